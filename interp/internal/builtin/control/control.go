@@ -1,0 +1,7 @@
+// Package control declares builtins.
+package control
+
+import "github.com/clrepl/clrepl/interp/internal/library"
+
+// Libraries are what this package adds to the language.
+var Libraries = []*library.Library{}

@@ -1,0 +1,7 @@
+// Package text declares builtins.
+package text
+
+import "github.com/clrepl/clrepl/interp/internal/library"
+
+// Libraries are what this package adds to the language.
+var Libraries = []*library.Library{}

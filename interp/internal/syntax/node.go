@@ -1,0 +1,125 @@
+// Package syntax reads source text into trees that know their positions.
+package syntax
+
+import (
+	"github.com/clrepl/clrepl/interp/internal/source"
+	"github.com/clrepl/clrepl/interp/internal/value"
+)
+
+// MaxNesting is how deep forms and literal data may nest.
+const MaxNesting = 10_000
+
+// A Shape says which fields of a Node hold it.
+type Shape uint8
+
+// The shapes. Boxes and hash tables in source are atoms.
+const (
+	Atom   Shape = iota // Datum
+	List                // Items, and Tail after a dot
+	Vector              // Items
+)
+
+// A Node is a form. Nodes are never changed once made.
+type Node struct {
+	Shape Shape
+	Datum value.Value
+	Items []*Node
+	Tail  *Node // never a List: (a . (b)) is stored as (a b)
+	Pos   source.Pos
+	// Alias is set on an identifier that a macro introduced.
+	Alias *Alias
+}
+
+// An Alias is a name as one expansion of a macro introduced it. Unless that expansion binds it,
+// it means what Original means in Scope, where the macro was defined.
+type Alias struct {
+	Original *Node
+	Scope    Scope
+}
+
+// A Scope is the expander's record of bindings.
+type Scope interface{ IsScope() }
+
+// A Name is an identifier's identity: binding one identifier captures those with the same Name.
+type Name struct {
+	Symbol value.Value
+	Alias  *Alias
+}
+
+// Name is the identity of the identifier n.
+func (n *Node) Name() Name { return Name{n.Datum, n.Alias} }
+
+// IsIdentifier reports whether n is a symbol.
+func (n *Node) IsIdentifier() bool { return n.Shape == Atom && n.Datum.Is(value.KindSymbol) }
+
+// IsKeyword reports whether n is a keyword.
+func (n *Node) IsKeyword() bool { return n.Shape == Atom && n.Datum.Is(value.KindKeyword) }
+
+// IsString reports whether n is a string literal.
+func (n *Node) IsString() bool { return n.Shape == Atom && n.Datum.Is(value.KindString) }
+
+// IsList reports whether n is a proper list.
+func (n *Node) IsList() bool { return n.Shape == List && n.Tail == nil }
+
+// Spelled reports whether n is an identifier with this text, whatever it is bound to.
+func (n *Node) Spelled(text string) bool { return n.IsIdentifier() && n.Datum.Name() == text }
+
+// NewAtom makes an atom.
+func NewAtom(datum value.Value, pos source.Pos) *Node { return &Node{Datum: datum, Pos: pos} }
+
+// NewList makes a list of items, followed by tail unless that is nil.
+func NewList(items []*Node, tail *Node, pos source.Pos) *Node {
+	switch {
+	case tail != nil && tail.Shape == List:
+		items, tail = append(items[:len(items):len(items)], tail.Items...), tail.Tail
+	case tail != nil && len(items) == 0:
+		return tail
+	}
+	return &Node{Shape: List, Items: items, Tail: tail, Pos: pos}
+}
+
+// Rest is the list n without its first skip items.
+func (n *Node) Rest(skip int) *Node { return NewList(n.Items[skip:], n.Tail, n.Pos) }
+
+// Value strips positions and aliases, as quote does.
+func (n *Node) Value() value.Value {
+	if n.Shape == Atom {
+		return n.Datum
+	}
+	items := make([]value.Value, len(n.Items))
+	for i, item := range n.Items {
+		items[i] = item.Value()
+	}
+	switch {
+	case n.Shape == Vector:
+		return (&value.Vector{Items: items, Immutable: true}).Value()
+	case n.Tail != nil:
+		return value.ListWithTail(items, n.Tail.Value())
+	}
+	return value.List(items...)
+}
+
+// FromValue makes a form of data, as eval needs. It fails on lists nested deeper than MaxNesting.
+// Vectors stay atoms, and so keep their identity.
+func FromValue(v value.Value, pos source.Pos) (n *Node, ok bool) { return fromValue(v, pos, 0) }
+
+func fromValue(v value.Value, pos source.Pos, depth int) (*Node, bool) {
+	if !v.IsPair() && v != value.Null {
+		return NewAtom(v, pos), true
+	}
+	if depth > MaxNesting {
+		return nil, false
+	}
+	list := &Node{Shape: List, Pos: pos}
+	for ; v.IsPair(); v = v.Pair().Cdr {
+		item, ok := fromValue(v.Pair().Car, pos, depth+1)
+		if !ok {
+			return nil, false
+		}
+		list.Items = append(list.Items, item)
+	}
+	if v != value.Null {
+		list.Tail = NewAtom(v, pos)
+	}
+	return list, true
+}

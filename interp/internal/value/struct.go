@@ -1,0 +1,66 @@
+package value
+
+import "unsafe"
+
+// A StructType describes the instances of one struct form.
+type StructType struct {
+	Name        string
+	Parent      *StructType
+	Fields      []string // the parent's first
+	Transparent bool
+
+	// What follows is nil where the type has none. A subtype starts with its parent's.
+	Guard       *Value // #:guard
+	Procedure   *Value // prop:procedure: a procedure that takes the instance first, or a field's index
+	CustomWrite *Value // gen:custom-write's write-proc
+}
+
+// A Struct is an instance of a StructType.
+type Struct struct {
+	Type   *StructType
+	Fields []Value
+}
+
+// New makes an instance with a copy of fields.
+func (t *StructType) New(fields ...Value) Value {
+	s, room := WithRoom[Struct](len(fields))
+	s.Type, s.Fields = t, room
+	copy(room, fields)
+	return Tagged(KindStruct, unsafe.Pointer(s))
+}
+
+// Instance unwraps v if it is an instance of t or of a subtype, and is nil otherwise.
+func (t *StructType) Instance(v Value) *Struct {
+	if v.Is(KindStruct) {
+		for ancestor := v.Struct().Type; ancestor != nil; ancestor = ancestor.Parent {
+			if ancestor == t {
+				return v.Struct()
+			}
+		}
+	}
+	return nil
+}
+
+// Struct unwraps a struct instance.
+func (v Value) Struct() *Struct { return (*Struct)(v.P) }
+
+// WithRoom allocates a header and n values, in one piece when they are few.
+func WithRoom[Header any](n int) (*Header, []Value) {
+	switch {
+	case n == 0:
+		return new(Header), nil
+	case n <= 2:
+		both := new(struct {
+			header Header
+			room   [2]Value
+		})
+		return &both.header, both.room[:n]
+	case n <= 4:
+		both := new(struct {
+			header Header
+			room   [4]Value
+		})
+		return &both.header, both.room[:n]
+	}
+	return new(Header), make([]Value, n)
+}

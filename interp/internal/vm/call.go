@@ -1,0 +1,238 @@
+package vm
+
+import (
+	"errors"
+	"slices"
+	"unsafe"
+
+	"github.com/clrepl/clrepl/interp/internal/exn"
+	"github.com/clrepl/clrepl/interp/internal/value"
+)
+
+// A call from Go is linked to one of these, and so returns to the OpHalt after it.
+var (
+	returnOne = [2]Instr{{Op: OpHalt}, {Op: OpHalt}}
+	returnAny = [2]Instr{{Op: OpHalt, Flags: AnyResults}, {Op: OpHalt}}
+)
+
+// Apply calls f, which must give one value.
+func (m *Machine) Apply(f value.Value, args ...value.Value) (value.Value, error) {
+	return m.enter(&returnOne[0], f, args, nil)
+}
+
+// ApplyAny calls f, which may give any number of values, packed as by value.Values.
+func (m *Machine) ApplyAny(f value.Value, args ...value.Value) (value.Value, error) {
+	return m.enter(&returnAny[0], f, args, nil)
+}
+
+// ApplyKeywords is ApplyAny where the last len(keywords) of args belong to those keywords.
+func (m *Machine) ApplyKeywords(f value.Value, args, keywords []value.Value) (value.Value, error) {
+	return m.enter(&returnAny[0], f, args, keywords)
+}
+
+type pendingCall struct {
+	procedure      value.Value
+	args, keywords []value.Value
+}
+
+var tailCallMarker = value.Tagged(value.KindMarker, unsafe.Pointer(new(byte)))
+
+// TailCall is what a builtin returns to have f called in its place, as by ApplyKeywords.
+func (m *Machine) TailCall(f value.Value, args, keywords []value.Value) (value.Value, error) {
+	m.pending = pendingCall{f, append(m.pending.args[:0], args...), keywords}
+	return tailCallMarker, nil
+}
+
+func (m *Machine) enter(link *Instr, f value.Value, args, keywords []value.Value) (result value.Value, err error) {
+	frame, top := m.frame, m.top
+	// The register below the header leads Site to the builtin that made this call.
+	base := top + 1 + FrameHeader
+	if m.reentries >= MaxReentries {
+		return value.Void, tooDeep(MaxReentries, "nested calls through builtins")
+	}
+	if end := base + len(args); end >= len(m.stack) {
+		if err := m.ensure(end); err != nil {
+			return value.Void, err
+		}
+	}
+	s := m.stack[top : base+len(args)]
+	s[0] = value.Int(frame)
+	s[1] = value.Value{P: unsafe.Pointer(link), N: m.stack[frame-FrameHeader].N + 1}
+	s[2] = f
+	for i, arg := range args {
+		s[3+i] = arg
+	}
+
+	m.reentries++
+	closure := AsClosure(f)
+	if m.steps++; closure == nil || keywords != nil || !m.fits(closure.Proto, base, len(args)) {
+		result, closure, err = m.dispatch(base, len(args), keywords)
+	}
+	if closure != nil {
+		result, err = m.run(&closure.Proto.Code[0], m.address(base))
+	} else if err == nil && link.Flags&AnyResults == 0 && result.Is(value.KindValues) {
+		err = WrongResults(1, len(result.Results()))
+	}
+	m.reentries--
+	m.frame, m.top = frame, top
+	return result, err
+}
+
+// fits reports whether a frame at base with argc arguments can run p as it is.
+func (m *Machine) fits(p *Proto, base, argc int) bool {
+	return int(p.Exact) == argc && base+int(p.FrameSize/RegisterSize) < len(m.stack) && m.steps < m.alarm.Load()
+}
+
+// dispatch is the general way to call the procedure of the linked frame at base. It gives the
+// result of a native, or the closure that the frame is now ready to run.
+func (m *Machine) dispatch(base, argc int, keywords []value.Value) (value.Value, *Closure, error) {
+	for {
+		m.frame, m.top = base, base+argc
+		if err := m.Spend(1); err != nil {
+			return value.Void, nil, err
+		}
+		f := m.stack[base-1]
+		switch {
+		case f.Is(value.KindClosure):
+			if err := m.prepare(f, base, argc, keywords); err != nil {
+				return value.Void, nil, err
+			}
+			return value.Void, AsClosure(f), nil
+		case f.Is(value.KindNative):
+			result, err := m.callNative(AsNative(f), base, argc, keywords)
+			if err != nil || result != tailCallMarker {
+				return result, nil, err
+			}
+		case f.IsProcedure():
+			target, takesSelf := structProcedure(f)
+			first := base
+			if takesSelf {
+				first--
+			}
+			_, _ = m.TailCall(target, m.stack[first:base+argc], keywords)
+		default:
+			return value.Void, nil, notAProcedure(f)
+		}
+		var err error
+		if argc, keywords, err = m.loadPending(base); err != nil {
+			return value.Void, nil, err
+		}
+	}
+}
+
+func (m *Machine) loadPending(base int) (argc int, keywords []value.Value, err error) {
+	call := m.pending
+	if err := m.ensure(base + len(call.args)); err != nil {
+		return 0, nil, err
+	}
+	m.stack[base-1] = call.procedure
+	copy(m.stack[base:], call.args)
+	clear(call.args)
+	m.pending.procedure = value.Void
+	return len(call.args), call.keywords, nil
+}
+
+func (m *Machine) prepare(f value.Value, base, argc int, keywords []value.Value) error {
+	if int64(m.stack[base-FrameHeader].N) > m.MaxDepth {
+		return tooDeep(m.MaxDepth, "nested calls")
+	}
+	proto := AsClosure(f).Proto
+	argc, err := m.arrange(f, &proto.Params, base, argc, keywords)
+	if err != nil {
+		return err
+	}
+	if err := m.ensure(base + int(proto.FrameSize/RegisterSize)); err != nil {
+		return err
+	}
+	if proto.Rest {
+		rest := base + proto.fixed()
+		m.stack[rest] = value.List(m.stack[rest : base+argc]...)
+	}
+	return nil
+}
+
+func (m *Machine) callNative(n *Native, base, argc int, keywords []value.Value) (result value.Value, err error) {
+	if len(keywords) > 0 && n.Forward != nil {
+		result, err = n.Forward(m, m.stack[base:base+argc:base+argc], keywords)
+	} else if argc, err = m.arrange(n.Value(), &n.Params, base, argc, keywords); err == nil {
+		m.top = base + argc
+		result, err = n.invoke(m, m.stack[base:m.top:m.top])
+	}
+	if err != nil {
+		return value.Void, m.blame(n, err)
+	}
+	return result, nil
+}
+
+func (n *Native) invoke(m *Machine, args []value.Value) (value.Value, error) {
+	if n.types != nil {
+		if err := n.check(args); err != nil {
+			return value.Void, err
+		}
+	}
+	return n.Fn(m, args)
+}
+
+// blame puts n's name on its error. A builtin that gave up because the run was cancelled reports
+// just that, which no handler can catch.
+func (m *Machine) blame(n *Native, err error) error {
+	if escape, ok := errors.AsType[*Escape](err); ok {
+		return escape
+	}
+	e := exn.Wrap(err)
+	if ended := m.Context().Err(); ended != nil && !e.Fatal {
+		return m.Stopped()
+	}
+	return e.From(n.Name)
+}
+
+// arrange puts the arguments of a call of f in the order that Params describes, and counts them.
+func (m *Machine) arrange(f value.Value, p *Params, base, argc int, keywords []value.Value) (int, error) {
+	positional := argc - len(keywords)
+	if !p.Accepts(positional) {
+		return 0, WrongCount(f, positional)
+	}
+	named := p.Required + p.Optional
+	if len(keywords) == 0 && len(p.Keywords) == 0 && positional >= named {
+		return argc, nil
+	}
+	extra := max(positional-named, 0)
+	total := p.fixed() + extra
+	// The keyword values wait above both the old and the new arguments.
+	waiting := base + max(total, argc)
+	if err := m.ensure(waiting + len(keywords)); err != nil {
+		return 0, err
+	}
+	args := m.stack[base:]
+	given := m.stack[waiting : waiting+len(keywords)]
+	copy(given, args[positional:argc])
+	copy(args[p.fixed():total], args[positional-extra:positional])
+	for i := positional - extra; i < p.fixed(); i++ {
+		args[i] = value.Absent
+	}
+	for i, keyword := range keywords {
+		slot := slices.IndexFunc(p.Keywords, func(k KeywordParam) bool { return k.Keyword == keyword })
+		if slot < 0 {
+			return 0, unknownKeyword(f, p, keyword)
+		}
+		args[named+slot] = given[i]
+	}
+	for i, k := range p.Keywords {
+		if k.Required && args[named+i] == value.Absent {
+			return 0, keywordError(f, "required keyword argument not supplied", "required keyword", k.Keyword, "")
+		}
+	}
+	return total, nil
+}
+
+func unknownKeyword(f value.Value, p *Params, keyword value.Value) error {
+	var known []string
+	for _, k := range p.Keywords {
+		known = append(known, k.Keyword.Name())
+	}
+	hint := ""
+	if near := exn.Nearest(keyword.Name(), slices.Values(known)); near != "" {
+		hint = "\n  did you mean #:" + near + "?"
+	}
+	return keywordError(f, "procedure does not expect an argument with given keyword", "given keyword", keyword, hint)
+}

@@ -1,0 +1,73 @@
+// Package vm runs compiled Lisp on a register machine, and is what builtins are written against.
+package vm
+
+import (
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/clrepl/clrepl/interp/internal/value"
+)
+
+// Host is what the embedding program gives a machine. Nil streams are empty, or discard.
+type Host struct {
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Args           []string
+	// Zero is no limit, but for MaxDepth, where it is DefaultMaxDepth.
+	MaxSteps, MaxDepth, MaxMemory int64
+}
+
+// A Machine is the state of one interpreter. One goroutine uses it at a time; only Post may be
+// called from others.
+type Machine struct {
+	clock // first, as every call and loop reads it
+
+	stack []value.Value
+	// frame and top are the start and end of the arguments of the native that is running.
+	frame, top int
+	reentries  int
+	pending    pendingCall
+
+	Host
+	locals  map[any]any
+	closers []func() error
+}
+
+// New makes a machine.
+func New(host Host) *Machine {
+	if host.MaxDepth <= 0 {
+		host.MaxDepth = DefaultMaxDepth
+	}
+	m := &Machine{Host: host}
+	m.resetStack()
+	return m
+}
+
+// Local is the machine's one T, which create makes on first use. Libraries keep their state so.
+func Local[T any](m *Machine, create func(*Machine) *T) *T {
+	key := (*T)(nil)
+	if state, ok := m.locals[key]; ok {
+		return state.(*T)
+	}
+	state := create(m)
+	if m.locals == nil {
+		m.locals = map[any]any{}
+	}
+	m.locals[key] = state
+	return state
+}
+
+// OnClose has Close call f, after those that are registered later.
+func (m *Machine) OnClose(f func() error) { m.closers = append(m.closers, f) }
+
+// Close frees what the libraries hold.
+func (m *Machine) Close() error {
+	var errs []error
+	for _, f := range slices.Backward(m.closers) {
+		errs = append(errs, f())
+	}
+	m.closers, m.locals = nil, nil
+	m.resetStack()
+	return errors.Join(errs...)
+}

@@ -1,0 +1,123 @@
+package vm
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/clrepl/clrepl/interp/internal/value"
+)
+
+// Params is the shape of a parameter list. A procedure receives its arguments in this order:
+// required, optional, keywords as declared, then the rest. What was left out is value.Absent.
+type Params struct {
+	Required, Optional int
+	Keywords           []KeywordParam
+	Rest               bool
+}
+
+// A KeywordParam is one keyword that a procedure takes.
+type KeywordParam struct {
+	Keyword  value.Value
+	Required bool
+}
+
+// Accepts reports whether a call may have n positional arguments.
+func (p *Params) Accepts(n int) bool {
+	return n >= p.Required && (p.Rest || n <= p.Required+p.Optional)
+}
+
+// fixed counts the arguments before the rest.
+func (p *Params) fixed() int { return p.Required + p.Optional + len(p.Keywords) }
+
+// A Signature is a parameter list with types, which the VM checks before a builtin runs.
+type Signature struct {
+	Name string
+	Text string
+	Params
+	types []*Type // for the fixed arguments, then one for the rest; nil where all are "any"
+}
+
+// ParseSignature reads a call pattern such as
+//
+//	(name a b:string [c:index] #:key k:symbol [#:other o] rest:number ...) -> result
+//
+// Brackets mark what is optional. A type after a colon is one of types or a standard type; with a
+// bar, as in "string|false", either will do. A default may be shown as [c:index=0]; it and the result
+// are for the reader alone.
+func ParseSignature(text string, types []Type) (*Signature, error) {
+	inside, _, closed := strings.Cut(strings.TrimPrefix(text, "("), ") ->")
+	if !closed {
+		inside, closed = strings.CutSuffix(inside, ")")
+	}
+	words := strings.Fields(inside)
+	if !closed || !strings.HasPrefix(text, "(") || len(words) == 0 {
+		return nil, fmt.Errorf("signature %q is not of the form (name parameter ...)", text)
+	}
+	s := &Signature{Name: words[0], Text: text}
+	var positional, keywords, rest []*Type
+	for words = words[1:]; len(words) > 0; words = words[1:] {
+		word, optional := strings.CutPrefix(words[0], "[")
+		keyword, isKeyword := strings.CutPrefix(word, "#:")
+		if isKeyword {
+			if words = words[1:]; len(words) == 0 {
+				return nil, fmt.Errorf("signature %q: #:%s has no parameter", text, keyword)
+			}
+			word = words[0]
+		}
+		t, err := parameterType(word, types)
+		if err != nil {
+			return nil, fmt.Errorf("signature %q: %w", text, err)
+		}
+		switch {
+		case isKeyword:
+			s.Keywords = append(s.Keywords, KeywordParam{value.Keyword(keyword), !optional})
+			keywords = append(keywords, t)
+		case s.Rest, word == "...":
+			return nil, fmt.Errorf("signature %q: ... must follow the last positional parameter", text)
+		case len(words) > 1 && words[1] == "...":
+			s.Rest, rest, words = true, []*Type{t}, words[1:]
+		case optional:
+			s.Optional++
+			positional = append(positional, t)
+		case s.Optional > 0:
+			return nil, fmt.Errorf("signature %q: a required parameter follows an optional one", text)
+		default:
+			s.Required++
+			positional = append(positional, t)
+		}
+	}
+	if all := slices.Concat(positional, keywords, rest); slices.ContainsFunc(all, func(t *Type) bool { return t != anyType }) {
+		s.types = all
+	}
+	return s, nil
+}
+
+func parameterType(word string, types []Type) (*Type, error) {
+	word, _, _ = strings.Cut(strings.TrimSuffix(word, "]"), "=")
+	_, names, typed := strings.Cut(word, ":")
+	if !typed {
+		return anyType, nil
+	}
+	var choices []*Type
+	for name := range strings.SplitSeq(names, "|") {
+		t := findType(name, types)
+		if t == nil {
+			return nil, fmt.Errorf("no type is named %q", name)
+		}
+		choices = append(choices, t)
+	}
+	return union(choices), nil
+}
+
+// check refuses the first of the arranged arguments that is of the wrong type.
+func (s *Signature) check(args []value.Value) error {
+	last := len(s.types) - 1
+	for i, arg := range args {
+		t := s.types[min(i, last)]
+		if t.Kinds&(1<<arg.Kind()) == 0 && arg != value.Absent && (t.Test == nil || !t.Test(arg)) {
+			return WrongType(t.Contract, arg)
+		}
+	}
+	return nil
+}

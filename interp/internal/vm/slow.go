@@ -1,0 +1,215 @@
+package vm
+
+import (
+	"unsafe"
+
+	"github.com/clrepl/clrepl/interp/internal/exn"
+	"github.com/clrepl/clrepl/interp/internal/value"
+)
+
+// slow executes an instruction that allocates, calls Go, or met what run has no short way for.
+// It gives the next instruction and its registers, which may have moved.
+func (m *Machine) slow(pc *Instr, r unsafe.Pointer) (*Instr, unsafe.Pointer, error) {
+	base := m.index(r)
+	var err error
+	switch pc.Op {
+	case OpCallNative:
+		return m.callKnown(pc, base, (*Native)(pc.K.P))
+	case OpCall, OpCallGlobal:
+		f := *at(r, pc.B+RegisterSize)
+		if n := AsNative(f); n != nil && n.Exactly(int(pc.C)) {
+			return m.callKnown(pc, base, n)
+		}
+		if f != value.Absent {
+			return m.call(pc, base, int(pc.C), nil)
+		}
+		err = (*Cell)(pc.K.P).undefined(useBeforeDefinition)
+	case OpCallKeywords:
+		return m.call(pc, base, int(pc.C), pc.K.Vector().Items)
+	case OpCons:
+		*at(r, pc.A) = value.Cons(*at(r, pc.B), *at(r, pc.C))
+	case OpConsK:
+		*at(r, pc.A) = value.Cons(*at(r, pc.B), pc.K)
+	case OpNewBox:
+		*at(r, pc.A) = value.NewBox(*at(r, pc.B))
+	case OpClosure:
+		proto := (*Proto)(pc.K.P)
+		closure, free := value.WithRoom[Closure](len(proto.Captures))
+		closure.Proto, closure.Free = proto, free
+		closure.capture(r)
+		*at(r, pc.A) = closure.Value()
+	case OpRecapture:
+		AsClosure(*at(r, pc.B)).capture(r)
+	case OpDefine:
+		(*Cell)(pc.K.P).Value = *at(r, pc.B)
+	case OpUnpack:
+		if results := at(r, pc.B).Results(); len(results) == int(pc.C) {
+			copy(m.stack[base+int(pc.A/RegisterSize):], results)
+		} else {
+			err = WrongResults(int(pc.C), len(results))
+		}
+	case OpLoop:
+		if _, err = m.scratchFrame(base); err == nil {
+			err = m.poll()
+		}
+		if err == nil {
+			return pc.by(pc.A), m.address(base), nil
+		}
+	case OpGlobal:
+		err = (*Cell)(pc.K.P).undefined(useBeforeDefinition)
+	case OpSetGlobal:
+		err = (*Cell)(pc.K.P).undefined("assignment disallowed;\n cannot set variable before its definition")
+	case OpUnbox:
+		err = exn.New(exn.Variable, "undefined;\n cannot use before initialization").From(m.protoAt(base).note(pc).Variable)
+	case OpReturn:
+		err = WrongResults(1, len(at(r, pc.B).Results()))
+		if call, below := m.caller(base); call != nil {
+			pc, base = call, below
+		}
+	default:
+		return m.callBuiltin(pc, base)
+	}
+	if err != nil {
+		return m.fail(err, pc, base)
+	}
+	return pc.next(), r, nil
+}
+
+func (m *Machine) fail(err error, pc *Instr, base int) (*Instr, unsafe.Pointer, error) {
+	return nil, nil, m.unwind(err, pc, base)
+}
+
+const useBeforeDefinition = "undefined;\n cannot reference an identifier before its definition"
+
+func (c *Cell) undefined(message string) error {
+	if c.Hint != nil {
+		message += c.Hint()
+	}
+	return exn.New(exn.Variable, "%s", message).From(c.Name)
+}
+
+func (c *Closure) capture(r unsafe.Pointer) {
+	for i, from := range c.Proto.Captures {
+		if from.FromFree {
+			c.Free[i] = AsClosure(*at(r, -RegisterSize)).Free[from.Index/RegisterSize]
+		} else {
+			c.Free[i] = *at(r, from.Index)
+		}
+	}
+}
+
+// Exactly reports whether a call with n arguments and no keywords needs no rearranging.
+func (p *Params) Exactly(n int) bool {
+	return len(p.Keywords) == 0 && (n == p.Required+p.Optional || p.Rest && n > p.Required+p.Optional)
+}
+
+// link fills in the link of the frame that the call pc makes, and gives that frame's base.
+func (m *Machine) link(pc *Instr, base int) int {
+	callee := base + int(pc.B/RegisterSize) + FrameHeader
+	set(&m.stack[callee-FrameHeader], &value.Value{P: unsafe.Pointer(pc), N: m.stack[base-FrameHeader].N + 1})
+	return callee
+}
+
+// callKnown calls a native that takes the arguments as they stand.
+func (m *Machine) callKnown(pc *Instr, base int, n *Native) (*Instr, unsafe.Pointer, error) {
+	callee := m.link(pc, base)
+	m.frame, m.top = callee, callee+int(pc.C)
+	result, err := n.invoke(m, m.stack[callee:m.top:m.top])
+	if err == nil && result != tailCallMarker && !m.tick() {
+		err = m.poll()
+	}
+	switch {
+	case err != nil:
+		return m.fail(m.blame(n, err), pc, base)
+	case result == tailCallMarker:
+		argc, keywords, err := m.loadPending(callee)
+		if err != nil {
+			return m.fail(err, pc, base)
+		}
+		return m.call(pc, base, argc, keywords)
+	}
+	return m.deliver(result, pc, base)
+}
+
+// deliver gives the call pc its result. A tail call is followed by the return of that register.
+func (m *Machine) deliver(result value.Value, pc *Instr, base int) (*Instr, unsafe.Pointer, error) {
+	if result.Is(value.KindValues) && pc.Flags&(AnyResults|Tail) == 0 {
+		return m.fail(WrongResults(1, len(result.Results())), pc, base)
+	}
+	r := m.address(base)
+	set(at(r, pc.A), &result)
+	return pc.next(), r, nil
+}
+
+func (m *Machine) call(pc *Instr, base, argc int, keywords []value.Value) (*Instr, unsafe.Pointer, error) {
+	callee := m.link(pc, base)
+	result, closure, err := m.dispatch(callee, argc, keywords)
+	switch {
+	case err != nil:
+		return m.fail(err, pc, base)
+	case closure == nil:
+		return m.deliver(result, pc, base)
+	case pc.Flags&Tail != 0:
+		copy(m.stack[base-1:], m.stack[callee-1:callee+closure.Proto.Count()])
+		callee = base
+	}
+	return &closure.Proto.Code[0], m.address(callee), nil
+}
+
+// Count is the number of a closure's parameters, the rest being one.
+func (p *Params) Count() int {
+	if p.Rest {
+		return p.fixed() + 1
+	}
+	return p.fixed()
+}
+
+// scratchFrame makes a frame above all the registers of the one at base, as if Go had made it, for
+// an instruction that is no call but must run other code.
+func (m *Machine) scratchFrame(base int) (int, error) {
+	const mostOperands = 3
+	below := base + int(m.protoAt(base).FrameSize/RegisterSize)
+	frame := below + 1 + FrameHeader
+	if err := m.ensure(frame + mostOperands); err != nil {
+		return 0, err
+	}
+	m.stack[below] = value.Int(base)
+	m.stack[below+1] = value.Value{P: unsafe.Pointer(&returnOne[0]), N: m.stack[base-FrameHeader].N}
+	m.frame, m.top = frame, frame
+	return frame, nil
+}
+
+// callBuiltin does an instruction by calling the builtin that it stands for.
+func (m *Machine) callBuiltin(pc *Instr, base int) (*Instr, unsafe.Pointer, error) {
+	frame, err := m.scratchFrame(base)
+	if err != nil {
+		return m.fail(err, pc, base)
+	}
+	note, r := m.protoAt(base).note(pc), m.address(base)
+	args := m.stack[frame : frame+note.Operands]
+	args[0] = *at(r, pc.B)
+	if len(args) > 1 {
+		if args[1] = pc.K; pc.Flags&ConstOperand == 0 {
+			args[1] = *at(r, pc.C)
+		}
+		if pc.Flags&Swapped != 0 {
+			args[0], args[1] = args[1], args[0]
+		}
+	}
+	if len(args) > 2 {
+		args[2] = *at(r, pc.A)
+	}
+	m.top = frame + len(args)
+	result, err := m.callNative(note.Builtin, frame, len(args), nil)
+	if err != nil {
+		return m.fail(err, pc, base)
+	}
+	r = m.address(base)
+	switch {
+	case pc.Op >= OpIfLess:
+		return pc.branch(result.Truthy()), r, nil
+	case pc.Op < OpVectorSet:
+		*at(r, pc.A) = result
+	}
+	return pc.next(), r, nil
+}
