@@ -1,0 +1,274 @@
+package arrayfile
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"image"
+	"image/color"
+	"image/jpeg"
+	"image/png"
+	"io"
+	"math"
+
+	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+)
+
+const (
+	pngMagic  = "\x89PNG\r\n\x1a\n"
+	jpegMagic = "\xff\xd8\xff"
+
+	maxImageFile = 2 << 30
+	maxPixels    = 1 << 29
+	// Deflate packs at most 1,032 bytes into one, of at most 8 pixels each. JPEG packs fewer.
+	maxPixelsPerByte = 1032 * 8
+)
+
+// readImage gives (height width) for grey and (height width channels) for the rest. A vector type chooses the
+// channels. A float type runs from 0 to 1, and uchar and ushort over their whole range.
+func readImage(in *bufio.Reader, size int64, want *dtype.Type) (*dtype.Stream, error) {
+	file, err := readAtMost(in, size, maxImageFile)
+	if err != nil {
+		return nil, err
+	}
+	picture, err := decodeImage(file)
+	if err != nil {
+		return nil, err
+	}
+	channels, depth := imageLayout(picture, file)
+	width, height, source := orient(exifOrientation(file), picture.Bounds())
+	shape := dtype.Shape{height, width}
+	if want == nil {
+		want = depth.Type()
+	}
+	switch {
+	case !want.Builtin() || want.Len > 4:
+		return nil, fmt.Errorf("a picture loads as scalars or as vectors of 2 to 4 lanes, not as %s", want)
+	case want.Len == 2 && channels > 2:
+		return nil, fmt.Errorf("%s holds grey and alpha, and this picture is in colour", want)
+	case want.Len > 1:
+		channels = want.Len
+	case channels > 1:
+		shape = append(shape, channels)
+	}
+	if want.Scalar == dtype.UChar || want.Scalar == dtype.UShort {
+		depth = want.Scalar
+	}
+	scalar, picks := want.Scalar, channelPicks[channels]
+	pixelSize := max(want.Size, channels*scalar.Size())
+	data := newRecoder(bytes.NewReader(nil), width*height, 0, pixelSize, func(dst, _ []byte, i int) error {
+		rgba := straightColor(picture, source(i%width, i/width))
+		for lane, pick := range picks {
+			if err := putLevel(dst[lane*scalar.Size():], scalar, depth, rgba[pick]); err != nil {
+				return fmt.Errorf("pixel (%d %d): %w", i/width, i%width, err)
+			}
+		}
+		return nil
+	})
+	return &dtype.Stream{Type: want, Shape: shape, Data: data}, nil
+}
+
+// channelPicks says which of red, green, blue and alpha a pixel of so many channels holds.
+var channelPicks = [...][]int{1: {0}, 2: {0, 3}, 3: {0, 1, 2}, 4: {0, 1, 2, 3}}
+
+func putLevel(dst []byte, scalar, depth dtype.Scalar, level uint16) error {
+	switch {
+	case scalar.IsFloat():
+		return scalar.PutFloat(dst, float64(level)/math.MaxUint16)
+	case depth == dtype.UChar:
+		return scalar.PutUint(dst, (uint64(level)+128)/257)
+	}
+	return scalar.PutUint(dst, uint64(level))
+}
+
+func readAtMost(in io.Reader, size, limit int64) ([]byte, error) {
+	var file bytes.Buffer
+	if size <= limit {
+		file.Grow(int(max(size, 0)) + bytes.MinRead)
+		if n, err := file.ReadFrom(io.LimitReader(in, limit+1)); err != nil || n <= limit {
+			return file.Bytes(), err
+		}
+	}
+	return nil, fmt.Errorf("the file is larger than the limit of %d GiB for its format; .npy has none", limit>>30)
+}
+
+func decodeImage(file []byte) (image.Image, error) {
+	decodeConfig, decode := jpeg.DecodeConfig, jpeg.Decode
+	if bytes.HasPrefix(file, []byte(pngMagic)) {
+		decodeConfig, decode = png.DecodeConfig, png.Decode
+	}
+	var picture image.Image
+	config, err := decodeConfig(bytes.NewReader(file))
+	if err == nil {
+		if pixels := config.Width * config.Height; pixels/maxPixelsPerByte > len(file) {
+			return nil, fmt.Errorf("the file is cut off, or its header is wrong: %d bytes cannot hold %d by %d pixels", len(file), config.Width, config.Height)
+		} else if pixels > maxPixels {
+			return nil, fmt.Errorf("the picture has %d by %d pixels; the limit is %d in all", config.Width, config.Height, maxPixels)
+		}
+		picture, err = decode(bytes.NewReader(file))
+	}
+	if unsupported := jpeg.UnsupportedError(""); errors.As(err, &unsupported) {
+		return nil, err
+	} else if err != nil {
+		return nil, fmt.Errorf("the picture is cut off or damaged (%w)", err)
+	}
+	return picture, nil
+}
+
+func imageLayout(picture image.Image, file []byte) (channels int, depth dtype.Scalar) {
+	const depthAt, colorTypeAt, colorBit = 24, 25, 2 // in a PNG's first chunk
+	depth, channels = dtype.UChar, 3
+	if _, grey := picture.(*image.Gray); grey {
+		channels = 1
+	}
+	if bytes.HasPrefix(file, []byte(pngMagic)) {
+		if file[depthAt] == 16 {
+			depth = dtype.UShort
+		}
+		if file[colorTypeAt]&colorBit == 0 {
+			channels = 1
+		}
+	}
+	switch picture := picture.(type) {
+	case *image.NRGBA, *image.NRGBA64:
+		channels++
+	case *image.Paletted:
+		if !picture.Opaque() {
+			channels++
+		}
+	}
+	return channels, depth
+}
+
+// straightColor is not multiplied by alpha, so a transparent pixel keeps its colour.
+func straightColor(picture image.Image, p image.Point) [4]uint16 {
+	switch c := picture.At(p.X, p.Y).(type) {
+	case color.NRGBA:
+		return [4]uint16{257 * uint16(c.R), 257 * uint16(c.G), 257 * uint16(c.B), 257 * uint16(c.A)}
+	case color.NRGBA64:
+		return [4]uint16{c.R, c.G, c.B, c.A}
+	default:
+		r, g, b, a := c.RGBA()
+		return [4]uint16{uint16(r), uint16(g), uint16(b), uint16(a)}
+	}
+}
+
+// exifOrientation finds how a camera says that a JPEG must be turned: 1 (not at all) to 8.
+func exifOrientation(file []byte) int {
+	const app1, startOfScan = 0xe1, 0xda
+	if !bytes.HasPrefix(file, []byte(jpegMagic)) {
+		return 1
+	}
+	for file = file[2:]; len(file) >= 4 && file[0] == 0xff && file[1] != startOfScan; {
+		end := min(len(file), max(4, 2+int(binary.BigEndian.Uint16(file[2:]))))
+		if tiff, ok := bytes.CutPrefix(file[4:end], []byte("Exif\x00\x00")); ok && file[1] == app1 && len(tiff) >= 8 {
+			return tiffOrientation(tiff)
+		}
+		file = file[end:]
+	}
+	return 1
+}
+
+func tiffOrientation(tiff []byte) int {
+	const orientationTag, entrySize = 0x112, 12
+	var order binary.ByteOrder = binary.BigEndian
+	if tiff[0] == 'I' {
+		order = binary.LittleEndian
+	}
+	directory := tiff[min(len(tiff)-2, int(order.Uint32(tiff[4:]))):]
+	entries := directory[2:]
+	for range min(int(order.Uint16(directory)), len(entries)/entrySize) {
+		if value := order.Uint16(entries[8:]); order.Uint16(entries) == orientationTag && 1 <= value && value <= 8 {
+			return int(value)
+		}
+		entries = entries[entrySize:]
+	}
+	return 1
+}
+
+// orient gives the size of the upright picture, and where each of its pixels is in the stored one.
+func orient(orientation int, stored image.Rectangle) (width, height int, source func(x, y int) image.Point) {
+	width, height = stored.Dx(), stored.Dy()
+	if orientation >= 5 {
+		width, height = height, width
+	}
+	return width, height, func(x, y int) image.Point {
+		if orientation >= 5 {
+			x, y = y, x
+		}
+		if orientation == 2 || orientation == 3 || orientation >= 7 {
+			x = stored.Dx() - 1 - x
+		}
+		if orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7 {
+			y = stored.Dy() - 1 - y
+		}
+		return stored.Min.Add(image.Pt(x, y))
+	}
+}
+
+// writePNG writes 16 bits a channel for ushort and 8 for the rest. Floats are clamped to the range 0 to 1.
+func writePNG(w io.Writer, a *dtype.Stream) error {
+	flat := lanesAsDimension(a)
+	shape, scalar, channels := flat.Shape, flat.Type.Scalar, 1
+	if len(shape) == 3 {
+		shape, channels = shape[:2], shape[2]
+	}
+	if !a.Type.Builtin() || len(a.Shape) < 2 || len(shape) != 2 || flat.Shape.Len() == 0 || channels > 4 {
+		return fmt.Errorf("a picture needs the shape (height width) with 1 to 4 channels, as vector lanes or as a third dimension; this is %s %v", a.Type, a.Shape)
+	}
+	if shape.Len() > maxPixels {
+		return fmt.Errorf("the picture has %d by %d pixels; the limit is %d in all", shape[1], shape[0], maxPixels)
+	}
+	picture, samples, sampleSize := newPicture(image.Rect(0, 0, shape[1], shape[0]), channels, scalar == dtype.UShort)
+	// Where the picture's pixel keeps each channel; grey with alpha is stored as colour.
+	places := [][][]int{1: {{0}}, 2: {{0, 1, 2}, {3}}, 3: {{0}, {1}, {2}}, 4: {{0}, {1}, {2}, {3}}}[channels]
+	pixelSize, i := len(samples)/shape.Len(), 0
+	err := flat.Each(func(element []byte) error {
+		level := scalar.Float(element)
+		if scalar.IsFloat() {
+			level = math.Round(255 * min(max(level, 0), 1))
+		}
+		if !(level >= 0 && (level <= 255 || sampleSize == 2)) {
+			return fmt.Errorf("element %v is %s; a picture takes integers from 0 to 255, any ushort, or floats from 0 to 1", flat.Shape.Index(i), scalar.Text(element))
+		}
+		sample := [2]byte{byte(uint16(level) >> 8), byte(uint16(level))}
+		for _, place := range places[i%channels] {
+			copy(samples[i/channels*pixelSize+place*sampleSize:], sample[2-sampleSize:])
+		}
+		i++
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if channels%2 == 0 {
+		picture = keepAlpha{picture}
+	}
+	return png.Encode(w, picture)
+}
+
+// keepAlpha stops the encoder from dropping an alpha channel that is opaque throughout.
+type keepAlpha struct{ image.Image }
+
+func (keepAlpha) Opaque() bool { return false }
+
+func newPicture(bounds image.Rectangle, channels int, deep bool) (picture image.Image, samples []byte, sampleSize int) {
+	opaque := func(bytesPerPixel int) []byte {
+		return bytes.Repeat([]byte{0xff}, bytesPerPixel*bounds.Dx()*bounds.Dy())
+	}
+	switch {
+	case channels == 1 && deep:
+		p := image.NewGray16(bounds)
+		return p, p.Pix, 2
+	case channels == 1:
+		p := image.NewGray(bounds)
+		return p, p.Pix, 1
+	case deep:
+		p := &image.NRGBA64{Pix: opaque(8), Stride: 8 * bounds.Dx(), Rect: bounds}
+		return p, p.Pix, 2
+	}
+	p := &image.NRGBA{Pix: opaque(4), Stride: 4 * bounds.Dx(), Rect: bounds}
+	return p, p.Pix, 1
+}

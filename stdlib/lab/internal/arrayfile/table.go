@@ -1,0 +1,286 @@
+package arrayfile
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+)
+
+const maxTableFile = 2 << 30
+
+// Column picks a column of a table: by the name in its header, or by its index from 0 if Name is empty.
+type Column struct {
+	Name  string
+	Index int
+}
+
+// table is a CSV or TSV file whose layout has been worked out.
+type table struct {
+	sheet
+	header  []string
+	first   int   // the line of the first row of data
+	width   int   // of that row, without empty cells at its end
+	columns []int // the ones to read
+	picked  bool  // whether the user chose them
+}
+
+// readTable gives (rows columns), or (rows) for one column, as doubles unless a type is given.
+func readTable(in io.Reader, size int64, ext string, opts Options) (*dtype.Stream, error) {
+	file, err := readAtMost(in, size, maxTableFile)
+	if err != nil {
+		return nil, err
+	}
+	s, err := newSheet(file, ext, opts)
+	if err != nil {
+		return nil, err
+	}
+	t := &table{sheet: s, picked: opts.Columns != nil}
+	if err := t.findData(opts.Columns); err != nil {
+		return nil, err
+	}
+	mark, rows, err := t.findDecimalMark(opts.Decimal)
+	if err != nil {
+		return nil, err
+	}
+	want := opts.Type
+	if want == nil {
+		want = dtype.Double.Type()
+	}
+	shape := dtype.Shape{rows, len(t.columns)}
+	if len(t.columns) == 1 && len(want.Leaves()) == 1 {
+		shape = shape[:1]
+	}
+	if shape, err = group(shape, 1, want); err != nil {
+		return nil, err
+	}
+	data, leaves, i := make([]byte, shape.Len()*want.Size), want.Leaves(), 0
+	err = t.eachCell(func(line, column int, cell string) error {
+		text, _ := plain(cell, mark)
+		leaf := leaves[i%len(leaves)]
+		if err := putNumber(data[i/len(leaves)*want.Size+leaf.Offset:], leaf.Scalar, text); err != nil {
+			return fmt.Errorf("%s: %w", t.place(line, column), err)
+		}
+		i++
+		return nil
+	})
+	return &dtype.Stream{Type: want, Shape: shape, Data: bytes.NewReader(data)}, err
+}
+
+// findData passes over titles and the header.
+func (t *table) findData(picks []Column) error {
+	var above [][]string
+	written := 0
+	for row, err := range t.rows() {
+		if err != nil {
+			return err
+		}
+		if !t.isHeading(row.cells, len(above) > 0) {
+			t.first, t.width, written = row.line, len(row.cells), row.written
+			break
+		}
+		above = append(above[max(0, len(above)-maxSampleRows):], slices.Clone(row.cells))
+	}
+	// Units may stand under the names, and a title above them: the header is the first of the widest rows.
+	for _, cells := range above {
+		if len(cells) > len(t.header) {
+			t.header = cells
+		}
+	}
+	switch {
+	case t.first == 0 && len(above) != 1:
+		return errors.New("the file has no row of numbers")
+	case t.first == 0:
+		t.first, t.width = len(t.text)+t.firstLine+1, len(t.header)
+	case len(t.header) > written && t.width == t.usualWidth:
+		t.header = nil // a title with delimiters in it
+	}
+	t.width = max(t.width, len(t.header))
+	if len(t.header) == 1 && t.width == 2 && t.guessedComma && !t.picked && t.readsWithDecimalCommas() {
+		return fmt.Errorf("row %d: under the one heading %q, this may be two columns or one number with a decimal comma; say #:delimiter #\\, or #:decimal #\\,", t.first, t.header[0])
+	}
+	if len(t.header) < t.width && !t.picked {
+		t.header = nil
+	}
+	return t.pickColumns(picks)
+}
+
+// isHeading is true only of a row that could not be data with a slip in it.
+func (t *table) isHeading(cells []string, belowAnother bool) bool {
+	if t.usualWidth == 1 && belowAnother {
+		return cells[0] != "" && !slices.ContainsFunc(strings.Fields(cells[0]), isPlain) && !looksLikeData(cells[0])
+	}
+	if !t.picked && belowAnother && strings.Trim(strings.Join(cells, ""), "-") != "" {
+		// In a row of units, a dash stands for none.
+		cells = slices.DeleteFunc(slices.Clone(cells), func(cell string) bool { return cell == "-" })
+	}
+	title := len(cells) < min(t.usualWidth, 3) && cells[0] != "" && !looksLikeData(cells[0]) // such as Exported,2024
+	return title || !slices.ContainsFunc(cells, looksLikeData)
+}
+
+// readsWithDecimalCommas reports whether every row of data is also one number with a decimal comma.
+func (t *table) readsWithDecimalCommas() bool {
+	for row, err := range t.rows() {
+		if err == nil && row.line >= t.first {
+			if _, ok := plain(strings.Join(row.cells, ","), comma); !ok || strings.Contains(row.cells[0], ".") {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (t *table) pickColumns(picks []Column) error {
+	if !t.picked {
+		for i := range t.width {
+			t.columns = append(t.columns, i)
+		}
+		return nil
+	}
+	for _, pick := range picks {
+		if pick.Name != "" {
+			if pick.Index = slices.Index(t.header, pick.Name); pick.Index < 0 {
+				return fmt.Errorf("no column is named %q; the headings are %q", pick.Name, t.header)
+			}
+			if slices.Contains(t.header[pick.Index+1:], pick.Name) {
+				return fmt.Errorf("two columns are named %q; pick one by its number", pick.Name)
+			}
+		}
+		if pick.Index < 0 || pick.Index >= t.width {
+			return fmt.Errorf("there is no column %d: the %d columns count from 0", pick.Index, t.width)
+		}
+		t.columns = append(t.columns, pick.Index)
+	}
+	if len(picks) == 0 {
+		return errors.New("#:columns is empty")
+	}
+	return nil
+}
+
+// eachCell visits the cells to be read, row by row.
+func (t *table) eachCell(visit func(line, column int, cell string) error) error {
+	for row, err := range t.rows() {
+		if err != nil {
+			return err
+		}
+		if row.line < t.first {
+			continue
+		}
+		if n := len(row.cells); n > t.width || row.written < t.width && (!t.picked || n <= slices.Max(t.columns)) {
+			return t.widthError(row)
+		}
+		for _, column := range t.columns {
+			cell := ""
+			if column < len(row.cells) {
+				cell = row.cells[column]
+			}
+			if err := visit(row.line, column, cell); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (t *table) widthError(r row) error {
+	hint := ""
+	if t.guessedComma && t.width <= 2 && len(r.cells) <= 2 {
+		hint = `; if the commas are decimal commas, say #:decimal #\,`
+	}
+	return fmt.Errorf("row %d has %d cells where the table has %d: %.60q%s", r.line, len(r.cells), t.width, strings.Join(r.cells, string(t.delimiter)), hint)
+}
+
+// findDecimalMark checks that every cell is a number, and finds the one mark under which they all are.
+func (t *table) findDecimalMark(given rune) (mark marks, rows int, err error) {
+	possible, because := eitherMark, ""
+	if given == '.' {
+		possible, because = point, `#:decimal is #\.`
+	} else if given == ',' {
+		possible, because = comma, `#:decimal is #\,`
+	}
+	var doubt error
+	cells := 0
+	err = t.eachCell(func(line, column int, cell string) error {
+		cells++
+		allowed, ambiguous := numberMarks(cell)
+		switch {
+		case allowed == 0:
+			return t.notNumber(line, column, cell)
+		case allowed&possible == 0:
+			return fmt.Errorf("%s: the decimal mark of %q does not fit, since %s", t.place(line, column), cell, because)
+		case allowed&possible != possible:
+			possible, because = allowed, fmt.Sprintf("row %d has %q", line, cell)
+		case ambiguous && doubt == nil && (t.delimiter == ';' || strings.Contains(cell, ",")):
+			// 1.234 is doubtful only beside the semicolons that go with decimal commas.
+			doubt = fmt.Errorf(`%s: %q may have a decimal mark or a thousands separator; say #:decimal #\, or #:decimal #\.`, t.place(line, column), cell)
+		}
+		return nil
+	})
+	if err == nil && possible == eitherMark {
+		possible, err = point, doubt
+	}
+	return possible, cells / len(t.columns), err
+}
+
+func (t *table) notNumber(line, column int, cell string) error {
+	cause := fmt.Sprintf("%.60q is not a number", cell)
+	if cell == "" {
+		cause = "the cell is empty; write nan for a missing number"
+	}
+	if line == t.first {
+		cause += fmt.Sprintf("; leave out the column with #:columns, or if the row is a heading, say #:skip-rows %d", line)
+	}
+	return fmt.Errorf("%s: %s", t.place(line, column), cause)
+}
+
+// place counts from 1, as an editor or a spreadsheet does.
+func (t *table) place(line, column int) string {
+	if column < len(t.header) && t.header[column] != "" {
+		return fmt.Sprintf("row %d, column %d (%.30s)", line, column+1, t.header[column])
+	}
+	return fmt.Sprintf("row %d, column %d", line, column+1)
+}
+
+// writeTable writes a row for each value of the first index, and a header if the elements are structs.
+func writeTable(w io.Writer, a *dtype.Stream, delimiter byte) error {
+	leaves, perRow := a.Type.Leaves(), 1
+	if len(a.Shape) == 2 && a.Type.Kind == dtype.KindScalar {
+		perRow = a.Shape[1]
+	} else if len(a.Shape) > 1 {
+		return fmt.Errorf("a table holds two dimensions, counting lanes or fields as one, and this is %s %v; reshape it, or save it as .npy", a.Type, a.Shape)
+	}
+	if a.Shape.Len() == 0 {
+		return errors.New("a table cannot hold the shape of an empty array; save it as .npy")
+	}
+	// Nothing needs quoting: the cells are numbers and C identifiers.
+	out := bufio.NewWriter(w)
+	cells := 0
+	put := func(cell string) error {
+		end := delimiter
+		if cells++; cells%(perRow*len(leaves)) == 0 {
+			end = '\n'
+		}
+		_, err := out.Write(append(append(out.AvailableBuffer(), cell...), end))
+		return err
+	}
+	for i := 0; a.Type.Kind == dtype.KindStruct && i < len(leaves); i++ {
+		if err := put(a.Type.LeafPath(i)[1:]); err != nil {
+			return err
+		}
+	}
+	err := a.Each(func(element []byte) (err error) {
+		for i := 0; i < len(leaves) && err == nil; i++ {
+			err = put(leaves[i].Scalar.Text(element[leaves[i].Offset:]))
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return out.Flush()
+}

@@ -1,0 +1,134 @@
+package arrayfile
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+)
+
+func named(name string) *dtype.Type {
+	t, _ := dtype.Lookup(name)
+	return t
+}
+
+// load gives a file's type, shape and numbers as text, or its error.
+func load(name string, file []byte, opts Options) string {
+	a, err := Read(name, bytes.NewReader(file), int64(len(file)), opts)
+	if err != nil {
+		return "error: " + err.Error()
+	}
+	var out strings.Builder
+	fmt.Fprint(&out, a.Type, " ", a.Shape)
+	err = a.Each(func(element []byte) error {
+		for _, leaf := range a.Type.Leaves() {
+			out.WriteString(" " + leaf.Scalar.Text(element[leaf.Offset:]))
+		}
+		return nil
+	})
+	if err != nil {
+		return "error: " + err.Error()
+	}
+	return out.String()
+}
+
+// matches wants a whole result, but only part of an error.
+func matches(got, want string) bool {
+	part, isError := strings.CutPrefix(want, "error: ")
+	return got == want || isError && strings.HasPrefix(got, "error: ") && strings.Contains(got, part)
+}
+
+const twoByTwo = "double (2 2) 1.5 -2 3 4000.25"
+
+var tables = []struct {
+	file string
+	opts Options
+	want string
+}{
+	{file: "1.5,-2\n3,4000.25", want: twoByTwo},
+	{file: "\ufeffx,y\r\n1.5,-2\r\n\r\n3,4000.25\r\n,\r\n", want: twoByTwo},
+	{file: "x,y\r1.5,-2\r3,4000.25\r", want: twoByTwo},
+	{file: "Run 7, on the roof, by day\n\nx,y\nm,kg\n1.5,-2\n3,4000.25\n", want: twoByTwo},
+	{file: "2024 results;\nGr\xf6\xdfe;y\n1,5;-2\n;\n3;4.000,25\n", want: twoByTwo},
+	{file: "1,5;\u22122\n3;4\u00a0000,25\n", want: twoByTwo},
+	{file: "sep=|\nx|y\n1.5|-2\n3|4'000.25\n", want: twoByTwo},
+	{file: `"1.5", "-2",` + "\n" + `"3", "4,000.25",`, want: twoByTwo},
+	{file: `"1,5",-2` + "\n" + `3,"4000,25"`, want: twoByTwo},
+	{file: "# made by savetxt\n  1.5e+00  -2\n3 4000.25 \n", want: twoByTwo},
+	{file: "x\ty\n1,5\t-2\n3\t4000,25\n", want: twoByTwo},
+	{file: "\xff\xfe1\x00,\x002\x00", want: "double (1 2) 1 2"},
+	{file: "x\n1\nnan\n-inf\n", want: "double (3) 1 NaN -Inf"},
+	{file: "x,y\n-,kg\n１．５,-2\n3,4000.25", want: twoByTwo},
+	{file: "x,y\n", want: "double (0 2)"},
+	{file: "1 234\n2 345\n", opts: Options{Delimiter: ' '}, want: "double (2 2) 1 234 2 345"},
+	{file: "x\n1,5\n2\n", opts: Options{Decimal: ','}, want: "double (2) 1.5 2"},
+	{file: "1.234;2\n", opts: Options{Decimal: ','}, want: "double (1 2) 1234 2"},
+	{file: "1,2,3\n4,5,6\n", opts: Options{Type: named("uchar3")}, want: "uchar3 (2) 1 2 3 4 5 6"},
+	{file: "18446744073709551615\n9007199254740993.0\n", opts: Options{Type: named("ulong")}, want: "ulong (2) 18446744073709551615 9007199254740993"},
+	{file: "name,x,y\nan,1,2\nbo,3,4\n", opts: Options{Columns: []Column{{Name: "y"}, {Index: 1}}}, want: "double (2 2) 2 1 4 3"},
+	{file: "x,2020\n1,2\n", opts: Options{SkipRows: 1}, want: "double (1 2) 1 2"},
+
+	{file: "x,y\n1,2\n3,abc\n", want: `error: row 3, column 2 (y): "abc" is not a number`},
+	{file: "1,abc\n3,4\n", want: "error: row 1, column 2"},
+	{file: "1O\n2\n", want: `error: row 1, column 1: "1O" is not a number`},
+	{file: "#N/A,1\n2,3\n", want: `error: "#N/A" is not a number`},
+	{file: "x,2020\n1,2\n", want: "error: #:skip-rows 1"},
+	{file: "1,2\n3,\n", want: "error: row 2, column 2: the cell is empty"},
+	{file: "1,2,3\n4,5\n", want: "error: row 2 has 2 cells where the table has 3"},
+	{file: "1,2\nTotal\n3,4\n", want: "error: row 2 has 1 cells"},
+	{file: "1,234;5\n", want: `error: row 1, column 1: "1,234" may have a decimal mark or a thousands separator`},
+	{file: "1.234;5\n", want: "error: #:decimal"},
+	{file: "1,5;2\n2.5;3\n", want: `error: row 2, column 1: the decimal mark of "2.5" does not fit, since row 1 has "1,5"`},
+	{file: "x\n1,5\n2,25\n", want: "error: two columns or one number with a decimal comma"},
+	{file: "x\nabout 0.5\n2\n", want: `error: row 2, column 1 (x): "about 0.5" is not a number`},
+	{file: "x\n\"\"\n2\n", want: "error: row 2, column 1 (x): the cell is empty"},
+	{file: "x,y\n1,\n2,\n", want: "error: row 2, column 2 (y): the cell is empty"},
+	{file: "0x10\n", want: "error: not a number"},
+	{file: "1\n300\n", opts: Options{Type: named("uchar")}, want: "error: row 2, column 1: 300 is outside the range of uchar"},
+	{file: "1.5\n", opts: Options{Type: named("int")}, want: "error: 1.5 is not a whole number"},
+	{file: "1e999\n", want: "error: too large for double"},
+	{file: "a\nb\n", want: "error: no row of numbers"},
+	{file: "", want: "error: the file is empty"},
+	{file: "PK\x03\x04", want: "error: ZIP archive"},
+}
+
+func TestTables(t *testing.T) {
+	for _, c := range tables {
+		if got := load("t.csv", []byte(c.file), c.opts); !matches(got, c.want) {
+			t.Errorf("%q:\n got %s\nwant %s", c.file, got, c.want)
+		}
+	}
+}
+
+func TestWriteTable(t *testing.T) {
+	pair, _ := dtype.Struct("pair", []dtype.Field{{Name: "a,b", Type: named("uchar2")}, {Name: "h", Type: named("half")}})
+	var out bytes.Buffer
+	a := &dtype.Stream{Type: pair, Shape: dtype.Shape{1}, Data: bytes.NewReader([]byte{1, 2, 0x66, 0x2e})}
+	if err := Write("t.tsv", &out, a); err != nil || out.String() != "a_2cb.s0\ta_2cb.s1\th\n1\t2\t0.1\n" {
+		t.Errorf("got %q, %v", &out, err)
+	}
+	if got := load("t.tsv", out.Bytes(), Options{Type: pair}); got != "pair (1) 1 2 0.1" {
+		t.Errorf("read back %s", got)
+	}
+}
+
+// checkReadsWhole holds any file to this: it is refused, or it gives exactly the bytes that its shape promises.
+func checkReadsWhole(t *testing.T, name string, file []byte) {
+	a, err := Read(name, bytes.NewReader(file), int64(len(file)), Options{})
+	if err != nil {
+		return
+	}
+	if n, err := io.Copy(io.Discard, a.Data); err == nil && n != int64(a.Size()) {
+		t.Errorf("%d bytes for %s %v", n, a.Type, a.Shape)
+	}
+}
+
+func FuzzTable(f *testing.F) {
+	for _, c := range tables {
+		f.Add([]byte(c.file))
+	}
+	f.Fuzz(func(t *testing.T, file []byte) { checkReadsWhole(t, "t.csv", file) })
+}
