@@ -1,0 +1,116 @@
+// Package number is the numeric tower: fixnums, bignums, exact fractions and floats.
+// Its functions assume that their arguments are numbers.
+package number
+
+import (
+	"cmp"
+	"math"
+	"math/big"
+
+	"github.com/clrepl/clrepl/interp/internal/value"
+)
+
+// Limits on exact numbers, which keep every single operation short.
+const (
+	// MaxBits bounds an integer, at about five million digits.
+	MaxBits = 1 << 24
+	// MaxFractionBits bounds the smaller of two integers whose common divisor is wanted, as that
+	// takes quadratic time. It is about 300,000 digits.
+	MaxFractionBits = 1 << 20
+)
+
+// IsExactInteger reports whether v, which may be any value, is a fixnum or a bignum.
+func IsExactInteger(v value.Value) bool { return v.IsFixnum() || v.Is(value.KindBignum) }
+
+// IsFinite reports whether v is neither infinite nor NaN.
+func IsFinite(v value.Value) bool { return !v.IsFlonum() || v.Float()-v.Float() == 0 }
+
+// ToFloat is the float nearest to v.
+func ToFloat(v value.Value) float64 {
+	switch v.Kind() {
+	case value.KindFixnum:
+		return float64(v.Int64())
+	case value.KindBignum:
+		f, _ := v.BigInt().Float64()
+		return f
+	case value.KindRatnum:
+		f, _ := v.Rat().Float64()
+		return f
+	}
+	return v.Float()
+}
+
+// ToBig is the exact integer v. Do not change it.
+func ToBig(v value.Value) *big.Int {
+	if v.IsFixnum() {
+		return big.NewInt(v.Int64())
+	}
+	return v.BigInt()
+}
+
+// ToRat is the finite number v. Do not change it.
+func ToRat(v value.Value) *big.Rat {
+	switch v.Kind() {
+	case value.KindRatnum:
+		return v.Rat()
+	case value.KindFlonum:
+		return new(big.Rat).SetFloat64(v.Float())
+	}
+	return new(big.Rat).SetInt(ToBig(v))
+}
+
+// Exact is the exact number that equals the finite number v.
+func Exact(v value.Value) value.Value {
+	if !v.IsFlonum() {
+		return v
+	}
+	if f := v.Float(); f == math.Trunc(f) && math.Abs(f) < 1<<63 {
+		return value.Int(int64(f))
+	}
+	return value.Rat(ToRat(v))
+}
+
+// Sign is -1, 0 or 1. It is 0 for NaN.
+func Sign(v value.Value) int {
+	switch v.Kind() {
+	case value.KindFixnum:
+		return cmp.Compare(v.Int64(), 0)
+	case value.KindBignum:
+		return v.BigInt().Sign()
+	case value.KindRatnum:
+		return v.Rat().Sign()
+	}
+	order, _ := compareFloats(v.Float(), 0)
+	return order
+}
+
+// Compare gives -1, 0 or 1 as a is below, at or above b, exactly. With a NaN, ordered is false.
+func Compare(a, b value.Value) (order int, ordered bool) {
+	switch {
+	case a.IsFixnum() && b.IsFixnum():
+		return cmp.Compare(a.Int64(), b.Int64()), true
+	case fitsFloat(a) && fitsFloat(b):
+		return compareFloats(ToFloat(a), ToFloat(b))
+	case !IsFinite(a):
+		return compareFloats(a.Float(), 0)
+	case !IsFinite(b):
+		return compareFloats(0, b.Float())
+	case IsExactInteger(a) && IsExactInteger(b):
+		return ToBig(a).Cmp(ToBig(b)), true
+	}
+	return ToRat(a).Cmp(ToRat(b)), true
+}
+
+func fitsFloat(v value.Value) bool {
+	return v.IsFlonum() || v.IsFixnum() && -1<<53 <= v.Int64() && v.Int64() <= 1<<53
+}
+
+func compareFloats(a, b float64) (order int, ordered bool) {
+	switch {
+	case a < b:
+		return -1, true
+	case a > b:
+		return 1, true
+	}
+	return 0, a == b
+}
