@@ -30,12 +30,15 @@ func formatFloat(f float64) string {
 	case math.IsInf(f, -1):
 		return "-inf.0"
 	}
-	format := byte('f')
-	if size := math.Abs(f); size >= 1e21 || size < 1e-7 && size != 0 {
-		format = 'e'
+	digits, exponentText, _ := strings.Cut(strconv.FormatFloat(f, 'e', -1, 64), "e")
+	exponent, _ := strconv.Atoi(exponentText)
+	_, fraction, _ := strings.Cut(digits, ".")
+	// A large number is written in full only where that is no longer.
+	if exponent < -4 || exponent > 13 && exponent-len(fraction) > 3 {
+		return digits + "e" + exponentText[:1] + strings.TrimLeft(exponentText[1:], "0")
 	}
-	text := strconv.FormatFloat(f, format, -1, 64)
-	if format == 'f' && !strings.Contains(text, ".") {
+	text := strconv.FormatFloat(f, 'f', -1, 64)
+	if exponent >= len(fraction) {
 		return text + ".0"
 	}
 	return text
