@@ -12,7 +12,7 @@ import (
 // Libraries are what this package adds to the language.
 var Libraries = []*library.Library{
 	{Name: "racket/base", Decls: func() []library.Decl {
-		return slices.Concat(forDecls(), sequenceDecls())
+		return slices.Concat(forDecls(), sequenceDecls(), structDecls(), instanceDecls(), exceptionDecls(), controlDecls(), quasiquoteDecls())
 	}},
 	{Name: "racket/set", Decls: forSetDecls},
 	{Name: "racket/flonum", Decls: forFlvectorDecls},
