@@ -14,6 +14,7 @@ var Libraries = []*library.Library{
 	{Name: "racket/base", Decls: func() []library.Decl {
 		return slices.Concat(forDecls(), sequenceDecls(), structDecls(), instanceDecls(), exceptionDecls(), controlDecls(), quasiquoteDecls())
 	}},
+	{Name: "racket/match", Doc: "Pattern matching.", Decls: matchDecls},
 	{Name: "racket/set", Decls: forSetDecls},
 	{Name: "racket/flonum", Decls: forFlvectorDecls},
 	{Name: "racket/stream", Decls: forStreamDecls},

@@ -106,7 +106,7 @@ func makeStructType(_ *vm.Machine, args []value.Value) (value.Value, error) {
 	if guard.Or(value.False).Truthy() {
 		if !vm.Accepts(guard, len(t.Fields)+1) {
 			return value.Void, exn.New(exn.Contract, "guard procedure does not accept correct number of arguments;\n"+
-				" should accept the number of constructor arguments plus one\n  guard procedure: %s\n  expected arity: %d",
+				" should accept one more than the number of constructor arguments\n  guard procedure: %s\n  expected arity: %d",
 				vm.Describe(guard), len(t.Fields)+1).From("make-struct-type")
 		}
 		t.Guard = &guard

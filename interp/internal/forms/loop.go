@@ -122,14 +122,13 @@ func (l *loop) rebind(exprs []*node, then *node) *node {
 // #:final test has been.
 func (l *loop) run(steps []step, body *node, next proceed, final *node) *node {
 	x := l.x
-	nextUnlessFinal := next
-	if final != nil {
-		nextUnlessFinal = func(accumulators ...*node) *node {
-			return l.rebind(accumulators, x.Build("(if $0 $1 $2)", final, l.done, next(l.accumulators...)))
-		}
+	if len(steps) == 0 && final == nil {
+		return l.turn(body, next)
 	}
 	if len(steps) == 0 {
-		return l.turn(body, nextUnlessFinal)
+		return l.turn(body, func(accumulators ...*node) *node {
+			return l.rebind(accumulators, x.Build("(if $0 $1 $2)", final, l.done, next(l.accumulators...)))
+		})
 	}
 	if steps[0].sequences != nil {
 		return l.iterate(steps, body, l.accumulators, next, final)
@@ -144,9 +143,9 @@ func (l *loop) run(steps []step, body *node, next proceed, final *node) *node {
 	rest := l.run(steps[1:], body, next, final)
 	switch steps[0].keyword {
 	case "when":
-		return x.Build("(if $0 $1 $2)", operand, rest, nextUnlessFinal(l.accumulators...))
+		return x.Build("(if $0 $1 $2)", operand, rest, next(l.accumulators...))
 	case "unless":
-		return x.Build("(if $0 $1 $2)", operand, nextUnlessFinal(l.accumulators...), rest)
+		return x.Build("(if $0 $1 $2)", operand, next(l.accumulators...), rest)
 	case "break":
 		return x.Build("(if $0 $1 $2)", operand, l.done, rest)
 	case "final":
