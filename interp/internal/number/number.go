@@ -10,15 +10,6 @@ import (
 	"github.com/clrepl/clrepl/interp/internal/value"
 )
 
-// Limits on exact numbers, which keep every single operation short.
-const (
-	// MaxBits bounds an integer, at about five million digits.
-	MaxBits = 1 << 24
-	// MaxFractionBits bounds the smaller of two integers whose common divisor is wanted, as that
-	// takes quadratic time. It is about 300,000 digits.
-	MaxFractionBits = 1 << 20
-)
-
 // IsExactInteger reports whether v, which may be any value, is a fixnum or a bignum.
 func IsExactInteger(v value.Value) bool { return v.IsFixnum() || v.Is(value.KindBignum) }
 

@@ -2,7 +2,6 @@ package number
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"math/big"
 	"strconv"
@@ -13,12 +12,10 @@ import (
 
 // Why text gives no number. All but ErrSyntax mean that it is written as one, and so is no symbol.
 var (
-	ErrSyntax       = errors.New("bad number")
-	ErrZeroDivisor  = errors.New("division by zero")
-	ErrNoExact      = errors.New("no exact representation")
-	ErrComplex      = errors.New("complex numbers are not supported")
-	ErrTooLarge     = fmt.Errorf("out of memory: an exact integer may have at most %d bits", MaxBits)
-	ErrLongFraction = fmt.Errorf("out of memory: of two integers that are reduced to lowest terms, one must have at most %d bits", MaxFractionBits)
+	ErrSyntax      = errors.New("bad number")
+	ErrZeroDivisor = errors.New("division by zero")
+	ErrNoExact     = errors.New("no exact representation")
+	ErrComplex     = errors.New("complex numbers are not supported")
 )
 
 // Parse is Read for callers that need no reason.
@@ -28,7 +25,19 @@ func Parse(text string, radix int) (value.Value, bool) {
 }
 
 // Read converts Racket's notation for a number. A prefix such as #x overrides radix.
-func Read(text string, radix int) (value.Value, error) {
+func Read(text string, radix int) (value.Value, error) { return Notation{Radix: radix}.Read(text) }
+
+// A Notation says how to read a number that has no prefix to say otherwise.
+type Notation struct {
+	Radix         int
+	DecimalsExact bool
+	// Spend, if set, can stop the conversion of a huge number, as for Await.
+	Spend func(steps int) error
+}
+
+// Read converts text.
+func (how Notation) Read(text string) (value.Value, error) {
+	radix := how.Radix
 	if text == "" || digitValue(text[0]) >= radix && !strings.Contains("+-.#", text[:1]) {
 		return value.False, ErrSyntax
 	}
@@ -45,13 +54,23 @@ func Read(text string, radix int) (value.Value, error) {
 		}
 	}
 	n, rest, ok := scanReal(text, radix)
-	switch {
+	if how.DecimalsExact && exactness == 0 && n.special == 0 {
+		exactness = 'e'
+	}
+	const mostBitsPerDigit, short = 4, 10_000
+	switch size := mostBitsPerDigit * (len(text) + min(max(n.exponent, -n.exponent), MaxBits)); {
+	case ok && rest == "" && how.Spend != nil && size > short:
+		return n.await(how.Spend, size, radix, exactness)
 	case ok && rest == "":
 		return n.value(radix, exactness)
 	case ok && isComplexTail(rest, n.signed, radix), isImaginaryUnit(text):
 		return value.False, ErrComplex
 	}
 	return value.False, ErrSyntax
+}
+
+func (n numeral) await(spend func(int) error, size, radix int, exactness byte) (value.Value, error) {
+	return Await(spend, size, func() (value.Value, error) { return n.value(radix, exactness) })
 }
 
 func isImaginaryUnit(text string) bool {
@@ -202,13 +221,7 @@ func (n *numeral) exact(radix int) (value.Value, error) {
 	if n.negative {
 		num.Neg(num)
 	}
-	if den.BitLen() == 1 {
-		return value.BigInt(num), nil
-	}
-	if min(num.BitLen(), den.BitLen()) > MaxFractionBits {
-		return value.False, ErrLongFraction
-	}
-	return value.Rat(new(big.Rat).SetFrac(num, den)), nil
+	return reduce(num, den)
 }
 
 func (n *numeral) magnitude(radix int) (float64, error) {
@@ -231,13 +244,8 @@ func (n *numeral) magnitude(radix int) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return quotientAsFloat(num, den), nil
-}
-
-// quotientAsFloat rounds num/den correctly without reducing it first.
-func quotientAsFloat(num, den *big.Int) float64 {
 	f, _ := rawFraction(num, den).Float64()
-	return f
+	return f, nil
 }
 
 // rawFraction makes num/den as it stands, for den > 0: SetFrac would look for a common divisor.

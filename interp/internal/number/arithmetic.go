@@ -1,0 +1,192 @@
+package number
+
+import (
+	"math"
+	"math/big"
+	"math/bits"
+
+	"github.com/clrepl/clrepl/interp/internal/value"
+)
+
+var zero, one = value.Int(0), value.Int(1)
+
+// Add is a + b. Like the other operations it fails only beyond the limits, or where Racket has no
+// real result.
+func Add(a, b value.Value) (value.Value, error) {
+	switch {
+	case a.IsFixnum() && b.IsFixnum():
+		if sum := a.Int64() + b.Int64(); sum > a.Int64() == (b.Int64() > 0) {
+			return value.Int(sum), nil
+		}
+	case a == zero:
+		return b, nil
+	case b == zero:
+		return a, nil
+	case a.IsFlonum() || b.IsFlonum():
+		return mixed(a, b, func(x, y float64) float64 { return x + y }, Add)
+	}
+	return exactSum((*big.Int).Add, a, b)
+}
+
+// Subtract is a - b.
+func Subtract(a, b value.Value) (value.Value, error) {
+	switch {
+	case a.IsFixnum() && b.IsFixnum():
+		if difference := a.Int64() - b.Int64(); difference < a.Int64() == (b.Int64() > 0) {
+			return value.Int(difference), nil
+		}
+	case a == zero:
+		return Negate(b), nil
+	case a.IsFlonum() || b.IsFlonum():
+		return mixed(a, b, func(x, y float64) float64 { return x - y }, Subtract)
+	}
+	return exactSum((*big.Int).Sub, a, b)
+}
+
+func exactSum(op func(z, x, y *big.Int) *big.Int, a, b value.Value) (value.Value, error) {
+	if IsExactInteger(a) && IsExactInteger(b) {
+		return integer(op(new(big.Int), ToBig(a), ToBig(b)))
+	}
+	an, ad := Parts(a)
+	bn, bd := Parts(b)
+	if tooLarge(an, bd) || tooLarge(bn, ad) || tooLarge(ad, bd) {
+		return zero, ErrTooLarge
+	}
+	left := product(an, bd)
+	return reduce(op(left, left, product(bn, ad)), product(ad, bd))
+}
+
+// Multiply is a * b.
+func Multiply(a, b value.Value) (value.Value, error) {
+	switch {
+	case a == zero || b == zero:
+		return zero, nil
+	case a.IsFixnum() && b.IsFixnum():
+		x, y := a.Int64(), b.Int64()
+		high, low := bits.Mul64(uint64(x), uint64(y))
+		if int64(high)-(x>>63&y)-(y>>63&x) == int64(low)>>63 {
+			return value.Int(int64(low)), nil
+		}
+	case a.IsFlonum() || b.IsFlonum():
+		return mixed(a, b, func(x, y float64) float64 { return x * y }, Multiply)
+	}
+	if IsExactInteger(a) && IsExactInteger(b) {
+		x, y := ToBig(a), ToBig(b)
+		if tooLarge(x, y) {
+			return zero, ErrTooLarge
+		}
+		return integer(product(x, y))
+	}
+	an, ad := Parts(a)
+	bn, bd := Parts(b)
+	return fractionProduct(an, ad, bn, bd)
+}
+
+// Divide is a / b.
+func Divide(a, b value.Value) (value.Value, error) {
+	switch {
+	case b == zero:
+		return zero, ErrZeroDivisor
+	case a == zero:
+		return zero, nil
+	case a.IsFlonum() || b.IsFlonum():
+		return mixed(a, b, func(x, y float64) float64 { return x / y }, Divide)
+	case a.IsFixnum() && b.IsFixnum() && b.Int64() != -1 && a.Int64()%b.Int64() == 0:
+		return value.Int(a.Int64() / b.Int64()), nil
+	}
+	an, ad := Parts(a)
+	bn, bd := Parts(b)
+	return fractionProduct(an, ad, bd, bn)
+}
+
+func fractionProduct(an, ad, bn, bd *big.Int) (value.Value, error) {
+	if tooLarge(an, bn) || tooLarge(ad, bd) {
+		return zero, ErrTooLarge
+	}
+	return reduce(product(an, bn), product(ad, bd))
+}
+
+// mixed does an operation on a float and any number. An exact number beyond the range of floats
+// still counts for what it is.
+func mixed(a, b value.Value, inexact func(x, y float64) float64, exact func(a, b value.Value) (value.Value, error)) (value.Value, error) {
+	x, y := ToFloat(a), ToFloat(b)
+	switch {
+	case !outOfRange(a, x) && !outOfRange(b, y):
+		return value.Float(inexact(x, y)), nil
+	case a.IsFlonum() && (x == 0 || !IsFinite(a)):
+		return value.Float(inexact(x, nearestInRange(b, y))), nil
+	case b.IsFlonum() && (y == 0 || !IsFinite(b)):
+		return value.Float(inexact(nearestInRange(a, x), y)), nil
+	}
+	result, err := exact(Exact(a), Exact(b))
+	return Inexact(result), err
+}
+
+func outOfRange(v value.Value, f float64) bool {
+	return !v.IsFlonum() && !v.IsFixnum() && (f == 0 || math.IsInf(f, 0))
+}
+
+func nearestInRange(v value.Value, f float64) float64 {
+	return float64(Sign(v)) * min(max(math.Abs(f), math.SmallestNonzeroFloat64), math.MaxFloat64)
+}
+
+// Inexact is v as a flonum.
+func Inexact(v value.Value) value.Value { return value.Float(ToFloat(v)) }
+
+// Negate is -v.
+func Negate(v value.Value) value.Value {
+	switch {
+	case v.IsFlonum():
+		return value.Float(-v.Float())
+	case v.IsFixnum() && v.Int64() != math.MinInt64:
+		return value.Int(-v.Int64())
+	case v.Is(value.KindRatnum):
+		return value.Rat(new(big.Rat).Neg(v.Rat()))
+	}
+	return value.BigInt(new(big.Int).Neg(ToBig(v)))
+}
+
+// Abs is the magnitude of v.
+func Abs(v value.Value) value.Value {
+	switch {
+	case v.IsFlonum():
+		return value.Float(math.Abs(v.Float()))
+	case Sign(v) < 0:
+		return Negate(v)
+	}
+	return v
+}
+
+// Parts are the numerator and the positive denominator of the finite number v. Do not change them.
+func Parts(v value.Value) (num, den *big.Int) {
+	if IsExactInteger(v) {
+		return ToBig(v), big.NewInt(1)
+	}
+	r := ToRat(v)
+	return r.Num(), r.Denom()
+}
+
+func product(x, y *big.Int) *big.Int { return new(big.Int).Mul(x, y) }
+
+func tooLarge(x, y *big.Int) bool { return x.BitLen()+y.BitLen()-1 > MaxBits }
+
+func integer(n *big.Int) (value.Value, error) {
+	if n.BitLen() > MaxBits {
+		return zero, ErrTooLarge
+	}
+	return value.BigInt(n), nil
+}
+
+// reduce makes num/den, for a den that is not 0.
+func reduce(num, den *big.Int) (value.Value, error) {
+	if den.BitLen() == 1 && den.Sign() > 0 {
+		return integer(num)
+	}
+	if min(num.BitLen(), den.BitLen()) <= MaxFractionBits {
+		return value.Rat(new(big.Rat).SetFrac(num, den)), nil
+	}
+	if quotient, rest := new(big.Int).QuoRem(num, den, new(big.Int)); rest.Sign() == 0 {
+		return integer(quotient)
+	}
+	return zero, ErrLongFraction
+}
