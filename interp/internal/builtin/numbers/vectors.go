@@ -137,6 +137,9 @@ func (v *fxvector) EqualTo(other any) bool {
 	return ok && slices.Equal(v.items, w.items)
 }
 
+// HashText is what hash tables go by.
+func (v *fxvector) HashText() string { return v.String() }
+
 // Iterate gives each element.
 func (v *fxvector) Iterate() func() (value.Value, error) {
 	i := 0
