@@ -92,16 +92,17 @@ func (in *Input) Close() error {
 
 // MoveTo sets the position of a string port, or of a port whose stream is an io.Seeker.
 func (in *Input) MoveTo(position int64) error {
-	seeker, canSeek := in.stream.(io.Seeker)
 	switch {
 	case in.closed:
 		return in.closedError()
 	case in.stream == nil:
+		if position == End {
+			position = int64(len(in.buffer))
+		}
 		in.next = int(min(position, int64(len(in.buffer))))
-	case !canSeek || in.inFlight != nil:
-		return exn.New(exn.Contract, "setting position allowed for file-stream and string ports only\n  port: %s", in)
 	default:
-		if _, err := seeker.Seek(position, io.SeekStart); err != nil {
+		var err error
+		if position, err = seek(in.stream, position, in); err != nil {
 			return err
 		}
 		in.buffer, in.next = in.buffer[:0], 0

@@ -71,6 +71,18 @@ func (o *Output) WriteString(s string) (int, error) {
 	return o.Write(unsafe.Slice(unsafe.StringData(s), len(s)))
 }
 
+// MoveTo sets the position of a port whose stream is an io.Seeker.
+func (o *Output) MoveTo(position int64) error {
+	err := o.Flush()
+	if err == nil {
+		position, err = seek(o.stream, position, o)
+	}
+	if err == nil {
+		o.written = position
+	}
+	return err
+}
+
 // Flush flushes the stream, if it has a Flush method.
 func (o *Output) Flush() error {
 	if o.closed {

@@ -2,12 +2,28 @@
 package port
 
 import (
+	"fmt"
 	"io"
 	"strings"
 
+	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/value"
 	"github.com/clrepl/clrepl/interp/internal/vm"
 )
+
+// End is the position after the last byte, for MoveTo.
+const End = -1
+
+func seek(stream any, position int64, port fmt.Stringer) (int64, error) {
+	seeker, ok := stream.(io.Seeker)
+	switch {
+	case !ok:
+		return 0, exn.New(exn.Contract, "the position of this port cannot be set\n  port: %s", port)
+	case position == End:
+		return seeker.Seek(0, io.SeekEnd)
+	}
+	return seeker.Seek(position, io.SeekStart)
+}
 
 // Current holds a machine's three port parameters.
 type Current struct {

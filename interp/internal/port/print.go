@@ -13,6 +13,9 @@ import (
 	"github.com/clrepl/clrepl/interp/internal/vm"
 )
 
+// ErrorPrintWidth is how many characters ~e shows.
+const ErrorPrintWidth = 256
+
 // printing is what a machine keeps between prints, so that printing an atom allocates nothing.
 type printing struct {
 	options printer.Options
@@ -53,33 +56,52 @@ func Print(m *vm.Machine, w io.Writer, v value.Value, mode printer.Mode) error {
 
 // PrintWith writes v and then suffix to w, in one write.
 func PrintWith(m *vm.Machine, w io.Writer, v value.Value, options printer.Options, suffix string) error {
-	const mostKept = 4096
 	state := vm.Local(m, newPrinting)
-	text := state.spare
-	state.spare = nil // a custom writer may print meanwhile
-	text, err := printer.Append(text, v, options)
+	text, err := printer.Append(state.borrow(), v, options)
 	if err == nil {
 		text = append(text, suffix...)
 		_, err = w.Write(text)
 	}
+	state.giveBack(text)
+	return err
+}
+
+// borrow takes the spare buffer away, since a custom writer may print meanwhile.
+func (p *printing) borrow() (text []byte) {
+	text, p.spare = p.spare, nil
+	return text
+}
+
+func (p *printing) giveBack(text []byte) {
+	const mostKept = 4096
 	if cap(text) <= mostKept {
-		state.spare = text[:0]
+		p.spare = text[:0]
 	}
+}
+
+// PrintFormatted is Racket's fprintf. If it fails, it writes nothing.
+func PrintFormatted(m *vm.Machine, w io.Writer, format string, args []value.Value) error {
+	state := vm.Local(m, newPrinting)
+	text, err := appendFormat(state.borrow(), format, args, state.options)
+	if err == nil {
+		_, err = w.Write(text)
+	}
+	state.giveBack(text)
 	return err
 }
 
 // Format is Racket's format.
 func Format(m *vm.Machine, format string, args []value.Value) (string, error) {
-	text, err := AppendFormat(m, make([]byte, 0, 64), format, args)
+	state := vm.Local(m, newPrinting)
+	text, err := appendFormat(state.borrow(), format, args, state.options)
+	defer state.giveBack(text)
 	return ValidText(string(text)), err
 }
 
-// AppendFormat is Format onto the end of text. A byte string under ~a is added as it is.
-func AppendFormat(m *vm.Machine, text []byte, format string, args []value.Value) ([]byte, error) {
+func appendFormat(text []byte, format string, args []value.Value, options printer.Options) ([]byte, error) {
 	if err := checkFormat(format, args); err != nil {
 		return nil, err
 	}
-	options := Options(m, printer.Display)
 	for {
 		literal, rest, found := strings.Cut(format, "~")
 		if text = append(text, literal...); !found {
@@ -139,7 +161,6 @@ func skipOneLine(s string) string {
 }
 
 func (d directive) append(text []byte, v value.Value, options printer.Options) ([]byte, error) {
-	const errorPrintWidth = 256
 	switch d.letter {
 	case 'c':
 		if !v.Is(value.KindChar) {
@@ -157,7 +178,7 @@ func (d directive) append(text []byte, v value.Value, options printer.Options) (
 		options.Mode = printer.Print
 	}
 	if d.short {
-		options.MaxLength = errorPrintWidth
+		options.MaxLength = ErrorPrintWidth
 	}
 	return printer.Append(text, v, options)
 }
