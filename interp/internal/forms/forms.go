@@ -15,6 +15,7 @@ var Libraries = []*library.Library{
 		return slices.Concat(forDecls(), sequenceDecls(), structDecls(), instanceDecls(), exceptionDecls(), controlDecls(), quasiquoteDecls())
 	}},
 	{Name: "racket/match", Doc: "Pattern matching.", Decls: matchDecls},
+	{Name: "racket/contract", Doc: "Contracts, which check values and calls and say who is to blame.", Decls: contractDecls},
 	{Name: "racket/set", Decls: forSetDecls},
 	{Name: "racket/flonum", Decls: forFlvectorDecls},
 	{Name: "racket/stream", Decls: forStreamDecls},

@@ -192,7 +192,7 @@ func checkRange(_ *vm.Machine, args []value.Value) (value.Value, error) {
 }
 
 func checkNatural(_ *vm.Machine, args []value.Value) (value.Value, error) {
-	if v := args[0]; v.IsFixnum() && v.Int64() >= 0 || v.Is(value.KindBignum) && v.BigInt().Sign() > 0 {
+	if isNaturalNumber(args[0]) {
 		return value.Void, nil
 	}
 	return value.Void, vm.WrongType("exact-nonnegative-integer?", args[0]).From("in-naturals")
