@@ -198,9 +198,10 @@ func (t *table) widthError(r row) error {
 // findDecimalMark checks that every cell is a number, and finds the one mark under which they all are.
 func (t *table) findDecimalMark(given rune) (mark marks, rows int, err error) {
 	possible, because := eitherMark, ""
-	if given == '.' {
+	switch given {
+	case '.':
 		possible, because = point, `#:decimal is #\.`
-	} else if given == ',' {
+	case ',':
 		possible, because = comma, `#:decimal is #\,`
 	}
 	var doubt error
@@ -217,7 +218,7 @@ func (t *table) findDecimalMark(given rune) (mark marks, rows int, err error) {
 			possible, because = allowed, fmt.Sprintf("row %d has %q", line, cell)
 		case ambiguous && doubt == nil && (t.delimiter == ';' || strings.Contains(cell, ",")):
 			// 1.234 is doubtful only beside the semicolons that go with decimal commas.
-			doubt = fmt.Errorf(`%s: %q may have a decimal mark or a thousands separator; say #:decimal #\, or #:decimal #\.`, t.place(line, column), cell)
+			doubt = fmt.Errorf(`%s: %q may have a decimal mark or a thousands separator; say which with #:decimal #\, or #:decimal #\. for the mark`, t.place(line, column), cell)
 		}
 		return nil
 	})
