@@ -146,6 +146,9 @@ type Note struct {
 	Variable string  // that the instruction reads or sets
 }
 
+// TopLevel is the Name of the Proto of a form that is in no procedure.
+const TopLevel = "top level"
+
 // A Proto is the compiled code of a lambda.
 type Proto struct {
 	Code []Instr
@@ -156,7 +159,7 @@ type Proto struct {
 	Name     string
 	Notes    []Note
 	Captures []Capture
-	// Source is the *ir.Lambda, for compilers to other targets.
+	// Source is a *compile.Source, for compilers to other targets.
 	Source any
 }
 
