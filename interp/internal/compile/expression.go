@@ -237,7 +237,7 @@ func (f *function) call(e *ir.Call, t target) {
 	case native != nil && native.Accepts(len(e.Args)) && len(native.Keywords) == 0:
 		instr.Op, instr.K = vm.OpCallNative, callee
 		padding = max(native.Required+native.Optional-len(e.Args), 0)
-	case isGlobal && !global.Cell.Assigned:
+	case isGlobal && !global.Cell.Assigned && global.Cell.Hint == nil: // an unknown name is reported before its arguments
 		instr.Op, instr.K = vm.OpCallGlobal, vm.Operand(global.Cell)
 	}
 	if instr.Op == vm.OpCall || instr.Op == vm.OpCallKeywords {

@@ -41,6 +41,8 @@ type Decl struct {
 	Fn    vm.Func
 	Make  func(*vm.Machine) value.Value // a constant or parameter, made once for each interpreter
 	Macro Macro
+	// Special is the expander's own code for a core form.
+	Special any
 }
 
 // Name is the name that d declares.

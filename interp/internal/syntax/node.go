@@ -2,6 +2,9 @@
 package syntax
 
 import (
+	"errors"
+	"fmt"
+
 	"github.com/clrepl/clrepl/interp/internal/source"
 	"github.com/clrepl/clrepl/interp/internal/value"
 )
@@ -35,6 +38,8 @@ type Node struct {
 type Alias struct {
 	Original *Node
 	Scope    Scope
+	// Bound is set once some scope binds the alias itself; until then none need be searched.
+	Bound bool
 }
 
 // A Scope is the expander's record of bindings.
@@ -99,27 +104,32 @@ func (n *Node) Value() value.Value {
 	return value.List(items...)
 }
 
-// FromValue makes a form of data, as eval needs. It fails on lists nested deeper than MaxNesting.
-// Vectors stay atoms, and so keep their identity.
-func FromValue(v value.Value, pos source.Pos) (n *Node, ok bool) { return fromValue(v, pos, 0) }
+// FromValue makes a form of data, as eval needs. It fails on lists nested deeper than MaxNesting, or
+// with more than most elements in all. Vectors stay atoms, and so keep their identity.
+func FromValue(v value.Value, pos source.Pos, most int) (*Node, error) {
+	return fromValue(v, pos, 0, &most)
+}
 
-func fromValue(v value.Value, pos source.Pos, depth int) (*Node, bool) {
+func fromValue(v value.Value, pos source.Pos, depth int, left *int) (*Node, error) {
 	if !v.IsPair() && v != value.Null {
-		return NewAtom(v, pos), true
+		return NewAtom(v, pos), nil
 	}
 	if depth > MaxNesting {
-		return nil, false
+		return nil, fmt.Errorf("the form is nested more than %d deep", MaxNesting)
 	}
 	list := &Node{Shape: List, Pos: pos}
 	for ; v.IsPair(); v = v.Pair().Cdr {
-		item, ok := fromValue(v.Pair().Car, pos, depth+1)
-		if !ok {
-			return nil, false
+		if *left--; *left < 0 {
+			return nil, errors.New("the form is too large")
+		}
+		item, err := fromValue(v.Pair().Car, pos, depth+1, left)
+		if err != nil {
+			return nil, err
 		}
 		list.Items = append(list.Items, item)
 	}
 	if v != value.Null {
 		list.Tail = NewAtom(v, pos)
 	}
-	return list, true
+	return list, nil
 }

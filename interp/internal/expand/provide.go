@@ -1,0 +1,133 @@
+package expand
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/clrepl/clrepl/interp/internal/syntax"
+)
+
+// provide records the exports of form. contract-out adds definitions to the end of b.
+func (x *expander) provide(b *body, form *syntax.Node) {
+	m := x.module
+	names := x.exportsOfAll(b, form, x.operands(form, m.scope, 0, -1))
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		if old := m.exports[name]; old != nil && old != names[name] {
+			fail(form, form, "identifier already provided (as a different binding): %s", name)
+		}
+		put(&m.exports, name, names[name])
+	}
+}
+
+func (x *expander) exportsOfAll(b *body, form *syntax.Node, specs []*syntax.Node) map[string]*binding {
+	x.descend(1, form)
+	names := map[string]*binding{}
+	for _, spec := range specs {
+		x.spend(1, form)
+		maps.Copy(names, x.exportsOf(b, form, spec))
+	}
+	x.depth--
+	return names
+}
+
+func (x *expander) exported(form, id *syntax.Node, scope *Scope) *binding {
+	b, _ := x.lookup(identifier(form, id), scope)
+	if b == nil {
+		fail(form, id, "provided identifier is not defined or required: %s%s", id.Datum.Name(), x.hint(id.Datum.Name(), scope))
+	}
+	return b
+}
+
+func (x *expander) exportsOf(b *body, form, spec *syntax.Node) map[string]*binding {
+	if spec.IsIdentifier() {
+		return map[string]*binding{spec.Datum.Name(): x.exported(form, spec, b.scope)}
+	}
+	if !spec.IsList() || len(spec.Items) == 0 {
+		fail(form, spec, "bad syntax")
+	}
+	names := map[string]*binding{}
+	switch kind, args := identifier(form, spec.Items[0]).Datum.Name(), spec.Items[1:]; {
+	case kind == "combine-out", kind == "protect-out":
+		return x.exportsOfAll(b, form, args)
+	case kind == "prefix-out" && len(args) == 2:
+		return prefixed(identifier(spec, args[0]), x.exportsOfAll(b, form, args[1:]))
+	case kind == "except-out" && len(args) > 0:
+		names = x.exportsOfAll(b, form, args[:1])
+		dropped := slices.Collect(maps.Values(x.exportsOfAll(b, form, args[1:])))
+		maps.DeleteFunc(names, func(_ string, b *binding) bool { return slices.Contains(dropped, b) })
+	case kind == "rename-out":
+		for _, clause := range args {
+			from, to := renaming(spec, clause)
+			names[to.Datum.Name()] = x.exported(spec, from, b.scope)
+		}
+	case kind == "all-defined-out" && len(args) == 0:
+		for _, e := range b.scope.entries {
+			if e.name.Alias == nil && e.binding != nil {
+				names[e.name.Symbol.Name()] = e.binding
+			}
+		}
+	case kind == "all-from-out":
+		for _, path := range args {
+			x.reexport(names, spec, path)
+		}
+	case kind == "struct-out" && len(args) == 1:
+		return x.structExports(spec, args[0], b.scope)
+	case kind == "contract-out":
+		for _, clause := range args {
+			x.contractExport(names, b, spec, clause)
+		}
+	default:
+		fail(form, spec, "bad syntax")
+	}
+	return names
+}
+
+// reexport adds what was imported from path, and is not shadowed.
+func (x *expander) reexport(names map[string]*binding, spec, path *syntax.Node) {
+	sets := x.module.required[x.pathKey(spec, path)]
+	if sets == nil {
+		fail(spec, path, "no corresponding require")
+	}
+	for _, set := range sets {
+		maps.Copy(names, x.list(set))
+	}
+	for _, e := range x.module.scope.entries {
+		if e.name.Alias == nil {
+			delete(names, e.name.Symbol.Name())
+		}
+	}
+}
+
+func (x *expander) structExports(spec, id *syntax.Node, scope *Scope) map[string]*binding {
+	names := map[string]*binding{}
+	if s := x.exported(spec, id, scope).static; s != nil {
+		if info, ok := s.object.(interface{ Exports() []*syntax.Node }); ok {
+			for _, name := range info.Exports() {
+				names[name.Datum.Name()] = x.exported(spec, name, s.scope)
+			}
+			return names
+		}
+	}
+	fail(spec, id, "identifier is not bound to struct type information")
+	return nil
+}
+
+// contractExport exports a hidden variable that holds the value of [id contract] or
+// [rename id name contract], wrapped in its contract.
+func (x *expander) contractExport(names map[string]*binding, b *body, spec, clause *syntax.Node) {
+	parts := items(spec, clause, "a name and a contract")
+	var id, name *syntax.Node
+	switch {
+	case len(parts) == 2:
+		id, name = parts[0], parts[0]
+	case len(parts) == 4 && parts[0].Spelled("rename"):
+		id, name = parts[1], identifier(spec, parts[2])
+	default:
+		fail(spec, clause, "bad syntax (not a name and a contract)")
+	}
+	x.exported(spec, id, b.scope)
+	e := &expansion{x: x, form: clause, scope: b.scope}
+	hidden := e.Fresh(name.Datum.Name())
+	x.scan(b, []*syntax.Node{e.Build("(define $0 (%contract-export '$1 $2 $3))", hidden, name, id, parts[len(parts)-1])})
+	names[name.Datum.Name()] = x.exported(spec, hidden, b.scope)
+}

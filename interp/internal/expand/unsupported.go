@@ -1,0 +1,36 @@
+package expand
+
+import (
+	"slices"
+	"strings"
+)
+
+// What Racket has and clrepl leaves out: why, and the names and libraries of which to say so.
+var leftOut = []struct{ reason, names string }{
+	{"clrepl has no classes; use struct and procedures",
+		"racket/class class class* object% new send send* send+ make-object instantiate interface mixin super-new define/public define/override define/private init-field is-a?"},
+	{"clrepl has no units; use modules",
+		"racket/unit unit define-unit define-signature compound-unit invoke-unit define-values/invoke-unit"},
+	{"clrepl has no threads, places or futures; a command queue runs beside the script by itself",
+		"racket/place racket/future racket/async-channel thread thread-wait thread-send thread-receive kill-thread sync sync/timeout make-channel channel-put channel-get make-semaphore semaphore-wait semaphore-post future touch place make-thread-cell make-custodian"},
+	{onlyRules,
+		"syntax/parse syntax/parse/define racket/syntax racket/stxparam syntax-case syntax-parse syntax quasisyntax with-syntax datum->syntax syntax->datum syntax-e define-for-syntax begin-for-syntax define-syntaxes define-syntax-parameter define-syntax-parse-rule define-simple-macro define-match-expander"},
+	{"clrepl's continuations can only escape; use let/ec",
+		"racket/control racket/generator call-with-composable-continuation call-with-continuation-prompt abort-current-continuation with-continuation-mark shift reset generator yield in-generator"},
+	{"clrepl runs handlers only after leaving the failed expression; use with-handlers",
+		"call-with-exception-handler uncaught-exception-handler"},
+	{"clrepl has no complex numbers", "make-rectangular make-polar"},
+	{"clrepl cannot call C libraries from Lisp; it has their memory (malloc, ptr-ref) and OpenCL",
+		"ffi/unsafe/define ffi-lib get-ffi-obj _fun define-ffi-definer"},
+	{"clrepl has no network or GUI libraries", "racket/tcp racket/udp racket/gui racket/gui/base racket/draw net/url tcp-listen tcp-connect"},
+}
+
+// unsupported says why clrepl lacks a name or library that Racket has, or is "".
+func unsupported(name string) string {
+	for _, group := range leftOut {
+		if strings.Contains(group.names, name) && slices.Contains(strings.Fields(group.names), name) {
+			return group.reason
+		}
+	}
+	return ""
+}
