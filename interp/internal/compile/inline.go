@@ -141,6 +141,8 @@ func otherPrimitive(name string) (primitive, bool) {
 		p = against(vm.OpIfEq, value.False)
 	case "null?", "empty?":
 		p = against(vm.OpIfEq, value.Null)
+	case "%done?":
+		p = against(vm.OpIfEq, value.Absent)
 	case "pair?", "cons?":
 		p = kindTest(1 << value.KindPair)
 	case "number?", "real?":

@@ -182,7 +182,12 @@ func (t *Table) Parts(yield func(value.Value) bool) {
 
 // Iterate gives each key and its value, as two values.
 func (t *Table) Iterate() func() (value.Value, error) {
-	return t.IterateAs(func(key, v value.Value) value.Value { return value.Values(key, v) })
+	both := value.Values(value.Void, value.Void)
+	results := both.Results()
+	return t.IterateAs(func(key, v value.Value) value.Value {
+		results[0], results[1] = key, v
+		return both
+	})
 }
 
 // IterateAs gives what element makes of each key and its value.

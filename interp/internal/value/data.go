@@ -22,7 +22,7 @@ func List(items ...Value) Value { return ListWithTail(items, Null) }
 
 // ListWithTail puts items in front of tail.
 func ListWithTail(items []Value, tail Value) Value {
-	b := ListBuilder{spare: make([]Pair, min(len(items), maxBatch))}
+	b := ListBuilder{Expected: len(items)}
 	for _, item := range items {
 		b.Add(item)
 	}
@@ -35,6 +35,7 @@ const maxBatch = 64
 
 // A ListBuilder makes a list from front to back. Its zero value is ready.
 type ListBuilder struct {
+	Expected   int // the final length, if known
 	head, last *Pair
 	spare      []Pair
 	length     int
@@ -43,7 +44,11 @@ type ListBuilder struct {
 // Add appends v.
 func (b *ListBuilder) Add(v Value) {
 	if len(b.spare) == 0 {
-		b.spare = make([]Pair, min(b.length/2+1, maxBatch))
+		batch := b.Expected - b.length
+		if batch <= 0 {
+			batch = b.length/2 + 1
+		}
+		b.spare = make([]Pair, min(batch, maxBatch))
 	}
 	p := &b.spare[0]
 	b.spare = b.spare[1:]
@@ -57,6 +62,9 @@ func (b *ListBuilder) Add(v Value) {
 	b.length++
 }
 
+// Len counts what was added.
+func (b *ListBuilder) Len() int { return b.length }
+
 // Finish ends the list with tail, which is Null for a proper list, and returns it.
 func (b *ListBuilder) Finish(tail Value) Value {
 	if b.last == nil {
@@ -64,6 +72,19 @@ func (b *ListBuilder) Finish(tail Value) Value {
 	}
 	b.last.Cdr = tail
 	return b.head.Value()
+}
+
+// Reverse puts the elements of list, of which there are length, in front of tail in reverse order.
+func Reverse(list Value, length int, tail Value) Value {
+	for length > 0 {
+		batch := make([]Pair, min(length, maxBatch))
+		for i := len(batch) - 1; i >= 0; i-- {
+			batch[i] = Pair{list.Pair().Car, tail}
+			list, tail = list.Pair().Cdr, batch[i].Value()
+		}
+		length -= len(batch)
+	}
+	return tail
 }
 
 // ListLength counts the pairs of v, and reports whether they end in the empty list.

@@ -47,6 +47,6 @@ type Container interface {
 // An Iterable is an object that a for clause can run over.
 type Iterable interface {
 	// Iterate starts a pass. Each call of next gives an element, which may be several Values, or
-	// Absent at the end.
+	// Absent at the end. The next call may overwrite several Values.
 	Iterate() (next func() (Value, error))
 }

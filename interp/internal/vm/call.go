@@ -30,6 +30,20 @@ func (m *Machine) ApplyKeywords(f value.Value, args, keywords []value.Value) (va
 	return m.enter(&returnAny[0], f, args, keywords)
 }
 
+// Nest runs f as a call through a builtin. Go code whose depth of recursion a script decides uses it.
+func (m *Machine) Nest(f func() (value.Value, error)) (value.Value, error) {
+	if m.reentries >= MaxReentries {
+		return value.Void, tooDeep(MaxReentries, "nested calls through builtins")
+	}
+	if err := m.Spend(1); err != nil {
+		return value.Void, err
+	}
+	m.reentries++
+	result, err := f()
+	m.reentries--
+	return result, err
+}
+
 type pendingCall struct {
 	procedure      value.Value
 	args, keywords []value.Value
