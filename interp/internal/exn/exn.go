@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/clrepl/clrepl/interp/internal/source"
 	"github.com/clrepl/clrepl/interp/internal/value"
@@ -66,9 +67,9 @@ func Plain(t *value.StructType, format string, args ...any) *Error {
 	return New(t, format, args...).From("")
 }
 
-// From says who failed, unless that is settled already.
+// From says who failed, unless that is settled already or the message starts by saying so.
 func (e *Error) From(who string) *Error {
-	if !e.named && e.Who == "" {
+	if !e.named && e.Who == "" && !strings.HasPrefix(e.Message, who+": ") {
 		e.Who = who
 	}
 	e.named = true
@@ -87,9 +88,6 @@ func (e *Error) At(pos source.Pos) *Error {
 func Wrap(err error) *Error {
 	if e, ok := err.(*Error); ok { //nolint:errorlint // a wrapper's added words must stay in the message
 		return e
-	}
-	if carrier, ok := err.(interface{ LispError() *Error }); ok {
-		return carrier.LispError()
 	}
 	e := &Error{Type: Fail, Message: err.Error(), Cause: err}
 	var inner *Error

@@ -13,6 +13,8 @@ import (
 type File struct {
 	Name string
 	Text string
+	// LinesBefore counts the lines that came before Text in the stream that it is part of.
+	LinesBefore int
 	// Library marks Lisp that ships with a module. Errors point past it, to the user's call.
 	Library bool
 
@@ -35,7 +37,7 @@ func (p Pos) LineColumn() (line, column int) {
 		return 0, 0
 	}
 	line, start := p.line()
-	return line, utf8.RuneCountInString(p.File.Text[start:p.Offset]) + 1
+	return p.File.LinesBefore + line, utf8.RuneCountInString(p.File.Text[start:p.Offset]) + 1
 }
 
 // LineText is the line that holds p, without its newline.

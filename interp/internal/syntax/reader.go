@@ -69,6 +69,9 @@ func ReadDatum(in io.RuneScanner) (value.Value, error) {
 	return n.Value(), nil
 }
 
+// Offset is where in the file the last form ended.
+func (r *Reader) Offset() int { return r.offset }
+
 func (r *Reader) readLang() {
 	for {
 		r.skipSpace()

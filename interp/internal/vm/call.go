@@ -173,7 +173,7 @@ func (m *Machine) callNative(n *Native, base, argc int, keywords []value.Value) 
 		result, err = n.invoke(m, m.stack[base:m.top:m.top])
 	}
 	if err != nil {
-		return value.Void, m.blame(n, err)
+		return value.Void, m.Blame(n.Name, err)
 	}
 	return result, nil
 }
@@ -187,9 +187,9 @@ func (n *Native) invoke(m *Machine, args []value.Value) (value.Value, error) {
 	return n.Fn(m, args)
 }
 
-// blame puts n's name on its error. A builtin that gave up because the run was cancelled reports
+// Blame puts the name of a builtin on its error. A builtin that gave up because the run was cancelled reports
 // just that, which no handler can catch.
-func (m *Machine) blame(n *Native, err error) error {
+func (m *Machine) Blame(name string, err error) error {
 	if escape, ok := errors.AsType[*Escape](err); ok {
 		return escape
 	}
@@ -197,7 +197,7 @@ func (m *Machine) blame(n *Native, err error) error {
 	if ended := m.Context().Err(); ended != nil && !e.Fatal {
 		return m.Stopped()
 	}
-	return e.From(n.Name)
+	return e.From(name)
 }
 
 // arrange puts the arguments of a call of f in the order that Params describes, and counts them.

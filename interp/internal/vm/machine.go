@@ -30,6 +30,9 @@ type Machine struct {
 	pending    pendingCall
 
 	Host
+	// Owner is the interpreter that the host's builtins are given.
+	Owner any
+
 	locals  map[any]any
 	closers []func() error
 }

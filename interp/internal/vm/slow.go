@@ -120,7 +120,7 @@ func (m *Machine) callKnown(pc *Instr, base int, n *Native) (*Instr, unsafe.Poin
 	}
 	switch {
 	case err != nil:
-		return m.fail(m.blame(n, err), pc, base)
+		return m.fail(m.Blame(n.Name, err), pc, base)
 	case result == tailCallMarker:
 		argc, keywords, err := m.loadPending(callee)
 		if err != nil {

@@ -14,6 +14,7 @@ type Type struct {
 	Contract string // as an error names it
 	Kinds    KindSet
 	Test     func(value.Value) bool
+	Symbols  func() []string // what the prompt offers for it; may be nil
 }
 
 // A KindSet has a bit for each value.Kind.

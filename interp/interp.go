@@ -1,0 +1,206 @@
+// Package interp is clrepl's interpreter, for embedding in Go programs. Its language is a subset
+// of Racket.
+//
+// A host makes an [Interp] with [New], and runs scripts with [Interp.Eval] and [Interp.RunFile].
+// It adds libraries of its own as a [Module]; clrepl's libraries are written against this same API.
+package interp
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"runtime/debug"
+	"slices"
+
+	"github.com/clrepl/clrepl/interp/internal/builtin/control"
+	"github.com/clrepl/clrepl/interp/internal/builtin/data"
+	"github.com/clrepl/clrepl/interp/internal/builtin/hostmem"
+	"github.com/clrepl/clrepl/interp/internal/builtin/numbers"
+	"github.com/clrepl/clrepl/interp/internal/builtin/text"
+	"github.com/clrepl/clrepl/interp/internal/exn"
+	"github.com/clrepl/clrepl/interp/internal/expand"
+	"github.com/clrepl/clrepl/interp/internal/forms"
+	"github.com/clrepl/clrepl/interp/internal/library"
+	"github.com/clrepl/clrepl/interp/internal/source"
+	"github.com/clrepl/clrepl/interp/internal/syntax"
+	"github.com/clrepl/clrepl/interp/internal/value"
+	"github.com/clrepl/clrepl/interp/internal/vm"
+)
+
+// Config says what scripts can reach and use. Its zero value gives the core language, with no
+// access to the outside.
+type Config struct {
+	// A nil stream is empty, or discards.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Args is what current-command-line-arguments gives.
+	Args []string
+	// Modules are the libraries beside the core language.
+	Modules []*Module
+
+	// FS, if set, holds the only files that scripts can read.
+	FS fs.FS
+	// System lets scripts do what the process can: read and write files, see the environment and
+	// start programs. It cannot be combined with FS.
+	System bool
+
+	// MaxSteps bounds the calls and turns of loops in one Eval, RunFile or Call. Zero is no limit.
+	MaxSteps int64
+	// MaxDepth bounds the calls that wait for a result. Zero means four million.
+	MaxDepth int64
+	// MaxMemory bounds, roughly, the bytes that scripts hold. Zero is no limit.
+	MaxMemory int64
+}
+
+// An Interp is one interpreter. Interpreters share nothing. One goroutine uses it at a time.
+type Interp struct {
+	machine *vm.Machine
+	world   *expand.World
+	files   files
+	closed  bool
+}
+
+var coreLibraries = slices.Concat(expand.Libraries, numbers.Libraries, data.Libraries, control.Libraries,
+	forms.Libraries, text.Libraries, hostmem.Libraries)
+
+// New makes an interpreter. Libraries load when a script first uses them.
+func New(config Config) (*Interp, error) {
+	if config.FS != nil && config.System {
+		return nil, errors.New("interp: a Config sets FS or System, not both")
+	}
+	if config.MaxSteps < 0 || config.MaxDepth < 0 || config.MaxMemory < 0 {
+		return nil, errors.New("interp: a limit of the Config is negative")
+	}
+	host := make([]*library.Library, len(config.Modules))
+	for i, module := range config.Modules {
+		if module == nil || module.Name == "" {
+			return nil, errors.New("interp: a module of the Config has no name")
+		}
+		host[i] = module.library()
+	}
+	in := &Interp{files: files{fs: config.FS, system: config.System}}
+	in.machine = vm.New(vm.Host{Stdin: config.Stdin, Stdout: config.Stdout, Stderr: config.Stderr, Args: config.Args,
+		MaxSteps: config.MaxSteps, MaxDepth: config.MaxDepth, MaxMemory: config.MaxMemory})
+	in.machine.Owner = in
+	in.world = expand.NewWorld(in.machine, &in.files, coreLibraries, host)
+	return in, nil
+}
+
+// Close releases what scripts made: host memory, open files and OpenCL objects.
+func (in *Interp) Close() error {
+	in.closed = true
+	return in.machine.Close()
+}
+
+// run does work as one run of the machine, which ctx can stop.
+func (in *Interp) run(ctx context.Context, work func() (value.Value, error)) (result Value, err error) {
+	if in.closed {
+		return Void, &Error{Message: "the interpreter is closed"}
+	}
+	defer in.machine.End(in.machine.Begin(ctx))
+	defer func() {
+		if caught := recover(); caught != nil {
+			result, err = Void, publicError(exn.Plain(exn.Fail, "internal error: %v\n%s", caught, debug.Stack()))
+		}
+	}()
+	v, err := value.Void, in.machine.Stopped()
+	if err == nil {
+		v, err = work()
+	}
+	if err == nil {
+		err = in.machine.RunPosted()
+	}
+	if err != nil {
+		return Void, publicError(err)
+	}
+	return Value{v}, nil
+}
+
+// Eval runs the forms in src and gives the value of the last. Errors call the source name.
+// Its definitions stay, for later calls.
+func (in *Interp) Eval(ctx context.Context, name, src string) (Value, error) {
+	return in.run(ctx, func() (value.Value, error) {
+		file, err := syntax.Decode(name, []byte(src))
+		if err != nil {
+			return value.Void, err
+		}
+		_, result, err := in.world.RunFile(file, in.world.Top, false)
+		return result, err
+	})
+}
+
+// RunFile runs a script or a Racket module, and then those of the named submodules that it has,
+// such as "main". An unbound name is reported before anything runs.
+func (in *Interp) RunFile(ctx context.Context, path string, submodules ...string) error {
+	_, err := in.run(ctx, func() (value.Value, error) {
+		file, err := in.files.Read(path)
+		if err != nil {
+			return value.Void, err
+		}
+		module, _, err := in.world.RunFile(file, in.world.Top, true)
+		for _, name := range submodules {
+			if err == nil && module.Submodule(name) != nil {
+				_, err = in.world.Run(module.Submodule(name))
+			}
+		}
+		return value.Void, err
+	})
+	return err
+}
+
+// EvalEach is Eval for a prompt. It runs the forms of src one by one, and calls done with the text
+// and the result of each. src starts at this line, counted from 1, of the stream called name.
+// If src ends within a form, nothing runs and the error is [ErrIncomplete].
+func (in *Interp) EvalEach(ctx context.Context, name string, line int, src string, done func(form string, result Value) error) error {
+	_, err := in.run(ctx, func() (value.Value, error) {
+		file, err := syntax.Decode(name, []byte(src))
+		if err != nil {
+			return value.Void, err
+		}
+		file.LinesBefore = line - 1
+		forms, texts, readErr := in.readEach(file)
+		if errors.Is(readErr, ErrIncomplete) {
+			return value.Void, readErr
+		}
+		for i, form := range forms {
+			result, err := in.world.Eval(name, in.world.Top, form)
+			if err == nil {
+				err = done(texts[i], Value{result})
+			}
+			if err != nil {
+				return value.Void, internalError(err)
+			}
+		}
+		return value.Void, readErr
+	})
+	return err
+}
+
+// readEach gives the forms of file up to its end or first mistake, and the text of each.
+func (in *Interp) readEach(file *source.File) (forms []*syntax.Node, texts []string, err error) {
+	for r := in.world.NewReader(file); ; {
+		form, err := r.Next()
+		if errors.Is(err, io.EOF) {
+			return forms, texts, nil
+		} else if err != nil {
+			if e := exn.Wrap(err); e.Type == exn.ReadEOF {
+				e.Cause = ErrIncomplete
+			}
+			return forms, texts, err
+		}
+		forms, texts = append(forms, form), append(texts, file.Text[form.Pos.Offset:r.Offset()])
+	}
+}
+
+// Define binds name for the scripts that run from now on.
+func (in *Interp) Define(name string, v Value) { in.world.Define(name, v.v) }
+
+// Lookup is the value that name has at the prompt. A form such as if has none.
+func (in *Interp) Lookup(name string) (v Value, ok bool) {
+	v, _ = in.run(in.Context(), func() (found value.Value, _ error) {
+		found, ok = in.world.Lookup(name)
+		return found, nil
+	})
+	return v, ok
+}

@@ -1,0 +1,148 @@
+package interp
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/clrepl/clrepl/interp/internal/exn"
+	"github.com/clrepl/clrepl/interp/internal/library"
+	"github.com/clrepl/clrepl/interp/internal/value"
+	"github.com/clrepl/clrepl/interp/internal/vm"
+)
+
+// A Module is a library that scripts can require. Modules of one name add up. It holds no state:
+// builtins keep that with [Local], so that many interpreters can use one Module at once.
+type Module struct {
+	Name     string   // as in (require name)
+	Doc      string   // one line
+	Includes []string // modules whose names this one provides too
+	// Builtins is called once, when a script first looks for a name.
+	Builtins func() []Builtin
+	// Types can be named in the signatures of Builtins, beside the standard ones.
+	Types []Type
+	// Source is Lisp that defines the Builtins with neither Fn nor Make, macros included. It sees
+	// every library and their private names, and is compiled when one of those is first used.
+	Source string
+
+	once      sync.Once
+	converted *library.Library
+}
+
+// A Builtin declares one name of a Module. A name that starts with % is private.
+type Builtin struct {
+	// Sig is the bare name of a constant, or a call pattern such as
+	//
+	//	(name a b:string [c:index=0] #:key k:symbol [#:other o] rest:number ...) -> result
+	//
+	// Brackets mark what is optional. A type after a colon is checked before Fn runs; with a bar,
+	// as in string|false, either will do. The standard types are number, real, integer,
+	// exact-integer, natural, index (a natural that fits an int), byte, fixnum, flonum, boolean,
+	// false, char, symbol, keyword, pair, list, string, bytes, vector, box and procedure.
+	// A default and the result are for the reader alone.
+	Sig string
+	Doc string
+	// Example is Lisp, then " => " and its last value as print shows it.
+	Example string
+
+	Fn Func
+	// Make gives the value of a constant or parameter, once for each interpreter.
+	Make func(*Interp) Value
+}
+
+// A Func is the Go side of a procedure. Its arguments come in this order: required, optional,
+// keywords as declared, then the rest. What was left out is [Absent]. args is only lent.
+// An error or a panic is raised in the script, under the procedure's name.
+type Func func(in *Interp, args []Value) (Value, error)
+
+// A Type is something that a signature can ask of an argument.
+type Type struct {
+	Name string
+	// Contract is what an error says was expected. It defaults to Name with a question mark.
+	Contract string
+	Test     func(Value) bool
+	// Symbols, if set, lists the symbols that such an argument can be, for completion.
+	Symbols func() []string
+}
+
+// ObjectType is the Type of the Go objects that are, or implement, T.
+func ObjectType[T any](name string) Type {
+	return Type{Name: name, Test: func(v Value) bool {
+		_, ok := v.Object().(T)
+		return ok
+	}}
+}
+
+func (m *Module) library() *library.Library {
+	m.once.Do(func() {
+		m.converted = &library.Library{Name: m.Name, Doc: m.Doc, Includes: m.Includes, Source: m.Source, Decls: m.decls}
+		for _, t := range m.Types {
+			if t.Contract == "" {
+				t.Contract = t.Name + "?"
+			}
+			m.converted.Types = append(m.converted.Types, vm.Type{Name: t.Name, Contract: t.Contract, Symbols: t.Symbols,
+				Test: func(v value.Value) bool { return t.Test(Value{v}) }})
+		}
+	})
+	return m.converted
+}
+
+func (m *Module) decls() []library.Decl {
+	if m.Builtins == nil {
+		return nil
+	}
+	builtins := m.Builtins()
+	decls := make([]library.Decl, len(builtins))
+	for i, b := range builtins {
+		decls[i] = library.Decl{Sig: b.Sig, Doc: b.Doc, Example: b.Example}
+		if b.Fn != nil {
+			decls[i].Fn = b.Fn.native()
+		} else if create := b.Make; create != nil {
+			decls[i].Make = func(m *vm.Machine) value.Value { return create(owner(m)).v }
+		}
+	}
+	return decls
+}
+
+func owner(m *vm.Machine) *Interp { return m.Owner.(*Interp) }
+
+func (f Func) native() vm.Func {
+	return func(m *vm.Machine, args []value.Value) (_ value.Value, err error) {
+		defer recoverHost(&err)
+		result, err := f(owner(m), wrapAll(args))
+		if err != nil {
+			return value.Void, internalError(err)
+		}
+		return result.v, nil
+	}
+}
+
+func recoverHost(err *error) {
+	switch caught := recover().(type) {
+	case nil:
+	case error:
+		*err = exn.New(exn.Fail, "panic: %w", caught)
+	default:
+		*err = exn.New(exn.Fail, "panic: %v", caught)
+	}
+}
+
+// Procedure makes a procedure with a signature as in [Builtin]. data, which may be nil, is what its
+// Object method gives; if data has a String method, the procedure prints so.
+func Procedure(sig string, data any, f Func) (Value, error) {
+	signature, err := vm.ParseSignature(sig, nil)
+	if err != nil {
+		return Void, fmt.Errorf("interp: %w", err)
+	}
+	return Value{(&vm.Native{Signature: *signature, Fn: f.native(), Data: data}).Value()}, nil
+}
+
+// Parameter makes a dynamically scoped variable, as make-parameter does; Apply reads it. guard, if
+// not nil, is given each later value, to check or convert.
+func Parameter(name string, initial Value, guard Func) Value {
+	p := &vm.Parameter{Current: initial.v}
+	if guard != nil {
+		admit := guard.native()
+		p.Guard = func(m *vm.Machine, v value.Value) (value.Value, error) { return admit(m, []value.Value{v}) }
+	}
+	return Value{p.Procedure(name)}
+}

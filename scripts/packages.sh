@@ -1,0 +1,42 @@
+# Sourced by the other scripts. Nothing is installed without saying so first.
+
+as_root() {
+  if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# has_driver: is there an OpenCL loader, and a driver for it to find?
+has_driver() {
+  [ "$(uname)" = Darwin ] && return 0
+  PATH=$PATH:/sbin:/usr/sbin ldconfig -p 2>/dev/null | grep 'libOpenCL\.so\.1' >/dev/null || return 1
+  [ -n "${OCL_ICD_FILENAMES:-}${OCL_ICD_VENDORS:-}" ] || compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null
+}
+
+# install_debian WHY PACKAGE...: installs those that are missing.
+install_debian() {
+  local why=$1 missing=() package
+  shift
+  for package in "$@"; do
+    [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  echo "$why Installing with apt-get: ${missing[*]}" >&2
+  as_root apt-get update -qq </dev/null >&2
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >&2
+}
+
+# install_driver: the loader and PoCL, which runs kernels on the CPU.
+install_driver() {
+  local why="No OpenCL driver was found."
+  if command -v apt-get >/dev/null; then
+    install_debian "$why" ocl-icd-libopencl1 pocl-opencl-icd
+  elif command -v dnf >/dev/null; then
+    echo "$why Installing with dnf: ocl-icd pocl" >&2
+    as_root dnf install -y ocl-icd pocl </dev/null >&2
+  elif command -v pacman >/dev/null; then
+    echo "$why Installing with pacman: ocl-icd pocl" >&2
+    as_root pacman -S --needed --noconfirm ocl-icd pocl </dev/null >&2
+  else
+    echo "$why Install an OpenCL loader, and PoCL or your GPU's driver." >&2
+    return 1
+  fi
+}

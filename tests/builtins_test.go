@@ -1,0 +1,36 @@
+package tests
+
+import (
+	"io"
+	"strings"
+	"testing"
+)
+
+// Each builtin must be documented, and its example must give what it says.
+func TestBuiltinExamples(t *testing.T) {
+	t.Chdir(t.TempDir())
+	seen, ran := map[string]string{}, map[string]bool{}
+	for _, help := range newInterp(t, nil).Builtins() {
+		if module, twice := seen[help.Name]; twice {
+			t.Errorf("%s is declared in both %s and %s", help.Name, module, help.Module)
+		}
+		seen[help.Name] = help.Module
+		arrow := strings.LastIndex(help.Example, " => ")
+		if help.Doc == "" || arrow < 0 {
+			t.Errorf("%s lacks a description, or an example with its result", help.Name)
+			continue
+		}
+		code, want := help.Example[:arrow], help.Example[arrow+len(" => "):]
+		if ran[code] {
+			continue
+		}
+		ran[code] = true
+		t.Run(help.Module+"/"+help.Name, func(t *testing.T) {
+			if got, err := evalPrinted(t.Context(), newInterp(t, io.Discard), code); err != nil {
+				t.Errorf("%s\n%v", code, err)
+			} else if got != want {
+				t.Errorf("%s\n got %s\nwant %s", code, got, want)
+			}
+		})
+	}
+}
