@@ -160,11 +160,11 @@ func (v View) Hold() (release func()) {
 
 // Foreign makes a pointer to memory that is not the script's. giveBack, if not nil, is called once,
 // on any goroutine, when the memory has been invalidated or is unreachable, and nothing holds it.
-func Foreign(data []byte, readOnly bool, giveBack func()) *Pointer {
+func Foreign(data []byte, giveBack func()) *Pointer {
 	if data == nil {
 		data = []byte{}
 	}
-	b := &block{data: data, origin: foreign, readOnly: readOnly}
+	b := &block{data: data, origin: foreign}
 	if giveBack != nil {
 		b.leased(giveBack)
 	}
