@@ -1,0 +1,89 @@
+"""Times each workload in every language that is installed, and checks that their answers agree."""
+import math
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+NUMERIC = {"fib", "floop", "matmul", "ptrref", "globals"}
+ROUNDS = 3
+
+
+class Run(NamedTuple):
+    cpu_ms: float
+    wall_ms: float
+    output: str
+
+
+def once(command: list[str]) -> Run:
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as child:
+        output = child.stdout.read()
+        _, status, usage = os.wait4(child.pid, 0)
+    if status != 0:
+        sys.exit(f"{' '.join(command)} failed")
+    return Run(1000 * (usage.ru_utime + usage.ru_stime), 1000 * (time.perf_counter() - start), output)
+
+
+def best(command: list[str], rounds: int = ROUNDS) -> Run:
+    return min(once(command) for _ in range(rounds))
+
+
+def workloads(clrepl: str, names: list[str], scratch: Path) -> None:
+    peers = {"clrepl": (clrepl, "rkt"), "gopher-lua": ("gopherlua", "lua"), "CPython": (sys.executable, "py"),
+             "Lua 5.4": ("lua5.4", "lua"), "Racket": ("racket", "rkt")}
+    for name in [name for name, (program, _) in peers.items() if not shutil.which(program)]:
+        print(f"{name} is not installed")
+        del peers[name]
+    start_up = {}
+    for name, (program, suffix) in peers.items():
+        empty = scratch / f"empty.{suffix}"
+        empty.write_text("#lang racket/base\n" if suffix == "rkt" else "")
+        start_up[name] = best([program, str(empty)]).cpu_ms
+    print(f"CPU ms, best of {ROUNDS}, less each program's start-up. Targets: 3x gopher-lua on each, 6x in the mean; 2x CPython on those marked *")
+    print(f"{'':9}" + "".join(f"{name:>11}" for name in peers) + f"{'x gopher-lua':>14}{'x CPython':>11}")
+    ratios = []
+    for workload in names:
+        runs = {name: best([program, f"workloads/{workload}.{suffix}"]) for name, (program, suffix) in peers.items()}
+        if len({run.output for run in runs.values()}) != 1:
+            sys.exit(f"{workload}: the answers differ: {runs}")
+        ms = {name: run.cpu_ms - start_up[name] for name, run in runs.items()}
+        ratios.append(ms.get("gopher-lua", math.nan) / ms["clrepl"])
+        print(f"{workload + '*' * (workload in NUMERIC):9}" + "".join(f"{t:11.0f}" for t in ms.values())
+              + f"{ratios[-1]:14.1f}{ms['CPython'] / ms['clrepl']:11.1f}", flush=True)
+    print(f"geometric mean: {math.prod(ratios) ** (1 / len(ratios)):.1f}x gopher-lua")
+
+
+def start_up_cost(clrepl: str) -> None:
+    def wall(command: list[str]) -> float:
+        return min(once(command).wall_ms for _ in range(30))
+
+    # A child's own peak would count this process's memory from before the exec.
+    peak = '(display (for/first ([line (in-lines (open-input-file "/proc/self/status"))] #:when (string-prefix? line "VmHWM")) line))'
+    megabytes = int(once([clrepl, "-e", peak]).output.split()[1]) * 1024 / 1e6
+    empty = wall(["empty"]) if shutil.which("empty") else math.nan
+    print(f"clrepl -e 1: {wall([clrepl, '-e', '1']):.1f} ms; an empty Go program: {empty:.1f} ms; peak {megabytes:.0f} MB. Targets: 10 ms more, 40 MB")
+
+
+def source_size(clrepl: str, scratch: Path) -> None:
+    for lines in (10_000, 100_000):
+        script = scratch / "long.rkt"
+        script.write_text("#lang racket/base\n(define (f0 x) x)\n" + "".join(
+            f"(define (f{i} x)\n  (let ([y (* x {i})]) (if (< y 0) (f{i - 1} y) (list 'big y))))\n" for i in range(1, lines // 2)))
+        print(f"read and compile {lines:,} lines: {best([clrepl, str(script)]).cpu_ms:.0f} ms")
+
+
+def main() -> None:
+    clrepl, chosen = sys.argv[1], sys.argv[2:]
+    with tempfile.TemporaryDirectory() as scratch:
+        workloads(clrepl, chosen or sorted(path.stem for path in Path("workloads").glob("*.rkt")), Path(scratch))
+        if not chosen:
+            source_size(clrepl, Path(scratch))
+            start_up_cost(clrepl)
+
+
+main()

@@ -1,0 +1,12 @@
+#lang racket/base
+(require racket/string)
+(define (run n)
+  (define words (for/list ([i (in-range n)]) (string-append "w" (number->string (remainder (* i 31) 5003)))))
+  (define text (string-join words " "))
+  (define counts (make-hash))
+  (for ([word (in-list (string-split text))])
+    (define key (string-upcase word))
+    (hash-set! counts key (+ 1 (hash-ref counts key 0))))
+  (define sevens (for/sum ([c (in-string text)]) (if (char=? c #\7) 1 0)))
+  (+ (string-length text) (hash-ref counts "W77") sevens))
+(displayln (run 400000))

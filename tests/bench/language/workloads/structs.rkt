@@ -1,0 +1,10 @@
+#lang racket/base
+(struct vec (x y))
+(struct particle (at speed) #:mutable)
+(define (add a b) (vec (+ (vec-x a) (vec-x b)) (+ (vec-y a) (vec-y b))))
+(define (run n steps)
+  (define particles (for/vector ([i (in-range n)]) (particle (vec 0.0 0.0) (vec (* i 0.5) 1.0))))
+  (for* ([step (in-range steps)] [p (in-vector particles)])
+    (set-particle-at! p (add (particle-at p) (particle-speed p))))
+  (for/sum ([p (in-vector particles)]) (+ (vec-x (particle-at p)) (vec-y (particle-at p)))))
+(displayln (inexact->exact (run 1000 1500)))
