@@ -116,7 +116,7 @@ func (w *World) prepare(b *binding) error {
 			return err
 		}
 		isBuiltin := slices.Index(w.libraries, b.library) < w.builtin
-		b.constant = new((&vm.Native{Signature: *signature, Fn: d.Fn, Builtin: isBuiltin}).Value())
+		b.constant = new((&vm.Native{Signature: *signature, Fn: d.Fn, Quick: d.Quick, Builtin: isBuiltin}).Value())
 	case d.Make != nil:
 		b.constant = new(d.Make(w.machine))
 	case d.Macro != nil:

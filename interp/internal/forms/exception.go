@@ -98,7 +98,7 @@ func (e exception) decls() []library.Decl {
 		shown := []string{`"oops"`, "#<continuation-mark-set>", "'()"}[i]
 		decls = append(decls, library.Decl{
 			Sig: "(" + name + " e)", Doc: "Gives the " + t.Fields[i] + " field of an " + t.Name + ".",
-			Example: "(" + name + " " + sample + ") => " + shown, Fn: accessor(t, i),
+			Example: "(" + name + " " + sample + ") => " + shown, Fn: orRefuse(t, accessor(t, i)),
 		})
 	}
 	return decls

@@ -46,20 +46,24 @@ func instanceDecls() []library.Decl {
 		{Sig: "(%struct-constructor type name)", Fn: pure(func(args []value.Value) value.Value {
 			t := typeOf(args[0])
 			native := vm.NewNative(args[1].Name(), len(t.Fields), len(t.Fields), constructor(t))
-			native.Data = t
+			if native.Data = t; isPlain(t) {
+				native.Quick = func(fields []value.Value) (value.Value, bool) { return t.New(fields...), true }
+			}
 			return native.Value()
 		})},
 		{Sig: "(%struct-predicate type)", Fn: pure(func(args []value.Value) value.Value {
 			t := typeOf(args[0])
-			return vm.NewNative(t.Name+"?", 1, 1, predicate(t)).Value()
+			native := vm.NewNative(t.Name+"?", 1, 1, predicate(t))
+			native.Quick = func(args []value.Value) (value.Value, bool) { return value.Bool(t.Instance(args[0]) != nil), true }
+			return native.Value()
 		})},
 		{Sig: "(%struct-accessor type index)", Fn: pure(func(args []value.Value) value.Value {
 			t, i := typeOf(args[0]), args[1].Int()
-			return vm.NewNative(accessorName(t.Name, t.Fields[i]), 1, 1, accessor(t, i)).Value()
+			return fieldProcedure(t, accessorName(t.Name, t.Fields[i]), 1, accessor(t, i))
 		})},
 		{Sig: "(%struct-mutator type index)", Fn: pure(func(args []value.Value) value.Value {
 			t, i := typeOf(args[0]), args[1].Int()
-			return vm.NewNative(mutatorName(t.Name, t.Fields[i]), 2, 2, mutator(t, i)).Value()
+			return fieldProcedure(t, mutatorName(t.Name, t.Fields[i]), 2, mutator(t, i))
 		})},
 		{Sig: "(%instance? type v)", Fn: func(_ *vm.Machine, args []value.Value) (value.Value, error) {
 			return value.Bool(typeOf(args[0]).Instance(args[1]) != nil), nil
@@ -128,19 +132,22 @@ func makeStructType(_ *vm.Machine, args []value.Value) (value.Value, error) {
 	return describe(t), nil
 }
 
+func isException(t *value.StructType) bool {
+	for t.Parent != nil {
+		t = t.Parent
+	}
+	return t == exn.Base
+}
+
+// isPlain reports whether instances of t need no check.
+func isPlain(t *value.StructType) bool { return t.Guard == nil && !isException(t) }
+
 func constructor(t *value.StructType) vm.Func {
-	root := t
-	for root.Parent != nil {
-		root = root.Parent
-	}
-	if t.Guard == nil && root != exn.Base {
-		return func(_ *vm.Machine, args []value.Value) (value.Value, error) { return t.New(args...), nil }
-	}
 	return func(m *vm.Machine, args []value.Value) (value.Value, error) {
 		instance := t.New(args...)
 		fields := instance.Struct().Fields
 		err := applyGuards(m, t, fields)
-		if err == nil && root == exn.Base {
+		if err == nil && isException(t) {
 			err = guardException(fields)
 		}
 		return instance, err
@@ -173,23 +180,39 @@ func predicate(t *value.StructType) vm.Func {
 	}
 }
 
-func accessor(t *value.StructType, index int) vm.Func {
-	return func(_ *vm.Machine, args []value.Value) (value.Value, error) {
+func accessor(t *value.StructType, index int) vm.Quick {
+	return func(args []value.Value) (value.Value, bool) {
 		if s := t.Instance(args[0]); s != nil {
-			return s.Fields[index], nil
+			return s.Fields[index], true
+		}
+		return value.Value{}, false
+	}
+}
+
+func mutator(t *value.StructType, index int) vm.Quick {
+	return func(args []value.Value) (value.Value, bool) {
+		s := t.Instance(args[0])
+		if s != nil {
+			s.Fields[index] = args[1]
+		}
+		return value.Void, s != nil
+	}
+}
+
+// orRefuse completes an accessor or mutator of t with its error.
+func orRefuse(t *value.StructType, access vm.Quick) vm.Func {
+	return func(_ *vm.Machine, args []value.Value) (value.Value, error) {
+		if result, ok := access(args); ok {
+			return result, nil
 		}
 		return value.Void, vm.WrongType(t.Name+"?", args[0])
 	}
 }
 
-func mutator(t *value.StructType, index int) vm.Func {
-	return func(_ *vm.Machine, args []value.Value) (value.Value, error) {
-		if s := t.Instance(args[0]); s != nil {
-			s.Fields[index] = args[1]
-			return value.Void, nil
-		}
-		return value.Void, vm.WrongType(t.Name+"?", args[0])
-	}
+func fieldProcedure(t *value.StructType, name string, arity int, access vm.Quick) value.Value {
+	native := vm.NewNative(name, arity, arity, orRefuse(t, access))
+	native.Quick = access
+	return native.Value()
 }
 
 func isVisibleStruct(v value.Value) bool {

@@ -39,6 +39,7 @@ type Decl struct {
 	Example string
 
 	Fn    vm.Func
+	Quick vm.Quick                      // may stand beside Fn
 	Make  func(*vm.Machine) value.Value // a constant or parameter, made once for each interpreter
 	Macro Macro
 	// Special is the expander's own code for a core form.

@@ -50,3 +50,12 @@ type Iterable interface {
 	// Absent at the end. The next call may overwrite several Values.
 	Iterate() (next func() (Value, error))
 }
+
+// PointerTo is As for a *T, by one comparison. It is nil if v holds anything else.
+func PointerTo[T any](v Value) *T {
+	var sample any = (*T)(nil)
+	if v.N != uint64((*emptyInterface)(unsafe.Pointer(&sample)).descriptor)<<8|uint64(KindObject) || v.IsFlonum() {
+		return nil
+	}
+	return (*T)(v.P)
+}

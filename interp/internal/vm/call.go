@@ -69,21 +69,22 @@ func (m *Machine) enter(link *Instr, f value.Value, args, keywords []value.Value
 			return value.Void, err
 		}
 	}
-	s := m.stack[top : base+len(args)]
-	s[0] = value.Int(frame)
-	s[1] = value.Value{P: unsafe.Pointer(link), N: m.stack[frame-FrameHeader].N + 1}
-	s[2] = f
-	for i, arg := range args {
-		s[3+i] = arg
+	r := m.address(base)
+	setInt(at(r, -headerSize-RegisterSize), int64(frame))
+	set(at(r, -headerSize), &value.Value{P: unsafe.Pointer(link), N: m.stack[frame-FrameHeader].N + 1})
+	set(at(r, -RegisterSize), &f)
+	for i := range args {
+		set(at(r, int32(i)*RegisterSize), &args[i])
 	}
 
 	m.reentries++
 	closure := AsClosure(f)
 	if m.steps++; closure == nil || keywords != nil || !m.fits(closure.Proto, base, len(args)) {
 		result, closure, err = m.dispatch(base, len(args), keywords)
+		r = m.address(base)
 	}
 	if closure != nil {
-		result, err = m.run(&closure.Proto.Code[0], m.address(base))
+		result, err = m.run(unsafe.SliceData(closure.Proto.Code), r)
 	} else if err == nil && link.Flags&AnyResults == 0 && result.Is(value.KindValues) {
 		err = WrongResults(1, len(result.Results()))
 	}

@@ -10,10 +10,16 @@ import (
 // A Func is the Go side of a builtin. args is part of the VM's stack: copy it to keep it.
 type Func func(m *Machine, args []value.Value) (value.Value, error)
 
+// A Quick is a short way through a builtin for its common case, which the VM takes without making
+// a frame. Its args are counted but their types are not checked. It gives one result and calls no
+// Lisp; or it changes nothing and declines, and then the Func runs.
+type Quick func(args []value.Value) (result value.Value, ok bool)
+
 // A Native is a procedure written in Go.
 type Native struct {
 	Signature
-	Fn Func
+	Fn    Func
+	Quick Quick // may be nil
 	// Forward, when set, takes the calls that have keywords, whichever they are. The last
 	// len(keywords) of args are their values.
 	Forward func(m *Machine, args, keywords []value.Value) (value.Value, error)

@@ -22,6 +22,12 @@ func (pc *Instr) branch(outcome bool) *Instr {
 	return pc.next()
 }
 
+// arguments are those of the call pc.
+func (pc *Instr) arguments(r unsafe.Pointer) []value.Value {
+	const most = 1 << 26
+	return (*[most]value.Value)(unsafe.Add(r, pc.B+headerSize))[:pc.C:pc.C]
+}
+
 // fixnums reports whether x and y are both fixnums, and pc is for such.
 func (pc *Instr) fixnums(x, y *value.Value) bool {
 	return uintptr(x.P)|uintptr(y.P)|uintptr(pc.Flags&FlonumOnly) == 0
@@ -140,6 +146,13 @@ func (m *Machine) run(pc *Instr, r unsafe.Pointer) (value.Value, error) {
 		case OpCall:
 			f := at(r, pc.B+RegisterSize)
 			if !f.Is(value.KindClosure) {
+				if n := AsNative(*f); n != nil && n.Quick != nil && n.Exactly(int(pc.C)) {
+					if result, ok := n.Quick(pc.arguments(r)); ok {
+						set(at(r, pc.A), &result)
+						pc = pc.next()
+						continue
+					}
+				}
 				break
 			}
 			proto := (*Closure)(f.P).Proto
@@ -160,6 +173,20 @@ func (m *Machine) run(pc *Instr, r unsafe.Pointer) (value.Value, error) {
 				r = unsafe.Add(r, pc.B+headerSize)
 			}
 			pc = unsafe.SliceData(proto.Code)
+			continue
+		case OpCallNative:
+			n := (*Native)(y.P)
+			if n.Quick != nil {
+				if result, ok := n.Quick(pc.arguments(r)); ok {
+					set(at(r, pc.A), &result)
+					pc = pc.next()
+					continue
+				}
+			}
+			var err error
+			if pc, r, err = m.callKnown(pc, m.index(r), n); err != nil {
+				return value.Void, err
+			}
 			continue
 		case OpReturn:
 			result, call := at(r, pc.B), (*Instr)(at(r, -headerSize).P)
@@ -308,6 +335,13 @@ func (m *Machine) run(pc *Instr, r unsafe.Pointer) (value.Value, error) {
 				pc = pc.next()
 				continue
 			}
+		case OpCons:
+			y = at(r, pc.C)
+			fallthrough
+		case OpConsK:
+			*at(r, pc.A) = value.Cons(*at(r, pc.B), *y)
+			pc = pc.next()
+			continue
 		case OpVectorRef:
 			y = at(r, pc.C)
 			fallthrough

@@ -13,8 +13,6 @@ func (m *Machine) slow(pc *Instr, r unsafe.Pointer) (*Instr, unsafe.Pointer, err
 	base := m.index(r)
 	var err error
 	switch pc.Op {
-	case OpCallNative:
-		return m.callKnown(pc, base, (*Native)(pc.K.P))
 	case OpCall, OpCallGlobal:
 		f := *at(r, pc.B+RegisterSize)
 		if n := AsNative(f); n != nil && n.Exactly(int(pc.C)) {
@@ -26,10 +24,6 @@ func (m *Machine) slow(pc *Instr, r unsafe.Pointer) (*Instr, unsafe.Pointer, err
 		err = (*Cell)(pc.K.P).undefined(useBeforeDefinition)
 	case OpCallKeywords:
 		return m.call(pc, base, int(pc.C), pc.K.Vector().Items)
-	case OpCons:
-		*at(r, pc.A) = value.Cons(*at(r, pc.B), *at(r, pc.C))
-	case OpConsK:
-		*at(r, pc.A) = value.Cons(*at(r, pc.B), pc.K)
 	case OpNewBox:
 		*at(r, pc.A) = value.NewBox(*at(r, pc.B))
 	case OpClosure:

@@ -47,10 +47,10 @@ func pointerDecls() []library.Decl {
 			Doc:     "Frees a block from malloc. Using it afterwards is an error. A transfer that is in flight finishes first.",
 			Example: "(void? (free (malloc 16 'raw))) => #t"},
 		// The two below check their own arguments, which is faster.
-		{Sig: "(ptr-ref pointer type index ...) -> any", Fn: ptrRef,
+		{Sig: "(ptr-ref pointer type index ...) -> any", Fn: ptrRef, Quick: quickPtrRef,
 			Doc:     "Reads an item of type: the first, the one at index, or with (ptr-ref pointer type 'abs offset) the one at a byte offset.",
 			Example: `(ptr-ref #"abc" _uint8 1) => 98`},
-		{Sig: "(ptr-set! pointer type index-or-value value ...) -> void", Fn: ptrSet,
+		{Sig: "(ptr-set! pointer type index-or-value value ...) -> void", Fn: ptrSet, Quick: quickPtrSet,
 			Doc:     "Writes an item of type: (ptr-set! pointer type [index] value), or with 'abs and a byte offset in place of index.",
 			Example: "(let ([p (malloc _int 2)]) (ptr-set! p _int 1 -7) (ptr-ref p _int 'abs 4)) => -7"},
 		{Sig: "(ptr-add pointer:cpointer offset:fixnum [type:ctype=_byte]) -> cpointer", Fn: ptrAdd,

@@ -138,7 +138,7 @@ func (f family) decls(pointerSuffix, sample, one, two string) []library.Decl {
 		{Sig: "(NAME? v) -> boolean", Doc: "Tells whether v is of the type NAME.", Example: "(NAME? SAMPLE) => #t", Fn: predicate(f.has)},
 		{Sig: "(NAME-length v) -> integer", Doc: "Counts the elements of the NAME.", Example: "(NAME-length SAMPLE) => 2",
 			Fn: f.reader(func(_ *vm.Machine, v *Vector) (value.Value, error) { return value.Int(v.length), nil })},
-		{Sig: "(NAME-ref v index) -> any", Doc: "Reads an element of the NAME.", Example: "(NAME-ref SAMPLE 1) => TWO",
+		{Sig: "(NAME-ref v index) -> any", Doc: "Reads an element of the NAME.", Example: "(NAME-ref SAMPLE 1) => TWO", Quick: f.quickRef,
 			Fn: func(m *vm.Machine, args []value.Value) (value.Value, error) {
 				v, offset, err := f.locate(args)
 				if err != nil {
@@ -146,7 +146,7 @@ func (f family) decls(pointerSuffix, sample, one, two string) []library.Decl {
 				}
 				return v.element.load(m, &v.start, offset)
 			}},
-		{Sig: "(NAME-set! v index item) -> void", Doc: "Writes an element of the NAME.", Example: "(let ([v SAMPLE]) (NAME-set! v 1 ONE) (NAME-ref v 1)) => ONE",
+		{Sig: "(NAME-set! v index item) -> void", Doc: "Writes an element of the NAME.", Example: "(let ([v SAMPLE]) (NAME-set! v 1 ONE) (NAME-ref v 1)) => ONE", Quick: f.quickSet,
 			Fn: func(m *vm.Machine, args []value.Value) (value.Value, error) {
 				v, offset, err := f.locate(args)
 				if err != nil {
