@@ -33,72 +33,76 @@ type ranked struct {
 	index int
 }
 
+// A keyed is the place of an element before sorting, with its key at hand.
+type keyed struct {
+	key   value.Value
+	index int
+}
+
 // sortValues gives items in order, in a new slice.
 func sortValues(m *vm.Machine, items []value.Value, less, key value.Value) ([]value.Value, error) {
 	if err := m.Reserve(len(items), 4*valueSize); err != nil {
 		return nil, err
 	}
-	keys := slices.Clone(items)
-	order := make([]ranked, len(items))
-	for i := range keys {
-		var err error
-		if keys[i], err = keyOf(m, key, keys[i]); err != nil {
+	order := make([]keyed, len(items))
+	for i, item := range items {
+		k, err := keyOf(m, key, item)
+		if err != nil {
 			return nil, err
 		}
-		order[i].index = i
+		order[i] = keyed{k, i}
 	}
-	s := sorter{m: m, keys: keys, less: less, spare: make([]ranked, len(items))}
-	s.choose(order)
+	s := sorter{m: m, less: less, by: orderingOf(less, order)}
+	sorted := make([]value.Value, len(items))
 	const leastForRadix = 256
-	if s.by == byRank && len(order) >= leastForRadix {
-		order = s.radixSort(order)
-	} else {
-		s.mergeSort(order)
+	if (s.by == byRisingNumber || s.by == byFallingNumber) && len(order) >= leastForRadix {
+		for i, r := range s.radixSort(order) {
+			sorted[i] = items[r.index]
+		}
+		return sorted, s.err
 	}
-	for i, r := range order {
-		keys[i] = items[r.index]
+	s.spare = make([]keyed, len(items)/2)
+	s.mergeSort(order)
+	for i, k := range order {
+		sorted[i] = items[k.index]
 	}
-	return keys, s.err
+	return sorted, s.err
 }
 
 type ordering uint8
 
 const (
 	byProcedure ordering = iota
-	byRank
+	byRisingNumber
+	byFallingNumber
 	byRisingText
 )
 
 type sorter struct {
 	m     *vm.Machine
-	keys  []value.Value
 	less  value.Value
 	by    ordering
-	spare []ranked
+	spare []keyed
 	err   error // once set, the sort winds up without comparing
 }
 
-// choose finds a way to compare without calls, where less is a builtin and the keys are all of one kind.
-func (s *sorter) choose(order []ranked) {
-	name := builtinName(s.less)
-	if len(s.keys) == 0 || name == "" {
-		return
+// orderingOf finds a way to compare without calls, where less is a builtin and the keys are all of one kind.
+func orderingOf(less value.Value, order []keyed) ordering {
+	name := builtinName(less)
+	if len(order) == 0 || name == "" {
+		return byProcedure
 	}
-	kind := s.keys[0].Kind()
-	if slices.ContainsFunc(s.keys, func(v value.Value) bool { return v.Kind() != kind || v.IsFlonum() && math.IsNaN(v.Float()) }) {
-		return
-	}
+	kind := order[0].key.Kind()
 	switch {
+	case slices.ContainsFunc(order, func(k keyed) bool { return k.key.Kind() != kind || k.key.IsFlonum() && math.IsNaN(k.key.Float()) }):
 	case name == "string<?" && kind == value.KindString:
-		s.by = byRisingText
-	case (name == "<" || name == ">") && kind <= value.KindFlonum:
-		s.by = byRank
-		for i, key := range s.keys {
-			if order[i].rank = rankOf(key); name == ">" {
-				order[i].rank = ^order[i].rank
-			}
-		}
+		return byRisingText
+	case name == "<" && kind <= value.KindFlonum:
+		return byRisingNumber
+	case name == ">" && kind <= value.KindFlonum:
+		return byFallingNumber
 	}
+	return byProcedure
 }
 
 // rankOf maps fixnums, or else flonums, to unsigned integers in the same order.
@@ -113,23 +117,25 @@ func rankOf(v value.Value) uint64 {
 	return math.Float64bits(v.Float()) | sign // which also makes the two zeros one
 }
 
-func (s *sorter) before(a, b ranked) bool {
+func (s *sorter) before(a, b keyed) bool {
 	switch {
-	case s.by == byRank:
-		return a.rank < b.rank
+	case s.by == byRisingNumber:
+		return rankOf(a.key) < rankOf(b.key)
+	case s.by == byFallingNumber:
+		return rankOf(a.key) > rankOf(b.key)
 	case s.by == byRisingText:
-		return s.keys[a.index].Text() < s.keys[b.index].Text()
+		return a.key.Text() < b.key.Text()
 	case s.err != nil:
 		return false
 	}
-	result, err := s.m.Apply(s.less, s.keys[a.index], s.keys[b.index])
+	result, err := s.m.Apply(s.less, a.key, b.key)
 	if err != nil {
 		s.err = err
 	}
 	return result.Truthy()
 }
 
-func (s *sorter) mergeSort(order []ranked) {
+func (s *sorter) mergeSort(order []keyed) {
 	if len(order) < 2 || s.err != nil {
 		return
 	}
@@ -155,10 +161,14 @@ func (s *sorter) mergeSort(order []ranked) {
 }
 
 // radixSort sorts by each byte of the ranks in which they differ, from the lowest.
-func (s *sorter) radixSort(order []ranked) []ranked {
+func (s *sorter) radixSort(keys []keyed) []ranked {
+	order, spare := make([]ranked, len(keys)), make([]ranked, len(keys))
 	var differing uint64
-	for _, r := range order {
-		differing |= r.rank ^ order[0].rank
+	for i, k := range keys {
+		if order[i] = (ranked{rankOf(k.key), k.index}); s.by == byFallingNumber {
+			order[i].rank = ^order[i].rank
+		}
+		differing |= order[i].rank ^ order[0].rank
 	}
 	for shift := 0; shift < 64 && s.err == nil; shift += 8 {
 		if byte(differing>>shift) == 0 {
@@ -174,10 +184,10 @@ func (s *sorter) radixSort(order []ranked) []ranked {
 		}
 		for _, r := range order {
 			place := &places[byte(r.rank>>shift)]
-			s.spare[*place] = r
+			spare[*place] = r
 			*place++
 		}
-		order, s.spare = s.spare, order
+		order, spare = spare, order
 		s.err = spendOnPass(s.m, len(order))
 	}
 	return order

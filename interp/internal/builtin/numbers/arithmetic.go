@@ -36,8 +36,8 @@ func arithmeticDecls() []library.Decl {
 		decl("(quotient/remainder n:integer m:integer)", "The quotient and the remainder, as two values.",
 			"(call-with-values (λ () (quotient/remainder 7 2)) list) => '(3 1)", binary(quotientAndRemainder)),
 		decl("(abs x:real)", "The magnitude of x.", "(abs -3) => 3", total(number.Abs)),
-		decl("(max x:real y:real ...)", "The largest argument, as a float if any is one.", "(max 1 3 2.0) => 3.0", fold(value.Absent, extreme(1))),
-		decl("(min x:real y:real ...)", "The smallest argument, as a float if any is one.", "(min 1 3 2) => 1", fold(value.Absent, extreme(-1))),
+		extremeDecl("(max x:real y:real ...)", "The largest argument, as a float if any is one.", "(max 1 3 2.0) => 3.0", 1),
+		extremeDecl("(min x:real y:real ...)", "The smallest argument, as a float if any is one.", "(min 1 3 2) => 1", -1),
 		decl("(gcd n:rational ...)", "The greatest common divisor.", "(gcd 12 18) => 6", fold(zero, number.GCD)),
 		decl("(lcm n:rational ...)", "The least common multiple.", "(lcm 4 6) => 12", lcm()),
 		decl("(numerator q:rational)", "The numerator of q in lowest terms.", "(numerator 6/4) => 3", keepingExactness(func(q value.Value) value.Value {
@@ -137,4 +137,25 @@ func comparisonDecls(prefix, typeName string) []library.Decl {
 			}))
 	}
 	return decls
+}
+
+func extremeDecl(sig, doc, example string, direction int) library.Decl {
+	d := decl(sig, doc, example, fold(value.Absent, extreme(direction)))
+	d.Quick = func(args []value.Value) (value.Value, bool) {
+		if len(args) != 2 {
+			return zero, false
+		}
+		var less, greater bool
+		a, b := args[0], args[1]
+		if a.IsFixnum() && b.IsFixnum() {
+			less, greater = a.Int64() < b.Int64(), a.Int64() >= b.Int64()
+		} else if a.IsFlonum() && b.IsFlonum() {
+			less, greater = a.Float() < b.Float(), a.Float() > b.Float()
+		}
+		if less == (direction > 0) {
+			a = b
+		}
+		return a, less || greater
+	}
+	return d
 }
