@@ -18,7 +18,7 @@ var Libraries = []*library.Library{
 	},
 	{Name: "racket/local", Doc: "Definitions inside an expression.", Decls: func() []library.Decl { return declare(localForms()) }},
 	{Name: "racket", Doc: "racket/base with the everyday libraries.", Includes: strings.Fields(
-		"racket/base racket/bool racket/bytes racket/cmdline racket/contract racket/file racket/format racket/function " +
+		"racket/base racket/bool racket/bytes racket/cmdline racket/contract racket/dict racket/file racket/format racket/function " +
 			"racket/list racket/local racket/match racket/math racket/path racket/port racket/pretty racket/promise " +
 			"racket/sequence racket/set racket/stream racket/string racket/system racket/vector")},
 	{Name: "scheme", Doc: "The older name of racket.", Includes: []string{"racket"}},

@@ -9,6 +9,7 @@ import (
 
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/library"
+	"github.com/clrepl/clrepl/interp/internal/syntax"
 	"github.com/clrepl/clrepl/interp/internal/table"
 	"github.com/clrepl/clrepl/interp/internal/value"
 	"github.com/clrepl/clrepl/interp/internal/vm"
@@ -16,7 +17,18 @@ import (
 
 // Libraries are what this package adds to the language.
 var Libraries = []*library.Library{
-	declare("racket/base", "", pairDecls, listDecls, mapDecls, searchDecls, sortDecls, vectorDecls, boxDecls, equalityDecls, hashDecls, sequenceDecls),
+	declare("racket/base", "", pairDecls, listDecls, mapDecls, searchDecls, sortDecls, vectorDecls, boxDecls, equalityDecls, hashDecls,
+		sequenceDecls, combinedSequenceDecls, composeDecls),
+	declare("racket/list", "More procedures on lists.", elementDecls, splitDecls, selectionDecls, combinationDecls),
+	declare("racket/vector", "More procedures on vectors.", vectorLibraryDecls),
+	declare("racket/hash", "Merging hash tables.", hashLibraryDecls),
+	declare("racket/dict", "One set of procedures for hash tables, lists of pairs and vectors.", dictDecls),
+	declare("racket/set", "Sets, mutable and immutable.", setDecls, setAlgebraDecls),
+	declare("racket/sequence", "Procedures on whatever a for clause can run over.", sequenceLibraryDecls),
+	declare("racket/promise", "Values that are computed when first needed.", promiseDecls),
+	declare("racket/stream", "Lists whose elements are computed when first needed.", streamDecls, streamLibraryDecls),
+	declare("racket/function", "Procedures that make procedures.", functionDecls),
+	declare("racket/bool", "More names and connectives for booleans.", boolDecls),
 	declare("racket/flonum", "", flvectorSequenceDecls),
 	declare("racket/unsafe/ops", "", unsafeDecls),
 }
@@ -48,6 +60,12 @@ var types = []vm.Type{
 	{Name: "mutable-hash", Contract: "(and/c hash? (not/c immutable?))", Test: isMutableHash},
 	{Name: "immutable-hash", Contract: "(and/c hash? immutable?)", Test: isImmutableHash},
 	{Name: "sequence", Contract: "sequence?", Test: isSequence},
+	{Name: "stream", Contract: "stream?", Test: isStream},
+	vm.ObjectType[*promise]("promise"),
+	{Name: "set", Contract: "generic-set?", Test: isGenericSet},
+	{Name: "mutable-set", Contract: "set-mutable?", Test: isMutableSet},
+	{Name: "immutable-set", Contract: "(or/c set? list?)", Test: func(v value.Value) bool { return isImmutableSet(v) || v.IsList() }},
+	{Name: "dict", Contract: "dict?", Test: isDict},
 }
 
 const (
@@ -72,6 +90,32 @@ func predicate(name, what, sample string, test func(value.Value) bool) library.D
 
 func constant(name, doc, example string, v value.Value) library.Decl {
 	return library.Decl{Sig: name, Doc: doc, Example: example, Make: library.Constant(v)}
+}
+
+// rewrite declares a form that becomes template, with its first count operands as $0 and so on, and
+// any others as the next. Only a form whose sig ends in "...+)" takes others, and it needs one.
+func rewrite(sig, doc, example string, count int, template string) library.Decl {
+	hasBody := strings.HasSuffix(sig, "...+)")
+	return library.Decl{Sig: sig, Doc: doc, Example: example, Macro: func(x library.Expansion, form *syntax.Node) (*syntax.Node, error) {
+		if extra := len(form.Items) - 1 - count; !form.IsList() || extra < 0 || hasBody != (extra > 0) {
+			return nil, x.Errorf(form, "bad syntax; expected %s", sig)
+		}
+		var operands []any
+		for _, operand := range form.Items[1 : 1+count] {
+			operands = append(operands, operand)
+		}
+		return x.Build(template, append(operands, form.Items[1+count:])...), nil
+	}}
+}
+
+// variadic declares a form with any number of operands.
+func variadic(sig, doc, example string, expand func(x library.Expansion, operands []*syntax.Node) *syntax.Node) library.Decl {
+	return library.Decl{Sig: sig, Doc: doc, Example: example, Macro: func(x library.Expansion, form *syntax.Node) (*syntax.Node, error) {
+		if !form.IsList() {
+			return nil, x.Errorf(form, "bad syntax; expected %s", sig)
+		}
+		return expand(x, form.Items[1:]), nil
+	}}
 }
 
 // alias declares d again under another name.

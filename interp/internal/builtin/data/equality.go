@@ -25,6 +25,7 @@ func equalityDecls() []library.Decl {
 			}),
 		hashCode("eq", table.ByEq), hashCode("eqv", table.ByEqv), hashCode("equal", table.ByEqual),
 		alias("equal-secondary-hash-code", hashCode("equal", table.ByEqual)),
+		predicate("boolean?", "#t or #f", "#f", func(v value.Value) bool { return v.Is(value.KindBool) }),
 		predicate("immutable?", "an immutable string, byte string, vector, box or hash table", "#(1)", isImmutable),
 	}
 }

@@ -1,7 +1,6 @@
 package data
 
 import (
-	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/library"
 	"github.com/clrepl/clrepl/interp/internal/value"
 	"github.com/clrepl/clrepl/interp/internal/vm"
@@ -48,9 +47,8 @@ func zip(m *vm.Machine, room *zipRoom, proc value.Value, lists []value.Value, ex
 		}
 		z.length = n
 	}
-	if !vm.Accepts(proc, len(lists)+extra) {
-		return z, exn.New(exn.Contract, "argument mismatch;\n the given procedure's expected number of arguments does not match the given number of lists"+
-			"\n  given procedure: %s\n  arguments in each call: %d", vm.Describe(proc), len(lists)+extra)
+	if err := checkMapper(proc, len(lists)+extra); err != nil {
+		return z, err
 	}
 	all := room[:]
 	if size := 2*len(lists) + extra; size > len(all) {
@@ -59,6 +57,14 @@ func zip(m *vm.Machine, room *zipRoom, proc value.Value, lists []value.Value, ex
 	z.rests, z.args = all[:len(lists)], all[len(lists):2*len(lists)+extra]
 	copy(z.rests, lists)
 	return z, nil
+}
+
+func checkMapper(proc value.Value, count int) error {
+	if vm.Accepts(proc, count) {
+		return nil
+	}
+	return mismatch("argument mismatch;\n the given procedure does not take so many arguments",
+		detail{"given procedure", proc}, detail{"arguments in each call", value.Int(count)})
 }
 
 // next moves on, and gives args.

@@ -64,6 +64,9 @@ func currentGenerator(m *vm.Machine) *generator {
 	return asGenerator(vm.Local(m, newRandomState).Current)
 }
 
+// RandomBelow draws as (random n) does.
+func RandomBelow(m *vm.Machine, n int) int { return int(currentGenerator(m).below(int64(n))) }
+
 func random(m *vm.Machine, args []value.Value) (value.Value, error) {
 	for len(args) > 0 && args[len(args)-1] == value.Absent {
 		args = args[:len(args)-1]
