@@ -16,6 +16,9 @@ type Module struct {
 	Name     string   // as in (require name)
 	Doc      string   // one line
 	Includes []string // modules whose names this one provides too
+	// File, if set, is the module's file in the Racket package that it mirrors, as in "c.rkt". A
+	// program from within that package may require "../../c.rkt" and get the module, if no such file exists.
+	File string
 	// Builtins is called once, when a script first looks for a name.
 	Builtins func() []Builtin
 	// Types can be named in the signatures of Builtins, beside the standard ones.
@@ -74,7 +77,7 @@ func ObjectType[T any](name string) Type {
 
 func (m *Module) library() *library.Library {
 	m.once.Do(func() {
-		m.converted = &library.Library{Name: m.Name, Doc: m.Doc, Includes: m.Includes, Source: m.Source, Decls: m.decls}
+		m.converted = &library.Library{Name: m.Name, Doc: m.Doc, Includes: m.Includes, File: m.File, Source: m.Source, Decls: m.decls}
 		for _, t := range m.Types {
 			if t.Contract == "" {
 				t.Contract = t.Name + "?"

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/clrepl/clrepl/interp/internal/builtin/numbers"
 	"github.com/clrepl/clrepl/interp/internal/port"
 	"github.com/clrepl/clrepl/interp/internal/printer"
 	"github.com/clrepl/clrepl/interp/internal/value"
@@ -41,6 +42,9 @@ func (in *Interp) Spend(steps int) error { return in.machine.Spend(steps) }
 // Reserve is called before a builtin allocates count items of size bytes, where the script chose
 // count. It refuses what is too much.
 func (in *Interp) Reserve(count, size int) error { return in.machine.Reserve(count, size) }
+
+// Random is what (random) gives. A library that seeds itself from it obeys random-seed.
+func (in *Interp) Random() float64 { return numbers.Random(in.machine) }
 
 // Post has f run on the interpreter's goroutine at the next safe point, where its error is raised.
 // It is the one method that any goroutine may call.

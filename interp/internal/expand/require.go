@@ -1,8 +1,11 @@
 package expand
 
 import (
+	"errors"
+	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/library"
@@ -142,6 +145,9 @@ func (x *expander) pathKey(form, path *syntax.Node) string {
 
 func (x *expander) modulePath(form, path *syntax.Node) importSet {
 	set := importSet{path: x.pathKey(form, path)}
+	if set.libraries = x.mirrored(path); set.libraries != nil {
+		return set
+	}
 	if !path.IsIdentifier() {
 		m := x.findModule(form, path)
 		if !m.compiled {
@@ -162,6 +168,23 @@ func (x *expander) modulePath(form, path *syntax.Node) importSet {
 		fail(form, path, "clrepl has no library named %s%s", name, suggestion(name, known))
 	}
 	return set
+}
+
+// mirrored lists the libraries that stand for a missing file of a Racket package, such as "../../c.rkt".
+func (x *expander) mirrored(path *syntax.Node) []*library.Library {
+	if !path.IsString() {
+		return nil
+	}
+	text := path.Datum.Text()
+	for _, l := range x.libraries {
+		if above, ok := strings.CutSuffix(text, "../"+l.File); ok && l.File != "" && strings.ReplaceAll(above, "../", "") == "" {
+			name, _ := x.files.Locate(text, x.module.name)
+			if _, err := x.files.Read(name); errors.Is(err, fs.ErrNotExist) {
+				return x.named(l.Name)
+			}
+		}
+	}
+	return nil
 }
 
 // findModule compiles or finds the module of a file or submodule path.

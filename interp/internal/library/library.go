@@ -16,6 +16,7 @@ type Library struct {
 	Name     string   // as Racket has it: "racket/list"
 	Doc      string   // one line; needed in one library of each name
 	Includes []string // modules whose names this one provides too
+	File     string   // what a require of a missing file in a folder above may call it: "c.rkt"
 	// Decls is called once, when a name is first looked for, so that starting costs nothing.
 	Decls func() []Decl
 	Types []vm.Type // for this library's signatures, beside the standard ones

@@ -67,6 +67,9 @@ func currentGenerator(m *vm.Machine) *generator {
 // RandomBelow draws as (random n) does.
 func RandomBelow(m *vm.Machine, n int) int { return int(currentGenerator(m).below(int64(n))) }
 
+// Random is what (random) gives.
+func Random(m *vm.Machine) float64 { return currentGenerator(m).float() }
+
 func random(m *vm.Machine, args []value.Value) (value.Value, error) {
 	for len(args) > 0 && args[len(args)-1] == value.Absent {
 		args = args[:len(args)-1]
