@@ -1,0 +1,353 @@
+package opencl
+
+import (
+	"encoding/binary"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
+)
+
+type argClass uint8
+
+const (
+	unset argClass = iota
+	valueArg
+	localArg
+	bufferArg
+	imageArg
+	pipeArg
+	samplerArg
+	queueArg
+)
+
+var argClassNames = [...]string{"nothing", "a value", "a size of local memory", "a buffer", "an image", "a pipe", "a sampler", "a queue"}
+
+// argument is a kernel's argument. It reaches the driver with the next launch, which saves a cgo call.
+type argument struct {
+	class  argClass
+	unsent bool
+	size   int      // of the value or the local memory
+	value  []uint64 // padded
+	object *handle  // nil for a null buffer
+	memory *memory  // the same object, if it has contents
+	offset int      // in SVM
+}
+
+func (c *call) argIndex(k *Kernel, index int) {
+	if index < 0 || index >= len(k.args) {
+		c.fail(INVALID_ARG_INDEX, "%s has %s, so there is no argument %d", k.name, plural(len(k.args), "parameter"), index)
+	}
+}
+
+func (k *Kernel) argName(index int) string {
+	if k.params == nil {
+		return fmt.Sprintf("argument %d of %s", index, k.name)
+	}
+	return fmt.Sprintf("argument %d of %s (%v)", index, k.name, k.params[index])
+}
+
+// accepts reports whether a parameter takes this class of argument.
+func (c *call) accepts(k *Kernel, index int, class argClass) bool {
+	c.argIndex(k, index)
+	return c.err == nil && (k.params == nil || k.params[index].takes == class)
+}
+
+func (c *call) mismatch(k *Kernel, index int, got string) {
+	if c.err != nil {
+		return
+	}
+	takes, status := k.params[index].takes, INVALID_ARG_VALUE
+	switch takes {
+	case bufferArg, imageArg, pipeArg:
+		status = INVALID_MEM_OBJECT
+	case samplerArg:
+		status = INVALID_SAMPLER
+	}
+	c.fail(status, "%s takes %s, and got %s", k.argName(index), argClassNames[takes], got)
+}
+
+// store replaces an argument. One of a new class or size is sent at once, so that the driver can refuse it.
+func (c *call) store(k *Kernel, index int, a argument) {
+	old := &k.args[index]
+	a.unsent = true
+	if a.class != old.class || a.size != old.size || k.shared {
+		l := c.rt.newLaunch()
+		l.Kernel = k.id
+		a.addTo(l, index)
+		if c.accept(c.driver.Launch(l)); c.err != nil {
+			c.explain("the driver does not take %s of %s for %s", argClassNames[a.class], plural(a.size, "byte"), k.argName(index))
+			return
+		}
+		a.unsent = false
+	}
+	*old = a
+	c.logArg(k, index)
+}
+
+func (a *argument) addTo(l *driver.Launch, index int) {
+	switch {
+	case a.class == valueArg:
+		l.AddArg(index, driver.ByValue, a.size, a.value)
+	case a.class == localArg:
+		l.AddArg(index, driver.Local, a.size, nil)
+	case a.object == nil:
+		l.AddArg(index, driver.ByValue, 8, []uint64{0})
+	case a.object.kind == KindSVM:
+		l.AddArg(index, driver.SVM, 8, []uint64{uint64(a.object.id) + uint64(a.offset)})
+	default:
+		l.AddArg(index, driver.ByValue, 8, []uint64{uint64(a.object.id)})
+	}
+}
+
+// SetArgValue sets an argument to a copy of value. TypeName is the value's type in OpenCL C, such as "float" or
+// "int4", so that a float is refused for an int; if it is empty, only the size is checked. It does not allocate.
+func (k *Kernel) SetArgValue(index int, typeName string, value []byte) error {
+	c := k.begin(driver.SetKernelArg)
+	defer c.end()
+	c.setValue(k, index, typeName, value)
+	return c.err
+}
+
+func valueName(typeName string, size int) string {
+	if typeName == "" {
+		return "a value of " + plural(size, "byte")
+	}
+	return "a value of type " + strings.Clone(typeName)
+}
+
+func (c *call) setValue(k *Kernel, index int, typeName string, value []byte) {
+	if !c.accepts(k, index, valueArg) {
+		c.mismatch(k, index, valueName(typeName, len(value)))
+		return
+	}
+	if k.params != nil {
+		p := &k.params[index]
+		if p.size == 0 && !p.sizeIsSought {
+			p.size, p.sizeIsSought = c.sizeOf(k, p.Type), true
+		}
+		if p.size != 0 && p.size != len(value) {
+			c.fail(INVALID_ARG_SIZE, "%s takes %s, and got %d", k.argName(index), plural(p.size, "byte"), len(value))
+		} else if typeName != "" && !p.sizeIsSought && isFloating(typeName) != p.floating {
+			c.fail(INVALID_ARG_VALUE, "%s takes a value of type %s, and got %s", k.argName(index), p.Type, valueName(typeName, 0))
+		}
+	}
+	if len(value) == 0 {
+		c.fail(INVALID_ARG_SIZE, "%s got a value of 0 bytes", k.argName(index))
+	}
+	if c.err != nil {
+		return
+	}
+	if a := &k.args[index]; a.class == valueArg && a.size == len(value) && !k.shared {
+		copy(driver.Bytes(a.value), value)
+		a.unsent = true
+		c.logArg(k, index)
+		return
+	}
+	words := make([]uint64, (len(value)+7)/8)
+	copy(driver.Bytes(words), value)
+	c.store(k, index, argument{class: valueArg, size: len(value), value: words})
+}
+
+// SetArgLocal gives a local pointer size bytes of memory.
+func (k *Kernel) SetArgLocal(index, size int) error {
+	c := k.begin(driver.SetKernelArg)
+	defer c.end()
+	c.setLocal(k, index, size)
+	return c.err
+}
+
+func (c *call) setLocal(k *Kernel, index, size int) {
+	limit := 0
+	for _, d := range k.program.devices {
+		limit = max(limit, d.localMemory)
+	}
+	switch {
+	case !c.accepts(k, index, localArg):
+		c.mismatch(k, index, argClassNames[localArg])
+	case size <= 0:
+		c.fail(INVALID_ARG_SIZE, "%s needs at least 1 byte of local memory, not %d", k.argName(index), size)
+	case size > limit:
+		c.fail(OUT_OF_RESOURCES, "%s asks for %s of local memory, and the device's limit is %s", k.argName(index), byteSize(size), byteSize(limit))
+	default:
+		c.store(k, index, argument{class: localArg, size: size})
+	}
+}
+
+// SetArgObject sets an argument to a buffer, image, pipe, sampler, on-device queue or SVM block.
+// Nil is a null pointer. It does not allocate.
+func (k *Kernel) SetArgObject(index int, object Object) error {
+	c := k.begin(driver.SetKernelArg)
+	defer c.end()
+	c.setObject(k, index, object, 0)
+	return c.err
+}
+
+// SetArgSVM sets an argument to a pointer into a block.
+func (k *Kernel) SetArgSVM(index int, block *SVM, offset int) error {
+	c := k.begin(driver.SetKernelArgSVMPointer)
+	defer c.end()
+	if block != nil {
+		c.within("the block", &block.memory, offset, 0)
+	}
+	c.setObject(k, index, block, offset)
+	return c.err
+}
+
+func (c *call) setObject(k *Kernel, index int, object Object, offset int) {
+	a := argument{class: bufferArg, size: 8, offset: offset}
+	if b, ok := object.(*Buffer); ok && b != nil {
+		a.object, a.memory = &b.handle, &b.memory
+	} else if !isNil(object) {
+		a.object = object.base()
+		a.class = [len(kinds)]argClass{KindSVM: bufferArg, KindImage: imageArg, KindPipe: pipeArg, KindSampler: samplerArg, KindQueue: queueArg}[a.object.kind]
+		if s, ok := object.(stored); ok {
+			a.memory = s.mem()
+		}
+		if q, ok := object.(*Queue); ok && q.flags&QUEUE_ON_DEVICE == 0 {
+			a.class = unset
+		}
+	}
+	switch accepted := c.accepts(k, index, a.class); {
+	case c.err != nil:
+	case a.class == unset && k.params == nil:
+		c.fail(INVALID_ARG_VALUE, "%s cannot be %s", k.argName(index), a.object.describe(false))
+	case !accepted && a.object == nil:
+		c.mismatch(k, index, "a null pointer")
+	case !accepted:
+		c.mismatch(k, index, a.object.describe(false))
+	default:
+		if c.argObject(k, index, a.object); a.class == imageArg && k.params != nil {
+			c.imageSuits(k, index, object.(*Image))
+		}
+		if c.err == nil {
+			c.store(k, index, a)
+		}
+	}
+}
+
+// argObject is check, without the cost of naming the argument when all is well.
+func (c *call) argObject(k *Kernel, index int, h *handle) {
+	if h != nil && (h.context != c.context || h.refs == 0 || h.generation != c.rt.generation) {
+		c.check(k.argName(index), h)
+	}
+}
+
+var imageTypeNames = map[MemType]string{
+	MEM_OBJECT_IMAGE1D: "image1d_t", MEM_OBJECT_IMAGE1D_ARRAY: "image1d_array_t", MEM_OBJECT_IMAGE1D_BUFFER: "image1d_buffer_t",
+	MEM_OBJECT_IMAGE2D: "image2d_t", MEM_OBJECT_IMAGE2D_ARRAY: "image2d_array_t", MEM_OBJECT_IMAGE3D: "image3d_t",
+}
+
+func (c *call) imageSuits(k *Kernel, index int, img *Image) {
+	want, got := strings.Replace(k.params[index].Type, "_depth", "", 1), imageTypeNames[img.desc.Type]
+	if strings.HasPrefix(want, "image") && strings.HasSuffix(want, "_t") && want != got {
+		c.fail(INVALID_MEM_OBJECT, "%s got an %s", k.argName(index), got)
+	}
+}
+
+// Local is a size in bytes of local memory, as an argument of [Kernel.SetArgs].
+type Local int
+
+// SetArgs sets all of the arguments. Each is an [Object], nil, a [Local], a number of a sized type, an array or
+// struct of such numbers, or a []byte that holds the value. An int or a float64 is converted to the parameter's type.
+func (k *Kernel) SetArgs(args ...any) error {
+	c := k.begin(driver.SetKernelArg)
+	defer c.end()
+	c.setAll(k, args)
+	return c.err
+}
+
+// SetArg sets one argument in the manner of SetArgs.
+func (k *Kernel) SetArg(index int, arg any) error {
+	c := k.begin(driver.SetKernelArg)
+	defer c.end()
+	c.setAny(k, index, arg)
+	return c.err
+}
+
+func (c *call) setAll(k *Kernel, args []any) {
+	if len(args) != len(k.args) {
+		c.fail(INVALID_KERNEL_ARGS, "%s takes %s, and got %d", k.name, plural(len(k.args), "argument"), len(args))
+	}
+	for i, arg := range args {
+		c.setAny(k, i, arg)
+	}
+}
+
+func (c *call) setAny(k *Kernel, index int, arg any) {
+	if c.argIndex(k, index); c.err != nil {
+		return
+	}
+	switch arg := arg.(type) {
+	case nil:
+		c.setObject(k, index, nil, 0)
+	case Object:
+		c.setObject(k, index, arg, 0)
+	case Local:
+		c.setLocal(k, index, int(arg))
+	case []byte:
+		c.setValue(k, index, "", arg)
+	default:
+		v := c.convert(k, index, reflect.ValueOf(arg))
+		if !plainData(v.Type()) {
+			c.fail(INVALID_ARG_VALUE, "%s cannot be a Go %T; give a number of a sized type, such as int32", k.argName(index), arg)
+			return
+		}
+		copied := reflect.New(v.Type())
+		copied.Elem().Set(v)
+		value := unsafe.Slice((*byte)(copied.UnsafePointer()), v.Type().Size())
+		typeName := scalarNames[v.Kind()]
+		if v.Kind() == reflect.Array {
+			if typeName = scalarNames[v.Type().Elem().Kind()]; v.Len() == 3 && typeName != "" {
+				value = append(slices.Clip(value), make([]byte, len(value)/3)...)
+			}
+		}
+		if k.params != nil && strings.HasPrefix(k.params[index].Type, "half") && typeName == "ushort" {
+			typeName = "half" // Go has only its bits
+		}
+		c.setValue(k, index, typeName, value)
+	}
+}
+
+var scalarTypes = map[string]reflect.Type{
+	"char": reflect.TypeFor[int8](), "uchar": reflect.TypeFor[uint8](), "short": reflect.TypeFor[int16](), "ushort": reflect.TypeFor[uint16](),
+	"int": reflect.TypeFor[int32](), "uint": reflect.TypeFor[uint32](), "long": reflect.TypeFor[int64](), "ulong": reflect.TypeFor[uint64](),
+	"float": reflect.TypeFor[float32](), "double": reflect.TypeFor[float64](),
+}
+
+// convert gives the types of Go's untyped constants the type of the parameter.
+func (c *call) convert(k *Kernel, index int, v reflect.Value) reflect.Value {
+	if k.params == nil || v.Kind() != reflect.Int && v.Kind() != reflect.Float64 {
+		return v
+	}
+	p := k.params[index]
+	if p.takes != valueArg {
+		c.mismatch(k, index, fmt.Sprintf("the number %v", v))
+	}
+	t := scalarTypes[strings.Replace(p.Type, "unsigned ", "u", 1)]
+	if t == nil || v.CanFloat() && !p.floating {
+		return v
+	}
+	converted := v.Convert(t)
+	if converted.CanInt() && converted.Int() != v.Int() || converted.CanUint() && (v.Int() < 0 || converted.Uint() != uint64(v.Int())) {
+		c.fail(INVALID_ARG_VALUE, "%s cannot hold %v", k.argName(index), v)
+	}
+	return converted
+}
+
+func (a *argument) String() string {
+	switch {
+	case a.class == localArg:
+		return byteSize(a.size) + " of local memory"
+	case a.class == valueArg && a.size == 4:
+		return fmt.Sprintf("%#08x", binary.NativeEndian.Uint32(driver.Bytes(a.value)))
+	case a.class == valueArg:
+		return fmt.Sprintf("[% x]", driver.Bytes(a.value)[:a.size])
+	case a.object == nil:
+		return "NULL"
+	}
+	return a.object.describe(false)
+}

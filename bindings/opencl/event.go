@@ -1,0 +1,215 @@
+package opencl
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
+)
+
+// Event is a cl_event.
+type Event struct {
+	handle
+	queue  *Queue     // nil in a user event
+	status ExecStatus // the last that was seen
+	fn     driver.Func
+	first  *Event // of a command that was queued in parts, of which this is the last
+}
+
+func (c *call) newEvent(id driver.Handle, q *Queue) *Event {
+	if c.err != nil {
+		return nil
+	}
+	generation := c.rt.generation
+	e := c.rt.allocateEvent()
+	e.id, e.generation, e.refs = id, generation, 1
+	e.platform, e.context, e.queue, e.status, e.fn = c.platform, c.context, q, QUEUED, c.fn
+	return e
+}
+
+func (e *Event) details() string {
+	switch e.fn {
+	case driver.CreateUserEvent:
+		return "user"
+	case driver.RetainEvent:
+		return "adopted"
+	}
+	return e.fn.String()[len("clEnqueue"):]
+}
+
+func (e *Event) remake(c *call) driver.Handle {
+	c.failWith(INVALID_EVENT, ErrLost, "%s was lost when the driver's process ended", e.describe(false))
+	return 0
+}
+
+// NewUserEvent makes an event that [Event.SetStatus] completes. If it is released first, it fails,
+// so that the commands behind it do not wait for ever.
+func (ctx *Context) NewUserEvent() (*Event, error) {
+	c := ctx.begin(driver.CreateUserEvent)
+	defer c.end()
+	e := c.newEvent(c.do(ctx.arg()), nil)
+	if c.err == nil {
+		if c.rt.unsetEvents == nil {
+			c.rt.unsetEvents = map[*record]struct{}{}
+		}
+		c.rt.unsetEvents[e.record] = struct{}{}
+	}
+	return e, c.err
+}
+
+// SetStatus ends a user event, with COMPLETE or a negative status.
+func (e *Event) SetStatus(status ExecStatus) error {
+	c := e.begin(driver.SetUserEventStatus)
+	defer c.end()
+	if status > COMPLETE {
+		c.fail(INVALID_VALUE, "the status must be CL_COMPLETE or negative, not %v", status)
+	}
+	if e.queue != nil {
+		c.fail(INVALID_EVENT, "%s is not a user event", e.describe(false))
+	}
+	if c.doSlow(e.arg(), driver.Word(status)); c.err == nil {
+		delete(c.rt.unsetEvents, e.record)
+		c.rt.settle()
+	}
+	return c.err
+}
+
+func (rt *Runtime) failUserEvent(r *record) {
+	if _, unset := rt.unsetEvents[r]; unset {
+		delete(rt.unsetEvents, r)
+		rt.tell(driver.SetUserEventStatus, driver.Object(r.id), driver.Word(-1))
+	}
+}
+
+// poll returns the event's status now.
+func (e *Event) poll() ExecStatus {
+	if e.status > COMPLETE {
+		status := statusLost
+		if e.generation == e.rt.generation {
+			e.rt.tell(driver.GetEventInfo, e.arg(), driver.Word(EVENT_COMMAND_EXECUTION_STATUS), driver.Word(4), driver.Into(&status), driver.Arg{})
+		}
+		e.status = status
+	}
+	return e.status
+}
+
+// Status returns how far the event's command has come.
+func (e *Event) Status() (ExecStatus, error) {
+	info, err := e.Info(EVENT_COMMAND_EXECUTION_STATUS)
+	return ExecStatus(info.Int()), err
+}
+
+func (e *Event) ownInfo(c *call, key InfoKey) (Info, bool) {
+	switch key {
+	case EVENT_COMMAND_EXECUTION_STATUS:
+		info := c.info("cl_event_info", key, e.arg())
+		if c.err == nil && info.Int() <= int(COMPLETE) {
+			c.rt.settle() // whoever sees the command complete must see what it read
+		}
+		return info, true
+	case PROFILING_COMMAND_QUEUED, PROFILING_COMMAND_SUBMIT, PROFILING_COMMAND_START:
+		if e.first != nil {
+			return c.info("cl_profiling_info", key, e.first.arg()), true
+		}
+	}
+	return Info{}, false
+}
+
+// Duration returns how long a complete command ran. Its queue needs QUEUE_PROFILING_ENABLE.
+func (e *Event) Duration() (time.Duration, error) {
+	start, err := e.Info(PROFILING_COMMAND_START)
+	if err != nil {
+		return 0, err
+	}
+	end, err := e.Info(PROFILING_COMMAND_END)
+	if err != nil {
+		return 0, err
+	}
+	return time.Duration(end.Uint() - start.Uint()), nil
+}
+
+// Wait waits for the event's command. An ended ctx acts as in [Queue.Finish].
+func (e *Event) Wait(ctx context.Context) error { return Wait(ctx, e) }
+
+// Wait waits for events of one context.
+func Wait(ctx context.Context, events ...*Event) error {
+	if len(events) == 0 || events[0] == nil {
+		return &Error{Op: driver.WaitForEvents.String(), Status: INVALID_VALUE, Detail: "there is no event to wait for"}
+	}
+	c := events[0].rt.begin(driver.WaitForEvents)
+	defer c.end()
+	c.platform, c.context = events[0].platform, events[0].context
+	if count, ids := c.waitList(events); count.Word > 0 {
+		c.wait(ctx, count, ids)
+	}
+	return c.err
+}
+
+// waitList passes events, without those that were complete before the driver ended.
+func (c *call) waitList(events []*Event) (count, array driver.Arg) {
+	return list(c, "an event of the wait list", slices.DeleteFunc(slices.Clone(events), func(e *Event) bool {
+		return e != nil && e.rt == c.rt && e.refs > 0 && e.status == COMPLETE && e.generation != c.rt.generation
+	}))
+}
+
+// wait makes a call that waits for commands.
+func (c *call) wait(ctx context.Context, args ...driver.Arg) {
+	if c.err != nil {
+		return
+	}
+	// A wait is made even if ctx has ended, because that is what stops an isolated kernel.
+	_, abandoned := c.await(ctx, args...)
+	if abandoned != nil {
+		c.abandon(abandoned)
+	}
+	c.rt.settle()
+	if c.err == nil && c.rt.unreported != nil {
+		c.err, c.rt.unreported = c.rt.unreported, nil
+	}
+}
+
+// OnStatus arranges a callback for when the command reaches SUBMITTED, RUNNING or COMPLETE.
+// The callback gets that status, or the negative one with which the command failed.
+func (e *Event) OnStatus(status ExecStatus, f func(ExecStatus)) error {
+	c := e.begin(driver.GetEventInfo)
+	defer c.end()
+	if status < COMPLETE || status > SUBMITTED {
+		c.fail(INVALID_VALUE, "a callback can wait for CL_SUBMITTED, CL_RUNNING or CL_COMPLETE, not %v", status)
+	}
+	if c.err != nil {
+		return c.err
+	}
+	then := func(reached ExecStatus) {
+		if reached >= COMPLETE {
+			reached = status
+		}
+		e.rt.post(func() { f(reached) })
+	}
+	if now := e.poll(); now <= status {
+		c.rt.settle()
+		then(now)
+	} else {
+		c.rt.follow(&pending{event: e, status: status, then: then})
+	}
+	return nil
+}
+
+// AfterUse calls f once the command no longer uses its host memory, however it ends. Go memory needs no
+// such care; this is for memory that its owner frees. F runs on any goroutine, not through the dispatcher.
+func (e *Event) AfterUse(f func()) {
+	rt := e.rt
+	rt.mu.Lock()
+	defer rt.unlock()
+	for _, p := range slices.Backward(rt.pending) {
+		if p.event == e && p.ordered {
+			before := p.then
+			p.then = func(status ExecStatus) {
+				before(status)
+				rt.afterUnlock = append(rt.afterUnlock, f)
+			}
+			return
+		}
+	}
+	rt.afterUnlock = append(rt.afterUnlock, f)
+}

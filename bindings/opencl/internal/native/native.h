@@ -1,0 +1,24 @@
+#include <stddef.h>
+#include <stdint.h>
+
+struct result { uint64_t value; int32_t status; };
+
+struct launch {
+  uint64_t queue, kernel, dims;
+  size_t offset[3], global[3], local[3];
+  uint64_t releases, waits, args, want_event;
+};
+
+struct notice { struct notice *next; uint64_t token; char text[]; };
+
+const char *clrepl_open(const char *name);
+int clrepl_bind(void);
+const char *clrepl_try_library(const char *name);
+struct result clrepl_call(int fn, const uint64_t *a);
+struct result clrepl_launch(const struct launch *l, const uint64_t *tail);
+uint64_t clrepl_on_error(void);
+uint64_t clrepl_on_destruct(void);
+struct notice *clrepl_take_notices(uint32_t owner);
+
+struct result clrepl_guarded_call(int fn, const uint64_t *a);
+void clrepl_hint_on_fault(void);

@@ -1,0 +1,220 @@
+package opencl
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
+)
+
+// Range is the work-items of a launch, in one to three dimensions. Local and Offset may be empty.
+type Range struct{ Global, Local, Offset []int }
+
+// EnqueueKernel launches a kernel with the arguments that are set, in one cgo call.
+// Only in checked mode does it wait, and only then does ctx matter.
+func (q *Queue) EnqueueKernel(ctx context.Context, k *Kernel, r Range, wait ...*Event) (*Event, error) {
+	c := q.begin(driver.EnqueueNDRangeKernel)
+	defer c.end()
+	e := c.launch(ctx, q, k, &r, wait, true)
+	return e, c.err
+}
+
+// Launch is EnqueueKernel without an event, which is cheaper. If args are given, it first sets them as
+// [Kernel.SetArgs] does, in the same step, so that goroutines can share a kernel.
+func (q *Queue) Launch(ctx context.Context, k *Kernel, r Range, args ...any) error {
+	c := q.begin(driver.EnqueueNDRangeKernel)
+	defer c.end()
+	if len(args) > 0 {
+		if c.use("the kernel", k); c.err == nil {
+			c.setAll(k, args)
+		}
+	}
+	c.launch(ctx, q, k, &r, nil, false)
+	return c.err
+}
+
+func (c *call) launch(ctx context.Context, q *Queue, k *Kernel, r *Range, wait []*Event, wantEvent bool) *Event {
+	rt := c.rt
+	if k == nil {
+		c.use("the kernel", k)
+		return nil
+	}
+	c.check("the kernel", &k.handle)
+	shape := c.shape(r)
+	var waits []uint64
+	if len(wait) > 0 {
+		_, ids := c.waitList(wait)
+		waits = driver.Values[uint64](ids.Data)
+	}
+	if c.ready(q, k); c.err == nil && rt.checking.Load() {
+		c.simulate(ctx, q, k, shape, wait)
+	}
+	if c.err != nil {
+		return nil
+	}
+	shape.Queue, shape.Kernel = q.id, k.id
+	svm := c.holdSVM()
+	followed := svm != nil || rt.trace != nil
+	queued := rt.trace.now()
+	result, err := c.send(k, &shape, waits, wantEvent || followed)
+	if err == nil && outOfMemory(result) {
+		rt.collect()
+		result, err = c.send(k, &shape, waits, wantEvent || followed)
+	}
+	if rt.options.Log != nil {
+		rt.logLaunch(k, shape, result, err)
+	}
+	if c.accept(result, err); c.err != nil {
+		rt.letGo(svm...)
+		c.explainLaunch(q, k, shape, int(result.Value))
+		return nil
+	}
+	for i := range k.args {
+		k.args[i].unsent = false
+	}
+	if !wantEvent && !followed {
+		return nil
+	}
+	e := c.newEvent(driver.Handle(result.Value), q)
+	if followed {
+		rt.followLaunch(e, svm)
+		rt.traceCommand(e, k.name, queued, 0)
+	}
+	if !wantEvent {
+		rt.forget(e.record, Position{})
+	}
+	return e
+}
+
+func (rt *Runtime) followLaunch(e *Event, held []*record) {
+	if held != nil {
+		rt.follow(&pending{event: e, ordered: true, then: func(ExecStatus) { rt.letGo(held...) }})
+	}
+}
+
+func (c *call) send(k *Kernel, shape *driver.Shape, waits []uint64, wantEvent bool) (driver.Result, error) {
+	l := c.rt.newLaunch()
+	l.Shape, l.Name, l.Waits, l.WantEvent = *shape, k.name, uint64(len(waits)), driver.Bool(wantEvent).Word
+	l.Tail = append(l.Tail, waits...)
+	for i := range k.args {
+		if a := &k.args[i]; a.unsent {
+			a.addTo(l, i)
+		}
+	}
+	return c.driver.Launch(l)
+}
+
+func (c *call) shape(r *Range) (s driver.Shape) {
+	dims := len(r.Global)
+	switch {
+	case dims < 1 || dims > 3:
+		c.fail(INVALID_WORK_DIMENSION, "a global size has 1 to 3 dimensions, not %d", dims)
+	case len(r.Local) != 0 && len(r.Local) != dims:
+		c.fail(INVALID_WORK_DIMENSION, "the global size has %s and the local size %d", plural(dims, "dimension"), len(r.Local))
+	case len(r.Offset) != 0 && len(r.Offset) != dims:
+		c.fail(INVALID_WORK_DIMENSION, "the global size has %s and the offset %d", plural(dims, "dimension"), len(r.Offset))
+	}
+	if c.err != nil {
+		return s
+	}
+	s.Dims = uint64(dims)
+	for i, n := range r.Global {
+		if s.Global[i] = uint64(n); n < 0 || n == 0 && c.platform.version < 21 {
+			c.fail(INVALID_GLOBAL_WORK_SIZE, "the global size is %d in dimension %d", n, i)
+		}
+	}
+	for i, n := range r.Local {
+		if s.Local[i] = uint64(n); n <= 0 {
+			c.fail(INVALID_WORK_GROUP_SIZE, "the local size is %d in dimension %d", n, i)
+		}
+	}
+	for i, n := range r.Offset {
+		if s.Offset[i] = uint64(n); n < 0 {
+			c.fail(INVALID_GLOBAL_OFFSET, "the offset is %d in dimension %d", n, i)
+		} else if n > 0 {
+			c.needs(11, "a global offset")
+		}
+	}
+	return s
+}
+
+// ready checks a kernel's arguments, which may have been released or lost since they were set.
+func (c *call) ready(q *Queue, k *Kernel) {
+	if c.err != nil {
+		return
+	}
+	local := k.staticLocal[q.device]
+	for i := range k.args {
+		switch a := &k.args[i]; {
+		case a.class == unset && !k.shared:
+			c.fail(INVALID_KERNEL_ARGS, "%s is not set", k.argName(i))
+		case a.class == localArg:
+			local += a.size
+		case a.object != nil:
+			if c.argObject(k, i, a.object); a.memory != nil && c.rt.generation > 0 && a.memory.isLost(0, a.memory.bytes) {
+				c.intact(k.argName(i), a.memory, 0, a.memory.bytes)
+			}
+			if a.object.kind == KindSVM {
+				c.used = append(c.used, a.object)
+			}
+		}
+	}
+	for _, block := range k.indirect {
+		c.source("a block that the kernel points to", block, 0, block.bytes)
+	}
+	if local > q.device.localMemory {
+		c.fail(OUT_OF_RESOURCES, "%s asks for %s of local memory, and the device's limit is %s", k.name, byteSize(local), byteSize(q.device.localMemory))
+	}
+}
+
+func sizeText[T int | uint64](sizes []T) string {
+	parts := make([]string, len(sizes))
+	for i, n := range sizes {
+		parts[i] = strconv.Itoa(int(n))
+	}
+	return strings.Join(parts, "x")
+}
+
+// explainLaunch works out which rule a launch broke. refusedArg is as driver.Launch gives it.
+func (c *call) explainLaunch(q *Queue, k *Kernel, s driver.Shape, refusedArg int) {
+	if c.refused() == SUCCESS {
+		return
+	}
+	if refusedArg > 0 {
+		c.explain("the driver does not take %s", k.argName(refusedArg-1))
+		return
+	}
+	original := c.err
+	c.err = nil
+	ask := func(key InfoKey) Info { return c.query(driver.GetKernelWorkGroupInfo, key, k.arg(), q.device.arg()) }
+	limit, required := ask(KERNEL_WORK_GROUP_SIZE).Int(), ask(KERNEL_COMPILE_WORK_GROUP_SIZE).Ints()
+	itemLimits := c.query(driver.GetDeviceInfo, DEVICE_MAX_WORK_ITEM_SIZES, q.device.arg()).Ints()
+	if c.forgive() || c.err != nil || len(required) < 3 || len(itemLimits) < 3 {
+		c.err = original
+		return
+	}
+	local, total := make([]int, 3), 1
+	for i := range local {
+		local[i] = max(int(s.Local[i]), 1)
+		total = mulAdd(total, local[i], 0)
+	}
+	if required[0] != 0 && (s.Local[0] == 0 || !slices.Equal(local, required)) {
+		c.fail(INVALID_WORK_GROUP_SIZE, "%s requires the local size %s", k.name, sizeText(required))
+	}
+	if total > limit {
+		c.fail(INVALID_WORK_GROUP_SIZE, "the local size %s is %d work-items, and the limit for %s on this device is %d",
+			sizeText(local[:s.Dims]), total, k.name, limit)
+	}
+	for i, n := range local[:s.Dims] {
+		if global := int(s.Global[i]); n > itemLimits[i] {
+			c.fail(INVALID_WORK_ITEM_SIZE, "the local size is %d in dimension %d, and the device's limit is %d", n, i, itemLimits[i])
+		} else if global%n != 0 {
+			c.fail(INVALID_WORK_GROUP_SIZE, "%d is no multiple of %d in dimension %d; try %d", global, n, i, (global/n+1)*n)
+		}
+	}
+	if c.err == nil {
+		c.err = original
+	}
+}

@@ -1,0 +1,176 @@
+package opencl
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
+	"github.com/clrepl/clrepl/bindings/opencl/internal/native"
+)
+
+// Options configure a [Runtime]. The zero value uses every device, in this process.
+type Options struct {
+	// Device is "gpu", "cpu", "accelerator", an index into [Runtime.Devices], or part of a name. The Runtime
+	// then has this device alone, which answers to every device type. The default is $CLREPL_DEVICE.
+	Device string
+	// Log receives a line for each call.
+	Log io.Writer
+	// Trace receives builds, transfers and kernels as a Chrome trace, which Close completes.
+	Trace io.Writer
+	// Isolate runs the driver in a child process, so that a crash is an error and a cancelled wait
+	// stops the kernel. CLREPL_ISOLATE=1 sets it too.
+	Isolate bool
+	// Check starts in checked mode; see [Runtime.SetCheck].
+	Check bool
+	// Remote lists PoCL-Remote servers as HOST:PORT, or HOST:PORT/N for a server's device N. It implies Isolate.
+	Remote []string
+	// CrashHint makes a fault in a driver that is not isolated print a line about clrepl's --isolate
+	// and --check before it ends the process.
+	CrashHint bool
+}
+
+// Runtime is one user's connection to OpenCL, and owns the objects made through it.
+type Runtime struct {
+	options Options
+	connect func() (driver.Driver, error)
+
+	mu         sync.Mutex
+	driver     driver.Driver // nil before the first use and after a crash
+	generation uint32        // counts the drivers that have ended
+	unreported error         // how the driver ended, if no caller has been told
+	closed     bool
+	abandoned  bool // a wait was cancelled, and its command may never end
+	spare      *call
+	launch     driver.Launch
+	platforms  []*Platform
+	only       *Device
+	trace      *tracer
+
+	registry
+	watcher
+	checker
+}
+
+// Open returns a Runtime. It costs nothing: the driver is loaded by the first call that needs it,
+// which also reports what is wrong with the options.
+func Open(options Options) *Runtime {
+	if options.Device == "" {
+		options.Device = os.Getenv("CLREPL_DEVICE")
+	}
+	options.Isolate = options.Isolate || len(options.Remote) > 0 || os.Getenv("CLREPL_ISOLATE") == "1"
+	rt := &Runtime{options: options}
+	rt.connect = rt.connectNative
+	if options.Trace != nil {
+		rt.trace = newTracer(options.Trace)
+	}
+	rt.checking.Store(options.Check)
+	return rt
+}
+
+func (rt *Runtime) connectNative() (driver.Driver, error) {
+	if rt.options.CrashHint {
+		native.HintOnFault()
+	}
+	return native.Open()
+}
+
+// Isolated reports whether the driver runs in a child process.
+func (rt *Runtime) Isolated() bool { return rt.options.Isolate }
+
+// start connects to a driver and finds its devices.
+func (c *call) start() {
+	rt := c.rt
+	d, err := rt.connect()
+	if err != nil {
+		c.noDriver(err)
+		return
+	}
+	rt.driver, c.driver = d, d
+	if rt.records == nil {
+		rt.records = map[*record]struct{}{}
+		rt.sweepAfterGC()
+	}
+	rt.byID = map[driver.Handle]*record{}
+	if c.discover(); c.err != nil && rt.driver == d {
+		rt.disconnect()
+	}
+}
+
+// disconnect ends the driver. Objects are made again in the next one when they are next used.
+func (rt *Runtime) disconnect() {
+	rt.driver.Close()
+	rt.driver, rt.byID, rt.dropped, rt.unsetEvents = nil, nil, nil, nil
+	rt.generation++
+	rt.failPending()
+}
+
+// Finish waits for the commands of every queue. It does not load the driver.
+func (rt *Runtime) Finish(ctx context.Context) error {
+	rt.mu.Lock()
+	queues, err := rt.activeQueues(), rt.unreported
+	rt.unreported = nil
+	rt.unlock()
+	for _, q := range queues {
+		if failed := q.Finish(ctx); err == nil && !errors.Is(failed, ErrReleased) {
+			err = failed
+		}
+	}
+	return err
+}
+
+func (rt *Runtime) activeQueues() []*Queue {
+	var queues []*Queue
+	for r := range rt.records {
+		if r.kind == KindQueue && !r.adopted && r.refs > 0 && r.generation == rt.generation {
+			if h := r.wrapper.Value(); h != nil && h.self.(*Queue).flags&QUEUE_ON_DEVICE == 0 {
+				queues = append(queues, h.self.(*Queue))
+			}
+		}
+	}
+	return queues
+}
+
+// closeGrace is how long Close waits for queued commands.
+const closeGrace = 2 * time.Second
+
+// Close releases every object that the Runtime made, and its own references to adopted ones.
+// It gives queued commands two seconds to end. Its error is that of writing the trace.
+func (rt *Runtime) Close() error {
+	rt.mu.Lock()
+	for r := range rt.unsetEvents {
+		rt.failUserEvent(r)
+	}
+	wait := !rt.abandoned && rt.driver != nil
+	mappings := slices.Clone(rt.mappings)
+	rt.unlock()
+	for _, m := range mappings {
+		_, _ = m.queue.unmap(m, true, nil) // the memory is released below in any case
+	}
+	if wait {
+		ctx, cancel := context.WithTimeout(context.Background(), closeGrace)
+		_ = rt.Finish(ctx) // a failed command is no reason not to close
+		cancel()
+	}
+	rt.closeSimulator()
+
+	rt.mu.Lock()
+	defer rt.unlock()
+	if rt.closed {
+		return nil
+	}
+	rt.closed = true
+	for r := range rt.everyRecord {
+		rt.forget(r, Position{File: "the closing of its runtime"})
+	}
+	rt.settle()
+	// In this process, the watcher stays for as long as the driver uses host memory.
+	if rt.driver != nil && (rt.options.Isolate || rt.idle()) {
+		rt.disconnect()
+	}
+	return rt.trace.close()
+}

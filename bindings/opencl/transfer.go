@@ -1,0 +1,220 @@
+package opencl
+
+import (
+	"context"
+	"math"
+	"math/bits"
+
+	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
+)
+
+// Commands are always queued without blocking, so that a context can end the wait.
+var nonBlocking = driver.Bool(false)
+
+// stored is an object that has bytes.
+type stored interface {
+	Object
+	mem() *memory
+}
+
+// source passes memory that a command reads.
+func (c *call) source(name string, object stored, offset, size int) driver.Arg {
+	arg := c.target(name, object, offset, size)
+	if c.err == nil {
+		c.intact(name, object.mem(), offset, size)
+	}
+	return arg
+}
+
+// target passes memory that a command writes.
+func (c *call) target(name string, object stored, offset, size int) driver.Arg {
+	arg := c.use(name, object)
+	if size == 0 {
+		c.fail(INVALID_VALUE, "the size is 0 bytes")
+	}
+	if c.err == nil {
+		c.within(name, object.mem(), offset, size)
+	}
+	return arg
+}
+
+// overwrite is submit for a command that replaces a range of dst.
+func (c *call) overwrite(q *Queue, dst stored, offset, size int, wait []*Event, args ...driver.Arg) (*Event, error) {
+	e, err := c.submit(q, size, wait, args...)
+	if err == nil {
+		dst.mem().written(offset, size)
+	}
+	return e, err
+}
+
+// EnqueueRead copies len(dst) bytes from a buffer. Dst must be left alone until the event completes.
+func (q *Queue) EnqueueRead(b *Buffer, offset int, dst []byte, wait ...*Event) (*Event, error) {
+	c := q.begin(driver.EnqueueReadBuffer)
+	defer c.end()
+	return c.submit(q, len(dst), wait, c.source("the buffer", b, offset, len(dst)), nonBlocking,
+		driver.Word(offset), driver.Word(len(dst)), c.lend(dst, true, false))
+}
+
+// EnqueueWrite copies src into a buffer. Src must not change until the event completes.
+func (q *Queue) EnqueueWrite(b *Buffer, offset int, src []byte, wait ...*Event) (*Event, error) {
+	c := q.begin(driver.EnqueueWriteBuffer)
+	defer c.end()
+	return c.overwrite(q, b, offset, len(src), wait, c.target("the buffer", b, offset, len(src)), nonBlocking,
+		driver.Word(offset), driver.Word(len(src)), c.lend(src, false, true))
+}
+
+// Read is EnqueueRead and a wait, and is faster than those with an isolated driver. If ctx ends the
+// wait, the event is returned with the error, and dst is in use until [Event.AfterUse] says otherwise.
+func (q *Queue) Read(ctx context.Context, b *Buffer, offset int, dst []byte, wait ...*Event) (*Event, error) {
+	return q.transfer(ctx, q.EnqueueRead, b, offset, dst, wait)
+}
+
+// Write is EnqueueWrite and a wait, in the manner of Read.
+func (q *Queue) Write(ctx context.Context, b *Buffer, offset int, src []byte, wait ...*Event) (*Event, error) {
+	return q.transfer(ctx, q.EnqueueWrite, b, offset, src, wait)
+}
+
+type enqueueTransfer func(b *Buffer, offset int, host []byte, wait ...*Event) (*Event, error)
+
+func (q *Queue) transfer(ctx context.Context, enqueue enqueueTransfer, b *Buffer, offset int, host []byte, wait []*Event) (*Event, error) {
+	e, err := enqueue(b, offset, host, wait...)
+	if err != nil {
+		return nil, err
+	}
+	return e, e.Wait(ctx)
+}
+
+// EnqueueCopy copies size bytes between buffers.
+func (q *Queue) EnqueueCopy(src, dst *Buffer, srcOffset, dstOffset, size int, wait ...*Event) (*Event, error) {
+	c := q.begin(driver.EnqueueCopyBuffer)
+	defer c.end()
+	return c.overwrite(q, dst, dstOffset, size, wait, c.source("the source", src, srcOffset, size),
+		c.target("the destination", dst, dstOffset, size), driver.Word(srcOffset), driver.Word(dstOffset), driver.Word(size))
+}
+
+// EnqueueFill repeats a pattern over size bytes of a buffer.
+func (q *Queue) EnqueueFill(b *Buffer, pattern []byte, offset, size int, wait ...*Event) (*Event, error) {
+	c := q.begin(driver.EnqueueFillBuffer)
+	defer c.end()
+	return c.overwrite(q, b, offset, size, wait, c.target("the buffer", b, offset, size),
+		c.pattern(pattern, offset, size), driver.Word(len(pattern)), driver.Word(offset), driver.Word(size))
+}
+
+func (c *call) pattern(pattern []byte, offset, size int) driver.Arg {
+	if n := len(pattern); bits.OnesCount(uint(n)) != 1 || n > 128 {
+		c.fail(INVALID_VALUE, "a pattern has 1, 2, 4, 8, 16, 32, 64 or 128 bytes, not %d", n)
+	} else if offset%n != 0 || size%n != 0 {
+		c.fail(INVALID_VALUE, "the offset %d and the size %d must be multiples of the pattern's %d bytes", offset, size, n)
+	}
+	return driver.In(pattern)
+}
+
+// EnqueueMigrate moves memory objects to the queue's device, or to the host.
+func (q *Queue) EnqueueMigrate(objects []Mem, flags MigrateFlags, wait ...*Event) (*Event, error) {
+	c := q.begin(driver.EnqueueMigrateMemObjects)
+	defer c.end()
+	count, ids := list(c, "a memory object", objects)
+	return c.submit(q, 0, wait, count, ids, driver.Word(flags))
+}
+
+// Rect places a box in linear memory. Origin is in bytes, rows and slices. A zero pitch means no gaps.
+type Rect struct {
+	Origin               [3]int
+	RowPitch, SlicePitch int
+}
+
+// box is a region of a Rect, with its pitches filled in.
+type box struct {
+	Rect
+	region      [3]int
+	start, size int
+}
+
+// mulAdd returns a*b + sum, or the largest int if that is too large. None may be negative.
+func mulAdd(a, b, sum int) int {
+	if b != 0 && a > (math.MaxInt-sum)/b {
+		return math.MaxInt
+	}
+	return a*b + sum
+}
+
+func (c *call) box(r Rect, region [3]int) box {
+	if min(region[0], region[1], region[2]) <= 0 || min(r.Origin[0], r.Origin[1], r.Origin[2], r.RowPitch, r.SlicePitch) < 0 {
+		c.fail(INVALID_VALUE, "a region needs sizes of at least 1 and an origin and pitches of at least 0; this is %v at %v", region, r.Origin)
+		return box{}
+	}
+	if r.RowPitch == 0 {
+		r.RowPitch = region[0]
+	}
+	slice := mulAdd(r.RowPitch, region[1], 0)
+	if r.SlicePitch == 0 {
+		r.SlicePitch = slice
+	}
+	if r.RowPitch < region[0] || r.SlicePitch < slice {
+		c.fail(INVALID_VALUE, "pitches of %d and %d bytes are too small for rows of %d and slices of %d", r.RowPitch, r.SlicePitch, region[0], slice)
+	}
+	return box{r, region, mulAdd(r.Origin[2], r.SlicePitch, mulAdd(r.Origin[1], r.RowPitch, r.Origin[0])),
+		mulAdd(region[2]-1, r.SlicePitch, mulAdd(region[1]-1, r.RowPitch, region[0]))}
+}
+
+func (b box) end() int   { return mulAdd(1, b.start, b.size) }
+func (b box) bytes() int { return b.region[0] * b.region[1] * b.region[2] }
+
+// dense reports whether the box has no gaps.
+func (b box) dense() bool { return b.size == b.bytes() }
+
+func triple(v [3]int) driver.Arg { return driver.In(v[:]) }
+
+// overwriteBox is overwrite for a box.
+func (c *call) overwriteBox(q *Queue, dst stored, b box, wait []*Event, args ...driver.Arg) (*Event, error) {
+	e, err := c.submit(q, b.bytes(), wait, args...)
+	if err == nil {
+		dst.mem().writtenBox(b)
+	}
+	return e, err
+}
+
+func (m *memory) writtenBox(b box) {
+	for z := 0; z < b.region[2] && m.isLost(b.start, b.size); z++ {
+		for y := range b.region[1] {
+			m.written(b.start+z*b.SlicePitch+y*b.RowPitch, b.region[0])
+		}
+	}
+}
+
+// lendBox lends host memory up to the end of a box. What lies in its gaps must survive a read.
+func (c *call) lendBox(host []byte, b box, written bool) driver.Arg {
+	return c.lend(c.hostBytes(host, b.end()), written, !written || b.start > 0 || !b.dense())
+}
+
+func rectArgs(a, b box) []driver.Arg {
+	return []driver.Arg{triple(a.Origin), triple(b.Origin), triple(a.region),
+		driver.Word(a.RowPitch), driver.Word(a.SlicePitch), driver.Word(b.RowPitch), driver.Word(b.SlicePitch)}
+}
+
+// EnqueueReadRect copies a region, in bytes, rows and slices, from a buffer to the host.
+func (q *Queue) EnqueueReadRect(b *Buffer, inBuffer, inHost Rect, region [3]int, dst []byte, wait ...*Event) (*Event, error) {
+	c := q.begin(driver.EnqueueReadBufferRect)
+	defer c.end()
+	from, to := c.box(inBuffer, region), c.box(inHost, region)
+	args := append([]driver.Arg{c.source("the buffer", b, from.start, from.size), nonBlocking}, rectArgs(from, to)...)
+	return c.submit(q, from.bytes(), wait, append(args, c.lendBox(dst, to, true))...)
+}
+
+// EnqueueWriteRect copies a region from the host to a buffer.
+func (q *Queue) EnqueueWriteRect(b *Buffer, inBuffer, inHost Rect, region [3]int, src []byte, wait ...*Event) (*Event, error) {
+	c := q.begin(driver.EnqueueWriteBufferRect)
+	defer c.end()
+	to, from := c.box(inBuffer, region), c.box(inHost, region)
+	args := append([]driver.Arg{c.target("the buffer", b, to.start, to.size), nonBlocking}, rectArgs(to, from)...)
+	return c.overwriteBox(q, b, to, wait, append(args, c.lendBox(src, from, false))...)
+}
+
+// EnqueueCopyRect copies a region between buffers.
+func (q *Queue) EnqueueCopyRect(src, dst *Buffer, inSrc, inDst Rect, region [3]int, wait ...*Event) (*Event, error) {
+	c := q.begin(driver.EnqueueCopyBufferRect)
+	defer c.end()
+	from, to := c.box(inSrc, region), c.box(inDst, region)
+	args := []driver.Arg{c.source("the source", src, from.start, from.size), c.target("the destination", dst, to.start, to.size)}
+	return c.overwriteBox(q, dst, to, wait, append(args, rectArgs(from, to)...)...)
+}
