@@ -44,7 +44,7 @@ func (rt *Runtime) allocateEvent() *Event {
 		events, records := new([eventsPerBatch]Event), new([eventsPerBatch]record)
 		for i := range events {
 			e := &events[i]
-			e.record, e.rt, e.self, e.kind = &records[i], rt, e, KindEvent
+			e.record, e.rt, e.self, records[i].kind = &records[i], rt, e, KindEvent
 		}
 		rt.batches = append(rt.batches, eventBatch{weak.Make(events), records})
 		rt.freshEvents = events[:]
