@@ -22,6 +22,7 @@ type expander struct {
 	*World
 	module      *Module
 	depth, work int
+	lastMacro   *syntax.Node // the latest use of a macro of the script's, which a limit blames
 }
 
 // A special form is one that the expander itself turns into code.
@@ -102,7 +103,7 @@ func at(n *syntax.Node) ir.At { return ir.At{Pos: n.Pos} }
 // spend counts n nodes of work on form.
 func (x *expander) spend(n int, form *syntax.Node) {
 	if x.work += n; x.work > maxWork {
-		fail(form, form, "expands to more than %d nodes; does the macro ever end?", maxWork)
+		x.overLimit(form, "to more than %d nodes", maxWork)
 	}
 	check(x.machine.Spend(n), form)
 }
@@ -110,8 +111,15 @@ func (x *expander) spend(n int, form *syntax.Node) {
 // descend counts levels of nesting. The caller puts x.depth back.
 func (x *expander) descend(levels int, form *syntax.Node) {
 	if x.depth += levels; x.depth > maxDepth {
-		fail(form, form, "expands more than %d levels deep; does the macro ever end?", maxDepth)
+		x.overLimit(form, "more than %d levels deep", maxDepth)
 	}
+}
+
+func (x *expander) overLimit(form *syntax.Node, format string, limit int) {
+	if x.lastMacro != nil {
+		form, format = x.lastMacro, format+"; does the macro ever end?"
+	}
+	fail(form, form, "expands "+format, limit)
 }
 
 // resolve is what n means in scope, or nil if it is unbound or no identifier.
@@ -147,6 +155,7 @@ func (x *expander) expandHead(form *syntax.Node, scope *Scope) (*syntax.Node, *b
 	for ; form.Shape == syntax.List && len(form.Items) > 0; x.descend(1, form) {
 		switch b := x.resolve(form.Items[0], scope); {
 		case b != nil && b.rules != nil:
+			x.lastMacro = form
 			form = b.rules.apply(x, form, scope)
 		case b != nil && b.macro != nil:
 			if !form.IsList() {

@@ -66,14 +66,14 @@ func (x *expander) compileModule(forms []*syntax.Node) {
 	b := &body{scope: m.scope, define: m.define, bindSyntax: m.bindSyntax}
 	b.declare = func(name string, form *syntax.Node) bool { return x.declare(&d, name, form) }
 	for i := range forms {
-		x.work = 0
+		x.work, x.lastMacro = 0, nil
 		x.scan(b, forms[i:i+1])
 	}
 	for _, form := range d.provides {
 		x.provide(b, form)
 	}
 	for _, s := range b.statements {
-		x.work = 0
+		x.work, x.lastMacro = 0, nil
 		m.forms = append(m.forms, compiledForm{compile.Thunk(x.topStatement(s)), s.isDefinition})
 	}
 	m.compiled = true

@@ -68,6 +68,16 @@ func AsClosure(v value.Value) *Closure {
 // Cases is the Data of a case-lambda: its clauses, in order.
 type Cases []value.Value
 
+// CasesOf is the Data for a wrapper that takes the calls which f takes. Wrappers of wrappers share it.
+func CasesOf(f value.Value) Cases {
+	if n := AsNative(f); n != nil {
+		if cases, ok := n.Data.(Cases); ok {
+			return cases
+		}
+	}
+	return Cases{f}
+}
+
 // ParamsOf lists the shapes of the calls that the procedure f takes: one, or one for each case.
 func ParamsOf(f value.Value) []Params {
 	switch f.Kind() {

@@ -115,7 +115,7 @@ func rename(_ *vm.Machine, args []value.Value) (value.Value, error) {
 	n := anyKeywords(args[1].Name(), 0, func(m *vm.Machine, args, keywords []value.Value) (value.Value, error) {
 		return m.TailCall(f, args, keywords)
 	})
-	n.Data = vm.Cases{f}
+	n.Data = vm.CasesOf(f)
 	return n.Value(), nil
 }
 

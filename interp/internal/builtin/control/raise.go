@@ -146,7 +146,7 @@ func mismatchError(_ *vm.Machine, args []value.Value) (value.Value, error) {
 func rangeError(_ *vm.Machine, args []value.Value) (value.Value, error) {
 	what, prefix, index, low, high := args[1].Text(), args[2].Text(), vm.Describe(args[3]), args[5], args[6]
 	if low.IsFixnum() && high.IsFixnum() && high.Int64() < low.Int64() {
-		return failure(exn.Contract, args[0], "%sindex is out of range for empty %s\n  %[1]sindex: %[3]s", prefix, what, index)
+		return failure(exn.Contract, args[0], "%sindex is out of range for empty %s\n  index: %s", prefix, what, index)
 	}
 	return failure(exn.Contract, args[0], "%sindex is out of range\n  %[1]sindex: %s\n  valid range: [%s, %s]\n  %s: %s",
 		prefix, index, vm.Describe(low), vm.Describe(high), what, vm.Describe(args[4]))

@@ -18,19 +18,9 @@ type call func(m *vm.Machine, args, keywords []value.Value) (value.Value, error)
 func forwarding(name string, f call, model ...value.Value) value.Value {
 	n := vm.NewNative(name, 0, -1, func(m *vm.Machine, args []value.Value) (value.Value, error) { return f(m, args, nil) })
 	if n.Forward = f; len(model) > 0 {
-		n.Data = arityOf(model[0])
+		n.Data = vm.CasesOf(model[0])
 	}
 	return n.Value()
-}
-
-// arityOf flattens the cases of f, so that asking for an arity never recurses far.
-func arityOf(f value.Value) vm.Cases {
-	if n := vm.AsNative(f); n != nil {
-		if cases, ok := n.Data.(vm.Cases); ok {
-			return cases
-		}
-	}
-	return vm.Cases{f}
 }
 
 func composeDecls() []library.Decl {
