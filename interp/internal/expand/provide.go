@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/clrepl/clrepl/interp/internal/library"
 	"github.com/clrepl/clrepl/interp/internal/syntax"
 )
 
@@ -122,6 +123,9 @@ func (x *expander) contractExport(names map[string]*binding, b *body, spec, clau
 		id, name = parts[0], parts[0]
 	case len(parts) == 4 && parts[0].Spelled("rename"):
 		id, name = parts[1], identifier(spec, parts[2])
+	case len(parts) == 3 && parts[0].Spelled("struct"):
+		x.structContractExport(names, b, spec, clause)
+		return
 	default:
 		fail(spec, clause, "bad syntax (not a name and a contract)")
 	}
@@ -130,4 +134,25 @@ func (x *expander) contractExport(names map[string]*binding, b *body, spec, clau
 	hidden := e.Fresh(name.Datum.Name())
 	x.scan(b, []*syntax.Node{e.Build("(define $0 (%contract-export '$1 $2 $3))", hidden, name, id, parts[len(parts)-1])})
 	names[name.Datum.Name()] = x.exported(spec, hidden, b.scope)
+}
+
+// structContractExport is contractExport for [struct id fields] and [struct (id parent) fields].
+func (x *expander) structContractExport(names map[string]*binding, b *body, spec, clause *syntax.Node) {
+	id := clause.Items[1]
+	if id.IsList() && len(id.Items) == 2 {
+		id = id.Items[0]
+	}
+	maps.Copy(names, x.structExports(spec, id, b.scope))
+	info, ok := x.exported(spec, id, b.scope).static.object.(interface {
+		CheckedExports(x library.Expansion, id, fields *syntax.Node) ([]*syntax.Node, map[string]*syntax.Node, error)
+	})
+	if !ok {
+		fail(spec, id, "only a struct that struct or define-struct made can have contracts")
+	}
+	definitions, hidden, err := info.CheckedExports(&expansion{x: x, form: clause, scope: b.scope}, id, clause.Items[2])
+	check(err, clause)
+	x.scan(b, definitions)
+	for name, variable := range hidden {
+		names[name] = x.exported(spec, variable, b.scope)
+	}
 }

@@ -54,6 +54,39 @@ func expandDefineContract(x expansion, form *node) (*node, error) {
 	return x.Build("(define $0 $1)", id, located(checked, id)), nil
 }
 
+// CheckedExports makes the definitions for [struct id (field ...)] in contract-out, where a field is
+// [name contract]. hidden has what to export in place of the names that it lists.
+func (s *structInfo) CheckedExports(x expansion, id, fields *node) (definitions []*node, hidden map[string]*node, err error) {
+	if !hasLength(fields, len(s.fields)) {
+		return nil, nil, x.Errorf(fields, "expected a [field contract] for each of %v", s.fields)
+	}
+	hidden = map[string]*node{}
+	protect := func(name string, contract *node) {
+		if slices.ContainsFunc(s.exports, func(export *node) bool { return export.Spelled(name) }) {
+			hidden[name] = x.Fresh(name)
+			definitions = append(definitions, x.Build("(define $0 (%contract-export '$1 $1 $2))", hidden[name], derive(id, name), contract))
+		}
+	}
+	contracts, recognizer := temporaries(x, "contract", len(s.fields)), derive(id, s.name+"?")
+	for i, field := range fields.Items {
+		if !hasLength(field, 2) || !field.Items[0].Spelled(s.fields[i]) {
+			return nil, nil, x.Errorf(field, "expected [%s contract]", s.fields[i])
+		}
+		definitions = append(definitions, x.Build("(define $0 $1)", contracts[i], field.Items[1]))
+		if i >= s.inherited {
+			protect(accessorName(s.name, s.fields[i]), x.Build("(-> $0 $1)", recognizer, contracts[i]))
+			protect(mutatorName(s.name, s.fields[i]), x.Build("(-> $0 $1 void?)", recognizer, contracts[i]))
+		}
+	}
+	for _, name := range s.constructors {
+		protect(name, x.Build("(-> $0 $1)", contracts, recognizer))
+	}
+	static := x.Fresh(s.name)
+	definitions = append(definitions, x.Build("(%define-static $0 $1 $2)", static, value.Object(s), hidden[s.name]))
+	hidden[s.name] = static
+	return definitions, hidden, nil
+}
+
 // domain is the code for a list of contracts, each after its keyword if it has one.
 func domain(x expansion, forms []*node) (*node, error) {
 	items := slices.Clone(forms)
@@ -248,7 +281,14 @@ func (a *arrow) apply(m *vm.Machine, f value.Value, b *blame) (value.Value, erro
 	for _, k := range a.Keywords {
 		w.keywordBlames = append(w.keywordBlames, b.argument("the #:"+k.Keyword.Name()+" argument of"))
 	}
-	return (&vm.Native{Signature: vm.Signature{Name: vm.NameOf(f), Params: a.Params}, Fn: w.call}).Value(), nil
+	wrapped := &vm.Native{Signature: vm.Signature{Name: vm.NameOf(f), Params: a.Params}, Fn: w.call}
+	if native := vm.AsNative(f); native != nil {
+		// A constructor must still lead match to its type.
+		if t, ok := native.Data.(*value.StructType); ok {
+			wrapped.Data = t
+		}
+	}
+	return wrapped.Value(), nil
 }
 
 // A wrapper stands for a procedure, and checks its calls.

@@ -62,6 +62,7 @@ func combinatorDecls() []library.Decl {
 		combinator("(vectorof contract)", "Accepts a vector whose elements satisfy a flat contract."+once, "((vectorof real?) #(1 2)) => #t", true, combination.vectorOf),
 		combinator("(vector/c contract ...)", "Accepts a vector with one element for each flat contract."+once, "((vector/c real? real?) #(1)) => #f", true, combination.vector),
 		combinator("(box/c contract)", "Accepts a box whose content satisfies a flat contract."+once, "((box/c real?) (box 1)) => #t", true, combination.box),
+		combinator("(set/c contract)", "Accepts an immutable set whose members satisfy a flat contract.", "((set/c real?) (set 1)) => #t", true, combination.set),
 		combinator("(hash/c key value)", "Accepts a hash table whose keys and values satisfy these flat contracts."+once, "((hash/c symbol? real?) (hash 'a 1)) => #t", true, combination.hash),
 	}
 }
@@ -206,6 +207,14 @@ func (c combination) hash(m *vm.Machine, v value.Value, b *blame) (value.Value, 
 	return v, m.Spend(t.Len())
 }
 
+func (c combination) set(m *vm.Machine, v value.Value, b *blame) (value.Value, error) {
+	s, ok := value.As[*table.Set](v)
+	if !ok || s.Members.Mutable() {
+		return v, b.reject(m, "an immutable set", v)
+	}
+	return v, c.each(m, slices.Collect(s.Parts), b)
+}
+
 // bounded declares a procedure from numbers to a contract that tests against them.
 func bounded(sig, doc, example, wording string, test func(v value.Value, bounds []value.Value) bool) library.Decl {
 	d := library.Decl{Sig: sig + " -> contract", Doc: doc, Example: example}
@@ -247,6 +256,8 @@ func flatContractDecls() []library.Decl {
 		bounded("(real-in low:real high:real)", "Accepts numbers from low to high, both included.", "((real-in 0 1) 2) => #f", "", isBetween),
 		bounded("(integer-in low:exact-integer|false high:exact-integer|false)", "Accepts exact integers from low to high, both included; #f is no bound.",
 			"((integer-in 1 #f) 2) => #t", "", func(v value.Value, bounds []value.Value) bool { return isExactInteger(v) && isBetween(v, bounds) }),
+		bounded("(procedure-arity-includes/c n:index)", "Accepts procedures that can take n arguments.", "((procedure-arity-includes/c 2) cons) => #t", "",
+			func(v value.Value, bounds []value.Value) bool { return vm.Accepts(v, bounds[0].Int()) }),
 		bounded("(string-len/c limit:real)", "Accepts strings with fewer than limit characters.", `((string-len/c 3) "abc") => #f`, "",
 			func(v value.Value, bounds []value.Value) bool {
 				return v.Is(value.KindString) && compares(value.Int(v.Str().Len()), bounds[0], -1, -1)

@@ -87,9 +87,9 @@ func forDecls() []library.Decl {
 
 func forSetDecls() []library.Decl {
 	var family []forForm
-	for _, set := range []string{"set", "seteq", "seteqv", "mutable-set"} {
+	for _, set := range []string{"set", "seteq", "seteqv", "mutable-set", "mutable-seteq", "mutable-seteqv"} {
 		add := "(set-add $0 $1)"
-		if set == "mutable-set" {
+		if strings.HasPrefix(set, "mutable-") {
 			add = "(begin (set-add! $0 $1) $0)"
 		}
 		family = append(family, forForm{"/" + set, "", "Loops as for does, and makes a " + set + " of the values of body.",
@@ -101,6 +101,11 @@ func forSetDecls() []library.Decl {
 func forFlvectorDecls() []library.Decl {
 	return declareLoops(forForm{"/flvector", "[#:length n [#:fill x]] ", "Loops as for does, and makes an flvector of the values of body.",
 		"(for/flvector ([i 2]) (+ i 0.5)) => (flvector 0.5 1.5)", vectorLoop("flvector", "0.0")})
+}
+
+func forFxvectorDecls() []library.Decl {
+	return declareLoops(forForm{"/fxvector", "[#:length n [#:fill x]] ", "Loops as for does, and makes an fxvector of the values of body.",
+		"(for/fxvector ([i 2]) (+ i 1)) => (fxvector 1 2)", vectorLoop("fxvector", "0")})
 }
 
 func forStreamDecls() []library.Decl {

@@ -18,6 +18,7 @@ var Libraries = []*library.Library{
 	{Name: "racket/contract", Doc: "Contracts, which check values and calls and say who is to blame.", Decls: contractDecls},
 	{Name: "racket/set", Decls: forSetDecls},
 	{Name: "racket/flonum", Decls: forFlvectorDecls},
+	{Name: "racket/fixnum", Decls: forFxvectorDecls},
 	{Name: "racket/stream", Decls: forStreamDecls},
 }
 

@@ -65,10 +65,8 @@ func instanceDecls() []library.Decl {
 			t, i := typeOf(args[0]), args[1].Int()
 			return fieldProcedure(t, mutatorName(t.Name, t.Fields[i]), 2, mutator(t, i))
 		})},
-		{Sig: "(%instance? type v)", Fn: func(_ *vm.Machine, args []value.Value) (value.Value, error) {
-			return value.Bool(typeOf(args[0]).Instance(args[1]) != nil), nil
-		}},
-		{Sig: "(%field instance index)", Fn: field},
+		{Sig: "(%instance? type v)", Fn: pure(isInstance), Quick: func(args []value.Value) (value.Value, bool) { return isInstance(args), true }},
+		{Sig: "(%field instance index)", Fn: field, Quick: quickField},
 		{
 			Sig: "(struct? v) -> boolean", Doc: "Tells whether v is an instance of a struct of which some part is transparent.",
 			Example: "(let () (struct point (x y) #:transparent) (struct? (point 1 2))) => #t",
@@ -88,10 +86,21 @@ func instanceDecls() []library.Decl {
 	}
 }
 
+func isInstance(args []value.Value) value.Value {
+	return value.Bool(typeOf(args[0]).Instance(args[1]) != nil)
+}
+
+func quickField(args []value.Value) (value.Value, bool) {
+	if fields, i := args[0].Struct().Fields, args[1].Int(); i < len(fields) {
+		return fields[i], true
+	}
+	return value.Void, false
+}
+
 // field checks its arguments because the prompt can redefine a struct under code that matches it.
 func field(_ *vm.Machine, args []value.Value) (value.Value, error) {
-	if fields, i := args[0].Struct().Fields, args[1].Int(); i < len(fields) {
-		return fields[i], nil
+	if v, ok := quickField(args); ok {
+		return v, nil
 	}
 	return value.Void, exn.Plain(exn.Contract, "%s: the struct was redefined with fewer fields than this code expects", args[0].Struct().Type.Name)
 }

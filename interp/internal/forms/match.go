@@ -27,7 +27,7 @@ func matchDecls() []library.Decl {
 	return []library.Decl{
 		form("(match expr [pattern [#:when test] [(=> fail)] body ...] ...)", 1,
 			"Runs the first clause whose pattern fits the value of expr, with the pattern's variables bound. A pattern is _, a variable, a literal, "+
-				"a quasiquotation, a struct's name with a pattern for each field, or one of list, list-rest, list*, list-no-order, cons, vector, box, "+
+				"a quasiquotation, a struct's name with a pattern for each field, or one of list, list-rest, list*, list-no-order, cons, mcons, vector, box, "+
 				"hash-table, struct, struct*, ?, app, and, or, not, ==, regexp, pregexp and var. In a list or vector, ... repeats a pattern and ..k does so at least k times.",
 			"(match '(1 (2 3 4)) [(list a (list b ...)) (cons a b)]) => '(1 2 3 4)", matchForm.match),
 		form("(match* (expr ...) [(pattern ...) body ...] ...)", 1, "Like match, for several values at once.",

@@ -156,6 +156,8 @@ func (r *patternParser) compound(name string, args []*node) *pattern {
 		return r.test("($2 $1 $0)", args[0], args[1])
 	case name == "cons" && count == 2:
 		return r.pair(r.parse(args[0]), r.parse(args[1]))
+	case name == "mcons" && count == 2:
+		return all(r.test("(mpair? $0)"), r.part(r.parse(args[0]), "(mcar $0)"), r.part(r.parse(args[1]), "(mcdr $0)"))
 	case name == "list":
 		return r.list(args, r.parse, emptyList)
 	case (name == "list-rest" || name == "list*") && count >= 1:

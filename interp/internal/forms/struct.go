@@ -19,6 +19,8 @@ type structInfo struct {
 	inherited int
 	parent    *structInfo
 	exports   []*node
+	// constructors are the struct's name, and the other name of its constructor if it has one.
+	constructors []string
 }
 
 // Exports lists the identifiers that struct-out provides.
@@ -282,11 +284,13 @@ func (s *structForm) definitions() *node {
 	define(typeID, x.Build("(%struct-type '$0 '$1 $2)", s.id, value.List(own...), arguments))
 
 	constructor := s.constructor
+	info.constructors = []string{info.name}
 	if constructor == nil || constructor.Name() == s.id.Name() {
 		constructor = x.Fresh(info.name)
 		code = append(code, x.Build("(define $0 (%struct-constructor $1 '$2))", constructor, typeID, s.id))
 	} else {
 		define(constructor, x.Build("(%struct-constructor $0 '$1)", typeID, constructor))
+		info.constructors = append(info.constructors, constructor.Datum.Name())
 	}
 	code = append(code, x.Build("(%define-static $0 $1 $2)", s.id, value.Object(info), constructor))
 	info.exports = append(info.exports, s.id)

@@ -16,7 +16,7 @@ func combinationDecls() []library.Decl {
 				items := args[0].Slice()
 				return listAll(m, math.Gamma(float64(len(items)+1)), len(items), permutations(items))
 			}),
-		quick("(in-permutations lst:list) -> sequence", "Every order of the elements, one at a time.", listed("(in-permutations '(1 2))", "((1 2) (2 1))"),
+		simple("(in-permutations lst:list) -> sequence", "Every order of the elements, one at a time.", listed("(in-permutations '(1 2))", "((1 2) (2 1))"),
 			func(args []value.Value) value.Value {
 				items := args[0].Slice()
 				return newSequence(func() iterator { return permutations(items) })
@@ -30,7 +30,7 @@ func combinationDecls() []library.Decl {
 				}
 				return listAll(m, binomial(len(items), args[1].Int()), args[1].Int(), combinations(items, args[1].Int()))
 			}),
-		quick("(in-combinations lst:list [size:index|false]) -> sequence", "What combinations lists, one at a time.", listed("(in-combinations '(1 2))", "(() (1) (2) (1 2))"),
+		simple("(in-combinations lst:list [size:index|false]) -> sequence", "What combinations lists, one at a time.", listed("(in-combinations '(1 2))", "(() (1) (2) (1 2))"),
 			func(args []value.Value) value.Value {
 				items, size := args[0].Slice(), args[1]
 				return newSequence(func() iterator {

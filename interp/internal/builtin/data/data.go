@@ -10,7 +10,6 @@ import (
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/library"
 	"github.com/clrepl/clrepl/interp/internal/syntax"
-	"github.com/clrepl/clrepl/interp/internal/table"
 	"github.com/clrepl/clrepl/interp/internal/value"
 	"github.com/clrepl/clrepl/interp/internal/vm"
 )
@@ -18,7 +17,7 @@ import (
 // Libraries are what this package adds to the language.
 var Libraries = []*library.Library{
 	declare("racket/base", "", pairDecls, listDecls, mapDecls, searchDecls, sortDecls, vectorDecls, boxDecls, equalityDecls, hashDecls,
-		sequenceDecls, combinedSequenceDecls, composeDecls),
+		sequenceDecls, hashSequenceDecls, combinedSequenceDecls, composeDecls),
 	declare("racket/list", "More procedures on lists.", elementDecls, splitDecls, selectionDecls, combinationDecls),
 	declare("racket/vector", "More procedures on vectors.", vectorLibraryDecls),
 	declare("racket/hash", "Merging hash tables.", hashLibraryDecls),
@@ -49,14 +48,12 @@ var types = []vm.Type{
 	{Name: "binary", Contract: "(any/c any/c . -> . any/c)", Test: func(v value.Value) bool { return vm.Accepts(v, 2) }},
 	{Name: "positive", Contract: "exact-positive-integer?", Test: func(v value.Value) bool { return v.IsFixnum() && v.Int() > 0 }},
 	{Name: "non-empty-list", Contract: "(and/c list? (not/c empty?))", Test: func(v value.Value) bool { return v.IsPair() && v.IsList() }},
-	vm.ObjectType[*value.MutablePair]("mpair"),
+	{Name: "mpair", Contract: "mpair?", Test: isMutablePair},
 	{Name: "mutable-vector", Contract: "(and/c vector? (not/c immutable?))", Test: func(v value.Value) bool {
 		return v.Is(value.KindVector) && !v.Vector().Immutable
 	}},
-	{Name: "mutable-box", Contract: "(and/c box? (not/c immutable?))", Test: func(v value.Value) bool {
-		return v.Is(value.KindBox) && !v.Box().Immutable
-	}},
-	vm.ObjectType[*table.Table]("hash"),
+	{Name: "mutable-box", Contract: "(and/c box? (not/c immutable?))", Test: isMutableBox},
+	{Name: "hash", Contract: "hash?", Test: isHash},
 	{Name: "mutable-hash", Contract: "(and/c hash? (not/c immutable?))", Test: isMutableHash},
 	{Name: "immutable-hash", Contract: "(and/c hash? immutable?)", Test: isImmutableHash},
 	{Name: "sequence", Contract: "sequence?", Test: isSequence},
@@ -77,15 +74,46 @@ func fn(sig, doc, example string, f vm.Func) library.Decl {
 	return library.Decl{Sig: sig, Doc: doc, Example: example, Fn: f}
 }
 
-// quick declares a procedure that cannot fail, and takes time in proportion to its count of arguments at most.
-func quick(sig, doc, example string, f func(args []value.Value) value.Value) library.Decl {
+// simple declares a procedure that cannot fail, and takes time in proportion to its count of arguments at most.
+func simple(sig, doc, example string, f func(args []value.Value) value.Value) library.Decl {
 	return fn(sig, doc, example, func(_ *vm.Machine, args []value.Value) (value.Value, error) { return f(args), nil })
+}
+
+// hastened gives d a short way for its common case.
+func hastened(d library.Decl, quick vm.Quick) library.Decl {
+	d.Quick = quick
+	return d
+}
+
+// direct is simple for a procedure that takes any values, and so needs no frame.
+func direct(sig, doc, example string, f func(args []value.Value) value.Value) library.Decl {
+	return hastened(simple(sig, doc, example, f), func(args []value.Value) (value.Value, bool) { return f(args), true })
+}
+
+// directOn is direct where the first argument must pass test.
+func directOn(test func(value.Value) bool, sig, doc, example string, f func(args []value.Value) value.Value) library.Decl {
+	return hastened(simple(sig, doc, example, f), func(args []value.Value) (value.Value, bool) {
+		if test(args[0]) {
+			return f(args), true
+		}
+		return value.Void, false
+	})
+}
+
+// checked declares a procedure of one argument, where refuse says why access declined it.
+func checked(sig, doc, example string, access vm.Quick, refuse func(value.Value) error) library.Decl {
+	return hastened(fn(sig, doc, example, func(_ *vm.Machine, args []value.Value) (value.Value, error) {
+		if v, ok := access(args); ok {
+			return v, nil
+		}
+		return value.Void, refuse(args[0])
+	}), access)
 }
 
 // predicate declares the test for what, which holds of sample.
 func predicate(name, what, sample string, test func(value.Value) bool) library.Decl {
-	return fn("("+name+" v) -> boolean", "Tells whether v is "+what+".", "("+name+" "+sample+") => #t",
-		func(_ *vm.Machine, args []value.Value) (value.Value, error) { return value.Bool(test(args[0])), nil })
+	return direct("("+name+" v) -> boolean", "Tells whether v is "+what+".", "("+name+" "+sample+") => #t",
+		func(args []value.Value) value.Value { return value.Bool(test(args[0])) })
 }
 
 func constant(name, doc, example string, v value.Value) library.Decl {

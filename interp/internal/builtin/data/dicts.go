@@ -13,7 +13,7 @@ func isDict(v value.Value) bool {
 			return false
 		}
 	}
-	return v.IsList() || v.Is(value.KindVector) || value.Holds[*table.Table](v)
+	return v.IsList() || v.Is(value.KindVector) || isHash(v)
 }
 
 func dictDecls() []library.Decl {
@@ -32,9 +32,9 @@ func dictDecls() []library.Decl {
 				v, err := dictGet(m, args[0], args[1])
 				return value.Bool(v != value.Absent), err
 			}),
-		quick("(dict-count dict:dict) -> integer", "Counts the keys.", "(dict-count "+sample+") => 1",
+		simple("(dict-count dict:dict) -> integer", "Counts the keys.", "(dict-count "+sample+") => 1",
 			func(args []value.Value) value.Value { return value.Int(dictCount(args[0])) }),
-		quick("(dict-empty? dict:dict) -> boolean", "Tells whether there are no keys.", "(dict-empty? '()) => #t",
+		simple("(dict-empty? dict:dict) -> boolean", "Tells whether there are no keys.", "(dict-empty? '()) => #t",
 			func(args []value.Value) value.Value { return value.Bool(dictCount(args[0]) == 0) }),
 		fn("(dict-set dict:dict key v) -> dict", "Like hash-set, for an immutable table or a list of pairs.", "(dict-set "+sample+" 'b 2) => '((a . 1) (b . 2))", dictSet),
 		fn("(dict-set! dict:dict key v) -> void", "Like hash-set!, for a mutable table or vector.", "(let ([v (vector 1)]) (dict-set! v 0 2) v) => '#(2)", dictPut),
@@ -42,7 +42,7 @@ func dictDecls() []library.Decl {
 		fn("(dict-update! dict:dict key update:unary [default]) -> void", "Like hash-update!, for what dict-set! takes.",
 			"(let ([v (vector 1)]) (dict-update! v 0 add1) v) => '#(2)", dictUpdate(dictPut)),
 		fn("(dict-remove dict:immutable-hash|list key) -> dict", "Like hash-remove, also for a list of pairs.", "(dict-remove "+sample+" 'a) => '()", dictRemove),
-		quick("(dict-remove! dict:mutable-hash key) -> void", "The same as hash-remove!.", "(let ([h (make-hash "+sample+")]) (dict-remove! h 'a) h) => '#hash()",
+		simple("(dict-remove! dict:mutable-hash key) -> void", "The same as hash-remove!.", "(let ([h (make-hash "+sample+")]) (dict-remove! h 'a) h) => '#hash()",
 			func(args []value.Value) value.Value { tableOf(args[0]).Delete(args[1]); return value.Void }),
 		fn("(dict-map dict:dict proc:binary) -> list", "Lists what (proc key value) gives.", "(dict-map #(a) list) => '((0 a))",
 			func(m *vm.Machine, args []value.Value) (value.Value, error) {
@@ -52,7 +52,7 @@ func dictDecls() []library.Decl {
 			func(m *vm.Machine, args []value.Value) (value.Value, error) {
 				return value.Void, drain(mapped(m, args[1], iterateDict(args[0], bothValues)), func(value.Value) (bool, error) { return true, nil })
 			}),
-		quick("(in-dict dict:dict) -> sequence", "Each key with its value, as two values.", "(for/list ([(k v) (in-dict "+sample+")]) v) => '(1)", inDict(bothValues)),
+		simple("(in-dict dict:dict) -> sequence", "Each key with its value, as two values.", "(for/list ([(k v) (in-dict "+sample+")]) v) => '(1)", inDict(bothValues)),
 	}
 	for _, view := range []struct {
 		list, sequence, what, result string
@@ -67,7 +67,7 @@ func dictDecls() []library.Decl {
 				func(m *vm.Machine, args []value.Value) (value.Value, error) {
 					return collect(m, new(value.ListBuilder), iterateDict(args[0], view.element))
 				}),
-			quick("("+view.sequence+" dict:dict) -> sequence", "The sequence of what "+view.list+" lists.", listed("("+view.sequence+" "+sample+")", view.result), inDict(view.element)))
+			simple("("+view.sequence+" dict:dict) -> sequence", "The sequence of what "+view.list+" lists.", listed("("+view.sequence+" "+sample+")", view.result), inDict(view.element)))
 	}
 	return decls
 }

@@ -20,16 +20,16 @@ func elementDecls() []library.Decl {
 		constant("empty", "The empty list.", "empty => '()", value.Null),
 		predicate("empty?", "the empty list", "'()", isNull),
 		predicate("cons?", "a pair", "'(1)", value.Value.IsPair),
-		fn("(rest lst) -> list", "A list without its first element.", "(rest '(1 2)) => '(2)",
-			func(_ *vm.Machine, args []value.Value) (value.Value, error) {
+		checked("(rest lst) -> list", "A list without its first element.", "(rest '(1 2)) => '(2)",
+			func(args []value.Value) (value.Value, bool) {
 				if !startsAsList(args[0]) {
-					return value.Void, vm.WrongType("(and/c list? (not/c empty?))", args[0])
+					return value.Void, false
 				}
-				return args[0].Pair().Cdr, nil
-			}),
-		quick("(last lst:non-empty-list)", "The last element of a list.", "(last '(1 2)) => 2",
+				return args[0].Pair().Cdr, true
+			}, notNonEmptyList),
+		simple("(last lst:non-empty-list)", "The last element of a list.", "(last '(1 2)) => 2",
 			func(args []value.Value) value.Value { return lastPair(args).Pair().Car }),
-		quick("(last-pair p:pair) -> pair", "The last pair of a chain of them.", "(last-pair '(1 2)) => '(2)", lastPair),
+		simple("(last-pair p:pair) -> pair", "The last pair of a chain of them.", "(last-pair '(1 2)) => '(2)", lastPair),
 		fn("(make-list n:index v) -> list", "Makes a list of n elements, each v.", "(make-list 2 'a) => '(a a)",
 			func(m *vm.Machine, args []value.Value) (value.Value, error) {
 				return buildList(m, args[0].Int(), func(int) (value.Value, error) { return args[1], nil })
@@ -74,7 +74,7 @@ func elementDecls() []library.Decl {
 			}),
 	}
 	for i, name := range strings.Fields("first second third fourth fifth sixth seventh eighth ninth tenth") {
-		decls = append(decls, fn("("+name+" lst)", "The "+name+" element of a list.", "("+name+" (range 1 11)) => "+strconv.Itoa(i+1), nth(i)))
+		decls = append(decls, nth(name, i))
 	}
 	return decls
 }
@@ -84,18 +84,25 @@ func startsAsList(v value.Value) bool {
 	return v.IsPair() && (v.Pair().Cdr.IsPair() || v.Pair().Cdr == value.Null)
 }
 
-func nth(i int) vm.Func {
-	return func(_ *vm.Machine, args []value.Value) (value.Value, error) {
-		switch tail, _ := skip(args[0], i); {
-		case startsAsList(tail):
-			return tail.Pair().Car, nil
-		case i == 0:
-			return value.Void, vm.WrongType("(and/c list? (not/c empty?))", args[0])
-		case tail != value.Null:
-			return value.Void, vm.WrongType("list?", args[0])
-		}
-		return value.Void, mismatch("list contains too few elements", detail{"list", args[0]})
-	}
+func notNonEmptyList(v value.Value) error { return vm.WrongType("(and/c list? (not/c empty?))", v) }
+
+func nth(name string, i int) library.Decl {
+	return checked("("+name+" lst)", "The "+name+" element of a list.", "("+name+" (range 1 11)) => "+strconv.Itoa(i+1),
+		func(args []value.Value) (value.Value, bool) {
+			if tail, _ := skip(args[0], i); startsAsList(tail) {
+				return tail.Pair().Car, true
+			}
+			return value.Void, false
+		},
+		func(v value.Value) error {
+			switch {
+			case i == 0:
+				return notNonEmptyList(v)
+			case !v.IsList():
+				return vm.WrongType("list?", v)
+			}
+			return mismatch("list contains too few elements", detail{"list", v})
+		})
 }
 
 func lastPair(args []value.Value) value.Value {

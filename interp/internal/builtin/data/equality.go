@@ -9,14 +9,14 @@ import (
 
 func equalityDecls() []library.Decl {
 	hashCode := func(name string, by table.Comparison) library.Decl {
-		return quick("("+name+"-hash-code v) -> integer", "A number that is the same for values that are "+name+"?.",
+		return simple("("+name+"-hash-code v) -> integer", "A number that is the same for values that are "+name+"?.",
 			"(= ("+name+"-hash-code 'a) ("+name+"-hash-code 'a)) => #t",
 			func(args []value.Value) value.Value { return value.Int(table.Hash(by, args[0])) })
 	}
 	return []library.Decl{
-		quick("(eq? a b) -> boolean", "Tells whether a and b are one and the same object.", "(eq? (list 1) (list 1)) => #f",
+		simple("(eq? a b) -> boolean", "Tells whether a and b are one and the same object.", "(eq? (list 1) (list 1)) => #f",
 			func(args []value.Value) value.Value { return value.Bool(args[0] == args[1]) }),
-		quick("(eqv? a b) -> boolean", "Like eq?, but numbers of the same exactness are compared by value.", "(eqv? 1/2 1/2) => #t",
+		direct("(eqv? a b) -> boolean", "Like eq?, but numbers of the same exactness are compared by value.", "(eqv? 1/2 1/2) => #t",
 			func(args []value.Value) value.Value { return value.Bool(table.Eqv(args[0], args[1])) }),
 		fn("(equal? a b) -> boolean", "Tells whether a and b have the same content. They may be cyclic.", "(equal? (list 1) (list 1)) => #t",
 			func(m *vm.Machine, args []value.Value) (value.Value, error) {

@@ -25,9 +25,9 @@ func forwarding(name string, f call, model ...value.Value) value.Value {
 
 func composeDecls() []library.Decl {
 	return []library.Decl{
-		quick("(compose proc:procedure ...) -> procedure", "The procedure that calls the last proc, then each one before on all the values of the one after it.",
+		simple("(compose proc:procedure ...) -> procedure", "The procedure that calls the last proc, then each one before on all the values of the one after it.",
 			"((compose list quotient/remainder) 7 2) => '(3 1)", compose(true)),
-		quick("(compose1 proc:procedure ...) -> procedure", "Like compose, where one value passes between them.", "((compose1 add1 *) 2 3) => 7", compose(false)),
+		simple("(compose1 proc:procedure ...) -> procedure", "Like compose, where one value passes between them.", "((compose1 add1 *) 2 3) => 7", compose(false)),
 	}
 }
 
@@ -68,15 +68,15 @@ func functionDecls() []library.Decl {
 		}}
 	}
 	return []library.Decl{
-		quick("(identity v)", "Gives v.", "(identity 1) => 1", func(args []value.Value) value.Value { return args[0] }),
-		quick("(const v) -> procedure", "The procedure that gives v, whatever its arguments.", "((const 1) 'a 'b) => 1",
+		simple("(identity v)", "Gives v.", "(identity 1) => 1", func(args []value.Value) value.Value { return args[0] }),
+		simple("(const v) -> procedure", "The procedure that gives v, whatever its arguments.", "((const 1) 'a 'b) => 1",
 			func(args []value.Value) value.Value {
 				v := args[0]
 				return forwarding("const", func(*vm.Machine, []value.Value, []value.Value) (value.Value, error) { return v, nil })
 			}),
 		rewrite("(thunk body ...+)", "Short for (lambda () body ...).", "((thunk 1)) => 1", 0, "(lambda () $0)"),
 		rewrite("(thunk* body ...+)", "Like thunk, but the procedure takes any arguments and ignores them.", "((thunk* 1) 'a) => 1", 0, "(lambda ignored $0)"),
-		quick("(negate pred:procedure) -> procedure", "The predicate that holds where pred does not.", "((negate odd?) 2) => #t",
+		simple("(negate pred:procedure) -> procedure", "The predicate that holds where pred does not.", "((negate odd?) 2) => #t",
 			func(args []value.Value) value.Value {
 				pred := args[0]
 				return forwarding("negated", func(m *vm.Machine, args, keywords []value.Value) (value.Value, error) {
@@ -84,8 +84,8 @@ func functionDecls() []library.Decl {
 					return value.Bool(!result.Truthy()), err
 				}, pred)
 			}),
-		quick("(conjoin pred:procedure ...) -> procedure", "The predicate that calls each pred as and would.", "((conjoin integer? odd?) 'a) => #f", join("conjoined", false)),
-		quick("(disjoin pred:procedure ...) -> procedure", "The predicate that calls each pred as or would.", "((disjoin string? symbol?) 'a) => #t", join("disjoined", true)),
+		simple("(conjoin pred:procedure ...) -> procedure", "The predicate that calls each pred as and would.", "((conjoin integer? odd?) 'a) => #f", join("conjoined", false)),
+		simple("(disjoin pred:procedure ...) -> procedure", "The predicate that calls each pred as or would.", "((disjoin string? symbol?) 'a) => #t", join("disjoined", true)),
 		currying("curry", "The procedure that takes the remaining arguments of proc, and calls it once it has enough.", "((curry + 1) 2) => 3", false),
 		currying("curryr", "Like curry, but later arguments go before the earlier ones.", "((curryr - 1) 10) => 9", true),
 	}
@@ -177,9 +177,9 @@ func boolDecls() []library.Decl {
 		constant("true", "Another name for #t.", "true => #t", value.True),
 		constant("false", "Another name for #f.", "false => #f", value.False),
 		predicate("false?", "#f", "#f", func(v value.Value) bool { return !v.Truthy() }),
-		quick("(boolean=? a:boolean b:boolean) -> boolean", "Tells whether two booleans are the same.", "(boolean=? #f #f) => #t", same),
-		quick("(symbol=? a:symbol b:symbol) -> boolean", "Tells whether two symbols are the same.", "(symbol=? 'a 'a) => #t", same),
-		quick("(xor a b)", "The one of a and b that is true, or #f if both or neither are.", "(xor 1 #f) => 1",
+		simple("(boolean=? a:boolean b:boolean) -> boolean", "Tells whether two booleans are the same.", "(boolean=? #f #f) => #t", same),
+		simple("(symbol=? a:symbol b:symbol) -> boolean", "Tells whether two symbols are the same.", "(symbol=? 'a 'a) => #t", same),
+		simple("(xor a b)", "The one of a and b that is true, or #f if both or neither are.", "(xor 1 #f) => 1",
 			func(args []value.Value) value.Value {
 				switch {
 				case !args[0].Truthy():

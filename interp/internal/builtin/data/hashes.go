@@ -21,6 +21,11 @@ var comparisons = []struct {
 
 func tableOf(v value.Value) *table.Table { return v.Object().(*table.Table) }
 
+func isHash(v value.Value) bool {
+	_, ok := v.Object().(*table.Table)
+	return ok
+}
+
 func isMutableHash(v value.Value) bool {
 	t, ok := v.Object().(*table.Table)
 	return ok && t.Mutable()
@@ -32,18 +37,19 @@ func isImmutableHash(v value.Value) bool {
 }
 
 func hashDecls() []library.Decl {
-	return slices.Concat(hashConstructorDecls(), hashReadingDecls(),
-		hashChange("set", "key v", "Maps key to v", "'a 2", "((a . 2))",
-			func(_ *vm.Machine, t *table.Table, args []value.Value) error { t.Put(args[0], args[1]); return nil }),
+	set := hashChange("set", "key v", "Maps key to v", "'a 2", "((a . 2))",
+		func(_ *vm.Machine, t *table.Table, args []value.Value) error { t.Put(args[0], args[1]); return nil })
+	set[0].Quick = quickSet
+	return slices.Concat(hashConstructorDecls(), hashReadingDecls(), set,
 		hashChange("set*", "key-and-value ...", "Maps each key to the value after it", "'a 2 'a 3", "((a . 3))", putAll),
 		hashChange("remove", "key", "Removes key", "'a", "()",
 			func(_ *vm.Machine, t *table.Table, args []value.Value) error { t.Delete(args[0]); return nil }),
 		hashChange("update", "key update:unary [default]", "Maps key to what update makes of its value, found as by hash-ref", "'a add1", "((a . 2))", updateKey),
 		[]library.Decl{
-			quick("(hash-clear! table:mutable-hash) -> void", "Removes every key.", "(let ([h (make-hash '((a . 1)))]) (hash-clear! h) h) => '#hash()",
+			simple("(hash-clear! table:mutable-hash) -> void", "Removes every key.", "(let ([h (make-hash '((a . 1)))]) (hash-clear! h) h) => '#hash()",
 				func(args []value.Value) value.Value { tableOf(args[0]).Clear(); return value.Void }),
-			quick("(hash-clear table:immutable-hash) -> hash", "An empty table that compares keys as table does.", "(hash-clear (hash 'a 1)) => '#hash()", emptyLike),
-			quick("(hash-copy-clear table:hash) -> hash", "An empty table of the same kind.", "(hash-copy-clear (hasheq 'a 1)) => '#hasheq()", emptyLike),
+			simple("(hash-clear table:immutable-hash) -> hash", "An empty table that compares keys as table does.", "(hash-clear (hash 'a 1)) => '#hash()", emptyLike),
+			simple("(hash-copy-clear table:hash) -> hash", "An empty table of the same kind.", "(hash-copy-clear (hasheq 'a 1)) => '#hasheq()", emptyLike),
 			fn("(hash-copy table:hash) -> hash", "A mutable table with the same keys and values.", "(immutable? (hash-copy (hash 'a 1))) => #f",
 				func(m *vm.Machine, args []value.Value) (value.Value, error) {
 					t, err := copyTable(m, tableOf(args[0]), true)
@@ -101,7 +107,7 @@ func eachEntry(m *vm.Machine, t *table.Table, visit func(key, v value.Value) err
 }
 
 func hashConstructorDecls() []library.Decl {
-	decls := []library.Decl{predicate("hash?", "a hash table", "(hash)", value.Holds[*table.Table])}
+	decls := []library.Decl{predicate("hash?", "a hash table", "(hash)", isHash)}
 	for _, c := range comparisons {
 		name, comparing := "hash"+c.by.Suffix(), " that compares keys with "+c.name+"?"
 		fromPairs := func(prefix, kind string, mutable bool) library.Decl {
@@ -128,7 +134,7 @@ func hashConstructorDecls() []library.Decl {
 					t := table.NewPersistent(c.by)
 					return t.Value(), putAll(m, t, args)
 				}),
-			quick("(hash-"+c.name+"? table:hash) -> boolean", "Tells whether this is a table"+comparing+".", "(hash-"+c.name+"? ("+name+")) => #t",
+			simple("(hash-"+c.name+"? table:hash) -> boolean", "Tells whether this is a table"+comparing+".", "(hash-"+c.name+"? ("+name+")) => #t",
 				func(args []value.Value) value.Value { return value.Bool(tableOf(args[0]).Comparison() == c.by) }))
 	}
 	return decls
@@ -212,14 +218,14 @@ func hashReadingDecls() []library.Decl {
 			})
 	}
 	return []library.Decl{
-		fn("(hash-ref table:hash key [default])", "The value of key. If there is none, default is called if it is a procedure, and otherwise is the result.",
+		hastened(fn("(hash-ref table:hash key [default])", "The value of key. If there is none, default is called if it is a procedure, and otherwise is the result.",
 			"(hash-ref (hash 'a 1) 'b 0) => 0",
 			func(m *vm.Machine, args []value.Value) (value.Value, error) {
 				if v, found := tableOf(args[0]).Get(args[1]); found {
 					return v, nil
 				}
 				return orDefault(m, args[1], args[2])
-			}),
+			}), quickRef),
 		fn("(hash-ref-key table:hash key [default])", "Like hash-ref, but gives the key as the table holds it.", `(hash-ref-key (hash "a" 1) "a") => "a"`,
 			func(m *vm.Machine, args []value.Value) (value.Value, error) {
 				if held, _, found := tableOf(args[0]).Entry(args[1]); found {
@@ -227,14 +233,14 @@ func hashReadingDecls() []library.Decl {
 				}
 				return orDefault(m, args[1], args[2])
 			}),
-		quick("(hash-has-key? table:hash key) -> boolean", "Tells whether key has a value.", "(hash-has-key? (hash 'a 1) 'a) => #t",
+		directOn(isHash, "(hash-has-key? table:hash key) -> boolean", "Tells whether key has a value.", "(hash-has-key? (hash 'a 1) 'a) => #t",
 			func(args []value.Value) value.Value {
 				_, found := tableOf(args[0]).Get(args[1])
 				return value.Bool(found)
 			}),
-		quick("(hash-count table:hash) -> integer", "Counts the keys.", "(hash-count (hash 'a 1)) => 1",
+		directOn(isHash, "(hash-count table:hash) -> integer", "Counts the keys.", "(hash-count (hash 'a 1)) => 1",
 			func(args []value.Value) value.Value { return value.Int(tableOf(args[0]).Len()) }),
-		quick("(hash-empty? table:hash) -> boolean", "Tells whether there are no keys.", "(hash-empty? (hash)) => #t",
+		simple("(hash-empty? table:hash) -> boolean", "Tells whether there are no keys.", "(hash-empty? (hash)) => #t",
 			func(args []value.Value) value.Value { return value.Bool(tableOf(args[0]).Len() == 0) }),
 		listing("hash-keys", "the keys", "(a)", theKey),
 		listing("hash-values", "the values", "(1)", theValue),
@@ -259,6 +265,25 @@ func hashReadingDecls() []library.Decl {
 				return value.Bool(subset), err
 			}),
 	}
+}
+
+func quickRef(args []value.Value) (value.Value, bool) {
+	t, ok := args[0].Object().(*table.Table)
+	if !ok {
+		return value.Void, false
+	}
+	if v, found := t.Get(args[1]); found {
+		return v, true
+	}
+	return args[2], args[2] != value.Absent && !args[2].IsProcedure()
+}
+
+func quickSet(args []value.Value) (value.Value, bool) {
+	t, ok := args[0].Object().(*table.Table)
+	if ok = ok && t.Mutable(); ok {
+		t.Put(args[1], args[2])
+	}
+	return value.Void, ok
 }
 
 func hasKeysOf(m *vm.Machine, whole, part *table.Table) (bool, error) {

@@ -13,9 +13,9 @@ func listDecls() []library.Decl {
 				n, proper := value.ListLength(args[0])
 				return value.Bool(proper), spendOnPass(m, n)
 			}),
-		quick("(list v ...) -> list", "Makes a list of the arguments.", "(list 1 2) => '(1 2)",
+		direct("(list v ...) -> list", "Makes a list of the arguments.", "(list 1 2) => '(1 2)",
 			func(args []value.Value) value.Value { return value.List(args...) }),
-		quick("(list* v more ...)", "Like list, but the last argument is the tail.", "(list* 1 2 '(3)) => '(1 2 3)",
+		simple("(list* v more ...)", "Like list, but the last argument is the tail.", "(list* 1 2 '(3)) => '(1 2 3)",
 			func(args []value.Value) value.Value { return value.ListWithTail(args[:len(args)-1], args[len(args)-1]) }),
 		fn("(build-list n:index proc:unary) -> list", "Makes the list of (proc 0) up to (proc (- n 1)).", "(build-list 3 add1) => '(1 2 3)",
 			func(m *vm.Machine, args []value.Value) (value.Value, error) {

@@ -43,9 +43,9 @@ func promiseDecls() []library.Decl {
 				}
 				return args[0], nil
 			}),
-		quick("(promise-forced? p:promise) -> boolean", "Tells whether p has its result.", "(promise-forced? (delay 1)) => #f",
+		simple("(promise-forced? p:promise) -> boolean", "Tells whether p has its result.", "(promise-forced? (delay 1)) => #f",
 			func(args []value.Value) value.Value { return value.Bool(promiseOf(args[0]).compute == nil) }),
-		quick("(promise-running? p:promise) -> boolean", "Tells whether p is being forced.", "(letrec ([p (delay (promise-running? p))]) (force p)) => #t",
+		simple("(promise-running? p:promise) -> boolean", "Tells whether p is being forced.", "(letrec ([p (delay (promise-running? p))]) (force p)) => #t",
 			func(args []value.Value) value.Value { return value.Bool(promiseOf(args[0]).running) }),
 	}
 }

@@ -73,10 +73,12 @@ type matcher struct {
 	wanted value.Value // Absent where proc takes the element alone
 	proc   value.Value // Absent where by decides
 	by     table.Comparison
+	// elementFirst is the order of proc's arguments, which Racket's procedures do not agree on.
+	elementFirst bool
 }
 
 func sameAs(wanted value.Value, by table.Comparison) matcher {
-	return matcher{wanted, value.Absent, by}
+	return matcher{wanted: wanted, proc: value.Absent, by: by}
 }
 
 func satisfying(pred value.Value) matcher { return matcher{wanted: value.Absent, proc: pred} }
@@ -106,6 +108,8 @@ func (t *matcher) matches(m *vm.Machine, item value.Value) (bool, error) {
 	switch {
 	case t.wanted == value.Absent:
 		return holds(m, t.proc, item)
+	case t.proc != value.Absent && t.elementFirst:
+		return holds(m, t.proc, item, t.wanted)
 	case t.proc != value.Absent:
 		return holds(m, t.proc, t.wanted, item)
 	case t.wanted == item:

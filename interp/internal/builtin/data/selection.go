@@ -10,7 +10,11 @@ import (
 
 // selectionDecls are the part of racket/list that searches, filters and groups.
 func selectionDecls() []library.Decl {
-	byValue := func(args []value.Value) matcher { return matcherOf(args[1], args[2]) }
+	byValue := func(args []value.Value) matcher {
+		t := matcherOf(args[1], args[2])
+		t.elementFirst = true
+		return t
+	}
 	byPredicate := func(args []value.Value) matcher { return satisfying(args[1]) }
 	extremeOf := func(order int) vm.Func {
 		return func(m *vm.Machine, args []value.Value) (value.Value, error) {

@@ -52,6 +52,8 @@ var indexedKinds = []indexed{
 		func(v value.Value) int { return len(v.FlVector().Items) }, func(v value.Value, i int) value.Value { return value.Float(v.FlVector().Items[i]) }},
 }
 
+var counting = indexed{at: func(_ value.Value, i int) value.Value { return value.Int(i) }}
+
 func indexedKindOf(v value.Value) *indexed {
 	for i := range indexedKinds {
 		if v.Is(indexedKinds[i].kind) {
@@ -67,6 +69,9 @@ func isSequence(v value.Value) bool {
 
 // iterate starts a pass over v, which is a sequence.
 func iterate(v value.Value) iterator {
+	if v.IsFixnum() {
+		return counting.iterate(v, 0, v.Int(), 1)
+	}
 	if v.IsNumber() {
 		return countFrom(value.Int(0), v, value.Int(1), false)
 	}
@@ -153,40 +158,48 @@ func listed(sequence, elements string) string {
 }
 
 func sequenceDecls() []library.Decl {
-	entries := func(name, what, elements string, element func(key, v value.Value) value.Value) library.Decl {
-		return quick("("+name+" table:hash) -> sequence", "The "+what+" of a hash table.", listed("("+name+" (hash 'a 1))", elements),
-			func(args []value.Value) value.Value {
-				t := tableOf(args[0])
-				return newSequence(func() iterator { return t.IterateAs(element) })
-			})
-	}
 	return []library.Decl{
 		{Sig: "(%iterate sequence count)", Fn: startLoop},
-		quick("(%done? element)", "", "", func(args []value.Value) value.Value { return value.Bool(args[0] == value.Absent) }),
+		simple("(%done? element)", "", "", func(args []value.Value) value.Value { return value.Bool(args[0] == value.Absent) }),
 		predicate("sequence?", "something that a for clause can run over", "10", isSequence),
-		quick("(in-range start-or-end:real [end:real] [step:real=1]) -> sequence", "The numbers from start, or 0, up to but without end.",
+		simple("(in-range start-or-end:real [end:real] [step:real=1]) -> sequence", "The numbers from start, or 0, up to but without end.",
 			listed("(in-range 1 7 2)", "(1 3 5)"), inRange(false)),
-		quick("(in-inclusive-range start:real end:real [step:real=1]) -> sequence", "Like in-range, with end if a step lands on it.",
+		simple("(in-inclusive-range start:real end:real [step:real=1]) -> sequence", "Like in-range, with end if a step lands on it.",
 			listed("(in-inclusive-range 1 3)", "(1 2 3)"), inRange(true)),
-		quick("(in-naturals [start:natural=0]) -> sequence", "The integers from start, without end.", "(for/list ([x '(a b)] [i (in-naturals 1)]) i) => '(1 2)",
+		simple("(in-naturals [start:natural=0]) -> sequence", "The integers from start, without end.", "(for/list ([x '(a b)] [i (in-naturals 1)]) i) => '(1 2)",
 			func(args []value.Value) value.Value {
 				start := args[0].Or(value.Int(0))
 				return newStreamSequence(func() iterator { return countFrom(start, value.Absent, value.Int(1), false) })
 			}),
-		quick("(in-list lst:list) -> sequence", "The elements of a list.", listed("(in-list '(a b))", "(a b)"), asSequence),
-		quick("(in-mlist pairs) -> sequence", "The elements of a list of mutable pairs.", listed("(in-mlist (mcons 1 '()))", "(1)"), inMutableList),
+		simple("(in-list lst:list) -> sequence", "The elements of a list.", listed("(in-list '(a b))", "(a b)"), asSequence),
+		simple("(in-mlist pairs) -> sequence", "The elements of a list of mutable pairs.", listed("(in-mlist (mcons 1 '()))", "(1)"), inMutableList),
 		indexedKinds[0].declare(), indexedKinds[1].declare(), indexedKinds[2].declare(),
-		quick("(in-hash table:hash) -> sequence", "Each key of a hash table with its value, as two values.",
-			"(for/list ([(k v) (in-hash (hash 'a 1))]) (list k v)) => '((a 1))", asSequence),
-		entries("in-hash-keys", "keys", "(a)", theKey),
-		entries("in-hash-values", "values", "(1)", theValue),
-		entries("in-hash-pairs", "keys and values, in pairs,", "((a . 1))", value.Cons),
-		quick("(in-value v) -> sequence", "The sequence of v alone, which names a value among the clauses of for*.", listed("(in-value 1)", "(1)"),
+		simple("(in-value v) -> sequence", "The sequence of v alone, which names a value among the clauses of for*.", listed("(in-value 1)", "(1)"),
 			func(args []value.Value) value.Value {
 				only := value.List(args[0])
 				return newSequence(func() iterator { return iterate(only) })
 			}),
 	}
+}
+
+func hashSequenceDecls() []library.Decl {
+	var decls []library.Decl
+	for _, kind := range [][2]string{{"hash", "(hash 'a 1)"}, {"immutable-hash", "(hash 'a 1)"}, {"mutable-hash", "(make-hash '((a . 1)))"}} {
+		name, params, sample := "in-"+kind[0], " table:"+kind[0]+") -> sequence", " "+kind[1]+")"
+		entries := func(suffix, what, elements string, element func(key, v value.Value) value.Value) library.Decl {
+			return simple("("+name+suffix+params, "The "+what+" of a table.", listed("("+name+suffix+sample, elements),
+				func(args []value.Value) value.Value {
+					t := tableOf(args[0])
+					return newSequence(func() iterator { return t.IterateAs(element) })
+				})
+		}
+		decls = append(decls,
+			simple("("+name+params, "Each key of a table with its value, as two values.", "(for/list ([(k v) ("+name+sample+"]) (list k v)) => '((a 1))", asSequence),
+			entries("-keys", "keys", "(a)", theKey),
+			entries("-values", "values", "(1)", theValue),
+			entries("-pairs", "keys and values, in pairs,", "((a . 1))", value.Cons))
+	}
+	return decls
 }
 
 func flvectorSequenceDecls() []library.Decl { return []library.Decl{indexedKinds[3].declare()} }
@@ -245,7 +258,7 @@ func startLoop(_ *vm.Machine, args []value.Value) (value.Value, error) {
 		return value.Void, exn.New(exn.Contract, "expected a sequence, but got something else\n  given: %s", vm.Describe(args[0])).From("for")
 	}
 	next, count := iterate(args[0]), args[1].Int()
-	return vm.NewNative("for", 0, 0, func(*vm.Machine, []value.Value) (value.Value, error) {
+	fetch := vm.NewNative("for", 0, 0, func(*vm.Machine, []value.Value) (value.Value, error) {
 		element, err := next()
 		if element == value.Absent && count > 1 {
 			ends := make([]value.Value, count)
@@ -253,5 +266,13 @@ func startLoop(_ *vm.Machine, args []value.Value) (value.Value, error) {
 			return value.Values(ends...), err
 		}
 		return element, err
-	}).Value(), nil
+	})
+	// Only objects can fail, call Lisp or give several values.
+	if count == 1 && !args[0].Is(value.KindObject) {
+		fetch.Quick = func([]value.Value) (value.Value, bool) {
+			element, err := next()
+			return element, err == nil
+		}
+	}
+	return fetch.Value(), nil
 }

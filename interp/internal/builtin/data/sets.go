@@ -51,14 +51,14 @@ func setDecls() []library.Decl {
 		predicate("set?", "an immutable set", "(set)", isImmutableSet),
 		predicate("set-mutable?", "a mutable set", "(mutable-set)", isMutableSet),
 		predicate("generic-set?", "a set, or a list, which the procedures on sets take for one", "'(1)", isGenericSet),
-		quick("(set-member? set:set v) -> boolean", "Tells whether v is in set.", "(set-member? (set 1) 1) => #t",
+		directOn(value.Holds[*table.Set], "(set-member? set:set v) -> boolean", "Tells whether v is in set.", "(set-member? (set 1) 1) => #t",
 			func(args []value.Value) value.Value {
 				_, found := membersOf(args[0]).Get(args[1])
 				return value.Bool(found)
 			}),
-		quick("(set-count set:set) -> integer", "Counts the members.", "(set-count (set 1 2 1)) => 2",
+		simple("(set-count set:set) -> integer", "Counts the members.", "(set-count (set 1 2 1)) => 2",
 			func(args []value.Value) value.Value { return value.Int(membersOf(args[0]).Len()) }),
-		quick("(set-empty? set:set) -> boolean", "Tells whether there are no members.", "(set-empty? (set)) => #t",
+		simple("(set-empty? set:set) -> boolean", "Tells whether there are no members.", "(set-empty? (set)) => #t",
 			func(args []value.Value) value.Value { return value.Bool(membersOf(args[0]).Len() == 0) }),
 		fn("(set-first set:set)", "The member that a pass over set gives first.", "(set-first (set 1)) => 1", firstMember),
 		fn("(set-rest set:immutable-set) -> set", "The set without what set-first gives.", "(set-rest (set 1)) => (set)",
@@ -71,11 +71,11 @@ func setDecls() []library.Decl {
 			}),
 		fn("(set-add set:immutable-set v) -> set", "A set with v too.", "(set-add (set) 1) => (set 1)", withMember),
 		fn("(set-remove set:immutable-set v) -> set", "A set without v.", "(set-remove (set 1 2) 2) => (set 1)", withoutMember),
-		quick("(set-add! set:mutable-set v) -> void", "Puts v into set.", "(let ([s (mutable-set)]) (set-add! s 1) s) => (mutable-set 1)",
+		directOn(isMutableSet, "(set-add! set:mutable-set v) -> void", "Puts v into set.", "(let ([s (mutable-set)]) (set-add! s 1) s) => (mutable-set 1)",
 			func(args []value.Value) value.Value { membersOf(args[0]).Put(args[1], value.True); return value.Void }),
-		quick("(set-remove! set:mutable-set v) -> void", "Takes v out of set.", "(let ([s (mutable-set 1)]) (set-remove! s 1) s) => (mutable-set)",
+		simple("(set-remove! set:mutable-set v) -> void", "Takes v out of set.", "(let ([s (mutable-set 1)]) (set-remove! s 1) s) => (mutable-set)",
 			func(args []value.Value) value.Value { membersOf(args[0]).Delete(args[1]); return value.Void }),
-		quick("(set-clear! set:mutable-set) -> void", "Takes every member out.", "(let ([s (mutable-set 1)]) (set-clear! s) s) => (mutable-set)",
+		simple("(set-clear! set:mutable-set) -> void", "Takes every member out.", "(let ([s (mutable-set 1)]) (set-clear! s) s) => (mutable-set)",
 			func(args []value.Value) value.Value { membersOf(args[0]).Clear(); return value.Void }),
 		fn("(set-clear set:immutable-set) -> set", "An empty set that compares as set does.", "(set-clear (set 1)) => (set)", emptySetLike),
 		fn("(set-copy-clear set:set) -> set", "An empty set of the same kind.", "(set-copy-clear (mutable-set 1)) => (mutable-set)", emptySetLike),
@@ -92,9 +92,9 @@ func setDecls() []library.Decl {
 			func(m *vm.Machine, args []value.Value) (value.Value, error) {
 				return visitAll(m, []value.Value{args[1], args[0]})
 			}),
-		quick("(in-set set:set) -> sequence", "The members of a set.", listed("(in-set (set 1))", "(1)"), asSequence),
-		quick("(in-immutable-set set:immutable-set) -> sequence", "The members of an immutable set.", listed("(in-immutable-set (set 1))", "(1)"), asSequence),
-		quick("(in-mutable-set set:mutable-set) -> sequence", "The members of a mutable set.", listed("(in-mutable-set (mutable-set 1))", "(1)"), asSequence),
+		simple("(in-set set:set) -> sequence", "The members of a set.", listed("(in-set (set 1))", "(1)"), asSequence),
+		simple("(in-immutable-set set:immutable-set) -> sequence", "The members of an immutable set.", listed("(in-immutable-set (set 1))", "(1)"), asSequence),
+		simple("(in-mutable-set set:mutable-set) -> sequence", "The members of a mutable set.", listed("(in-mutable-set (mutable-set 1))", "(1)"), asSequence),
 	}
 	for _, c := range comparisons {
 		name, comparing := "set"+c.by.Suffix(), " set that compares with "+c.name+"?"

@@ -179,7 +179,7 @@ func streamDecls() []library.Decl {
 				_, _, err := uncons(m, args[0])
 				return args[0], err
 			}),
-		quick("(in-stream s:stream) -> sequence", "The elements of a stream.", listed("(in-stream (stream 1))", "(1)"),
+		simple("(in-stream s:stream) -> sequence", "The elements of a stream.", listed("(in-stream (stream 1))", "(1)"),
 			func(args []value.Value) value.Value { return args[0] }),
 	}
 }

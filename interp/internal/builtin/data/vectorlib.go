@@ -16,7 +16,7 @@ func vectorLibraryDecls() []library.Decl {
 			})
 	}
 	decls := []library.Decl{
-		quick("(vector-empty? vec:vector) -> boolean", "Tells whether vec has no elements.", "(vector-empty? #()) => #t",
+		simple("(vector-empty? vec:vector) -> boolean", "Tells whether vec has no elements.", "(vector-empty? #()) => #t",
 			func(args []value.Value) value.Value { return value.Bool(len(itemsOf(args[0])) == 0) }),
 		fn("(vector-copy vec:vector [start:index=0] [end:index]) -> vector", "A new mutable vector of the elements from start up to end.", "(vector-copy #(a b c) 1) => '#(b c)",
 			func(m *vm.Machine, args []value.Value) (value.Value, error) {

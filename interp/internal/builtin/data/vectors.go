@@ -10,7 +10,7 @@ import (
 )
 
 func vectorDecls() []library.Decl {
-	length := quick("(vector-length vec:vector) -> integer", "Counts the elements of vec.", "(vector-length #(a b)) => 2",
+	length := simple("(vector-length vec:vector) -> integer", "Counts the elements of vec.", "(vector-length #(a b)) => 2",
 		func(args []value.Value) value.Value { return value.Int(len(itemsOf(args[0]))) })
 	ref := fn("(vector-ref vec:vector i:natural)", "Element i of vec, counting from 0.", "(vector-ref #(a b) 1) => 'b",
 		func(_ *vm.Machine, args []value.Value) (value.Value, error) {
@@ -30,9 +30,9 @@ func vectorDecls() []library.Decl {
 	return []library.Decl{
 		length, ref, set, alias("vector*-length", length), alias("vector*-ref", ref), alias("vector*-set!", set),
 		predicate("vector?", "a vector", "#(1)", func(v value.Value) bool { return v.Is(value.KindVector) }),
-		quick("(vector v ...) -> vector", "Makes a mutable vector of the arguments.", "(vector 1 2) => '#(1 2)",
+		direct("(vector v ...) -> vector", "Makes a mutable vector of the arguments.", "(vector 1 2) => '#(1 2)",
 			func(args []value.Value) value.Value { return copiedVector(args).Value() }),
-		quick("(vector-immutable v ...) -> vector", "Makes an immutable vector of the arguments.", "(immutable? (vector-immutable 1)) => #t", immutableVector),
+		simple("(vector-immutable v ...) -> vector", "Makes an immutable vector of the arguments.", "(immutable? (vector-immutable 1)) => #t", immutableVector),
 		fn("(make-vector n:natural [fill=0]) -> vector", "Makes a mutable vector of n elements, each fill.", "(make-vector 2 'a) => '#(a a)", makeVector),
 		fn("(build-vector n:index proc:unary) -> vector", "Makes the vector of (proc 0) up to (proc (- n 1)).", "(build-vector 3 add1) => '#(1 2 3)",
 			func(m *vm.Machine, args []value.Value) (value.Value, error) {

@@ -1,0 +1,53 @@
+#lang racket
+(require "support/table.rkt")
+
+(table
+ (list* 1) (list* 1 2 '(3)) (append) (append '() 5) (append '(1) '() '(2) 3) (append 1 '(2))
+ (cadr '(1)) (cdadr '(1 (2 3))) (car '()) (length '(1 . 2)) (reverse (range 70)) (reverse 5)
+ (list-ref '(a b . c) 1) (list-ref '(a) 1) (list-ref '(a . b) 1) (list-tail '(a . b) 1) (list-tail '(a) 2)
+ (build-list 0 values) (map list '(1 2) '(a b) '(x y) '(p q)) (map + '(1) '(1 2)) (map cons '(1)) (map add1 5)
+ (for-each (λ (x) (values x x)) '(1)) (andmap values '()) (andmap values '(1 2)) (ormap values '(#f 2 3))
+ (ormap (λ (x) (values x x)) '(1)) (foldl list 0 '(1 2) '(a b)) (foldr list 0 '(1 2) '(a b))
+ (filter cons '(1)) (filter odd? '(1 . 2))
+ (member 2.0 '(1 2 3) =) (member "a" '("b" "a" . c)) (member 1 '(2 . 3)) (member 2 '(1 3) <)
+ (memv 1.5 '(1 1.5)) (memq 'z '(a)) (memf even? '(1 3)) (findf even? '(1 3))
+ (assoc "b" '(("a" . 1) ("b" . 2))) (assoc 2 '((1 . a) (3 . b)) <) (assq 'a '(1)) (assv 1/2 '((1/2 . half)))
+ (remove 2 '(1 3 2) <) (remove 9 '(1)) (remove* '(1 2) '(1 2 3 0) <) (remq* '(a) '(a a)) (remv 1.0 '(1 1.0)))
+
+(define scrambled (for/list ([i 600]) (- (modulo (* i 7919) 601) 300)))
+(table
+ (sort '() <) (sort '(3 1.5 1/2 2) <) (sort '(0.0 -0.0 -1.0 0.0 +inf.0 -inf.0) <) (sort '(0.0 -0.0 1.0) >)
+ (sort '("b" "é" "a" "") string<?) (sort '(b a) symbol<?) (sort '(1 a) <)
+ (sort '((1 . a) (0 . b) (1 . c) (0 . d)) > #:key car) (sort '("bb" "a" "c") < #:key string-length #:cache-keys? #t)
+ (equal? (sort scrambled <) (sort scrambled (λ (a b) (< a b))))
+ (take (sort scrambled > #:key (λ (x) (/ (modulo x 3) -2.0 0.5 1.0))) 8)
+ (take (sort scrambled < #:key (λ (x) (exact->inexact (quotient x 50)))) 8)
+ (let/ec k (sort scrambled (λ (a b) (k 'left)))))
+
+(table
+ (first '()) (second '(1)) (tenth (range 10)) (rest '(1 . 2)) (last '()) (last-pair '(1 2 . 3))
+ (range 0) (range 5 0 -2) (range 0 1 0.25) (range 1/2 3) (range 0 1 0.1) (inclusive-range 5 1 -2) (make-list 0 'a)
+ (take '(1 2 . 3) 2) (take '(1) 2) (drop '(1 2 . 3) 2) (split-at '(1 2 3) 3)
+ (take-right '(1 2 . 3) 1) (drop-right '(1 2 . 3) 1) (split-at-right '(1 2 3) 1)
+ (takef '(2 4 5 6) even?) (dropf '(2 4 5 6) even?) (splitf-at-right '(2 5 4 6) even?)
+ (list-set '(a b c) 2 'z) (list-update '(1 2) 1 add1) (index-of '(1 2) 3) (index-of '(1 2 3) 2 <) (indexes-where '() odd?)
+ (list-prefix? '(1 2) '(1)) (split-common-prefix '(1 2 3) '(1 2)) (flatten 1) (flatten '(() (())))
+ (append* '(1) '((2) 3)) (append-map list '(1 2) '(a b)) (filter-map (λ (a b) (and a b)) '(1 #f) '(x y)) (count < '(1 5) '(2 2))
+ (add-between '() 'x) (add-between '(a b c) 'comma #:before-last 'and)
+ (add-between '(a b c) '(- -) #:splice? #t #:before-first '(open) #:after-last '(close))
+ (remove-duplicates '(1 1.0 "a" "a" 1)) (remove-duplicates '(1 1.0 2) =) (remove-duplicates '(1 -1 2) #:key abs)
+ (check-duplicates '(1 2)) (check-duplicates '(1 2) #:default 'none) (check-duplicates '(1 -1) #:key abs)
+ (partition odd? '()) (argmin car '((1 a) (1 b))) (argmax values '(1 2.0 2)) (argmin values '(a))
+ (group-by (λ (x) (modulo x 3)) (range 8)) (group-by values '(1 2 1.0) =)
+ (permutations '()) (permutations '(1 2 3)) (permutations '(a b c d)) (sequence->list (in-permutations '(1 2 3)))
+ (combinations '(1 2 3)) (combinations '(1 2 3 4) 2) (combinations '(1 2 3 4 5) 3) (combinations '(1) 0) (combinations '(1) 2)
+ (cartesian-product) (cartesian-product '(1 2) '()) (cartesian-product '(1 2) '(a) '(x y))
+ (begin (random-seed 1) (shuffle (range 10))))
+
+(fails (drop '(1) 2) (take-right '(1) 2) (list-set '(a) 1 'z) (list-ref '(a) -1) (range 'a) (foldl + 0 '(1) '()))
+
+(define (depth n) (if (zero? n) 0 (+ 1 (car (map depth (list (- n 1)))))))
+(define (nest n) (for/fold ([v '(leaf)]) ([i n]) (list v)))
+(table (depth 10000) (flatten (nest 200000)) (equal? (nest 200000) (nest 200000))
+       (let ([p (mcons 1 2)]) (set-mcdr! p 3) (list (mcdr p) (pair? p) (equal? p (mcons 1 3))))
+       (mcar '(1)))

@@ -1,0 +1,43 @@
+#lang racket
+(require "support/table.rkt" racket/flonum)
+
+(table
+ (for ([i 0]) i) (for () 1) (for/list () 1) (for/list (#:when #f) 1)
+ (for/list ([i 3] [c "abcd"] [b #"xyz"] [v #(p q r)]) (list i c b v))
+ (for/list ([i 3] #:when (odd? i) [j 2]) (list i j)) (for*/list ([i 3] [j i]) (list i j)) (for/list ([i 4] #:unless (odd? i)) i)
+ (for/list ([i 9] #:break (= i 2)) i) (for/list ([i 9] #:final (= i 2)) i) (for*/list ([i 3] #:final (= i 1) [j 2]) (list i j))
+ (for*/list ([i 3] [j 3] #:break (= j 2)) (list i j)) (for/list ([i 9]) (define j (* i i)) #:break (> j 5) j)
+ (for/list ([i 9]) #:final (= i 1) i) (for/list ([i 3] #:do [(define j (* 2 i))] #:when (> j 0)) j)
+ (for*/list ([i 2] [j (in-value (+ i 10))]) j) (for/list ([(k v) (hash 1 2)]) (list k v)) (for/list ([(x) '(1)]) x)
+ (for/list ([(x i) (in-indexed '(a b))] [n (in-naturals 5)]) (list x i n))
+ (for/list ([x (in-range 1 0 -1/2)]) x) (for/list ([x (in-range 0 1 0.25)]) x) (for/list ([x (in-range 2.5)]) x)
+ (let ([step -1]) (for/list ([x (in-inclusive-range 2 0 step)]) x)) (for/list ([x (in-range 1 0 -1/2)] [y (in-vector #(a b c) 1)]) y)
+ (for/list ([x (in-range 0 1 0)] [i 2]) x) (for/list ([x (in-range 9223372036854775806 9223372036854775809)]) x)
+ (map (λ (f) (f)) (for/list ([i 3]) (λ () i))) (for/list ([i 3]) (set! i (* i 10)) i)
+ (let ([i 2]) (for/list ([i i] [j (in-range i 9)]) (list i j))) (let ([in-range list]) (for/list ([i (in-range 7)]) i))
+ (for ([x (in-list 5)]) x) (for ([x (in-range 'a)]) x) (for ([x (in-vector '())]) x) (for ([x (in-naturals -1)]) x))
+(fails (for ([x 'a]) x) (for ([x -1]) x) (for ([x (hash 1 2)]) x) (for ([(a b) '(1)]) a) (for/list ([i 1]) (values 1 2))
+       (for ([x (in-list '(1 . 2))]) x) (for/fold ([a 0] [b 0]) ([i 1]) 1) (for/vector #:length -1 () 1))
+
+(table
+ (for/vector ([i 3]) i) (for/vector #:length 2 ([i (in-naturals)]) i) (for/vector #:length 3 #:fill 'z ([i 1]) i)
+ (for/vector #:length 0 ([i 3]) (car i)) (for*/vector #:length 3 ([i 2] [j 2]) (list i j)) (vector-length (for/vector ([i 300000]) i))
+ (for/flvector #:length 2 ([i 1]) 1.5) (for/sum ([i 0]) i) (for/sum ([x '(1 2.5)]) x) (for*/product ([i '(2 3)] [j '(1 2)]) (* i j))
+ (for/and ([i 0]) #f) (for/and ([i 3]) i) (for/and ([i '(1 #f a)]) (and i (add1 i))) (for*/or ([i 3] [j 3]) (and (= (+ i j) 3) (list i j)))
+ (for/first ([i 0]) i) (for/first ([i (in-naturals)] #:when (> i 3)) i) (for/last ([i 5] #:when (odd? i)) i)
+ (for/hash ([i 2]) (values 'k i)) (for/hasheq ([i 1]) (values i i)) (for/seteq ([i 2]) 'a) (for/mutable-set ([i 2]) 1)
+ (for/fold () ([i 2]) (values)) (for/fold ([a 0] [b 1]) ([i 10]) (values b (+ a b))) (for/fold ([a '()] #:result (reverse a)) ([i 3]) (cons i a))
+ (for*/fold ([n 0]) ([i 4] #:when (odd? i) [j i]) (+ n 1)) (for/fold ([n 0]) ([i 9] #:break (> n 5)) (+ n i))
+ (for/fold ([n 0]) ([i 9]) #:final (> n 5) (+ n i)) (let ([n 3]) (for/fold ([n 10]) ([i n]) (+ n 1)))
+ (for*/fold ([n 2]) ([i 2] [j n]) (+ n 1)) (for/fold ([n 1]) (#:when (= n 1) [i 2]) (+ n 1))
+ (for/foldr ([a '()] [n 0]) ([i 3]) (values (cons i a) (+ n 1))) (for*/foldr ([a '()] #:result (length a)) ([i 2] [j 2]) (cons i a))
+ (for/foldr ([a 'end] #:delay) ([i (in-naturals)]) (if (= i 2) '() (cons i (force a))))
+ (for/lists (a b) ([i 3]) (values i (length a))) (let/ec k (for ([i (in-naturals)]) (when (= i 3) (k i)))))
+
+(table
+ (do ([i 0 (+ i 1)] [same 'x]) ((= i 2) (list i same))) (do () (#t)) (do ([a 1 b] [b 2 a] [n 0 (+ n 1)]) ((= n 3) a b))
+ (let ([fs '()]) (do ([i 0 (+ i 1)]) ((= i 2) (map (λ (f) (f)) fs)) (set! fs (cons (λ () i) fs))))
+ (case 1) (case 'a [(b) 1]) (case "s" [("s") 'string] [else 'other]) (case '(1 2) [((1 2)) 'list]) (case 2.0 [(2) 'exact] [(2.0) 'float])
+ (case #\a [() 0] [(#\b #\a) (define x 1) x]) (case '() [(()) 'empty]) (case (expt 2 70) [(1180591620717411303424) 'big])
+ `(1 ,@'() . 2) `(,@'(1) ,@'(2) 3) `(1 ,@2) `(1 . ,(+ 1 1)) `#(a ,(+ 1 2) ,@'(b)) `(1 `(2 ,(3 ,(+ 2 2)))) `(a `(b ,(c ,@'(1 2))))
+ `,1 `() `(quote ,(+ 1 2)) (let ([list 1] [append 2]) `(,list ,@'(a) ,append)) `(,@1 2))

@@ -1,0 +1,50 @@
+#lang racket
+(require "support/table.rkt" racket/flonum)
+
+(define-syntax-rule (elements seq ...) (table (sequence->list seq) ...))
+(elements
+ 3 "aλ" #"ab" #(1 2) (flvector 1.0) (in-range 1 0 -1/3) (in-range 0.0 1 0.5) (in-inclusive-range 0 1 1/2)
+ (in-vector #(a b c d) 3 -1 -2) (in-vector #(a b) 2) (in-vector #(a b) 3) (in-vector #(a b) 0 3) (in-vector #(a b) 1 0)
+ (in-string "hello" 1 4 2) (in-bytes #"ab" 1) (in-list 5) (in-sequences) (in-sequences 2 '() "a") (in-slice 2 4) (in-slice 3 '())
+ (stop-before (in-naturals 5) (curry < 7)) (stop-after (in-naturals) positive?) (in-values-sequence (in-indexed "ab"))
+ (in-values-sequence (in-parallel 2 '(a b c) (in-cycle '(x)))) (sequence-tail "abc" 3) (sequence-add-between '() 1)
+ (sequence-map + (in-parallel 3 3)) (sequence-filter even? (in-range 5)) (in-lines (open-input-string "a\nb"))
+ (let ([n 0]) (in-producer (λ (by) (set! n (+ n by)) n) 6 2)))
+
+(table
+ (map sequence? (list -1 1.0 'a '(1 . 2) (hash) (set) (stream) (current-input-port)))
+ (in-range 3) (in-vector #(1)) (stream? (in-list '(1))) (stream? (in-vector #(1)))
+ (let ([s (in-range 2)]) (list (sequence->list s) (sequence->list s)))
+ (sequence-ref (in-indexed '(a b)) 1) (sequence-ref 2 2) (sequence-length (hash 1 2))
+ (sequence-fold list 0 (in-indexed '(a b))) (sequence-count < (hash 1 2 4 3)) (sequence-andmap values '(1 2)) (sequence-ormap values '())
+ (let-values ([(more? next) (sequence-generate "ab")]) (list (next) (more?) (more?) (next) (more?))))
+(fails (sequence->list (hash 1 2)) (sequence->list (sequence-tail 1 2)) (let-values ([(more? next) (sequence-generate '())]) (next)))
+
+(define log '())
+(define (note! v) (set! log (cons v log)) v)
+(define-syntax-rule (noted body ...) (begin (set! log '()) (let ([v (let () body ...)]) (list v (reverse log)))))
+(define (countdown n) (lazy (if (zero? n) (delay 'done) (countdown (- n 1)))))
+(table
+ (noted (define p (delay (note! 1))) (note! 0) (+ (force p) (force p)))
+ (force 5) (force (delay (values 1 2))) (promise? (force (delay (delay 1)))) (force (lazy 1)) (force (countdown 300000))
+ (noted (define inner (delay (note! 1))) (define outer (lazy inner)) (+ (force outer) (force inner) (force outer)))
+ (noted (define p (delay (raise (note! 'oops)))) (for/list ([i 2]) (with-handlers ([symbol? values]) (force p)))))
+(refused (letrec ([p (delay (force p))]) (force p)))
+
+(define (from n) (stream-cons n (from (+ n 1))))
+(define (sieve s)
+  (define p (stream-first s))
+  (stream-cons p (sieve (stream-filter (λ (n) (positive? (modulo n p))) (stream-rest s)))))
+(define (add a b) (stream-cons (+ (stream-first a) (stream-first b)) (add (stream-rest a) (stream-rest b))))
+(define fibs (stream* 0 1 (add fibs (stream-rest fibs))))
+(table
+ (stream->list (stream-take (sieve (from 2)) 10)) (stream-ref fibs 100) (stream 1) (stream-first (stream-rest (in-range 5 9)))
+ (stream-first (stream-filter (curry < 200000) (from 0))) (stream-first empty-stream) (stream-ref '(1) 1)
+ (noted (stream-length (stream (note! 1) (note! 2)))) (noted (stream-ref (stream-map note! (stream 1 2 3)) 1))
+ (noted (stream? (stream-rest (stream-cons 1 (note! '()))))) (noted (stream? (stream-cons #:eager (note! 1) (note! '()))))
+ (noted (define s (stream (note! 1))) (+ (stream-first s) (stream-first s)))
+ (noted (for/list ([i 2] [x (stream-map note! (from 0))]) x))
+ (noted (stream-ref (for/stream ([i (in-naturals)]) (note! i)) 2))
+ (stream->list (stream-append '() (in-range 2) (stream 'a))) (stream->list (stream-tail (stream 1 2) 2))
+ (stream-fold - 0 (stream 1 2)) (stream->list (sequence->stream #(1 2))) (stream->list (for*/stream ([a 2] [b 2]) (list a b))))
+(fails (stream-empty? (stream-rest (stream-cons 1 2))) (stream->list (stream-take '(1) 2)) (letrec ([s (stream-lazy s)]) (stream-first s)))
