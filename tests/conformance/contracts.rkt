@@ -48,7 +48,7 @@
          ...))
 (checks
  [(or/c #f 'a 1 "s" string?) #f 'a 1.0 'b] [(and/c real? positive?) 1 -1 'a] [(not/c null?) 1 '()] [(one-of/c 'a 'b) 'a 'c]
- [(listof integer?) '() '(1 a) 1] [(non-empty-listof any/c) '() '(1)] [(list/c symbol? real?) '(a 1) '(a) '(1 a)] [(cons/c 1 2) '(1 . 2) '(1)]
+ [(listof integer?) '() '(1 a) 1] [(non-empty-listof real?) '() '(1)] [(list/c symbol? real?) '(a 1) '(a) '(1 a)] [(cons/c 1 2) '(1 . 2) '(1)]
  [(vectorof real?) #(1) #(a) 1] [(hash/c symbol? real?) (hash 'a 1) (hash 1 1)] [(</c 1) 0 1 'a] [(real-in 0 1) 1 2] [natural-number/c 0 -1 1.0]
  [(or/c #f (-> any/c any)) #f add1 cons] [(flat-named-contract 'small (</c 5)) 1 9] [(set/c real?) (set 1) (set 'a) 1]
  [(procedure-arity-includes/c 2) cons car])
