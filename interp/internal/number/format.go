@@ -1,6 +1,7 @@
 package number
 
 import (
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -30,16 +31,39 @@ func formatFloat(f float64) string {
 	case math.IsInf(f, -1):
 		return "-inf.0"
 	}
-	digits, exponentText, _ := strings.Cut(strconv.FormatFloat(f, 'e', -1, 64), "e")
-	exponent, _ := strconv.Atoi(exponentText)
-	_, fraction, _ := strings.Cut(digits, ".")
-	// A large number is written in full only where that is no longer.
-	if exponent < -4 || exponent > 13 && exponent-len(fraction) > 3 {
-		return digits + "e" + exponentText[:1] + strings.TrimLeft(exponentText[1:], "0")
+	sign := ""
+	if math.Signbit(f) {
+		sign = "-"
 	}
-	text := strconv.FormatFloat(f, 'f', -1, 64)
-	if exponent >= len(fraction) {
-		return text + ".0"
+	digits, exponent := shortestDigits(math.Abs(f))
+	switch zeros := exponent + 1 - len(digits); {
+	case exponent < -4, exponent > 13 && zeros > 3: // a large number is written in full only where that is no longer
+		mantissa := strings.TrimSuffix(digits[:1]+"."+digits[1:], ".")
+		return fmt.Sprintf("%s%se%+d", sign, mantissa, exponent)
+	case exponent < 0:
+		return sign + "0." + strings.Repeat("0", -exponent-1) + digits
+	case zeros >= 0:
+		return sign + digits + strings.Repeat("0", zeros) + ".0"
 	}
-	return text
+	return sign + digits[:exponent+1] + "." + digits[exponent+1:]
+}
+
+// shortestDigits are the fewest that read back as f, and the power of ten of the first.
+func shortestDigits(f float64) (digits string, exponent int) {
+	digits, exponent = decimalDigits(f, -1)
+	// Midway between two candidates, strconv takes the even one and Racket the larger. Only a float
+	// with few bits after the point has so short an expansion.
+	if scaled := f * (1 << 26); len(digits) > 15 && scaled == math.Trunc(scaled) {
+		if full, _ := decimalDigits(f, 40); strings.TrimRight(full, "0") == digits+"5" {
+			last := len(digits) - 1
+			digits = digits[:last] + string(digits[last]+1)
+		}
+	}
+	return digits, exponent
+}
+
+func decimalDigits(f float64, precision int) (digits string, exponent int) {
+	mantissa, exponentText, _ := strings.Cut(strconv.FormatFloat(f, 'e', precision, 64), "e")
+	exponent, _ = strconv.Atoi(exponentText)
+	return strings.Replace(mantissa, ".", "", 1), exponent
 }

@@ -33,6 +33,9 @@ func Remainder(a, b value.Value) (value.Value, error) {
 	case a.IsFixnum() && b.IsFixnum():
 		return value.Int(a.Int64() % b.Int64()), nil
 	case a.IsFlonum() || b.IsFlonum():
+		if x, y := ToFloat(a), ToFloat(b); !math.IsInf(x, 0) && !math.IsInf(y, 0) {
+			a, b = value.Float(x), value.Float(y)
+		}
 		return viaExact(Remainder, a, b)
 	}
 	return value.BigInt(new(big.Int).Rem(ToBig(a), ToBig(b))), nil

@@ -125,7 +125,7 @@ func scanReal(text string, radix int) (n numeral, rest string, ok bool) {
 		rest = n.cutPadding(&n.digits, rest)
 		n.inexact, n.exponent = true, whole-len(n.digits)
 	}
-	if rest != "" && strings.IndexByte("edfsl", lower(rest[0])) >= 0 {
+	if rest != "" && digitValue(rest[0]) >= radix && strings.IndexByte("edfsl", lower(rest[0])) >= 0 {
 		unsigned, _, negative := cutSign(rest[1:])
 		var digits string
 		if digits, rest = cutDigits(unsigned, radix); digits == "" {

@@ -1,6 +1,7 @@
 package printer
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -216,8 +217,8 @@ func readsAsNumber(name string) bool {
 	if !strings.ContainsRune("0123456789+-.", rune(name[0])) {
 		return false
 	}
-	_, ok := number.Parse(name, 10)
-	return ok
+	_, err := number.Read(name, 10)
+	return !errors.Is(err, number.ErrSyntax)
 }
 
 // IsGraphic is Racket's char-graphic?.

@@ -55,7 +55,11 @@ func sign(x value.Value) value.Value {
 
 // sinh and cosh go by their definitions, as Racket's do, and so give the same digits.
 func sinh(x float64) float64 {
-	return math.Copysign((elementary.Exp(x)-elementary.Exp(-x))/2, x)
+	const cancelsBelow = 0.13
+	if math.Abs(x) < cancelsBelow {
+		return math.Sinh(x)
+	}
+	return (elementary.Exp(x) - elementary.Exp(-x)) / 2
 }
 
 func cosh(x float64) float64 { return (elementary.Exp(x) + elementary.Exp(-x)) / 2 }
