@@ -12,15 +12,17 @@ import (
 
 	"github.com/clrepl/clrepl/interp/internal/source"
 	"github.com/clrepl/clrepl/interp/internal/syntax"
+	"github.com/clrepl/clrepl/interp/internal/vm"
 )
 
 // maxTextFile bounds a script or a kernel's source.
 const maxTextFile = 256 << 20
 
-// errNoFiles and errNoSystem are what a script gets for reaching past its Config.
+// These are what a script gets for reaching past its Config.
 var (
 	errNoFiles  = deniedError("this interpreter has no access to files")
 	errNoSystem = deniedError("this interpreter has no access to the system")
+	errOutside  = deniedError("outside the files that this interpreter can read")
 )
 
 type deniedError string
@@ -33,13 +35,16 @@ func (deniedError) Unwrap() error   { return fs.ErrPermission }
 type files struct {
 	fs     fs.FS
 	system bool
+	// directory is current-directory, once a script has used that, and home is its first value.
+	directory *vm.Parameter
+	home      string
 
 	origins    map[string]source.Pos
 	originSize int
 }
 
 func (f *files) open(name string) (fs.File, error) {
-	switch {
+	switch name = f.resolve(name); {
 	case f.system:
 		return os.Open(name)
 	case f.fs == nil:
@@ -47,7 +52,7 @@ func (f *files) open(name string) (fs.File, error) {
 	}
 	inside := path.Clean(filepath.ToSlash(name))
 	if !fs.ValidPath(inside) {
-		return nil, &fs.PathError{Op: "open", Path: name, Err: deniedError("outside the files that this interpreter can read")}
+		return nil, &fs.PathError{Op: "open", Path: name, Err: errOutside}
 	}
 	return f.fs.Open(inside)
 }
@@ -58,7 +63,7 @@ func (f *files) Locate(name, from string) (located, key string) {
 		name = filepath.Join(filepath.Dir(from), name)
 	}
 	if key = name; f.system {
-		if absolute, err := filepath.Abs(name); err == nil {
+		if absolute, err := filepath.Abs(f.resolve(name)); err == nil {
 			key = absolute
 		}
 		if resolved, err := filepath.EvalSymlinks(key); err == nil {
@@ -80,7 +85,7 @@ func (f *files) Read(name string) (*source.File, error) {
 	} else if len(data) > maxTextFile {
 		return nil, fmt.Errorf("%s is larger than the limit of %d MiB for source text", name, maxTextFile>>20)
 	}
-	return syntax.Decode(name, data)
+	return syntax.Decode(f.resolve(name), data)
 }
 
 // NoteText is part of expand.Files. Only what could be C is kept, and not without bound.
@@ -114,7 +119,7 @@ func (in *Interp) NoteOrigin(name string, data []byte) {
 	if len(data) > largestKernel {
 		return
 	}
-	if file, err := syntax.Decode(name, data); err == nil {
+	if file, err := syntax.Decode(in.Resolve(name), data); err == nil {
 		in.files.NoteText(file.Text, source.Pos{File: file})
 	}
 }

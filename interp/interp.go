@@ -62,7 +62,7 @@ type Interp struct {
 }
 
 var coreLibraries = slices.Concat(expand.Libraries, numbers.Libraries, data.Libraries, control.Libraries,
-	forms.Libraries, text.Libraries, hostmem.Libraries)
+	forms.Libraries, text.Libraries, hostmem.Libraries, directoryLibraries)
 
 // New makes an interpreter. Libraries load when a script first uses them.
 func New(config Config) (*Interp, error) {

@@ -2,10 +2,12 @@ package interp
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/library"
+	"github.com/clrepl/clrepl/interp/internal/port"
 	"github.com/clrepl/clrepl/interp/internal/value"
 	"github.com/clrepl/clrepl/interp/internal/vm"
 )
@@ -40,7 +42,8 @@ type Builtin struct {
 	// Brackets mark what is optional. A type after a colon is checked before Fn runs; with a bar,
 	// as in string|false, either will do. The standard types are number, real, integer,
 	// exact-integer, natural, index (a natural that fits an int), byte, fixnum, flonum, boolean,
-	// false, char, symbol, keyword, pair, list, string, bytes, vector, box and procedure.
+	// false, char, symbol, keyword, pair, list, string, bytes, vector, box, procedure, path-string,
+	// input-port and output-port.
 	// A default and the result are for the reader alone.
 	Sig string
 	Doc string
@@ -85,6 +88,7 @@ func (m *Module) library() *library.Library {
 			m.converted.Types = append(m.converted.Types, vm.Type{Name: t.Name, Contract: t.Contract, Symbols: t.Symbols,
 				Test: func(v value.Value) bool { return t.Test(Value{v}) }})
 		}
+		m.converted.Types = slices.Concat(m.converted.Types, port.Types, []vm.Type{pathString})
 	})
 	return m.converted
 }

@@ -245,6 +245,8 @@ func (x *expander) reference(id *syntax.Node, scope *Scope) ir.Expr {
 		here := *b.static.expression
 		here.Pos = id.Pos
 		return x.expand(&here, b.static.scope)
+	case b.rules != nil && b.rules.alone != nil:
+		return x.expand(b.rules.alone, b.rules.scope)
 	}
 	x.badSyntax(id, scope)
 	return nil

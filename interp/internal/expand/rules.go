@@ -14,6 +14,8 @@ const onlyRules = "clrepl has only syntax-rules and define-syntax-rule, not macr
 type rules struct {
 	scope   *Scope
 	clauses []rule
+	// alone is what the name stands for outside a call. Only a library can say so, in a clause [_ id].
+	alone *syntax.Node
 }
 
 type rule struct {
@@ -68,6 +70,10 @@ func (x *expander) transformer(form, spec *syntax.Node, scope *Scope) *binding {
 	for _, clause := range args[1:] {
 		if !clause.IsList() || len(clause.Items) != 2 {
 			fail(spec, clause, "bad syntax (not a pattern and a template)")
+		}
+		if clause.Items[0].Spelled("_") && scope.nearestTop().top.trusted {
+			macro.alone = clause.Items[1]
+			continue
 		}
 		macro.clauses = append(macro.clauses, x.parseRule(spec, literals, clause.Items[0], clause.Items[1]))
 	}

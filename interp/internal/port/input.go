@@ -112,17 +112,24 @@ func (in *Input) MoveTo(position int64) error {
 }
 
 // Read makes an Input an io.Reader. It cannot be cancelled: Reader's can.
-func (in *Input) Read(p []byte) (int, error) { return reader{in, nil}.Read(p) }
+func (in *Input) Read(p []byte) (int, error) { return Reader{in, nil}.Read(p) }
 
 // Reader reads from in on behalf of m, whose cancellation ends a wait.
-func (in *Input) Reader(m *vm.Machine) io.Reader { return reader{in, m} }
+func (in *Input) Reader(m *vm.Machine) Reader { return Reader{in, m} }
 
-type reader struct {
+// A Reader is an Input as Go reads it.
+type Reader struct {
 	in *Input
 	m  *vm.Machine
 }
 
-func (r reader) Read(p []byte) (int, error) {
+// Peek gives the next n bytes, or fewer at the end of the input, and leaves them unread.
+func (r Reader) Peek(n int) ([]byte, error) {
+	data, err := r.in.Peek(r.m, n)
+	return data[:min(n, len(data))], err
+}
+
+func (r Reader) Read(p []byte) (int, error) {
 	data, err := r.in.Peek(r.m, min(len(p), 1))
 	if err != nil || len(p) == 0 {
 		return 0, err

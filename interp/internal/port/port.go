@@ -14,6 +14,9 @@ import (
 // End is the position after the last byte, for MoveTo.
 const End = -1
 
+// Types are what signatures call ports.
+var Types = []vm.Type{vm.ObjectType[*Input]("input-port"), vm.ObjectType[*Output]("output-port")}
+
 func seek(stream any, position int64, port fmt.Stringer) (int64, error) {
 	seeker, ok := stream.(io.Seeker)
 	switch {

@@ -36,9 +36,7 @@ func declare(name, doc string, groups ...func() []library.Decl) *library.Library
 	}}
 }
 
-var types = []vm.Type{
-	{Name: "input-port", Contract: "input-port?", Test: value.Holds[*port.Input]},
-	{Name: "output-port", Contract: "output-port?", Test: value.Holds[*port.Output]},
+var types = slices.Concat(port.Types, []vm.Type{
 	{Name: "port", Contract: "port?", Test: isPort},
 	{Name: "mutable-string", Contract: "(and/c string? (not/c immutable?))", Test: func(v value.Value) bool {
 		return v.Is(value.KindString) && !v.Str().Immutable
@@ -55,7 +53,7 @@ var types = []vm.Type{
 	{Name: "alignment", Contract: "(or/c 'left 'right 'center)", Test: func(v value.Value) bool {
 		return slices.Contains([]string{"left", "right", "center"}, symbolName(v))
 	}},
-}
+})
 
 func isListOf(kind value.Kind) func(value.Value) bool {
 	return func(v value.Value) bool {

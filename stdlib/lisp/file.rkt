@@ -1,0 +1,41 @@
+(define (file->lines path #:mode [mode 'binary] #:line-mode [line-mode 'any])
+  (call-with-input-file* path (λ (in) (port->lines in #:line-mode line-mode)) #:mode mode))
+
+(define (file->bytes-lines path #:mode [mode 'binary] #:line-mode [line-mode 'any])
+  (call-with-input-file* path (λ (in) (port->bytes-lines in #:line-mode line-mode)) #:mode mode))
+
+(define (file->value path #:mode [mode 'binary])
+  (call-with-input-file* path read #:mode mode))
+
+(define (file->list path [read-one read] #:mode [mode 'binary])
+  (call-with-input-file* path (λ (in) (port->list read-one in)) #:mode mode))
+
+(define (display-to-file v path #:mode [mode 'binary] #:exists [exists 'error])
+  (call-with-output-file* path (λ (out) (display v out)) #:mode mode #:exists exists))
+
+(define (write-to-file v path #:mode [mode 'binary] #:exists [exists 'error])
+  (call-with-output-file* path (λ (out) (write v out)) #:mode mode #:exists exists))
+
+(define (display-lines-to-file items path #:separator [separator "\n"] #:mode [mode 'binary] #:exists [exists 'error])
+  (unless (list? items) (raise-argument-error 'display-lines-to-file "list?" items))
+  (call-with-output-file* path (λ (out) (display-lines items out #:separator separator)) #:mode mode #:exists exists))
+
+(define (copy-directory/files from to)
+  (cond
+    [(directory-exists? from)
+     (define names (directory-list from))
+     (when (string-prefix? (path->string (simple-form-path to)) (path->string (path->directory-path (simple-form-path from))))
+       (error 'copy-directory/files "cannot copy a folder into itself\n  from: ~a\n  to: ~a" from to))
+     (make-directory to)
+     (for ([name (in-list names)])
+       (copy-directory/files (build-path from name) (build-path to name)))]
+    [else (copy-file from to)]))
+
+(define (find-files wanted? [start #f])
+  (define (walk paths found)
+    (for/fold ([found found]) ([path (in-list paths)])
+      (define more (if (wanted? path) (cons path found) found))
+      (if (eq? (file-or-directory-type path #t) 'directory)
+          (walk (directory-list path #:build? #t) more)
+          more)))
+  (reverse (walk (if start (list (build-path start)) (directory-list)) '())))
