@@ -48,6 +48,7 @@ func rackunitBuiltins() []interp.Builtin {
 		check("check-within", "actual expected tolerance", "the two are equal?, but for numbers in them that differ by the tolerance at most", "'(1.0 a) '(1.01 a) 0.1"),
 		check("check-exn", "test-or-regexp thunk", "thunk raises a value that passes the test, or an error whose message matches", "exn:fail? (λ () (/ 1 0))"),
 		check("check-not-exn", "thunk", "thunk raises nothing", "void"),
+		check("check-regexp-match", "pattern s", "the pattern matches s", `"a+" "caat"`),
 		lisp("(check-match v pattern [test])", "Checks that v matches the pattern, and that test is then true.", "(check-match '(1 2) (list a b) (< a b)) => #<void>"),
 		lisp("(fail [message]) -> void", "A check that always fails.", reported(`(fail "not yet")`, "not yet")),
 		lisp("(define-check (name param ...) body ...+)", "Defines a check, which fails if its body calls fail-check or another check that fails.",

@@ -161,6 +161,7 @@
 (define-standard-check (check-pred test v) (unless (test v) (fail-check)))
 (define-standard-check (check-= a b tolerance) (unless (<= (abs (- a b)) tolerance) (fail-check)))
 (define-standard-check (check-within actual expected tolerance) (expect (within? actual expected tolerance) actual expected))
+(define-standard-check (check-regexp-match pattern s) (unless (regexp-match? pattern s) (fail-check)))
 (define-standard-check (fail) (fail-check))
 
 (define (within? a b tolerance)
@@ -191,6 +192,7 @@
   (define wanted?
     (cond
       [(procedure? test) test]
+      [(regexp? test) (λ (v) (and (exn:fail? v) (regexp-match? test (exn-message v))))]
       [else (raise-argument-error 'check-exn "(or/c (-> any/c any/c) regexp?)" test)]))
   (define raised (raised-by 'check-exn thunk wanted?))
   (cond

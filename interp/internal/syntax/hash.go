@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/clrepl/clrepl/interp/internal/number"
+	"github.com/clrepl/clrepl/interp/internal/regex"
 	"github.com/clrepl/clrepl/interp/internal/table"
 	"github.com/clrepl/clrepl/interp/internal/value"
 )
@@ -149,5 +150,14 @@ func (r *Reader) hashTable(start int, word string) (*Node, error) {
 }
 
 func (r *Reader) regexp(start int, word string) (*Node, error) {
-	return nil, r.errorf(start, "`%s` is not supported", word)
+	pattern := regex.Pattern{Perl: word[1] == 'p', Bytes: strings.HasSuffix(word, "#")}
+	var err error
+	if pattern.Source, err = r.quotedText(start, pattern.Bytes); err != nil {
+		return nil, err
+	}
+	compiled, err := regex.Compile(pattern)
+	if err != nil {
+		return nil, r.errorf(start, "%v", err)
+	}
+	return r.atom(value.Object(compiled), start), nil
 }

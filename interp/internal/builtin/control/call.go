@@ -6,6 +6,7 @@ import (
 
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/library"
+	"github.com/clrepl/clrepl/interp/internal/regex"
 	"github.com/clrepl/clrepl/interp/internal/value"
 	"github.com/clrepl/clrepl/interp/internal/vm"
 )
@@ -30,7 +31,7 @@ func callDecls() []library.Decl {
 			"((make-keyword-procedure list) 1 #:a 2) => '((#:a) (2) 1)", makeKeywordProcedure),
 		fn("(procedure-rename f:procedure name:symbol) -> procedure", "Makes a procedure like f with another name.",
 			"(procedure-rename + 'plus) => #<procedure:plus>", rename),
-		fn("(object-name v) -> symbol or #f", "The name of a procedure or struct.", "(object-name +) => '+", objectName),
+		fn("(object-name v) -> any", "The name of a procedure or struct, the source of a regexp, or #f.", "(object-name +) => '+", objectName),
 		{Sig: "(%case-lambda clause ...)", Fn: caseLambda},
 	}
 }
@@ -122,6 +123,8 @@ func rename(_ *vm.Machine, args []value.Value) (value.Value, error) {
 func objectName(_ *vm.Machine, args []value.Value) (value.Value, error) {
 	if name := vm.NameOf(args[0]); name != "" {
 		return value.Symbol(name), nil
+	} else if re, ok := value.As[*regex.Regexp](args[0]); ok {
+		return re.SourceValue(), nil
 	}
 	return value.False, nil
 }

@@ -9,14 +9,16 @@ import (
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/library"
 	"github.com/clrepl/clrepl/interp/internal/port"
+	"github.com/clrepl/clrepl/interp/internal/regex"
 	"github.com/clrepl/clrepl/interp/internal/value"
 	"github.com/clrepl/clrepl/interp/internal/vm"
 )
 
 // Libraries are what this package adds to the language.
 var Libraries = []*library.Library{
-	declare("racket/base", "", outputDecls, inputDecls, portDecls, stringDecls, caseDecls, charDecls, symbolDecls, bytesDecls, encodingDecls),
-	declare("racket/string", "Searching, splitting, joining and trimming strings.", stringLibraryDecls),
+	declare("racket/base", "", outputDecls, inputDecls, portDecls, stringDecls, caseDecls, charDecls, symbolDecls, bytesDecls, encodingDecls,
+		regexpDecls, matchDecls, replaceDecls),
+	declare("racket/string", "Searching, splitting, joining and trimming strings.", stringLibraryDecls, separatorDecls),
 	declare("racket/bytes", "Joining byte strings.", bytesLibraryDecls),
 	declare("racket/port", "Reading whole ports, and capturing output.", portLibraryDecls),
 	declare("racket/format", "Turning values and numbers into padded text.", formatDecls, realFormatDecls),
@@ -36,8 +38,16 @@ func declare(name, doc string, groups ...func() []library.Decl) *library.Library
 	}}
 }
 
+const textKinds vm.KindSet = 1<<value.KindString | 1<<value.KindBytes
+
 var types = slices.Concat(port.Types, []vm.Type{
 	{Name: "port", Contract: "port?", Test: isPort},
+	{Name: "regexp", Contract: "regexp?", Test: isRegexpOf(false)},
+	{Name: "pattern", Contract: "(or/c regexp? byte-regexp? string? bytes?)", Kinds: textKinds, Test: value.Holds[*regex.Regexp]},
+	{Name: "text", Contract: "(or/c string? bytes?)", Kinds: textKinds},
+	{Name: "input", Contract: "(or/c string? bytes? path? input-port?)", Kinds: textKinds, Test: func(v value.Value) bool {
+		return value.Holds[path](v) || value.Holds[*port.Input](v)
+	}},
 	{Name: "mutable-string", Contract: "(and/c string? (not/c immutable?))", Test: func(v value.Value) bool {
 		return v.Is(value.KindString) && !v.Str().Immutable
 	}},

@@ -1,0 +1,126 @@
+package text
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/clrepl/clrepl/interp/internal/library"
+	"github.com/clrepl/clrepl/interp/internal/regex"
+	"github.com/clrepl/clrepl/interp/internal/value"
+	"github.com/clrepl/clrepl/interp/internal/vm"
+)
+
+func separatorDecls() []library.Decl {
+	const separator, options = " [separator:string|regexp]", " [#:trim? trim?=#t] [#:repeat? repeat?=#f]"
+	return []library.Decl{
+		fn("(string-trim s:string"+separator+" [#:left? left?=#t] [#:right? right?=#t] [#:repeat? repeat?=#f]) -> string",
+			"Removes whitespace, or the separator, from the ends of s.", `(string-trim "  a b ") => "a b"`,
+			func(m *vm.Machine, args []value.Value) (value.Value, error) {
+				text, err := separatorOf(m, args[1], args[4]).trim(args[0].Text(), args[2].Truthy(), args[3].Truthy())
+				return value.NewString(text), err
+			}),
+		fn("(string-split s:string"+separator+options+") -> list", "The parts of s between whitespace, or between separators.", `(string-split "a,b,,c" ",") => '("a" "b" "" "c")`,
+			func(m *vm.Machine, args []value.Value) (value.Value, error) {
+				return separatorOf(m, args[1], args[3]).split(args[0].Text(), args[2].Truthy())
+			}),
+		fn("(string-normalize-spaces s:string"+separator+" [space:string]"+options+") -> string", "Trims s, and puts one space for each run of whitespace or each separator.",
+			`(string-normalize-spaces " a \n b ") => "a b"`,
+			func(m *vm.Machine, args []value.Value) (value.Value, error) {
+				parts, err := separatorOf(m, args[1], args[4]).split(args[0].Text(), args[3].Truthy())
+				if err != nil {
+					return value.Void, err
+				}
+				return appendStrings(m, interleave(parts, args[2].Or(value.NewString(" "))))
+			}),
+		fn("(string-replace s:string from:string|regexp to:string [#:all? all?=#t]) -> string", "Puts to in place of every from, or of the first.",
+			`(string-replace "a.b.c" "." "::") => "a::b::c"`,
+			func(m *vm.Machine, args []value.Value) (value.Value, error) {
+				s, err := separatorOf(m, args[1], value.False).search("", args[0].Text(), "")
+				if err != nil {
+					return value.Void, err
+				}
+				to := args[2].Text()
+				text, err := s.replace(args[3].Truthy(), func(out []byte, _ []int) ([]byte, error) { return s.grow(out, to) })
+				return value.NewString(text), err
+			}),
+	}
+}
+
+// A separator is whitespace, or what a string or a regexp matches.
+type separator struct {
+	m            *vm.Machine
+	pattern      regex.Pattern
+	isWhitespace bool
+}
+
+func separatorOf(m *vm.Machine, v, repeat value.Value) separator {
+	s := separator{m: m}
+	if re, ok := value.As[*regex.Regexp](v); ok {
+		s.pattern = re.Pattern
+	} else if s.isWhitespace = v == value.Absent; s.isWhitespace {
+		s.pattern = regex.Pattern{Source: `\s+`, Perl: true}
+	} else {
+		s.pattern.Source = regex.Quote(v.Text())
+	}
+	if isSet(repeat) && !s.isWhitespace {
+		s.pattern.Source = "(?:" + s.pattern.Source + ")+"
+	}
+	return s
+}
+
+// search looks in text for the separator, with more of a pattern before and after it.
+func (sep separator) search(before, text, after string) (*textSearch, error) {
+	if before != "" {
+		sep.pattern.Source = before + sep.pattern.Source + after
+	}
+	re, err := compilePattern(sep.m, sep.pattern)
+	if err != nil {
+		return nil, err
+	}
+	return &textSearch{Matcher: re.Matcher(text, sep.m), m: sep.m}, nil
+}
+
+// edge is the start or end (side 0 or 1) of the first match, and fallback if there is none.
+func (sep separator) edge(before, text, after string, side, fallback int) (int, error) {
+	s, err := sep.search(before, text, after)
+	if err != nil {
+		return fallback, err
+	}
+	match, err := s.Find(0)
+	if match == nil {
+		return fallback, err
+	}
+	return match[side], nil
+}
+
+func (sep separator) trim(text string, left, right bool) (_ string, err error) {
+	if sep.isWhitespace {
+		if left {
+			text = strings.TrimLeftFunc(text, unicode.IsSpace)
+		}
+		if right {
+			text = strings.TrimRightFunc(text, unicode.IsSpace)
+		}
+		return text, nil
+	}
+	start, end := 0, len(text)
+	if left {
+		start, err = sep.edge("^(?:", text, ")", 1, start)
+	}
+	if right && start < end && err == nil {
+		end, err = sep.edge("(?:", text, ")$", 0, end)
+	}
+	return text[start:max(start, end)], err
+}
+
+func (sep separator) split(text string, trim bool) (value.Value, error) {
+	text, err := sep.trim(text, trim, trim)
+	if err != nil || text == "" {
+		return value.Null, err
+	}
+	s, err := sep.search("", text, "")
+	if err != nil {
+		return value.Void, err
+	}
+	return s.split(nil)
+}
