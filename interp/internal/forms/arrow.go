@@ -321,12 +321,19 @@ func (w *wrapper) call(m *vm.Machine, args []value.Value) (value.Value, error) {
 	return value.Values(results...), err
 }
 
+func (c *contract) applyToArgument(m *vm.Machine, v value.Value, b *blame) (value.Value, error) {
+	if c.higherOrder {
+		b = b.calledFrom(m)
+	}
+	return c.apply(m, v, b)
+}
+
 // checkArguments takes arguments as the VM arranges them, and gives them as ApplyKeywords takes them.
 func (w *wrapper) checkArguments(m *vm.Machine, args []value.Value) (checked, keywords []value.Value, err error) {
 	checked = make([]value.Value, 0, len(args))
 	add := func(c *contract, v value.Value, b *blame) {
 		if v != value.Absent && err == nil {
-			v, err = c.apply(m, v, b)
+			v, err = c.applyToArgument(m, v, b)
 			checked = append(checked, v)
 		}
 	}
@@ -339,7 +346,7 @@ func (w *wrapper) checkArguments(m *vm.Machine, args []value.Value) (checked, ke
 		}
 	} else if w.Rest && err == nil {
 		var list value.Value
-		list, err = w.rest.apply(m, value.List(rest...), w.restBlame)
+		list, err = w.rest.applyToArgument(m, value.List(rest...), w.restBlame)
 		checked = append(checked, list.Slice()...)
 	}
 	for i, c := range w.keywords {

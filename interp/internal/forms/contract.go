@@ -164,6 +164,17 @@ func (b *blame) argument(place string) *blame {
 	return &blame{b.agreement, b, place, !b.atClient}
 }
 
+// calledFrom settles who the client of an export is, for a procedure that it passes in and that the
+// provider may call from anywhere.
+func (b *blame) calledFrom(m *vm.Machine) *blame {
+	if b.client != "" {
+		return b
+	}
+	settled := *b.agreement
+	settled.client = fileOf(m.Site())
+	return &blame{&settled, b.outer, b.place, b.atClient}
+}
+
 func (b *blame) reject(m *vm.Machine, expected string, v value.Value) error {
 	switch {
 	case b == nil:

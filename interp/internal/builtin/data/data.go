@@ -136,10 +136,10 @@ func rewrite(sig, doc, example string, count int, template string) library.Decl 
 	}}
 }
 
-// variadic declares a form with any number of operands.
-func variadic(sig, doc, example string, expand func(x library.Expansion, operands []*syntax.Node) *syntax.Node) library.Decl {
+// variadic declares a form with least operands or more.
+func variadic(sig, doc, example string, least int, expand func(x library.Expansion, operands []*syntax.Node) *syntax.Node) library.Decl {
 	return library.Decl{Sig: sig, Doc: doc, Example: example, Macro: func(x library.Expansion, form *syntax.Node) (*syntax.Node, error) {
-		if !form.IsList() {
+		if !form.IsList() || len(form.Items) <= least {
 			return nil, x.Errorf(form, "bad syntax; expected %s", sig)
 		}
 		return expand(x, form.Items[1:]), nil

@@ -189,8 +189,8 @@ func boolDecls() []library.Decl {
 				}
 				return value.False
 			}),
-		variadic("(nand expr ...)", "Short for (not (and expr ...)).", "(nand #t #f) => #t", negated("(not (and $0))")),
-		variadic("(nor expr ...)", "Short for (not (or expr ...)).", "(nor #f #f) => #t", negated("(not (or $0))")),
+		variadic("(nand expr ...)", "Short for (not (and expr ...)).", "(nand #t #f) => #t", 0, negated("(not (and $0))")),
+		variadic("(nor expr ...)", "Short for (not (or expr ...)).", "(nor #f #f) => #t", 0, negated("(not (or $0))")),
 		rewrite("(implies test then)", "Evaluates then unless test gives #f, in which case the result is #t.", "(implies #f 1) => #t", 2, "(if $0 $1 #t)"),
 	}
 }

@@ -134,14 +134,14 @@ func streamDecls() []library.Decl {
 			Example: "(define ones (stream-cons 1 ones)) (stream-ref ones 5) => 1", Macro: expandStreamCons,
 		},
 		rewrite("(stream-lazy expr)", "The stream that expr gives, which is evaluated when it is first needed.", "(stream->list (stream-lazy '(1))) => '(1)", 1, "(%stream-lazy (lambda () $0))"),
-		variadic("(stream expr ...)", "Makes a stream of elements that are evaluated when first needed.", "(stream-first (stream 1 (/ 1 0))) => 1",
+		variadic("(stream expr ...)", "Makes a stream of elements that are evaluated when first needed.", "(stream-first (stream 1 (/ 1 0))) => 1", 0,
 			func(x library.Expansion, operands []*syntax.Node) *syntax.Node {
 				return prependLazily(x, operands, x.Build("empty-stream"))
 			}),
-		variadic("(stream* expr ... rest)", "Like stream, but the last operand is the stream that follows.", "(stream->list (stream* 1 (stream 2))) => '(1 2)",
+		variadic("(stream* expr ... rest)", "Like stream, but the last operand is the stream that follows.", "(stream->list (stream* 1 (stream 2))) => '(1 2)", 1,
 			func(x library.Expansion, operands []*syntax.Node) *syntax.Node {
-				last := max(len(operands)-1, 0)
-				return prependLazily(x, operands[:last], x.Build("(stream-lazy $0)", operands[last:]))
+				last := len(operands) - 1
+				return prependLazily(x, operands[:last], x.Build("(stream-lazy $0)", operands[last]))
 			}),
 		{Sig: "(%stream-lazy thunk)", Fn: func(m *vm.Machine, args []value.Value) (value.Value, error) {
 			return lazyStream(m, calling(m, args[0])), nil
