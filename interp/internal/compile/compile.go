@@ -27,6 +27,8 @@ type Source struct {
 	Lambda *ir.Lambda
 	// Captured is in the order of Closure.Free.
 	Captured []Captured
+	// Public is where package interp keeps its own form of Lambda, once it has made that.
+	Public any
 }
 
 // Captured is a variable that a closure captures. If Boxed, the closure holds a value.Box of it.

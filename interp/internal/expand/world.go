@@ -116,9 +116,12 @@ func (w *World) prepare(b *binding) error {
 			return err
 		}
 		isBuiltin := slices.Index(w.libraries, b.library) < w.builtin
-		b.constant = new((&vm.Native{Signature: *signature, Fn: d.Fn, Quick: d.Quick, Builtin: isBuiltin}).Value())
+		b.constant = new((&vm.Native{Signature: *signature, Fn: d.Fn, Quick: d.Quick, Builtin: isBuiltin, Library: b.library.Name}).Value())
 	case d.Make != nil:
 		b.constant = new(d.Make(w.machine))
+		if n := vm.AsNative(*b.constant); n != nil && n.Library == "" {
+			n.Library = b.library.Name
+		}
 	case d.Macro != nil:
 		b.macro = d.Macro
 	case d.Special != nil:

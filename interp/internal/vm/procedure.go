@@ -28,6 +28,8 @@ type Native struct {
 	Data any
 	// Builtin marks a procedure that the language itself declares, which the compiler knows by name.
 	Builtin bool
+	// Library names the library that declares the procedure, if one does.
+	Library string
 }
 
 // NewNative makes an untyped procedure of least to most arguments; a negative most is no limit.
