@@ -138,20 +138,25 @@ func (in *Interp) RunFile(ctx context.Context, path string, submodules ...string
 		if err != nil {
 			return value.Void, err
 		}
-		module, _, err := in.world.RunFile(file, in.world.Top, true)
-		for _, name := range submodules {
-			if err == nil && module.Submodule(name) != nil {
-				_, err = in.world.Run(module.Submodule(name))
-			}
-		}
-		return value.Void, err
+		return value.Void, in.runFile(file, submodules...)
 	})
+	return err
+}
+
+func (in *Interp) runFile(file *source.File, submodules ...string) error {
+	module, _, err := in.world.RunFile(file, in.world.Top, true)
+	for _, name := range submodules {
+		if err == nil && module.Submodule(name) != nil {
+			_, err = in.world.Run(module.Submodule(name))
+		}
+	}
 	return err
 }
 
 // EvalEach is Eval for a prompt. It runs the forms of src one by one, and calls done with the text
 // and the result of each. src starts at this line, counted from 1, of the stream called name.
-// If src ends within a form, nothing runs and the error is [ErrIncomplete].
+// If src ends within a form, nothing runs and the error is [ErrIncomplete]. Text with a #lang line
+// runs as a module with its main submodule, and done is not called.
 func (in *Interp) EvalEach(ctx context.Context, name string, line int, src string, done func(form string, result Value) error) error {
 	_, err := in.run(ctx, func() (value.Value, error) {
 		file, err := syntax.Decode(name, []byte(src))
@@ -159,6 +164,9 @@ func (in *Interp) EvalEach(ctx context.Context, name string, line int, src strin
 			return value.Void, err
 		}
 		file.LinesBefore = line - 1
+		if language, _ := syntax.NewReader(file).Lang(); language != "" {
+			return value.Void, in.runFile(file, "main")
+		}
 		forms, texts, readErr := in.readEach(file)
 		if errors.Is(readErr, ErrIncomplete) {
 			return value.Void, readErr
