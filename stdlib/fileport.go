@@ -147,6 +147,9 @@ func callWithPort(open interp.Func, always bool) interp.Func {
 	}
 }
 
+// A sharedFile is a host's stream whose file a program can be given, so that it sees the terminal.
+type sharedFile interface{ File() *os.File }
+
 // systemFile is the file of the operating system under a port, or nil.
 func systemFile(p interp.Value) *os.File {
 	stream := p.Stream()
@@ -155,6 +158,8 @@ func systemFile(p interp.Value) *os.File {
 		stream = wrapper.File
 	case *outputFile:
 		stream = wrapper.file
+	case sharedFile:
+		stream = wrapper.File()
 	}
 	file, _ := stream.(*os.File)
 	return file

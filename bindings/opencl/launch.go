@@ -48,6 +48,9 @@ func (c *call) launch(ctx context.Context, q *Queue, k *Kernel, r *Range, wait [
 		_, ids := c.waitList(wait)
 		waits = driver.Values[uint64](ids.Data)
 	}
+	if rt.options.BeforeLaunch != nil {
+		rt.options.BeforeLaunch()
+	}
 	if c.ready(q, k); c.err == nil && rt.checking.Load() {
 		c.simulate(ctx, q, k, shape, wait)
 	}

@@ -32,6 +32,9 @@ type Options struct {
 	// CrashHint makes a fault in a driver that is not isolated print a line about clrepl's --isolate
 	// and --check before it ends the process.
 	CrashHint bool
+	// BeforeLaunch, if set, is called before each launch, and must not use the Runtime. A kernel's printf
+	// goes straight to the process's standard output, so a program that buffers its own flushes it here.
+	BeforeLaunch func()
 }
 
 // Runtime is one user's connection to OpenCL, and owns the objects made through it.
