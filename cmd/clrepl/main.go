@@ -4,50 +4,102 @@ package main
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"os"
-	"slices"
+	"time"
 
-	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib"
+	"github.com/clrepl/clrepl/cmd/clrepl/internal/console"
+	"github.com/clrepl/clrepl/cmd/clrepl/internal/prompt"
 )
 
-func main() {
-	expr := flag.String("e", "", "evaluate and print")
-	flag.Parse()
-	err := run(*expr, flag.Args())
-	if e, ok := errors.AsType[*interp.Error](err); ok {
-		if status, exited := e.ExitStatus(); exited {
-			os.Exit(status)
-		}
-		fmt.Fprint(os.Stderr, e.Report())
-		os.Exit(1)
-	} else if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
+// The exit statuses.
+const (
+	statusFailed      = 1
+	statusUsage       = 2
+	statusInterrupted = 130
+)
+
+// errFailed gives statusFailed for a failure that has been shown already.
+var errFailed = errors.New("failed")
+
+// An app is one run of the command.
+type app struct {
+	*options
+	console *console.Console
 }
 
-func run(expr string, args []string) (err error) {
-	in, err := interp.New(interp.Config{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, System: true,
-		Args: args[min(1, len(args)):], Modules: slices.Concat(stdlib.Modules())})
-	if err != nil {
-		return err
+func main() { os.Exit(run(os.Args[1:], console.New(os.Stdin, os.Stdout, os.Stderr))) }
+
+func run(args []string, c *console.Console) int {
+	defer func() { _ = c.Restore() }() // even in a panic
+	o, err := parseOptions(args)
+	a := &app{o, c}
+	if err == nil {
+		err = a.dispatch(context.Background())
 	}
-	defer func() { err = errors.Join(err, in.Close()) }()
-	if len(args) > 0 {
-		return in.RunFile(context.Background(), args[0], "main")
+	status := a.conclude(err)
+	if flushErr := c.Out.Flush(); flushErr != nil && status == 0 {
+		return a.conclude(flushErr)
 	}
-	return in.EvalEach(context.Background(), "-e", 1, expr, func(_ string, result interp.Value) error {
-		for _, v := range result.Results() {
-			if v != interp.Void {
-				if err := in.Print(os.Stdout, v, 0); err != nil {
-					return err
-				}
-				fmt.Println()
-			}
+	return status
+}
+
+func (a *app) dispatch(ctx context.Context) error {
+	switch {
+	case a.help:
+		writeHelp(a.console.Out)
+	case a.version:
+		fmt.Fprintln(a.console.Out, "clrepl", version())
+	case a.subcommand != nil:
+		return a.bounded(ctx, func(ctx context.Context) error { return a.subcommand.run(a, ctx) })
+	case a.interactive || len(a.args) == 0 && a.expressions == nil && a.console.In.IsTerminal:
+		return a.interact(ctx)
+	default:
+		return a.bounded(ctx, a.batch)
+	}
+	return nil
+}
+
+// conclude shows err if need be, and gives the exit status.
+func (a *app) conclude(err error) int {
+	if status, exited := prompt.Exited(err); exited || err == nil {
+		return status
+	} else if errors.Is(err, errFailed) {
+		return statusFailed
+	}
+	a.console.Report(err)
+	if errors.As(err, new(usageError)) {
+		fmt.Fprintln(a.console.Err, "Try clrepl --help.")
+	}
+	return failureStatus(err)
+}
+
+func failureStatus(err error) int {
+	switch {
+	case errors.As(err, new(usageError)):
+		return statusUsage
+	case errors.Is(err, console.ErrInterrupted):
+		return statusInterrupted
+	}
+	return statusFailed
+}
+
+// bounded does work until Ctrl-C or the timeout. Work that then does not stop, in a driver or a
+// write, ends with the process.
+func (a *app) bounded(ctx context.Context, work func(context.Context) error) error {
+	const grace = 900 * time.Millisecond
+	ctx, done := a.console.Interruptible(ctx)
+	defer done()
+	ctx, cancel := prompt.WithTimeout(ctx, a.timeout)
+	defer cancel()
+	ended := make(chan struct{})
+	defer close(ended)
+	defer context.AfterFunc(ctx, func() {
+		select {
+		case <-ended:
+		case <-time.After(grace):
+			a.console.Abort(failureStatus(context.Cause(ctx)), context.Cause(ctx))
 		}
-		return nil
-	})
+	})()
+	return console.WithCause(ctx, work(ctx))
 }

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/clrepl/clrepl/cmd/clrepl/internal/hardware"
+	"github.com/clrepl/clrepl/cmd/clrepl/internal/prompt"
+	"github.com/clrepl/clrepl/stdlib/cl"
+)
+
+func (a *app) doc(ctx context.Context) error {
+	return a.withSession(ctx, setting{}, func(s *prompt.Session) error { return s.Doc(a.args[0]) })
+}
+
+func (a *app) devices(ctx context.Context) error {
+	return a.withSession(ctx, setting{}, func(s *prompt.Session) error {
+		devices, err := hardware.List(cl.Runtime(s.Interp))
+		if err != nil {
+			return err
+		} else if a.json {
+			return hardware.WriteJSON(a.console.Out, devices)
+		}
+		hardware.WriteTable(a.console.Out, devices)
+		return nil
+	})
+}
+
+func (a *app) doctor(ctx context.Context) error {
+	return a.withSession(ctx, setting{isolate: true}, func(s *prompt.Session) error {
+		faults := hardware.Doctor(ctx, a.console.Out, cl.Runtime(s.Interp))
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case faults > 0:
+			fmt.Fprintf(a.console.Out, "\nFound %s.\n", prompt.Count(faults, "fault"))
+			return errFailed
+		}
+		fmt.Fprintln(a.console.Out, "\nFound no faults.")
+		return nil
+	})
+}

@@ -1,0 +1,119 @@
+// Package history keeps what was entered at the prompt, in a file that many prompts can share.
+//
+// The file's first line is its version, {"clrepl-history":1}. Each further line is one entry as a
+// JSON string, oldest first.
+package history
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+const (
+	header = `{"clrepl-history":1}` + "\n"
+	// Limit is how many entries are kept. The file may grow to twice that before it is cut.
+	Limit = 10_000
+)
+
+// A File is the history at a path.
+type File string
+
+// Load gives the entries, oldest first. A damaged line is passed over.
+func (f File) Load() (entries []string, err error) {
+	err = f.locked(func() error {
+		data, err := os.ReadFile(string(f))
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if entries, err = parse(data); err != nil {
+			return fmt.Errorf("%s: %w", f, err)
+		}
+		if len(entries) <= 2*Limit {
+			return nil
+		}
+		entries = entries[len(entries)-Limit:]
+		return f.replace(entries)
+	})
+	return entries, err
+}
+
+func parse(data []byte) ([]string, error) {
+	first, rest, _ := bytes.Cut(bytes.TrimPrefix(data, []byte("\uFEFF")), []byte("\n"))
+	if len(data) > 0 && string(bytes.TrimSpace(first))+"\n" != header {
+		return nil, errors.New("not a history in the format of this version")
+	}
+	var entries []string
+	for line := range bytes.Lines(rest) {
+		var entry string
+		if json.Unmarshal(line, &entry) == nil && entry != "" {
+			entries = append(entries, entry)
+		}
+	}
+	return entries, nil
+}
+
+func appendEntries(data []byte, entries ...string) []byte {
+	buffer := bytes.NewBuffer(data)
+	encoder := json.NewEncoder(buffer)
+	encoder.SetEscapeHTML(false)
+	for _, entry := range entries {
+		_ = encoder.Encode(entry) // a string and a buffer cannot fail
+	}
+	return buffer.Bytes()
+}
+
+func (f File) replace(entries []string) error {
+	fresh := string(f) + ".new"
+	if err := os.WriteFile(fresh, appendEntries([]byte(header), entries...), 0o600); err != nil {
+		return err
+	}
+	return os.Rename(fresh, string(f))
+}
+
+// Add appends an entry at once, so that a crash does not lose it.
+func (f File) Add(entry string) error {
+	return f.locked(func() (err error) {
+		file, err := os.OpenFile(string(f), os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
+		if err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, file.Close()) }()
+		info, err := file.Stat()
+		if err != nil {
+			return err
+		}
+		var data []byte
+		if last := make([]byte, 1); info.Size() == 0 {
+			data = []byte(header)
+		} else if _, err := file.ReadAt(last, info.Size()-1); err != nil || last[0] != '\n' {
+			data = []byte("\n") // the last write was cut short
+		}
+		if info.Mode().IsRegular() && info.Mode().Perm() != 0o600 {
+			err = file.Chmod(0o600)
+		}
+		_, writeErr := file.Write(appendEntries(data, entry))
+		return errors.Join(err, writeErr)
+	})
+}
+
+// locked does work while no other prompt uses the file. The lock is the folder's, as the file can be replaced.
+func (f File) locked(work func() error) error {
+	if err := os.MkdirAll(filepath.Dir(string(f)), 0o700); err != nil {
+		return err
+	}
+	folder, err := os.Open(filepath.Dir(string(f)))
+	if err != nil {
+		return err
+	}
+	// Some network file systems have no locks. Appending is still the best that can be done there.
+	_ = syscall.Flock(int(folder.Fd()), syscall.LOCK_EX)
+	return errors.Join(work(), folder.Close())
+}

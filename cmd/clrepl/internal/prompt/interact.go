@@ -1,0 +1,201 @@
+package prompt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/clrepl/clrepl/cmd/clrepl/internal/console"
+	"github.com/clrepl/clrepl/cmd/clrepl/internal/editor"
+	"github.com/clrepl/clrepl/cmd/clrepl/internal/history"
+	"github.com/clrepl/clrepl/interp"
+)
+
+// userFile is the path of one of clrepl's files in the folder that an XDG variable names, or else
+// in this one under the home folder.
+func userFile(variable, fallback, name string) (string, error) {
+	folder := os.Getenv(variable)
+	if !filepath.IsAbs(folder) {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", err
+		}
+		folder = filepath.Join(home, fallback)
+	}
+	return filepath.Join(folder, "clrepl", name), nil
+}
+
+// Greet says how to begin.
+func (s *Session) Greet(version string) {
+	out := s.promptOutput()
+	fmt.Fprintf(out, "%s %s. Type ,help for help and ,devices for your devices. Ctrl-D leaves.\n", out.Paint(console.Bold, "clrepl"), version)
+	fmt.Fprintln(out, "Try (array-map sqrt (array-range 'float 5)), and Tab to complete a name.")
+}
+
+// promptOutput keeps prompts out of output that is being collected.
+func (s *Session) promptOutput() *console.Output {
+	if s.Console.Out.IsTerminal {
+		return s.Console.Out
+	}
+	return s.Console.Err
+}
+
+// StartUp runs the user's start-up file, if there is one. Its error is a request to leave.
+func (s *Session) StartUp(ctx context.Context) error {
+	path, err := userFile("XDG_CONFIG_HOME", ".config", "init.clscript")
+	if err == nil {
+		_, err = os.Stat(path)
+	}
+	if err != nil {
+		return nil
+	}
+	return s.Attempt(ctx, func(ctx context.Context) error { return s.Load(ctx, path) })
+}
+
+// Attempt does work that Ctrl-C or the timeout can stop, and shows how it failed. Its own error is
+// a request to leave.
+func (s *Session) Attempt(ctx context.Context, work func(context.Context) error) error {
+	ctx, done := s.Console.Interruptible(ctx)
+	defer done()
+	ctx, cancel := WithTimeout(ctx, s.Timeout)
+	defer cancel()
+	err := console.WithCause(ctx, work(ctx))
+	if _, exited := Exited(err); err == nil || exited {
+		return err
+	}
+	if ctx.Err() != nil {
+		s.runtime().Interrupt() // the script may have been in a loop of its own, and left a kernel running
+	}
+	if errors.Is(ctx.Err(), context.Canceled) && s.Console.In.IsTerminal {
+		fmt.Fprintln(s.promptOutput()) // after the terminal's own ^C
+	}
+	if e, ok := errors.AsType[*interp.Error](err); ok {
+		s.noteError(e)
+		err = s.abridge(e)
+	}
+	s.Console.Report(err)
+	return nil
+}
+
+// abridge leaves to ,trace the last frame where that is only the entry itself.
+func (s *Session) abridge(e *interp.Error) *interp.Error {
+	short := *e
+	if last := len(e.Trace) - 1; last >= 0 && e.Omitted == 0 && e.Trace[last].Pos.File() == s.source && e.Trace[last].Name == "top level" {
+		short.Trace = slices.Clone(e.Trace[:last])
+	}
+	return &short
+}
+
+// Interact runs entries until the input ends, or one asks to leave. An error does not end it.
+func (s *Session) Interact(ctx context.Context) error {
+	s.interactive, s.source = true, "repl"
+	if s.Console.CanEdit() {
+		return s.interactWithEditor(ctx)
+	}
+	return s.interactPlainly(ctx)
+}
+
+func (s *Session) interactWithEditor(ctx context.Context) error {
+	path, historyErr := userFile("XDG_STATE_HOME", ".local/state", "history")
+	var entries []string
+	if historyErr == nil {
+		entries, historyErr = history.File(path).Load()
+	}
+	warn := func() {
+		if historyErr != nil {
+			s.Console.Report(fmt.Errorf("history will not be saved: %w", historyErr))
+		}
+	}
+	warn()
+	e, err := editor.New(s.Console, entries)
+	if err != nil {
+		return err
+	}
+	s.remember = func(entry string) {
+		if e.Remember(entry) && historyErr == nil {
+			historyErr = history.File(path).Add(entry)
+			warn()
+		}
+	}
+	for {
+		entry, err := e.Read("> ", lisp{s})
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case errors.Is(err, editor.ErrCleared):
+			if entry == "" {
+				s.stopKernels()
+			}
+		case err != nil:
+			return err
+		case strings.TrimSpace(entry) != "":
+			if err := s.Attempt(ctx, func(ctx context.Context) error { return s.runEntry(ctx, entry) }); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// runEntry runs what the user wrote at the prompt, or in an editor.
+func (s *Session) runEntry(ctx context.Context, entry string) error {
+	entry = strings.TrimRight(entry, "\n")
+	s.remember(entry)
+	if _, _, isCommand := splitCommand(entry); !isCommand {
+		s.lastEntry = entry
+	}
+	first := s.lines + 1
+	s.lines += strings.Count(entry, "\n") + 1
+	return s.enter(ctx, first, entry)
+}
+
+// interactPlainly writes nothing but prompts and results, so that another program can drive it.
+func (s *Session) interactPlainly(ctx context.Context) error {
+	out := s.promptOutput()
+	for {
+		if s.pending.Blank() {
+			if out.IsTerminal {
+				out.EndLine()
+			}
+			if err := out.Prompt("> "); err != nil {
+				return err
+			}
+		}
+		reading, done := s.Console.Interruptible(ctx)
+		line, err := s.Console.In.ReadLine(reading)
+		done()
+		switch {
+		case errors.Is(err, io.EOF):
+			fmt.Fprintln(out)
+			return s.Attempt(ctx, s.flush)
+		case errors.Is(err, console.ErrInterrupted):
+			if fmt.Fprintln(out); s.pending.Blank() {
+				s.stopKernels()
+			}
+			s.discard()
+			continue
+		case err != nil:
+			return err
+		}
+		s.lines++
+		if err := s.Attempt(ctx, func(ctx context.Context) error {
+			if err := s.feed(ctx, s.lines, line); err != nil || !s.inModule {
+				return err
+			}
+			return s.flush(ctx) // there is no end of the module to wait for
+		}); err != nil {
+			return err
+		}
+	}
+}
+
+// noteError keeps e for ,trace, unless it is only a slip in a command.
+func (s *Session) noteError(e *interp.Error) {
+	if e.Pos.IsValid() || len(e.Trace) > 0 {
+		s.lastError = e
+	}
+}

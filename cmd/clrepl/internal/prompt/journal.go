@@ -1,0 +1,129 @@
+package prompt
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/clrepl/clrepl/cmd/clrepl/internal/lisptext"
+	"github.com/clrepl/clrepl/interp"
+)
+
+// resultNames are for the last results, the latest first.
+var resultNames = [...]string{"^", "^^", "^^^"}
+
+// A journal is the forms that succeeded, and the last results.
+type journal struct {
+	forms   []*journalForm
+	recent  []result
+	results int // numbered so far
+}
+
+type journalForm struct {
+	text    string
+	results []string // a name for each
+	needed  bool     // whether a later form uses one of them
+}
+
+type result struct {
+	value interp.Value
+	name  string
+	from  *journalForm
+}
+
+// note records a form that does what a command did.
+func (j *journal) note(text string) { j.forms = append(j.forms, &journalForm{text: text}) }
+
+// record notes a form, and makes its results the last ones.
+func (j *journal) record(in *interp.Interp, text string, values []interp.Value) {
+	var ours [len(resultNames)]bool // the names that the user has not taken for something else
+	for i, name := range resultNames {
+		v, defined := in.Lookup(name)
+		ours[i] = !defined || i < len(j.recent) && v == j.recent[i].value
+	}
+	if strings.Contains(text, "^") {
+		text = renameAll(text, func(name string) string {
+			if i := slices.Index(resultNames[:], name); i >= 0 && i < len(j.recent) && ours[i] {
+				j.recent[i].from.needed = true
+				return j.recent[i].name
+			}
+			return name
+		})
+	}
+	form := &journalForm{text: text}
+	j.forms = append(j.forms, form)
+	if !slices.ContainsFunc(values, func(v interp.Value) bool { return v != interp.Void }) {
+		return
+	}
+	for _, v := range values {
+		j.results++
+		name := fmt.Sprint("^", j.results)
+		form.results = append(form.results, name)
+		j.recent = slices.Insert(j.recent[:min(len(j.recent), len(resultNames)-1)], 0, result{v, name, form})
+	}
+	for i, r := range j.recent {
+		if ours[i] {
+			in.Define(resultNames[i], r.value)
+		}
+	}
+}
+
+// renameAll gives text with each name that is not quoted replaced.
+func renameAll(text string, rename func(string) string) string {
+	var renamed strings.Builder
+	done := 0
+	for _, t := range lisptext.Scan(text) {
+		if t.Kind == lisptext.Name && !strings.HasSuffix(text[:t.Start], "'") {
+			renamed.WriteString(text[done:t.Start] + rename(text[t.Start:t.End]))
+			done = t.End
+		}
+	}
+	return renamed.String() + text[done:]
+}
+
+const scriptHeading = "; Saved from the clrepl prompt.\n"
+
+// script is the forms as a file that runs. A script may mention no unbound name, though an entry
+// may, so those get stand-ins.
+func (j *journal) script(unbound []string) string {
+	var body strings.Builder
+	for _, form := range j.forms {
+		text := form.text
+		if tokens := lisptext.Scan(text); tokens[len(tokens)-1].Kind == lisptext.HereString && form.needed {
+			text += "\n"
+		}
+		switch {
+		case !form.needed:
+			fmt.Fprintln(&body, text)
+		case len(form.results) == 1:
+			fmt.Fprintf(&body, "(define %s %s)\n", form.results[0], text)
+		default:
+			fmt.Fprintf(&body, "(define-values (%s) %s)\n", strings.Join(form.results, " "), text)
+		}
+	}
+	standIns := ""
+	renameAll(body.String(), func(name string) string {
+		if i := slices.Index(unbound, name); i >= 0 {
+			standIns += fmt.Sprintf("(define (%s . _) (error '%[1]s \"was never defined\"))\n", name)
+			unbound = slices.Delete(unbound, i, i+1)
+		}
+		return name
+	})
+	return scriptHeading + standIns + body.String()
+}
+
+// definition is the latest form that defines name.
+func (j *journal) definition(name string) (text string, ok bool) {
+	for _, form := range slices.Backward(j.forms) {
+		var names []string
+		for _, t := range lisptext.Scan(form.text) {
+			if t.Kind == lisptext.Name && len(names) < 2 {
+				names = append(names, form.text[t.Start:t.End])
+			}
+		}
+		if len(names) == 2 && names[1] == name && (strings.HasPrefix(names[0], "define") || names[0] == "struct") {
+			return form.text, true
+		}
+	}
+	return "", false
+}

@@ -1,0 +1,110 @@
+package prompt
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/clrepl/clrepl/cmd/clrepl/internal/console"
+	"github.com/clrepl/clrepl/cmd/clrepl/internal/editor"
+	"github.com/clrepl/clrepl/cmd/clrepl/internal/lisptext"
+)
+
+// lisp is the editor.Language of Lisp and the commands.
+type lisp struct{ *Session }
+
+func (lisp) Finished(text string) bool {
+	var g lisptext.Gatherer
+	for line := range strings.Lines(text) {
+		if name, _, ok := splitCommand(line); !ok || !g.Finished() || takesCode(name) {
+			g.Add(line)
+		}
+	}
+	return g.Finished()
+}
+
+func (lisp) Indent(before string) (string, bool) {
+	if tokens := lisptext.Scan(before); len(tokens) > 0 && tokens[len(tokens)-1].Awaits != "" {
+		return "", false
+	}
+	return strings.Repeat(" ", lisptext.Indent(before)), true
+}
+
+func (lisp) Paint(text string, cursor int) (spans []editor.Span) {
+	styles := map[lisptext.Kind]console.Style{lisptext.Literal: console.Cyan, lisptext.Keyword: console.Yellow,
+		lisptext.String: console.Green, lisptext.HereString: console.Green, lisptext.Comment: console.Faint}
+	tokens := lisptext.Scan(text)
+	partner := -1
+	for i, t := range tokens {
+		style := styles[t.Kind]
+		if t.Kind == lisptext.Name && i > 0 && tokens[i-1].End == t.Start {
+			switch previous := text[t.Start-1]; {
+			case previous == '\'':
+				style, t.Start = console.Cyan, t.Start-1
+			case previous == '(' && lisptext.IsForm(text[t.Start:t.End]), previous == ',' && i == 1:
+				style = console.Magenta
+			}
+		}
+		if style != "" {
+			spans = append(spans, editor.Span{Start: t.Start, End: t.End, Style: style})
+		}
+		if t.Kind == lisptext.Close && t.End == cursor || partner < 0 && t.Start == cursor {
+			partner = lisptext.Partner(tokens, t.Start)
+		}
+	}
+	if partner >= 0 {
+		spans = append(spans, editor.Span{Start: partner, End: partner + 1, Style: console.Inverse})
+	}
+	return spans
+}
+
+// Hint is the signature of the call being typed, with the current parameter marked.
+func (l lisp) Hint(before string) (string, []editor.Span) {
+	c, ok := l.callAt(before, false)
+	if !ok {
+		return "", nil
+	}
+	sig, width := c.help.Sig, l.Console.Out.Width()-1
+	shorten := func(text string) string { return text }
+	if console.TextWidth(sig) > width {
+		types := regexp.MustCompile(`([^\s#\[(]):[^\s\])=]+`)
+		head := strings.IndexByte(sig, ' ') // a colon in the procedure's name is no type's
+		shorten = func(text string) string {
+			return text[:min(head, len(text))] + types.ReplaceAllString(text[min(head, len(text)):], "$1")
+		}
+	}
+	hint := console.Wrap(shorten(sig), 0, width) // which keeps offsets, as single spaces become newlines
+	return hint, []editor.Span{{End: len(hint), Style: console.Faint},
+		{Start: len(shorten(sig[:c.current.start])), End: len(shorten(sig[:c.current.end])), Style: console.Bold}}
+}
+
+// layOutExample breaks code that is too wide into indented lines, joined by newline.
+func layOutExample(code string, width int, newline string) string {
+	tokens := lisptext.Scan(code)
+	laid, done, depth := "", 0, 0
+	for i, t := range tokens {
+		gap := code[done:t.Start]
+		column := console.TextWidth(laid[strings.LastIndexByte(laid, '\n')+1:])
+		tooWide := column+len(gap)+console.TextWidth(code[t.Start:formEnd(tokens[i:])]) > width
+		isFirstArgument := i > 1 && tokens[i-2].Kind == lisptext.Open && t.Kind != lisptext.String
+		if strings.Contains(gap, "\n") || gap != "" && (depth == 0 || tooWide && !isFirstArgument && tokens[i-1].Kind != lisptext.Keyword) {
+			gap = "\n" + strings.Repeat(" ", lisptext.Indent(laid))
+		}
+		laid, done, depth = laid+gap+code[t.Start:t.End], t.End, depth+nesting(t)
+	}
+	return strings.ReplaceAll(laid, "\n", newline)
+}
+
+func nesting(t lisptext.Token) int {
+	return map[lisptext.Kind]int{lisptext.Open: 1, lisptext.Close: -1}[t.Kind]
+}
+
+// formEnd is the end of the form that the tokens start with, and of the brackets that close after it.
+func formEnd(tokens []lisptext.Token) int {
+	depth := 0
+	for i, t := range tokens[:len(tokens)-1] {
+		if depth += nesting(t); depth <= 0 && t.Kind != lisptext.Prefix && t.Kind != lisptext.Keyword && tokens[i+1].Kind != lisptext.Close {
+			return t.End
+		}
+	}
+	return tokens[len(tokens)-1].End
+}
