@@ -59,7 +59,7 @@ func (c *call) launch(ctx context.Context, q *Queue, k *Kernel, r *Range, wait [
 	}
 	shape.Queue, shape.Kernel = q.id, k.id
 	svm := c.holdSVM()
-	followed := svm != nil || rt.trace != nil
+	followed := svm != nil || rt.trace != nil || rt.meters > 0
 	queued := rt.trace.now()
 	result, err := c.send(k, &shape, waits, wantEvent || followed)
 	if err == nil && outOfMemory(result) {

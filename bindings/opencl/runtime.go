@@ -53,6 +53,8 @@ type Runtime struct {
 	platforms  []*Platform
 	only       *Device
 	trace      *tracer
+	meters     int
+	metered    []*Event
 
 	registry
 	watcher

@@ -78,6 +78,10 @@ func (t *tracer) close() error {
 
 // traceCommand records a command when it has run. Queued is when the host queued it.
 func (rt *Runtime) traceCommand(e *Event, name string, queued time.Duration, bytes int) {
+	if rt.meters > 0 && (bytes > 0 || e.fn == driver.EnqueueNDRangeKernel) {
+		e.holds++
+		rt.metered = append(rt.metered, e)
+	}
 	t := rt.trace
 	if t == nil {
 		return
@@ -91,8 +95,7 @@ func (rt *Runtime) traceCommand(e *Event, name string, queued time.Duration, byt
 	rt.follow(&pending{event: e, ordered: true, then: func(status ExecStatus) {
 		var times [3]time.Duration
 		for i, key := range []InfoKey{PROFILING_COMMAND_QUEUED, PROFILING_COMMAND_START, PROFILING_COMMAND_END} {
-			if status != COMPLETE || e.generation != rt.generation ||
-				!rt.tell(driver.GetEventProfilingInfo, e.arg(), driver.Word(key), driver.Word(8), driver.Into(&times[i]), driver.Arg{}) {
+			if status != COMPLETE || !rt.readClock(e, key, &times[i]) {
 				return
 			}
 		}

@@ -1,0 +1,42 @@
+package opencl
+
+import (
+	"time"
+
+	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
+)
+
+// Meter starts adding up the device time of the kernels and transfers that are queued from now on. Once they have
+// ended, stop gives the total of the busiest device. Its ok is false if there were none, or if one has not ended or
+// was in a queue without QUEUE_PROFILING_ENABLE. Meters may overlap, and each is stopped once.
+func (rt *Runtime) Meter() (stop func() (busy time.Duration, ok bool)) {
+	rt.mu.Lock()
+	defer rt.unlock()
+	rt.meters++
+	first := len(rt.metered)
+	return func() (busy time.Duration, ok bool) {
+		rt.mu.Lock()
+		defer rt.unlock()
+		totals := map[*Device]time.Duration{}
+		for _, e := range rt.metered[first:] {
+			var start, end time.Duration
+			if ok = rt.readClock(e, PROFILING_COMMAND_START, &start) && rt.readClock(e, PROFILING_COMMAND_END, &end); !ok {
+				break
+			}
+			totals[e.queue.device] += end - start
+			busy = max(busy, totals[e.queue.device])
+		}
+		if rt.meters--; rt.meters == 0 {
+			for _, e := range rt.metered {
+				rt.letGo(e.record)
+			}
+			rt.metered = nil
+		}
+		return busy, ok
+	}
+}
+
+func (rt *Runtime) readClock(e *Event, key InfoKey, into *time.Duration) bool {
+	return e.generation == rt.generation &&
+		rt.tell(driver.GetEventProfilingInfo, e.arg(), driver.Word(key), driver.Word(8), driver.Into(into), driver.Arg{})
+}
