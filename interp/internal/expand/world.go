@@ -7,6 +7,7 @@ import (
 	"io"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/library"
@@ -115,6 +116,7 @@ func (w *World) prepare(b *binding) error {
 		if err != nil {
 			return err
 		}
+		signature.Name = strings.TrimPrefix(signature.Name, "%") // %name does the work of the macro name, and fails as that
 		isBuiltin := slices.Index(w.libraries, b.library) < w.builtin
 		b.constant = new((&vm.Native{Signature: *signature, Fn: d.Fn, Quick: d.Quick, Builtin: isBuiltin, Library: b.library.Name}).Value())
 	case d.Make != nil:

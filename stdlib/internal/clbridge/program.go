@@ -66,9 +66,21 @@ func (b *Bridge) Built(p *opencl.Program, err error) error {
 	if err != nil {
 		return b.BuildError(p, err)
 	}
+	return b.Warn(p, b.locator(p))
+}
+
+// A Locator finds the place that a diagnostic is about.
+type Locator func(opencl.Diagnostic) interp.Position
+
+func (b *Bridge) locator(p *opencl.Program) Locator {
+	return func(d opencl.Diagnostic) interp.Position { return b.Locate(p, d) }
+}
+
+// Warn writes the warnings of a program that was built to the script's error port.
+func (b *Bridge) Warn(p *opencl.Program, locate Locator) error {
 	logs, err := p.BuildLogs()
 	for _, d := range firstOf((&opencl.BuildError{Logs: logs}).Diagnostics()) {
-		at := b.Locate(p, d)
+		at := locate(d)
 		fmt.Fprintf(b.in.Stderr(), "%s: %s: %s\n%s", placeName(at, d), d.Severity, d.Message, at.Excerpt())
 	}
 	return Error(err)
@@ -78,7 +90,10 @@ func (b *Bridge) Built(p *opencl.Program, err error) error {
 func firstOf(all []opencl.Diagnostic) []opencl.Diagnostic { return all[:min(len(all), 10)] }
 
 // BuildError is Error for a build of p, which is nil for a link. It points at the compiler's first error.
-func (b *Bridge) BuildError(p *opencl.Program, err error) error {
+func (b *Bridge) BuildError(p *opencl.Program, err error) error { return BuildErrorAt(err, b.locator(p)) }
+
+// BuildErrorAt is BuildError for source that its caller has put together.
+func BuildErrorAt(err error, locate Locator) error {
 	e, isCall := errors.AsType[*opencl.Error](err)
 	failure, isBuild := errors.AsType[*opencl.BuildError](err)
 	if !isCall || !isBuild {
@@ -89,11 +104,11 @@ func (b *Bridge) BuildError(p *opencl.Program, err error) error {
 	if first < 0 {
 		return Error(err)
 	}
-	at := b.Locate(p, all[first])
+	at := locate(all[first])
 	message := fmt.Sprintf("%v: %s\n  at %s", e.Status, all[first].Message, placeName(at, all[first]))
 	others := slices.Delete(all, first, first+1)
 	for _, d := range firstOf(others) {
-		message += fmt.Sprintf("\n  %s: %s: %s", placeName(b.Locate(p, d), d), d.Severity, d.Message)
+		message += fmt.Sprintf("\n  %s: %s: %s", placeName(locate(d), d), d.Severity, d.Message)
 	}
 	if left := len(others) - len(firstOf(others)); left > 0 {
 		message += fmt.Sprintf("\n  and %d more", left)
