@@ -17,11 +17,13 @@ import (
 
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib"
+	"github.com/clrepl/clrepl/stdlib/lab"
 )
 
 func allModules() []*interp.Module {
 	return slices.Concat(
 		stdlib.Modules(),
+		lab.Modules(),
 	)
 }
 

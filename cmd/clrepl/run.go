@@ -16,11 +16,12 @@ import (
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib"
 	"github.com/clrepl/clrepl/stdlib/cl"
+	"github.com/clrepl/clrepl/stdlib/lab"
 )
 
 func modules() []*interp.Module {
 	return slices.Concat(
-		stdlib.Modules(),
+		stdlib.Modules(), lab.Modules(),
 		cl.Modules(),
 	)
 }

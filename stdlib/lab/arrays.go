@@ -1,0 +1,311 @@
+package lab
+
+import (
+	"slices"
+
+	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/series"
+)
+
+func arrayBuiltins() []interp.Builtin {
+	const grid = "(define a (array 'int '((1 2 3) (4 5 6)))) "
+	return []interp.Builtin{
+		{Sig: "(array t:type data [#:shape shape]) -> array",
+			Doc: "Makes an array on the current device from nested lists or vectors. " +
+				"Bytes and other host memory are taken as they lie, and a vector of other numbers is converted.",
+			Example: "(array 'float '((1 2) (3 4.5))) => [[1.  2. ]\n [3.  4.5]]", Fn: maker(newArray)},
+		{Sig: "(array-zeros t:type shape) -> array", Doc: "Makes an array of zeros. A shape is a length or a list of lengths, row-major.",
+			Example: "(array-zeros 'int 3) => [0 0 0]",
+			Fn: maker(shaped(func(s *device.Session, t *dtype.Type, shape dtype.Shape, _ []interp.Value) (*device.Array, error) {
+				return s.Zeros(t, shape)
+			}))},
+		{Sig: "(array-range t:type shape) -> array", Doc: "Makes an array of 0, 1, 2 and so on.",
+			Example: "(array-range 'float 3) => [0. 1. 2.]",
+			Fn: maker(shaped(func(s *device.Session, t *dtype.Type, shape dtype.Shape, _ []interp.Value) (*device.Array, error) {
+				stream, err := series.Range(t, shape)
+				if err != nil {
+					return nil, interp.ContractErrorf("%w", err)
+				}
+				return s.Load(stream)
+			}))},
+		{Sig: "(array-random t:type shape [#:seed s:exact-integer]) -> array",
+			Doc: "Makes an array of random numbers: floats from 0 up to 1, integers from the whole range of their type. " +
+				"A seed gives the same numbers on every device.",
+			Example: "(array-close? (array-random 'float 9 #:seed 1) (array-random 'float 9 #:seed 1)) => #t", Fn: maker(shaped(randomArray))},
+		{Sig: "(array? v) -> boolean", Doc: "Tells whether v is an array.", Example: "(array? '(1 2)) => #f",
+			Fn: func(_ *interp.Interp, args []interp.Value) (interp.Value, error) {
+				return interp.Bool(arrayOf(args[0]) != nil), nil
+			}},
+		{Sig: "(array-shape a:array) -> list", Doc: "Lists the length of each dimension.", Example: grid + "(array-shape a) => '(2 3)",
+			Fn: func(_ *interp.Interp, args []interp.Value) (interp.Value, error) {
+				return listOf(arrayOf(args[0]).Shape, interp.Int), nil
+			}},
+		{Sig: "(array-size a:array) -> natural", Doc: "Counts the elements.", Example: grid + "(array-size a) => 6",
+			Fn: func(_ *interp.Interp, args []interp.Value) (interp.Value, error) {
+				return interp.Int(arrayOf(args[0]).Len()), nil
+			}},
+		{Sig: "(array-type a:array) -> type", Doc: "Gives the type of the elements.", Example: grid + "(array-type a) => 'int",
+			Fn: func(in *interp.Interp, args []interp.Value) (interp.Value, error) {
+				return labOf(in).typeValue(arrayOf(args[0]).Type)
+			}},
+		{Sig: "(array->list a:array) -> list", Doc: "Fetches the elements as nested lists. A vector or a struct is a list too.",
+			Example: grid + "(array->list a) => '((1 2 3) (4 5 6))", Fn: arrayToList},
+		{Sig: "(array-ref a:array i:exact-integer ...) -> any",
+			Doc:     "Fetches one element. With fewer indices than dimensions it gives a view, such as a row.",
+			Example: grid + "(array-ref a 1 2) => 6", Fn: arrayRef},
+		{Sig: "(array-set! a:array i-then-v ...) -> void",
+			Doc:     "Sets the element at the indices to v. With fewer indices than dimensions, v is the row or block, or one value for all of it.",
+			Example: grid + "(array-set! a 0 1 9) (array-ref a 0) => [1 9 3]", Fn: arraySet},
+		{Sig: "(array-slice a:array start:exact-integer [end:exact-integer] [#:axis axis:index=0]) -> array",
+			Doc:     "Gives a view of the part from start up to end along one dimension. It shares its elements with a.",
+			Example: grid + "(array-slice a 1) => [[4 5 6]]", Fn: view(arraySlice)},
+		{Sig: "(array-reshape a:array shape) -> array",
+			Doc:     "Gives the same elements in another shape: a view if they lie in order, and else a copy.",
+			Example: grid + "(array-reshape a 6) => [1 2 3 4 5 6]", Fn: view(func(a *device.Array, args []interp.Value) (*device.Array, error) {
+				shape, err := shapeOf(args[0])
+				if err != nil {
+					return nil, err
+				}
+				return a.Reshape(shape)
+			})},
+		{Sig: "(array-transpose a:array [axes:list]) -> array", Doc: "Gives a view with the dimensions reversed, or in the order of axes.",
+			Example: grid + "(array-shape (array-transpose a)) => '(3 2)", Fn: view(func(a *device.Array, args []interp.Value) (*device.Array, error) {
+				if args[0] == interp.Absent {
+					return a.Transpose(nil)
+				}
+				axes, err := shapeOf(args[0])
+				if err != nil {
+					return nil, err
+				}
+				return a.Transpose(axes)
+			})},
+		{Sig: "(array-field a:array field:symbol|index) -> array", Doc: "Gives a view of one field of each struct, or one lane of each vector.",
+			Example: "(array-ref (array-field (array 'int2 '((1 2) (3 4))) 1) 1) => 4", Fn: view(arrayField)},
+		{Sig: "(array-view a:array t:type) -> array",
+			Doc:     "Gives a view of the same bytes as another type, such as floats as float4s. The last dimension changes to suit.",
+			Example: "(array-shape (array-view (array-zeros 'float 8) 'float4)) => '(2)",
+			Fn: func(in *interp.Interp, args []interp.Value) (interp.Value, error) {
+				t, err := labOf(in).typeOf(args[1])
+				if err != nil {
+					return interp.Void, err
+				}
+				return arrayResult(arrayOf(args[0]).View(t))
+			}},
+		{Sig: "(array-copy a:array [#:device spec]) -> array", Doc: "Makes a copy that shares nothing with a, on the same device or another.",
+			Example: grid + "(array-set! (array-copy a) 0 0 9) (array-ref a 0 0) => 1", Fn: arrayCopy},
+		{Sig: "(array-free! a:array) -> void",
+			Doc:     "Gives back the memory of a and its views now, where the garbage collector would do so later.",
+			Example: grid + "(array-free! a) a => #<array int (2 3), freed>",
+			Fn: func(_ *interp.Interp, args []interp.Value) (interp.Value, error) {
+				arrayOf(args[0]).Free()
+				return interp.Void, nil
+			}},
+	}
+}
+
+// arrayOf is the array in v, or nil.
+func arrayOf(v interp.Value) *device.Array {
+	a, _ := v.Object().(*device.Array)
+	return a
+}
+
+// arrayResult makes an array, or the failure to make it, the result of a builtin.
+func arrayResult(a *device.Array, err error) (interp.Value, error) {
+	if err != nil {
+		return interp.Void, scriptError(err)
+	}
+	return interp.Object(a), nil
+}
+
+type makeFunc func(in *interp.Interp, s *device.Session, t *dtype.Type, args []interp.Value) (*device.Array, error)
+
+// maker is a builtin that takes a type first, and makes an array on the current device.
+func maker(create makeFunc) interp.Func {
+	return func(in *interp.Interp, args []interp.Value) (interp.Value, error) {
+		l := labOf(in)
+		t, err := l.typeOf(args[0])
+		if err != nil {
+			return interp.Void, err
+		}
+		s, err := l.session()
+		if err != nil {
+			return interp.Void, err
+		}
+		return arrayResult(create(in, s, t, args[1:]))
+	}
+}
+
+// shaped is a makeFunc that takes a shape next.
+func shaped(create func(*device.Session, *dtype.Type, dtype.Shape, []interp.Value) (*device.Array, error)) makeFunc {
+	return func(_ *interp.Interp, s *device.Session, t *dtype.Type, args []interp.Value) (*device.Array, error) {
+		shape, err := shapeOf(args[0])
+		if err != nil {
+			return nil, err
+		} else if err := shape.Check(t.Size); err != nil {
+			return nil, interp.ContractErrorf("%w", err)
+		}
+		return create(s, t, shape, args[1:])
+	}
+}
+
+// view is a builtin that takes an array first, and gives another.
+func view(derive func(*device.Array, []interp.Value) (*device.Array, error)) interp.Func {
+	return func(_ *interp.Interp, args []interp.Value) (interp.Value, error) {
+		return arrayResult(derive(arrayOf(args[0]), args[1:]))
+	}
+}
+
+func newArray(in *interp.Interp, s *device.Session, t *dtype.Type, args []interp.Value) (*device.Array, error) {
+	data, shape, err := hostData(in, t, args[0])
+	if err != nil {
+		return nil, err
+	}
+	if args[1] != interp.Absent {
+		count := shape.Len()
+		if shape, err = shapeOf(args[1]); err != nil {
+			return nil, err
+		} else if shape.Check(t.Size) != nil || shape.Len() != count {
+			return nil, interp.ContractErrorf("the data has %s, which do not fill the shape %v", plural(count, "element"), shape)
+		}
+	}
+	return s.Upload(t, shape, data)
+}
+
+// hostData lays out the data for a new array of t. It is valid until the script runs again.
+func hostData(in *interp.Interp, t *dtype.Type, v interp.Value) ([]byte, dtype.Shape, error) {
+	if v.IsMemory() {
+		memory, err := v.Memory()
+		if err != nil {
+			return nil, nil, err
+		} else if liesAs(memory, t) && len(memory.Bytes)%t.Size != 0 {
+			return nil, nil, interp.ContractErrorf("%d bytes are no whole number of %s, which has %d bytes", len(memory.Bytes), t, t.Size)
+		} else if liesAs(memory, t) {
+			return memory.Bytes, dtype.Shape{len(memory.Bytes) / t.Size}, nil
+		}
+	}
+	return encodeNested(in, t, v)
+}
+
+// liesAs reports whether the bytes of memory can be those of t: they are plain bytes, or numbers of t's own kind.
+func liesAs(memory interp.Memory, t *dtype.Type) bool {
+	held := memoryType(memory)
+	return held == nil || held.Scalar == dtype.UChar || !t.Builtin() || hostNames[held.Scalar] == hostNames[t.Scalar]
+}
+
+func randomArray(s *device.Session, t *dtype.Type, shape dtype.Shape, args []interp.Value) (*device.Array, error) {
+	seed, fits := args[0].Uint64()
+	if n, ok := args[0].Int64(); ok {
+		seed = uint64(n)
+	} else if args[0] == interp.Absent {
+		seed = series.NewSeed()
+	} else if !fits {
+		return nil, interp.ArgumentError("a seed of at most 64 bits", args[0])
+	}
+	return s.Load(series.Random(t, shape, seed))
+}
+
+func arrayToList(in *interp.Interp, args []interp.Value) (interp.Value, error) {
+	a := arrayOf(args[0])
+	pairs := len(a.Type.Leaves())
+	for _, n := range a.Shape {
+		pairs *= max(n, 1)
+	}
+	if err := in.Reserve(pairs, 2*valueSize); err != nil {
+		return interp.Void, err
+	}
+	data := make([]byte, a.Size())
+	if err := a.Read(0, data); err != nil {
+		return interp.Void, scriptError(err)
+	}
+	return decodeNested(data, a.Type, a.Shape), nil
+}
+
+func integers(values []interp.Value) ([]int, error) {
+	numbers := make([]int, len(values))
+	for i, v := range values {
+		n, ok := v.Int64()
+		if !ok {
+			return nil, interp.ArgumentError("an index", v)
+		}
+		numbers[i] = int(n)
+	}
+	return numbers, nil
+}
+
+func subarray(a *device.Array, indices []interp.Value) (*device.Array, error) {
+	index, err := integers(indices)
+	if err != nil {
+		return nil, err
+	}
+	part, err := a.At(index)
+	return part, scriptError(err)
+}
+
+func arrayRef(in *interp.Interp, args []interp.Value) (interp.Value, error) {
+	part, err := subarray(arrayOf(args[0]), args[1:])
+	if err != nil || len(part.Shape) > 0 {
+		return interp.Object(part), err
+	}
+	return arrayToList(in, []interp.Value{interp.Object(part)})
+}
+
+func arraySet(in *interp.Interp, args []interp.Value) (interp.Value, error) {
+	last := len(args) - 1
+	if last == 0 {
+		return interp.Void, interp.ContractErrorf("it needs the indices and a value after the array")
+	}
+	part, err := subarray(arrayOf(args[0]), args[1:last])
+	if err != nil {
+		return interp.Void, err
+	} else if from := arrayOf(args[last]); from != nil {
+		return interp.Void, scriptError(part.CopyFrom(from))
+	}
+	data, shape, err := encodeNested(in, part.Type, args[last])
+	switch {
+	case err != nil:
+		return interp.Void, err
+	case slices.Equal(shape, part.Shape):
+		return interp.Void, scriptError(part.Write(0, data))
+	case len(shape) == 0:
+		return interp.Void, scriptError(part.Fill(data))
+	}
+	return interp.Void, interp.ContractErrorf("the value has the shape %v, and its place has %v", shape, part.Shape)
+}
+
+func arraySlice(a *device.Array, args []interp.Value) (*device.Array, error) {
+	axis, length := args[2].Int(), 0
+	if axis < len(a.Shape) {
+		length = a.Shape[axis]
+	}
+	bounds, err := integers([]interp.Value{args[0], args[1].Or(interp.Int(length))})
+	if err != nil {
+		return nil, err
+	}
+	return a.Slice(axis, bounds[0], bounds[1])
+}
+
+func arrayField(a *device.Array, args []interp.Value) (*device.Array, error) {
+	at := args[0].Int()
+	if name := args[0].Text(); name != "" {
+		if at = fieldIndex(a.Type, name); a.Type.Kind == dtype.KindVector {
+			at = slices.Index([]string{"x", "y", "z", "w"}, name)
+		}
+		if at < 0 {
+			return nil, interp.ContractErrorf("%s has no field %s", a.Type, name)
+		}
+	}
+	return a.Field(at)
+}
+
+func arrayCopy(in *interp.Interp, args []interp.Value) (_ interp.Value, err error) {
+	a := arrayOf(args[0])
+	to := a.Session()
+	if args[1] != interp.Absent {
+		if to, err = labOf(in).sessionFor(args[1]); err != nil {
+			return interp.Void, err
+		}
+	}
+	return arrayResult(a.CopyTo(to))
+}

@@ -1,0 +1,178 @@
+package lab
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"unicode/utf8"
+
+	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/arrayfile"
+)
+
+func fileBuiltins() []interp.Builtin {
+	const example = `(save-array (array 'int '((1 2) (3 4))) "a.csv") (array->list (load-array "a.csv" #:type 'int)) => '((1 2) (3 4))`
+	return []interp.Builtin{
+		{Sig: "(load-array path:path [#:type t:type] [#:columns names:list] [#:skip-rows n:index] " +
+			"[#:delimiter d:char|string] [#:decimal mark:char|string]) -> array",
+			Doc: "Reads a .npy, CSV, TSV, PNG or JPEG file into an array on the current device, converting to t if that is given. " +
+				"The other options are for tables; columns are picked by name, or by index from 0.",
+			Example: example, Fn: loadArray},
+		{Sig: "(save-array a:array path:path) -> void",
+			Doc:     "Writes a as .npy, .csv, .tsv or .png, by the end of the name. If it fails, the old file is left whole.",
+			Example: example, Fn: saveArray},
+	}
+}
+
+func isPath(v interp.Value) bool {
+	_, ok := v.Path()
+	return ok
+}
+
+func loadArray(in *interp.Interp, args []interp.Value) (interp.Value, error) {
+	l := labOf(in)
+	name, _ := args[0].Path()
+	options, err := l.readOptions(args[1:])
+	if err != nil {
+		return interp.Void, err
+	}
+	file, err := in.Open(name)
+	if err != nil {
+		return interp.Void, err
+	}
+	defer file.Close()
+	size := int64(-1)
+	if stat, err := file.Stat(); err == nil && stat.IsDir() {
+		return interp.Void, fmt.Errorf("%s is a folder", name)
+	} else if err == nil && stat.Mode().IsRegular() {
+		size = stat.Size()
+	}
+	stream, err := arrayfile.Read(name, interruptible{in, file}, size, options)
+	if err != nil {
+		return interp.Void, fmt.Errorf("%s: %w", name, err)
+	}
+	session, err := l.session()
+	if err != nil {
+		return interp.Void, err
+	}
+	a, err := session.Load(stream)
+	if err != nil {
+		return interp.Void, fmt.Errorf("%s: %w", name, err)
+	}
+	return interp.Object(a), nil
+}
+
+// An interruptible reader fails once the script must stop.
+type interruptible struct {
+	in     *interp.Interp
+	source io.Reader
+}
+
+func (r interruptible) Read(p []byte) (int, error) {
+	if err := r.in.Context().Err(); err != nil {
+		return 0, err
+	}
+	return r.source.Read(p)
+}
+
+func (l *lab) readOptions(args []interp.Value) (options arrayfile.Options, err error) {
+	if args[0] != interp.Absent {
+		if options.Type, err = l.typeOf(args[0]); err != nil {
+			return options, err
+		}
+	}
+	columns, _ := args[1].Items()
+	for _, column := range columns {
+		index, isIndex := column.Int64()
+		if column.Text() == "" && (!isIndex || index < 0) {
+			return options, interp.ArgumentError("a column's name, or its index from 0", column)
+		}
+		options.Columns = append(options.Columns, arrayfile.Column{Name: column.Text(), Index: int(index)})
+	}
+	options.SkipRows = args[2].Int()
+	for i, mark := range []*rune{&options.Delimiter, &options.Decimal} {
+		if *mark, err = l.oneCharacter(args[3+i]); err != nil {
+			return options, err
+		}
+	}
+	if options.Decimal != 0 && options.Decimal != '.' && options.Decimal != ',' {
+		return options, interp.ArgumentError(`"." or "," for #:decimal`, args[4])
+	}
+	return options, nil
+}
+
+func (l *lab) oneCharacter(v interp.Value) (rune, error) {
+	if v == interp.Absent {
+		return 0, nil
+	} else if utf8.RuneCountInString(v.Text()) != 1 {
+		return 0, interp.ArgumentError("one character", v)
+	}
+	r, _ := utf8.DecodeRuneInString(v.Text())
+	return r, nil
+}
+
+func saveArray(in *interp.Interp, args []interp.Value) (interp.Value, error) {
+	if err := in.RequireSystem(); err != nil {
+		return interp.Void, err
+	}
+	name, _ := args[1].Path()
+	err := replaceFile(name, func(w io.Writer) error { return arrayfile.Write(name, w, arrayOf(args[0]).Stream()) })
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err // its path is that of the temporary file
+	}
+	if err != nil {
+		return interp.Void, fmt.Errorf("%s: %w", name, err)
+	}
+	return interp.Void, nil
+}
+
+// replaceFile writes a new file beside the named one, and puts it in its place only when it is whole.
+// It follows a link, and keeps the permissions.
+func replaceFile(name string, write func(io.Writer) error) error {
+	if target, err := filepath.EvalSymlinks(name); err == nil {
+		name = target
+	}
+	old, err := os.Stat(name)
+	if exists := err == nil; exists && old.IsDir() {
+		return errors.New("it is a folder")
+	} else if exists && !old.Mode().IsRegular() {
+		return writeFile(name, os.O_WRONLY, write) // a pipe or a device cannot be replaced
+	} else if exists && old.Mode()&0o200 == 0 {
+		return errors.New("the file is read-only")
+	}
+	temporary := filepath.Join(filepath.Dir(name), ".clrepl-"+rand.Text())
+	err = writeFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, write)
+	if err == nil && old != nil {
+		err = os.Chmod(temporary, old.Mode().Perm())
+	}
+	if err == nil {
+		err = os.Rename(temporary, name)
+	}
+	if err != nil {
+		_ = os.Remove(temporary)
+	}
+	return err
+}
+
+func writeFile(name string, flags int, write func(io.Writer) error) error {
+	file, err := os.OpenFile(name, flags, 0o666)
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriterSize(file, 1<<16)
+	if err = write(buffered); err == nil {
+		err = buffered.Flush()
+	}
+	if err == nil && flags&os.O_CREATE != 0 {
+		err = file.Sync()
+	}
+	if closed := file.Close(); err == nil {
+		err = closed
+	}
+	return err
+}

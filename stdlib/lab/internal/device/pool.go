@@ -1,0 +1,171 @@
+package device
+
+import (
+	"runtime"
+	"slices"
+	"time"
+	"weak"
+
+	"github.com/clrepl/clrepl/bindings/opencl"
+)
+
+// When a pool that lacks a buffer runs Go's collector, which does not see device memory, before it makes one.
+const (
+	leastHeadroom = 64 << 20 // bytes taken since the last time; or as many as were in use then
+	leastTaken    = 1024     // or buffers, as long as that keeps the collector to a small share of the time
+	collectShare  = 8
+	maxIdleOnCPU  = 2 << 30
+	maxSubBuffers = 64
+)
+
+// memory is the buffer that an array and its views share. When none of them is reachable, the pool takes it back.
+type memory struct {
+	*lease
+	session *Session
+	born    int
+}
+
+// A lease is the part of memory that the pool knows.
+type lease struct {
+	owner  weak.Pointer[memory] // not set in a temporary
+	buffer *opencl.Buffer       // nil if the array is empty or freed
+	parts  map[[2]int]*opencl.Buffer
+	freed  bool
+	shared bool // with the raw API, so that it is never pooled
+}
+
+// A pool keeps buffers by their exact size, so that the raw API and the checked mode see an array's true end.
+type pool struct {
+	session *Session
+	leases  []*lease
+	idle    map[int][]*opencl.Buffer
+
+	idleBytes, usedBytes     int
+	takenBytes, settledBytes int // since the last collection, and in use after it
+	takenCount               int
+	nextCollection           time.Time
+}
+
+func (p *pool) take(size int, temporary bool) (*memory, error) {
+	s := p.session
+	s.Host.born++
+	m := &memory{lease: &lease{}, session: s, born: s.Host.born}
+	if size == 0 {
+		return m, nil
+	}
+	var err error
+	if m.buffer, err = p.buffer(size); err != nil {
+		return nil, err
+	}
+	p.usedBytes += size
+	if !temporary {
+		m.owner = weak.Make(m)
+		if len(p.leases) == cap(p.leases) {
+			p.leases = slices.DeleteFunc(p.leases, func(l *lease) bool { return l.freed })
+			p.leases = slices.Grow(p.leases, len(p.leases))
+		}
+		p.leases, p.takenBytes, p.takenCount = append(p.leases, m.lease), p.takenBytes+size, p.takenCount+1
+	}
+	return m, nil
+}
+
+func (p *pool) buffer(size int) (*opencl.Buffer, error) {
+	s := p.session
+	if size > s.MaxAlloc {
+		return s.Context.NewBuffer(opencl.MEM_READ_WRITE, size, nil) // for its error
+	}
+	tight := p.usedBytes+p.idleBytes+size > s.GlobalMemory/4*3
+	if len(p.idle[size]) == 0 && (tight && p.takenCount > 0 || p.takenBytes >= max(leastHeadroom, p.settledBytes) ||
+		p.takenCount >= leastTaken && time.Now().After(p.nextCollection)) {
+		p.collect()
+	}
+	if idle := p.idle[size]; len(idle) > 0 {
+		b := idle[len(idle)-1]
+		p.idle[size], p.idleBytes = idle[:len(idle)-1], p.idleBytes-size
+		if s.Host.Runtime.Isolated() {
+			return b, b.Discard() // what it held may have died with the driver, and nobody wants that
+		}
+		return b, nil
+	}
+	if tight {
+		p.drain()
+	}
+	b, err := s.Context.NewBuffer(opencl.MEM_READ_WRITE, size, nil)
+	if err != nil && !IsCrash(err) {
+		s.Host.Trim()
+		return s.Context.NewBuffer(opencl.MEM_READ_WRITE, size, nil)
+	}
+	return b, err
+}
+
+// collect takes back the buffers of unreachable arrays, in place of those that have lain idle since the last time.
+func (p *pool) collect() {
+	start := time.Now()
+	p.drain()
+	runtime.GC()
+	p.leases = slices.DeleteFunc(p.leases, func(l *lease) bool {
+		if l.owner.Value() == nil {
+			p.giveBack(l)
+		}
+		return l.freed
+	})
+	p.takenBytes, p.takenCount, p.settledBytes = 0, 0, p.usedBytes
+	p.nextCollection = time.Now().Add(collectShare * time.Since(start))
+}
+
+// giveBack ends a lease. Commands that use its buffer may be pending, but they come before any later use.
+func (p *pool) giveBack(l *lease) {
+	b := l.buffer
+	l.forgetParts()
+	if l.buffer, l.freed = nil, true; b == nil {
+		return
+	}
+	size, limit := b.Size(), p.session.GlobalMemory/4
+	if p.usedBytes -= size; l.shared {
+		return
+	} else if p.session.IsCPU {
+		limit = min(limit, maxIdleOnCPU)
+	}
+	if p.idleBytes+size > limit {
+		_ = b.Release() // it is ours alone, so this cannot fail
+		return
+	}
+	p.idle[size], p.idleBytes = append(p.idle[size], b), p.idleBytes+size
+}
+
+func (p *pool) drain() {
+	for _, idle := range p.idle {
+		for _, b := range idle {
+			_ = b.Release()
+		}
+	}
+	clear(p.idle)
+	p.idleBytes = 0
+}
+
+// part is the buffer itself, or a sub-buffer of it.
+func (l *lease) part(offset, size int) (*opencl.Buffer, error) {
+	if size == l.buffer.Size() {
+		return l.buffer, nil
+	}
+	key := [2]int{offset, size}
+	if b := l.parts[key]; b != nil && (!l.shared || !b.Released()) {
+		return b, nil
+	} else if l.parts == nil || len(l.parts) == maxSubBuffers {
+		l.parts = map[[2]int]*opencl.Buffer{} // the old ones may be arguments of this very launch, and are left to the collector
+	}
+	b, err := l.buffer.Sub(0, offset, size)
+	if err == nil {
+		l.parts[key] = b
+	}
+	return b, err
+}
+
+func (l *lease) forgetParts() {
+	for _, b := range l.parts {
+		if !l.shared {
+			_ = b.Release()
+		}
+	}
+	l.parts = nil
+}

@@ -1,0 +1,138 @@
+// Package device is the device side of opencl/lab: sessions, arrays and kernels. It knows no Lisp.
+//
+// A Host has one Session for each device in use, with a context, a queue that runs in order, and a pool of buffers.
+// Launches and copies only queue work, so one goroutine keeps several devices busy by calling on each in turn.
+// Reads wait. Nothing here may be used from two goroutines at once.
+package device
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/clrepl/clrepl/bindings/opencl"
+)
+
+// Host is one interpreter's use of devices.
+type Host struct {
+	Runtime *opencl.Runtime
+
+	context   func() context.Context
+	sessions  map[*opencl.Device]*Session
+	watchers  []func(*Call)
+	snapshots []*Snapshot
+	born      int // counts the memory that arrays have had
+}
+
+// NewHost makes a Host whose waits end when the context that ctx gives at the time does.
+func NewHost(rt *opencl.Runtime, ctx func() context.Context) *Host {
+	return &Host{Runtime: rt, context: ctx, sessions: map[*opencl.Device]*Session{}}
+}
+
+// Session is the use of one device.
+type Session struct {
+	Host    *Host
+	Device  *opencl.Device
+	Context *opencl.Context
+	Queue   *opencl.Queue
+
+	Name, Driver string
+	IsCPU        bool
+	HasDouble    bool
+	ComputeUnits int
+	MaxGroupSize int // a kernel may have a lower limit
+	LocalMemory  int // in bytes, as are the rest
+	GlobalMemory int
+	MaxAlloc     int
+
+	alignment int // of a sub-buffer
+	pool      pool
+	programs  map[Source]*Program
+	copiers   map[copier]*Kernel
+	staging   staging
+}
+
+// Session gives the session of d, and opens it at the first use.
+func (h *Host) Session(d *opencl.Device) (*Session, error) {
+	s := h.sessions[d]
+	// A script may have released the context or the queue through the raw API.
+	if s == nil || s.Context.Released() {
+		var err error
+		if s, err = h.open(d); err != nil {
+			return nil, err
+		}
+		h.sessions[d] = s
+	}
+	if s.Queue == nil || s.Queue.Released() {
+		queue, err := s.Context.NewQueue(d, opencl.QUEUE_PROFILING_ENABLE)
+		if err != nil {
+			return nil, err
+		}
+		s.Queue = queue
+	}
+	return s, nil
+}
+
+func (h *Host) open(d *opencl.Device) (_ *Session, err error) {
+	ask := func(key opencl.InfoKey) (answer opencl.Info) {
+		if err == nil {
+			answer, err = d.Info(key)
+		}
+		return answer
+	}
+	s := &Session{
+		Host: h, Device: d, Name: d.Name(), Driver: d.Platform().Name() + " " + ask(opencl.DRIVER_VERSION).Text(),
+		IsCPU:        d.Type()&opencl.DEVICE_TYPE_CPU != 0,
+		HasDouble:    strings.Contains(ask(opencl.DEVICE_EXTENSIONS).Text(), "cl_khr_fp64"),
+		ComputeUnits: ask(opencl.DEVICE_MAX_COMPUTE_UNITS).Int(),
+		MaxGroupSize: ask(opencl.DEVICE_MAX_WORK_GROUP_SIZE).Int(),
+		LocalMemory:  ask(opencl.DEVICE_LOCAL_MEM_SIZE).Int(),
+		GlobalMemory: ask(opencl.DEVICE_GLOBAL_MEM_SIZE).Int(),
+		MaxAlloc:     ask(opencl.DEVICE_MAX_MEM_ALLOC_SIZE).Int(),
+		alignment:    max(ask(opencl.DEVICE_MEM_BASE_ADDR_ALIGN).Int()/8, 1),
+		programs:     map[Source]*Program{},
+		copiers:      map[copier]*Kernel{},
+	}
+	if err == nil {
+		s.pool = pool{session: s, idle: map[int][]*opencl.Buffer{}}
+		s.Context, err = h.Runtime.NewContext(d)
+	}
+	return s, err
+}
+
+// Flush starts the queued work, without waiting for it.
+func (s *Session) Flush() error { return s.Queue.Flush() }
+
+// Finish waits for the queued work.
+func (s *Session) Finish() error { return s.Queue.Finish(s.Host.context()) }
+
+// Trim releases the buffers of unreachable arrays, and those that the pools keep for later.
+func (h *Host) Trim() {
+	for _, s := range h.sessions {
+		s.pool.collect()
+		s.pool.drain()
+		s.freeDropped()
+	}
+	h.Runtime.Collect()
+}
+
+// A Misuse is an error that the caller's arguments caused, found before the driver was asked.
+type Misuse struct{ error }
+
+func (m Misuse) Unwrap() error { return m.error }
+
+func misuse(format string, args ...any) error { return Misuse{fmt.Errorf(format, args...)} }
+
+// IsCrash reports whether err says that the driver's process ended, now or earlier.
+func IsCrash(err error) bool {
+	return errors.Is(err, opencl.ErrCrashed) || errors.Is(err, opencl.ErrLost)
+}
+
+// queued drops the event of a command that nothing waits for.
+func queued(e *opencl.Event, err error) error {
+	if e != nil {
+		_ = e.ReleaseAt(opencl.Position{}) // it is ours alone, so this cannot fail
+	}
+	return err
+}

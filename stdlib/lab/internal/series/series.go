@@ -1,0 +1,107 @@
+// Package series makes the elements of counted and random arrays, as streams. The host does this at about the rate
+// of an upload, so that no kernel need be built for it and every device gets the same numbers.
+package series
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+	"math"
+	"math/rand/v2"
+
+	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+)
+
+// Range counts from 0, through the lanes of vectors too. Floats round; an integer type must hold the last number.
+func Range(t *dtype.Type, shape dtype.Shape) (*dtype.Stream, error) {
+	if !t.Builtin() {
+		return nil, fmt.Errorf("%s is a struct, and a range is of numbers", t)
+	} else if err := t.Scalar.PutInt(make([]byte, 8), int64(max(shape.Len()*t.Len-1, 0))); err != nil {
+		return nil, err
+	}
+	return generate(t, shape, func(dst []byte, stride int, s dtype.Scalar, n, step uint64) {
+		for at := 0; at < len(dst); at, n = at+stride, n+step {
+			switch s {
+			case dtype.Float:
+				binary.LittleEndian.PutUint32(dst[at:], math.Float32bits(float32(int64(n))))
+			case dtype.Int, dtype.UInt:
+				binary.LittleEndian.PutUint32(dst[at:], uint32(n))
+			default:
+				_ = s.PutUint(dst[at:], n) // the last was checked
+			}
+		}
+	}), nil
+}
+
+// NewSeed is a seed for those who gave none.
+func NewSeed() uint64 { return rand.Uint64() }
+
+// Random gives floats from 0 up to 1, and integers of every value. Number n is output n of SplitMix64.
+func Random(t *dtype.Type, shape dtype.Shape, seed uint64) *dtype.Stream {
+	start := mix(seed) // or near seeds would give the same numbers, shifted
+	return generate(t, shape, func(dst []byte, stride int, s dtype.Scalar, n, step uint64) {
+		size := s.Size()
+		for at := 0; at < len(dst); at, n = at+stride, n+step {
+			switch bits := mix(start + (n+1)*0x9e3779b97f4a7c15); s {
+			case dtype.Float:
+				binary.LittleEndian.PutUint32(dst[at:], math.Float32bits(float32(int32(bits>>40))*0x1p-24))
+			case dtype.Double:
+				binary.LittleEndian.PutUint64(dst[at:], math.Float64bits(float64(int64(bits>>11))*0x1p-53))
+			case dtype.Half:
+				_ = s.PutFloat(dst[at:], float64(bits>>53)*0x1p-11)
+			default:
+				for i := range size {
+					dst[at+i] = byte(bits >> (8 * i))
+				}
+			}
+		}
+	})
+}
+
+func mix(x uint64) uint64 {
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
+// A fill stores an s at every stride bytes of dst: the numbers n, n+step and so on of the series.
+type fill func(dst []byte, stride int, s dtype.Scalar, n, step uint64)
+
+func generate(t *dtype.Type, shape dtype.Shape, f fill) *dtype.Stream {
+	return &dtype.Stream{Type: t, Shape: shape, Data: &reader{t: t, count: shape.Len(), fill: f}}
+}
+
+type reader struct {
+	t           *dtype.Type
+	done, count int
+	fill        fill
+	pending     []byte // the rest of an element that did not fit
+}
+
+func (r *reader) Read(p []byte) (int, error) {
+	if len(r.pending) == 0 {
+		if r.done == r.count {
+			return 0, io.EOF
+		} else if len(p) >= r.t.Size {
+			return r.next(p), nil
+		}
+		r.pending = make([]byte, r.t.Size)
+		r.next(r.pending)
+	}
+	n := copy(p, r.pending)
+	r.pending = r.pending[n:]
+	return n, nil
+}
+
+func (r *reader) next(p []byte) int {
+	count, leaves := min(len(p)/r.t.Size, r.count-r.done), r.t.Leaves()
+	p = p[:count*r.t.Size]
+	if r.t.Kind != dtype.KindScalar {
+		clear(p)
+	}
+	for i, leaf := range leaves {
+		r.fill(p[leaf.Offset:], r.t.Size, leaf.Scalar, uint64(r.done*len(leaves)+i), uint64(len(leaves)))
+	}
+	r.done += count
+	return len(p)
+}

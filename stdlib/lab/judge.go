@@ -1,0 +1,130 @@
+package lab
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/display"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/measure"
+)
+
+const (
+	closeParams = "actual expected [#:rtol r:real=1e-5] [#:atol t:real=1e-8] [#:equal-nan? nan=#f]"
+	closeDoc    = "each number of actual is within t + r * |expected| of the expected one. Either may be an array, " +
+		"nested lists or host memory, and expected may be one number. Integers must be equal unless a tolerance is given. " +
+		"NaN is close to nothing."
+)
+
+func judgeBuiltins() []interp.Builtin {
+	return []interp.Builtin{
+		{Sig: "(array-close? " + closeParams + ") -> boolean", Doc: "Tells whether " + closeDoc,
+			Example: "(array-close? (array 'float '(1 2)) '(1 2.000001)) => #t",
+			Fn: func(in *interp.Interp, args []interp.Value) (interp.Value, error) {
+				report, err := differences(in, args)
+				return interp.Bool(report == ""), err
+			}},
+		{Sig: "(show a:array [#:width columns:index] [#:height rows:index]) -> void",
+			Doc:     "Draws a 1-D array as a plot and a 2-D array as a picture, which may have 1 to 4 channels. It fits the terminal.",
+			Example: "(show (array 'float '((0 1) (2 3)))) => #<void>", Fn: show},
+	}
+}
+
+// differences says how two arrays differ, or gives "". Its arguments are closeParams.
+func differences(in *interp.Interp, args []interp.Value) (string, error) {
+	like := dtype.Double.Type()
+	if a, ok := args[1].Object().(*device.Array); ok {
+		like = a.Type
+	}
+	actual, err := streamOf(in, args[0], like, nil)
+	if err != nil {
+		return "", err
+	}
+	expected, err := streamOf(in, args[1], actual.Type, actual.Shape)
+	if err != nil {
+		return "", err
+	}
+	tolerance := measure.Tolerance{EqualNaN: args[4].Or(interp.False).Truthy()}
+	switch both := [2]*dtype.Type{actual.Type, expected.Type}; {
+	case both[0].Uses(dtype.Half):
+		tolerance.Relative, tolerance.Absolute = 1e-3, 1e-7
+	case holdsFloats(both[0]) || holdsFloats(both[1]):
+		tolerance.Relative, tolerance.Absolute = 1e-5, 1e-8
+	}
+	for i, bound := range []*float64{&tolerance.Relative, &tolerance.Absolute} {
+		if *bound = args[2+i].Or(interp.Float(*bound)).Float(); !(*bound >= 0) || math.IsInf(*bound, 0) {
+			return "", interp.ArgumentError("a tolerance that is finite and not negative", args[2+i])
+		}
+	}
+	c, err := measure.Compare(actual, expected, tolerance)
+	if mismatch, ok := errors.AsType[*measure.ShapeError](err); ok {
+		return mismatch.Error(), nil
+	} else if err != nil || c.Differing == 0 {
+		return "", err
+	}
+	return fmt.Sprintf("%d of %d elements differ (rtol %g, atol %g)\n  first %v\n  worst %v",
+		c.Differing, c.Total, tolerance.Relative, tolerance.Absolute, c.First, c.Worst), nil
+}
+
+func holdsFloats(t *dtype.Type) bool {
+	return t.Uses(dtype.Half) || t.Uses(dtype.Float) || t.Uses(dtype.Double)
+}
+
+// streamOf reads an array, or host data that stands for one like the given one. shape is nil if it is not known.
+func streamOf(in *interp.Interp, v interp.Value, like *dtype.Type, shape dtype.Shape) (*dtype.Stream, error) {
+	if a, ok := v.Object().(*device.Array); ok {
+		return a.Stream(), nil
+	}
+	if memory, err := v.Memory(); err == nil {
+		t := memoryType(memory)
+		if t == nil || t == like.Scalar.Type() && like.Builtin() {
+			t = like
+		}
+		if n := len(memory.Bytes) / t.Size; shape == nil || shape.Len() != n {
+			shape = dtype.Shape{n}
+		}
+		return &dtype.Stream{Type: t, Shape: shape, Data: bytes.NewReader(memory.Bytes)}, nil
+	}
+	data, found, err := encodeNested(in, like, v)
+	if wide, ok := dtype.Double.Vector(like.Len); err != nil && like.Builtin() && ok {
+		like = wide
+		data, found, err = encodeNested(in, like, v)
+	}
+	if err != nil {
+		return nil, err
+	} else if len(found) == 0 && shape != nil {
+		return &dtype.Stream{Type: like, Shape: shape, Data: &repeater{pattern: data}}, nil
+	}
+	return &dtype.Stream{Type: like, Shape: found, Data: bytes.NewReader(data)}, nil
+}
+
+// A repeater reads as its pattern, for ever.
+type repeater struct {
+	pattern []byte
+	at      int
+}
+
+func (r *repeater) Read(p []byte) (int, error) {
+	for i := range p {
+		p[i] = r.pattern[r.at]
+		if r.at++; r.at == len(r.pattern) {
+			r.at = 0
+		}
+	}
+	return len(p), nil
+}
+
+func show(in *interp.Interp, args []interp.Value) (interp.Value, error) {
+	screen, _ := screenOf(in.Stdout())
+	screen.Width, screen.Height = args[1].Or(interp.Int(screen.Width)).Int(), args[2].Or(interp.Int(screen.Height)).Int()
+	drawing, err := display.Show(arrayOf(args[0]).Stream(), screen)
+	if err == nil {
+		_, err = io.WriteString(in.Stdout(), drawing)
+	}
+	return interp.Void, err
+}

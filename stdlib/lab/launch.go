@@ -1,0 +1,232 @@
+package lab
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/clrepl/clrepl/bindings/opencl"
+	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+)
+
+// The parameters of a kernel's procedure. Its Go side gets the keywords first.
+const (
+	launchParams   = "[#:global size] [#:local size] [#:offset size] arg ..."
+	launchKeywords = 3
+)
+
+var launchKeywordNames = [launchKeywords]string{"#:global", "#:local", "#:offset"}
+
+// A launcher checks and converts a script's arguments. It keeps its memory from call to call.
+type launcher struct {
+	lab   *lab
+	args  []device.Arg
+	bytes []byte
+	sizes [launchKeywords][3]int
+}
+
+// sessionOf is where a call runs: on the device of its first array, or else on the current one.
+func (l *lab) sessionOf(values []interp.Value) (*device.Session, error) {
+	for _, v := range values {
+		if a := arrayOf(v); a != nil {
+			return a.Session(), nil
+		}
+	}
+	return l.session()
+}
+
+// launch runs k on values. sizes are the arguments for #:global, #:local and #:offset.
+func (l *launcher) launch(k *device.Kernel, sizes, values []interp.Value) error {
+	if len(values) != len(k.Params) {
+		missing := ""
+		if len(values) < len(k.Params) {
+			missing = ", so " + k.Params[len(values)].Name + " is missing"
+		}
+		return callError(k, fmt.Errorf("it takes %s and got %d%s", plural(len(k.Params), "argument"), len(values), missing))
+	}
+	l.args, l.bytes = slices.Grow(l.args[:0], len(values))[:len(values)], l.bytes[:0]
+	defer clear(l.args) // or the arrays would stay reachable
+	for i, v := range values {
+		if err := l.bind(k, &k.Params[i], v, &l.args[i]); err != nil {
+			return callError(k, fmt.Errorf("parameter %s: %w", k.Params[i].Name, err))
+		}
+	}
+	r, err := l.rangeOf(sizes)
+	if err != nil {
+		return callError(k, err)
+	}
+	return scriptError(k.Launch(r, l.args))
+}
+
+func callError(k *device.Kernel, err error) error {
+	return interp.ContractErrorf("%w\n  signature: %s", err, k.Signature())
+}
+
+// describe names a wrong argument, without printing a whole array.
+func describe(v interp.Value) string {
+	if a := arrayOf(v); a != nil {
+		return "an array of " + a.Describe()
+	}
+	return v.String()
+}
+
+func typeName(p *device.Param) string {
+	switch {
+	case p.Type != nil:
+		return p.Type.Name
+	case p.Struct != nil:
+		return p.Struct.Name
+	}
+	return "any type"
+}
+
+func (l *launcher) bind(k *device.Kernel, p *device.Param, v interp.Value, arg *device.Arg) (err error) {
+	if p.Kind == device.ValueParam {
+		arg.Value, err = l.value(k, p, v)
+		return err
+	}
+	switch given := v.Object().(type) {
+	case *device.Array:
+		if arg.Array = given; p.Kind == device.ArrayParam {
+			return suits(k, p, given.Type, v)
+		}
+	case *localMemory:
+		if arg.Local = max(given.count, 1) * given.element.Size; p.Kind == device.LocalParam {
+			return suits(k, p, given.element, v)
+		}
+	case opencl.Object:
+		if p.Kind != device.LocalParam {
+			arg.Object, err = l.lab.bridge.Own(given) // the binding knows which objects a parameter takes
+			return err
+		}
+	}
+	switch p.Kind {
+	case device.LocalParam:
+		return fmt.Errorf("it takes (local-memory type n) of %s, and got %s", typeName(p), describe(v))
+	case device.ObjectParam:
+		return fmt.Errorf("it takes an object of the raw API, such as clCreateImage or clCreateSampler makes, and got %s", describe(v))
+	}
+	if v == interp.False {
+		return nil
+	} else if _, isList := v.Items(); (isList || v.IsMemory()) && p.Type != nil {
+		return fmt.Errorf("it takes an array of %s, and got %v, which is on the host; make one with (array '%[1]s data)", p.Type, v)
+	}
+	return fmt.Errorf("it takes an array of %s, and got %s", typeName(p), describe(v))
+}
+
+// suits checks that a pointer parameter points to a t, which is what v holds.
+func suits(k *device.Kernel, p *device.Param, t *dtype.Type, v interp.Value) error {
+	switch {
+	case p.Type == t, p.Type == nil && p.Struct == nil, t.Equal(p.Type):
+		return nil
+	case p.Struct != nil && t.Kind == dtype.KindStruct:
+		return k.Program.Fits(t, p.Struct)
+	case p.Struct != nil:
+		return fmt.Errorf("it points to %s, and got %s; describe that type with define-device-struct", p.Struct.Name, describe(v))
+	case t.Builtin() && p.Type.Builtin() && t.Scalar == p.Type.Scalar && p.Kind == device.ArrayParam:
+		return fmt.Errorf("it points to %s, and got %s; (array-view a '%[1]s) gives the same bytes as that", p.Type, describe(v))
+	}
+	return fmt.Errorf("it points to %s, and got %s", p.Type, describe(v))
+}
+
+// room is zeroed memory that lasts until the next launch.
+func (l *launcher) room(size int) []byte {
+	start := len(l.bytes)
+	l.bytes = append(l.bytes, make([]byte, size)...)
+	return l.bytes[start:]
+}
+
+func (l *launcher) value(k *device.Kernel, p *device.Param, v interp.Value) ([]byte, error) {
+	t := p.Type
+	if t != nil && t.Kind == dtype.KindScalar && isNumber(v) {
+		bytes := l.room(t.Size)
+		return bytes, encodeScalar(bytes, t.Scalar, v)
+	} else if arrayOf(v) != nil || t != nil && t.Kind == dtype.KindScalar {
+		return nil, fmt.Errorf("it takes one %s, and got %s", typeName(p), describe(v))
+	}
+	// The raw API's cl_float4 and its like are memory, and so is a struct that is laid out by hand.
+	if memory, err := v.Memory(); err == nil && t == nil {
+		if size := p.Struct.Size; size != 0 && size != len(memory.Bytes) {
+			return nil, fmt.Errorf("%s has %d bytes, and the memory has %d", p.Struct.Name, size, len(memory.Bytes))
+		}
+		return memory.Bytes, nil
+	} else if err == nil && memory.Element.Name() == "cl_"+t.Name {
+		return memory.Bytes, nil
+	}
+	if t == nil {
+		var err error
+		if t, err = l.lab.structFor(k, p.Struct); err != nil {
+			return nil, err
+		}
+	}
+	bytes := l.room(t.Size)
+	return bytes, encode(l.lab.in, bytes, t, v)
+}
+
+// structFor finds the script's description of a struct of the source: the one with its name, in any case and
+// with or without _t.
+func (l *lab) structFor(k *device.Kernel, c *device.CStruct) (*dtype.Type, error) {
+	plain := func(name string) string {
+		return strings.ToLower(strings.TrimSuffix(strings.TrimPrefix(name, "struct "), "_t"))
+	}
+	for _, name := range slices.Sorted(maps.Keys(l.structs)) {
+		if t := l.structs[name]; plain(t.CName()) == plain(c.Name) {
+			return t, k.Program.Fits(t, c)
+		}
+	}
+	return nil, fmt.Errorf("it takes one %s; describe that type with (define-device-struct %s ...)", c.Name, plain(c.Name))
+}
+
+func (l *launcher) rangeOf(given []interp.Value) (r device.Range, err error) {
+	for i, sizes := range [launchKeywords]*[]int{&r.Global, &r.Local, &r.Offset} {
+		if given[i] != interp.Absent && given[i] != interp.False {
+			if *sizes, err = readSizes(l.sizes[i][:0], launchKeywordNames[i], given[i]); err != nil {
+				return r, err
+			}
+		}
+	}
+	if r.Global != nil {
+		return r, nil
+	}
+	for i := range l.args {
+		switch a := l.args[i].Array; {
+		case a == nil && l.args[i].Object != nil && l.args[i].Object.Kind() != opencl.KindSampler:
+			return r, errors.New("give #:global, since a buffer or image of the raw API comes before any array")
+		case a == nil:
+		case r.Offset != nil:
+			return r, errors.New("give #:global with #:offset")
+		case len(a.Shape) != 1:
+			return r, fmt.Errorf("give #:global, since the first array has the shape %v and not one dimension", a.Shape)
+		default:
+			r.Global = append(l.sizes[0][:0], a.Shape[0])
+			return r, nil
+		}
+	}
+	return r, errors.New("give #:global, since there is no array to take it from")
+}
+
+// readSizes appends a number, or a list of up to three.
+func readSizes(sizes []int, keyword string, v interp.Value) ([]int, error) {
+	if n, ok := v.Int64(); ok && n >= 0 {
+		return append(sizes, int(n)), nil
+	}
+	rest := v
+	if v.Kind() == interp.KindVector {
+		items, _ := v.Items()
+		rest = interp.List(items...)
+	}
+	for len(sizes) < 3 {
+		first, next, _ := rest.Pair()
+		n, ok := first.Int64()
+		if !ok || n < 0 {
+			break
+		} else if sizes, rest = append(sizes, int(n)), next; rest == interp.Null {
+			return sizes, nil
+		}
+	}
+	return nil, fmt.Errorf("%s takes a whole number, or a list of one to three, and got %v", keyword, v)
+}

@@ -1,0 +1,225 @@
+package lab
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/clrepl/clrepl/bindings/opencl"
+	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/stdlib/internal/clbridge"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/csource"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+)
+
+// Reading a kernel's files costs several launches. So each call looks for edits until a burst of looks is spent, and
+// a loop that goes on gets one look in each interval.
+const (
+	lookBurst    = 32
+	lookInterval = 10 * time.Millisecond
+)
+
+// A kernelSource is OpenCL C with all that its build depends on.
+type kernelSource struct {
+	lab     *lab
+	request csource.Request
+	options string
+	isFile  bool
+	origin  interp.Position // of the main text
+
+	unit      *csource.Unit
+	version   int           // counts the edits
+	stale     bool          // an edit could not be read
+	lookedFor time.Duration // the time since started up to which looks are spent
+}
+
+var started = time.Now()
+
+func (l *lab) textSource(text interp.Value, options []interp.Value) (*kernelSource, error) {
+	clean, origin, err := l.in.Origin("<kernel>", []byte(text.Text()))
+	if err != nil {
+		return nil, err
+	} else if strings.HasSuffix(clean, ".cl") && !strings.Contains(clean, "\n") {
+		return nil, interp.ContractErrorf("%v is the name of a file, and this takes OpenCL C; use load-kernel", text)
+	}
+	s := &kernelSource{lab: l, origin: origin}
+	s.request.Main, s.request.Dir = csource.File{Name: origin.File(), Text: clean}, l.besideScript(".")
+	if _, column := origin.LineColumn(); column == 1 && origin.File() != "<kernel>" {
+		s.request.Dir = filepath.Dir(origin.File())
+	}
+	return s, s.start(options)
+}
+
+func (l *lab) fileSource(path interp.Value, options []interp.Value) (*kernelSource, error) {
+	name, _ := path.Path()
+	s := &kernelSource{lab: l, isFile: true}
+	s.request.Main.Name = l.besideScript(name)
+	s.request.Dir = filepath.Dir(s.request.Main.Name)
+	return s, s.start(options)
+}
+
+// besideScript resolves a path against the folder of the script that names it. At the prompt that is the current one.
+func (l *lab) besideScript(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(l.in.Site().File()), path)
+}
+
+// start takes the arguments for buildParams, and reads the files.
+func (s *kernelSource) start(args []interp.Value) error {
+	macros, folders, structs := args[0].Or(interp.Null), args[1].Or(interp.Null), args[3].Or(interp.Null)
+	options, err := clbridge.BuildOptions(args[2])
+	if err != nil {
+		return err
+	}
+	defines, declared, err := definesOf(macros)
+	if err != nil {
+		return err
+	}
+	for _, v := range oneOrMany(structs) {
+		t, err := s.lab.typeOf(v)
+		if err != nil {
+			return err
+		}
+		declared = append(declared, t)
+	}
+	for _, v := range oneOrMany(folders) {
+		folder, ok := v.Path()
+		if !ok {
+			return interp.ArgumentError("a folder or a list of folders for #:include", folders)
+		}
+		options.Includes = append(options.Includes, folder)
+	}
+	for _, folder := range options.Includes {
+		s.request.Include = append(s.request.Include, s.lab.besideScript(folder))
+	}
+	for _, d := range append(options.Defines, defines...) {
+		s.request.Defines = append(s.request.Defines, csource.Define(d))
+	}
+	options.Defines, options.Includes = nil, nil
+	s.options, s.request.Prelude, s.request.Read = options.String(), dtype.Declarations(declared...), s.lab.in.ReadText
+	return s.read()
+}
+
+func oneOrMany(v interp.Value) []interp.Value {
+	if items, ok := v.Items(); ok {
+		return items
+	}
+	return []interp.Value{v}
+}
+
+// definesOf reads macros, and lists the structs that are their values.
+func definesOf(macros interp.Value) (defines []opencl.Define, structs []*dtype.Type, err error) {
+	entries, isList := macros.Items()
+	if !isList && macros.Kind() != interp.KindHash {
+		return nil, nil, interp.ArgumentError("a list such as '((TILE . 16)), or a hash, for #:define", macros)
+	}
+	for name, value := range macros.Entries {
+		entries = append(entries, interp.Cons(name, value))
+	}
+	for _, entry := range entries {
+		name, value, isPair := entry.Pair()
+		if only, rest, ok := value.Pair(); !isPair {
+			name, value = entry, interp.True
+		} else if ok && rest == interp.Null {
+			value = only
+		}
+		if s, isStruct := value.Object().(*structType); isStruct {
+			value, structs = interp.String(s.CName()), append(structs, s.Type)
+		}
+		define, err := clbridge.Define(name, value)
+		if err != nil {
+			return nil, nil, err
+		}
+		defines = append(defines, define)
+	}
+	if !isList {
+		slices.SortFunc(defines, func(a, b opencl.Define) int { return cmp.Compare(a.Name, b.Name) })
+	}
+	return defines, structs, nil
+}
+
+func (s *kernelSource) read() error {
+	s.stale = true
+	if main := &s.request.Main; s.isFile {
+		text, err := s.request.Read(main.Name)
+		if err != nil {
+			return err
+		}
+		main.Text = text
+	}
+	unit, err := csource.Join(s.request)
+	if err != nil {
+		return err
+	}
+	if s.unit == nil || unit.Text != s.unit.Text {
+		s.version++
+	}
+	s.unit, s.stale = unit, false
+	return nil
+}
+
+// refresh reads the files again, so that a call runs what they say now.
+func (s *kernelSource) refresh() error {
+	if !s.isFile && len(s.unit.Headers) == 0 {
+		return nil
+	}
+	now := time.Since(started)
+	if s.lookedFor > now && !s.stale {
+		return nil
+	}
+	s.lookedFor = max(s.lookedFor, now-lookBurst*lookInterval) + lookInterval
+	err := s.read()
+	if csource.IsAbsent(err) {
+		s.stale = false
+		return nil // an editor may be replacing it, or it was a temporary file
+	}
+	return err
+}
+
+func (s *kernelSource) build(session *device.Session) (*device.Program, error) {
+	program, err := session.Build(device.Source{Name: s.request.Main.Name, Text: s.unit.Text, Options: s.options})
+	if err != nil {
+		return nil, clbridge.BuildErrorAt(err, s.locate)
+	} else if !program.Warned {
+		program.Warned = true
+		err = s.lab.bridge.Warn(program.Object, s.locate)
+	}
+	return program, err
+}
+
+func (s *kernelSource) locate(d opencl.Diagnostic) interp.Position {
+	if d.Line == 0 {
+		return s.lab.bridge.Locate(nil, d) // in a header that the driver read
+	}
+	return s.position(d.Line, d.Column)
+}
+
+// position finds a place of the joined text in the user's files. What the options added is at the call.
+func (s *kernelSource) position(line, column int) interp.Position {
+	file, line, ok := s.unit.Locate(line)
+	if !ok {
+		return s.lab.in.Site()
+	}
+	start := s.origin
+	if s.isFile || file != s.request.Main {
+		s.lab.in.NoteOrigin(file.Name, []byte(file.Text))
+		_, start, _ = s.lab.in.Origin(file.Name, []byte(file.Text)) // the text is clean already
+	}
+	return start.Within(line, column)
+}
+
+// place makes a finding of the checked mode point into the user's files.
+func (s *kernelSource) place(finding *opencl.Finding) error {
+	at := s.lab.in.Site()
+	if finding.Position.File == s.request.Main.Name && finding.Position.Line > 0 {
+		at = s.position(finding.Position.Line, finding.Position.Column)
+		finding.Position.File = at.File()
+		finding.Position.Line, _ = at.LineColumn()
+	}
+	return &interp.Error{Pos: at, Message: finding.Kernel + ": " + finding.Message + "\n  at " + finding.Position.String(), Err: finding}
+}
