@@ -14,9 +14,10 @@ import (
 
 // Causes of an [Error], for errors.Is.
 var (
-	ErrStepLimit  = vm.ErrStepLimit
-	ErrDepthLimit = vm.ErrDepthLimit
-	ErrIncomplete = errors.New("the text ends within a form")
+	ErrStepLimit   = vm.ErrStepLimit
+	ErrDepthLimit  = vm.ErrDepthLimit
+	ErrMemoryLimit = vm.ErrMemoryLimit
+	ErrIncomplete  = errors.New("the text ends within a form")
 )
 
 // An Error is how a script fails. A builtin may return one of its own making, to point at another
@@ -119,6 +120,9 @@ func (e *Error) Report() string {
 // ArgumentError is the exn:fail:contract of a builtin that was given the wrong thing.
 // expected is in Racket's manner: "list?" or "(or/c string? bytes?)".
 func ArgumentError(expected string, given Value) error { return vm.WrongType(expected, given.v) }
+
+// Exit is the error with which a builtin ends the script as (exit status) does.
+func Exit(status int) error { return control.ExitError(status) }
 
 // ContractErrorf is fmt.Errorf for a misuse of a builtin, which scripts see as an
 // exn:fail:contract. Any other error that a builtin returns is an exn:fail.

@@ -1,8 +1,3 @@
-// Package interp is clrepl's interpreter, for embedding in Go programs. Its language is a subset
-// of Racket.
-//
-// A host makes an [Interp] with [New], and runs scripts with [Interp.Eval] and [Interp.RunFile].
-// It adds libraries of its own as a [Module]; clrepl's libraries are written against this same API.
 package interp
 
 import (
@@ -49,7 +44,8 @@ type Config struct {
 	MaxSteps int64
 	// MaxDepth bounds the calls that wait for a result. Zero means four million.
 	MaxDepth int64
-	// MaxMemory bounds, roughly, the bytes that scripts hold. Zero is no limit.
+	// MaxMemory bounds, roughly, the bytes of host memory that scripts hold, with the slices that they were
+	// given. With zero, a script fails only when the process is about to run out.
 	MaxMemory int64
 }
 
@@ -110,6 +106,9 @@ func (in *Interp) run(ctx context.Context, work func() (value.Value, error)) (re
 	}
 	if err == nil {
 		err = in.machine.RunPosted()
+	}
+	if err == nil {
+		err = in.machine.CheckMemory() // short runs add up, and never poll
 	}
 	if err != nil {
 		return Void, publicError(err)
@@ -200,9 +199,6 @@ func (in *Interp) readEach(file *source.File) (forms []*syntax.Node, texts []str
 		forms, texts = append(forms, form), append(texts, file.Text[form.Pos.Offset:r.Offset()])
 	}
 }
-
-// Define binds name for the scripts that run from now on.
-func (in *Interp) Define(name string, v Value) { in.world.Define(name, v.v) }
 
 // Lookup is the value that name has at the prompt. A form such as if has none.
 func (in *Interp) Lookup(name string) (v Value, ok bool) {

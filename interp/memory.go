@@ -3,6 +3,7 @@ package interp
 import (
 	"errors"
 	"reflect"
+	"strconv"
 
 	"github.com/clrepl/clrepl/interp/internal/builtin/hostmem"
 	"github.com/clrepl/clrepl/interp/internal/value"
@@ -56,21 +57,27 @@ type Number interface {
 // Share makes a vector over the memory of items: an f32vector for a []float32, a byte string for a
 // []byte, and so on.
 func Share[T Number](in *Interp, items []T) Value {
-	return in.share(hostmem.BytesOf(items), reflect.TypeFor[T]().Kind())
+	return in.share(hostmem.BytesOf(items), reflect.TypeFor[T]())
 }
 
-func (in *Interp) share(data []byte, kind reflect.Kind) Value {
-	name := kind.String()
-	switch kind {
-	case reflect.Uint8:
+func (in *Interp) share(data []byte, element reflect.Type) Value {
+	if element.Kind() == reflect.Uint8 {
 		return Bytes(data)
-	case reflect.Float32:
-		name = "float"
-	case reflect.Float64:
-		name = "double"
 	}
-	v, _ := in.Foreign(data, Scalar(name), nil)
-	return v
+	return Object(hostmem.Over(in.machine, hostmem.Borrowed(data), scalarOf(element).t))
+}
+
+// scalarOf is the C type of a Go number.
+func scalarOf(t reflect.Type) CType {
+	switch kind := t.Kind(); {
+	case kind == reflect.Float32:
+		return Scalar("float")
+	case kind == reflect.Float64:
+		return Scalar("double")
+	case kind <= reflect.Int64:
+		return Scalar("int" + strconv.Itoa(t.Bits()))
+	}
+	return Scalar("uint" + strconv.Itoa(t.Bits()))
 }
 
 // CVector makes a cvector of items.

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -25,7 +26,7 @@ type Module struct {
 	Builtins func() []Builtin
 	// Types can be named in the signatures of Builtins, beside the standard ones.
 	Types []Type
-	// Source is Lisp that defines the Builtins with neither Fn nor Make, macros included. It sees
+	// Source is Lisp that defines the Builtins with no Fn, Make or Go, macros included. It sees
 	// every library and their private names, and is compiled when one of those is first used.
 	Source string
 
@@ -53,6 +54,9 @@ type Builtin struct {
 	Fn Func
 	// Make gives the value of a constant or parameter, once for each interpreter.
 	Make func(*Interp) Value
+	// Go, in place of Fn, is a plain Go function with a parameter for each of Sig's, whose arguments and
+	// results are converted as for [Interp.Define]. An optional argument that was left out is Go's zero value.
+	Go any
 }
 
 // A Func is the Go side of a procedure. Its arguments come in this order: required, optional,
@@ -103,11 +107,26 @@ func (m *Module) decls() []library.Decl {
 		decls[i] = library.Decl{Sig: b.Sig, Doc: b.Doc, Example: b.Example}
 		if b.Fn != nil {
 			decls[i].Fn = b.Fn.native()
+		} else if b.Go != nil {
+			decls[i].Fn = m.plainFunction(b)
 		} else if create := b.Make; create != nil {
 			decls[i].Make = func(m *vm.Machine) value.Value { return create(owner(m)).v }
 		}
 	}
 	return decls
+}
+
+// plainFunction adapts b.Go. If that does not suit b.Sig, each call says so.
+func (m *Module) plainFunction(b Builtin) vm.Func {
+	s, err := vm.ParseSignature(b.Sig, m.converted.Types)
+	if f := reflect.ValueOf(b.Go); err == nil && f.Kind() == reflect.Func {
+		if fn, least, most := adapt(f); s.Rest == (most < 0) && least == s.Required+s.Optional+len(s.Keywords) {
+			return fn
+		}
+	}
+	return func(*vm.Machine, []value.Value) (value.Value, error) {
+		return value.Void, fmt.Errorf("module %s declares %s with a %T, which has other parameters", m.Name, b.Sig, b.Go)
+	}
 }
 
 func owner(m *vm.Machine) *Interp { return m.Owner.(*Interp) }
@@ -126,6 +145,8 @@ func (f Func) native() vm.Func {
 func recoverHost(err *error) {
 	switch caught := recover().(type) {
 	case nil:
+	case failedCall:
+		*err = internalError(caught.error)
 	case error:
 		*err = exn.New(exn.Fail, "panic: %w", caught)
 	default:

@@ -10,7 +10,7 @@ import (
 
 // Thunk compiles e to a procedure of no arguments. It is no tail call from its frame, so that a
 // trace always ends at the top-level form.
-func Thunk(e ir.Expr) value.Value {
+func Thunk(m *vm.Machine, e ir.Expr) value.Value {
 	at, result := ir.At{Pos: e.Position()}, &ir.Var{Name: "result"}
 	lambda := &ir.Lambda{At: at, Name: vm.TopLevel, Body: &ir.Block{
 		At:    at,
@@ -19,7 +19,7 @@ func Thunk(e ir.Expr) value.Value {
 	}}
 	all := variables{}
 	all.analyse(lambda, nil)
-	return (&vm.Closure{Proto: compileLambda(lambda, all).proto}).Value()
+	return (&vm.Closure{Proto: compileLambda(m, lambda, all).proto}).Value()
 }
 
 // A Source is a Proto's Source.
@@ -51,9 +51,9 @@ type function struct {
 	reachable bool
 }
 
-func compileLambda(lambda *ir.Lambda, all variables) *function {
+func compileLambda(m *vm.Machine, lambda *ir.Lambda, all variables) *function {
 	f := &function{variables: all, source: &Source{Lambda: lambda}, reachable: true}
-	f.proto = &vm.Proto{Name: lambda.Name, Params: lambda.Params, Exact: -1, Source: f.source}
+	f.proto = &vm.Proto{Name: lambda.Name, Params: lambda.Params, Exact: -1, Source: f.source, Machine: m}
 	if n := len(lambda.Vars); !lambda.Params.Rest && lambda.Params.Exactly(n) {
 		f.proto.Exact = int32(n)
 	}

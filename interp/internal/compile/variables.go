@@ -136,7 +136,7 @@ func (f *function) store(e *ir.SetLocal) {
 }
 
 func (f *function) closure(e *ir.Lambda, to register) {
-	inner := compileLambda(e, f.variables)
+	inner := compileLambda(f.proto.Machine, e, f.variables)
 	for _, c := range inner.source.Captured {
 		capture := vm.Capture{Index: f.variables[c.Var].register}
 		if !f.owns(c.Var) {

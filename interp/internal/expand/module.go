@@ -74,7 +74,7 @@ func (x *expander) compileModule(forms []*syntax.Node) {
 	}
 	for _, s := range b.statements {
 		x.work, x.lastMacro = 0, nil
-		m.forms = append(m.forms, compiledForm{compile.Thunk(x.topStatement(s)), s.isDefinition})
+		m.forms = append(m.forms, compiledForm{compile.Thunk(x.machine, x.topStatement(s)), s.isDefinition})
 	}
 	m.compiled = true
 	for _, sub := range d.late {

@@ -135,6 +135,9 @@ func (w *World) prepare(b *binding) error {
 		}
 		b.meaning = defined.meaning
 	}
+	if b.constant != nil {
+		w.machine.Adopt(*b.constant)
+	}
 	b.ready = true
 	return nil
 }

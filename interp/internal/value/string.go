@@ -1,6 +1,7 @@
 package value
 
 import (
+	"strings"
 	"unicode/utf8"
 	"unsafe"
 )
@@ -69,10 +70,12 @@ func (s *String) Set(i int, r rune) {
 
 // Sub is the text of the characters from start up to end, which must be in range.
 func (s *String) Sub(start, end int) string {
-	if s.isASCIIText() {
-		return s.text[start:end]
+	if !s.isASCIIText() {
+		return string(s.decoded()[start:end])
+	} else if end-start < len(s.text)/2 {
+		return strings.Clone(s.text[start:end]) // a small part must not keep the whole alive
 	}
-	return string(s.decoded()[start:end])
+	return s.text[start:end]
 }
 
 func (s *String) isASCIIText() bool { return s.runes == nil && s.Len() == len(s.text) }

@@ -88,6 +88,9 @@ func (m *Machine) enter(link *Instr, f value.Value, args, keywords []value.Value
 	} else if err == nil && link.Flags&AnyResults == 0 && result.Is(value.KindValues) {
 		err = WrongResults(1, len(result.Results()))
 	}
+	if m.meter != nil && err == nil && frame > FrameHeader {
+		m.meter.note(result) // as map does, the builtin may keep it
+	}
 	m.reentries--
 	m.frame, m.top = frame, top
 	return result, err
@@ -148,7 +151,7 @@ func (m *Machine) loadPending(base int) (argc int, keywords []value.Value, err e
 }
 
 func (m *Machine) prepare(f value.Value, base, argc int, keywords []value.Value) error {
-	if int64(m.stack[base-FrameHeader].N) > m.MaxDepth {
+	if int64(m.stack[base-FrameHeader].N) > m.deepest {
 		return tooDeep(m.MaxDepth, "nested calls")
 	}
 	proto := AsClosure(f).Proto
@@ -185,7 +188,14 @@ func (n *Native) invoke(m *Machine, args []value.Value) (value.Value, error) {
 			return value.Void, err
 		}
 	}
-	return n.Fn(m, args)
+	result, err := n.Fn(m, args)
+	if result.Is(value.KindNative) {
+		m.Adopt(result)
+	}
+	if m.meter != nil && err == nil {
+		m.meter.noteCall(args, result)
+	}
+	return result, err
 }
 
 // Blame puts the name of a builtin on its error. A builtin that gave up because the run was cancelled reports

@@ -49,7 +49,7 @@ type Session struct {
 func (m *Machine) Begin(ctx context.Context) Session {
 	outer := Session{m.ctx, m.unwatch, m.graceEnd, m.frame, m.top, m.reentries}
 	if m.ctx == nil {
-		m.lastStep = math.MaxInt64
+		m.lastStep, m.guard.baseline = math.MaxInt64, 0
 		if m.MaxSteps > 0 && m.MaxSteps < math.MaxInt64-m.steps {
 			m.lastStep = m.steps + m.MaxSteps
 		}
@@ -136,14 +136,14 @@ func (m *Machine) poll() error {
 		return nil
 	}
 	// The alarm is set before the context is read, so that no cancellation falls between them.
-	m.alarm.Store(min(m.steps+pollSteps, m.lastStep))
+	m.alarm.Store(min(m.steps+m.pollInterval(), m.lastStep))
 	if err := m.Stopped(); err != nil {
 		return err
 	}
 	if m.unwatch == nil && m.ctx.Done() != nil {
 		m.unwatch = context.AfterFunc(m.ctx, func() { m.alarm.Store(0) })
 	}
-	if err := m.checkMemory(); err != nil {
+	if err := m.CheckMemory(); err != nil {
 		return err
 	}
 	return m.RunPosted()

@@ -160,7 +160,8 @@ type Proto struct {
 	Notes    []Note
 	Captures []Capture
 	// Source is a *compile.Source, for compilers to other targets.
-	Source any
+	Source  any
+	Machine *Machine
 }
 
 // A Capture says where a new closure finds one of its variables.

@@ -28,6 +28,9 @@ type Machine struct {
 	frame, top int
 	reentries  int
 	pending    pendingCall
+	deepest    int64  // the N of a link at MaxDepth
+	meter      *meter // nil without MaxMemory
+	guard      guard
 
 	Host
 	// Owner is the interpreter that the host's builtins are given.
@@ -42,7 +45,10 @@ func New(host Host) *Machine {
 	if host.MaxDepth <= 0 {
 		host.MaxDepth = DefaultMaxDepth
 	}
-	m := &Machine{Host: host}
+	m := &Machine{Host: host, deepest: firstLink + min(host.MaxDepth, maxStack)}
+	if host.MaxMemory > 0 {
+		m.meter = new(meter)
+	}
 	m.resetStack()
 	return m
 }

@@ -2,6 +2,7 @@ package vm
 
 import (
 	"fmt"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/clrepl/clrepl/interp/internal/value"
@@ -30,6 +31,8 @@ type Native struct {
 	Builtin bool
 	// Library names the library that declares the procedure, if one does.
 	Library string
+
+	machine atomic.Pointer[Machine] // see Adopt
 }
 
 // NewNative makes an untyped procedure of least to most arguments; a negative most is no limit.

@@ -166,7 +166,7 @@ func (m *Machine) run(pc *Instr, r unsafe.Pointer) (value.Value, error) {
 				}
 			} else {
 				depth := at(r, -headerSize).N + 1
-				if int64(depth) > m.MaxDepth {
+				if int64(depth) > m.deepest {
 					break
 				}
 				set(at(r, pc.B), &value.Value{P: unsafe.Pointer(pc), N: depth})

@@ -2,6 +2,7 @@ package vm
 
 import (
 	"errors"
+	"fmt"
 	"unsafe"
 
 	"github.com/clrepl/clrepl/interp/internal/exn"
@@ -19,6 +20,9 @@ const (
 	firstStack = 64
 	keptStack  = 1 << 16 // a larger stack is dropped when its run ends
 	maxStack   = 1 << 26
+
+	// firstLink is the depth from which links count, which tells them from values.
+	firstLink = 1 << 62
 )
 
 // ErrDepthLimit is the cause of the error for recursion that is too deep.
@@ -26,6 +30,7 @@ var ErrDepthLimit = errors.New("recursion is too deep")
 
 func (m *Machine) resetStack() {
 	m.stack = make([]value.Value, firstStack)
+	m.stack[0].N = firstLink
 	m.frame, m.top = FrameHeader, FrameHeader
 }
 
@@ -39,7 +44,7 @@ func (m *Machine) ensure(size int) error {
 	}
 	length := min(max(size+1, 2*len(m.stack)), maxStack)
 	if m.MaxMemory > 0 && int64(length)*int64(RegisterSize) > m.MaxMemory {
-		return exn.Plain(exn.OutOfMemory, "%w: the stack outgrew the memory limit of %d bytes", ErrDepthLimit, m.MaxMemory)
+		return exn.Plain(exn.OutOfMemory, "%w", fmt.Errorf("%w: %w: the stack outgrew the limit of %d bytes", ErrMemoryLimit, ErrDepthLimit, m.MaxMemory))
 	}
 	grown := make([]value.Value, length)
 	copy(grown, m.stack)

@@ -59,13 +59,17 @@ func systemDecls() []library.Decl {
 }
 
 func exit(_ *vm.Machine, args []value.Value) (value.Value, error) {
-	cause := &Exit{}
 	if status := args[0]; status.IsFixnum() && status.Int64() > 0 && status.Int64() < 256 {
-		cause.Status = status.Int()
+		return value.Void, ExitError(status.Int())
 	}
-	e := exn.Plain(exn.Break, "%w", cause)
+	return value.Void, ExitError(0)
+}
+
+// ExitError ends a run, past every handler.
+func ExitError(status int) error {
+	e := exn.Plain(exn.Break, "%w", &Exit{status})
 	e.Fatal = true
-	return value.Void, e
+	return e
 }
 
 func arguments(m *vm.Machine) value.Value {

@@ -27,7 +27,7 @@ type origin uint8
 
 const (
 	allocated origin = iota // a script's, which it may free
-	borrowed                // the inside of a byte string or an flvector
+	borrowed                // the inside of a byte string, an flvector or a Go slice
 	foreign                 // a library's or the host's
 )
 
@@ -65,6 +65,12 @@ type lease struct {
 
 func (l *lease) end()      { l.change(0, true) }
 func (l *lease) add(n int) { l.change(n, false) }
+
+func (l *lease) isHeld() bool {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.holds > 0
+}
 
 func (l *lease) change(holds int, end bool) {
 	l.mutex.Lock()
@@ -158,15 +164,25 @@ func allocate(m *vm.Machine, count, size int) (*block, error) {
 	case !ok:
 		return nil, exn.New(exn.OutOfMemory, "out of memory: %d items of %d bytes cannot be addressed", count, size)
 	case total >= largeBlock:
+		if m.MaxMemory > 0 {
+			if err := m.Reserve(total, 1); err != nil {
+				return nil, err
+			}
+		}
 		return vm.Local(m, newHeap).allocate(total, m.MaxMemory)
 	}
 	if err := m.Reserve(total, 1); err != nil {
 		return nil, err
 	}
-	alignment := min(maxAlignment, 1<<(bits.Len(uint(total|1))-1))
-	room := make([]byte, total+alignment)
+	return &block{data: aligned(total)}, nil
+}
+
+// aligned allocates in Go's heap.
+func aligned(size int) []byte {
+	alignment := min(maxAlignment, 1<<(bits.Len(uint(size|1))-1))
+	room := make([]byte, size+alignment)
 	start := int(-address(room)) & (alignment - 1)
-	return &block{data: room[start : start+total : start+total]}, nil
+	return room[start : start+size : start+size]
 }
 
 // maxOffset is far beyond any memory, and small enough that sums of a few offsets cannot overflow.

@@ -99,6 +99,9 @@ func (t *CType) String() string { return "#<ctype>" }
 // Name is the name of t without its underscore.
 func (t *CType) Name() string { return t.name }
 
+// StoredAs reports whether t is the same number in memory as the scalar.
+func (t *CType) StoredAs(scalar *CType) bool { return t.kind == scalar.kind }
+
 // Size is in bytes.
 func (t *CType) Size() int { return t.size }
 

@@ -171,6 +171,29 @@ func Foreign(data []byte, giveBack func()) *Pointer {
 	return &Pointer{block: b}
 }
 
+// Borrowed makes a pointer to the inside of a Go slice.
+func Borrowed(data []byte) *Pointer {
+	p := Foreign(data, nil)
+	p.block.origin = borrowed
+	return p
+}
+
+// Lasting gives the bytes in a place that Go's collector keeps for as long as they are referred to, and to
+// which it moves a large block. If they are a driver's, or a driver is using them, ok is false.
+func (v View) Lasting() (data []byte, ok bool) {
+	b := v.block
+	if b == nil || b.origin == foreign || b.lease == nil {
+		return v.Bytes, b == nil || b.origin != foreign
+	} else if len(v.Bytes) == 0 || b.lease.isHeld() {
+		return v.Bytes, false
+	}
+	start, moved := int(address(v.Bytes)-address(b.data)), aligned(len(b.data))
+	copy(moved, b.data)
+	b.lease.end()
+	b.data, b.lease = moved, nil
+	return moved[start : start+len(v.Bytes)], true
+}
+
 // Invalidate ends the block that p points into. Later uses fail with "the memory was " and why.
 func (p *Pointer) Invalidate(why string) {
 	if p.block.gone == "" {

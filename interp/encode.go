@@ -1,0 +1,209 @@
+package interp
+
+import (
+	"context"
+	"math/big"
+	"reflect"
+	"unicode/utf8"
+	"unsafe"
+
+	"github.com/clrepl/clrepl/interp/internal/exn"
+	"github.com/clrepl/clrepl/interp/internal/table"
+	"github.com/clrepl/clrepl/interp/internal/value"
+)
+
+// ValueOf converts a Go value for scripts, as the package comment describes.
+func (in *Interp) ValueOf(x any) (Value, error) {
+	return in.run(in.Context(), func() (value.Value, error) {
+		v, err := in.encode(x)
+		return v, located(err, "the value")
+	})
+}
+
+// Define binds name, for the scripts that run from now on, to any Go value or function.
+func (in *Interp) Define(name string, x any) error {
+	_, err := in.run(in.Context(), func() (value.Value, error) {
+		v, err := in.encodeNamed(name, x)
+		if err == nil {
+			in.machine.Adopt(v)
+			in.world.Define(name, v)
+		}
+		return value.Void, err
+	})
+	return err
+}
+
+// Call calls the procedure f with args, which are converted as by [Interp.ValueOf]. A host function
+// that calls it must return any error that it gets: that may be a jump or a cancellation on its way up.
+func (in *Interp) Call(ctx context.Context, f Value, args ...any) (Value, error) {
+	return in.run(ctx, func() (value.Value, error) {
+		var few [4]value.Value
+		values := few[:0]
+		for i, arg := range args {
+			v, err := in.encode(arg)
+			if err != nil {
+				return v, argumentFault(f.v, i, err)
+			}
+			values = append(values, v)
+		}
+		return in.machine.ApplyAny(f.v, values...)
+	})
+}
+
+func (in *Interp) encodeNamed(name string, x any) (value.Value, error) {
+	if f := reflect.ValueOf(x); f.Kind() == reflect.Func && !f.IsNil() {
+		return in.procedure(name, f), nil
+	}
+	v, err := in.encode(x)
+	return v, located(err, "%s", name)
+}
+
+func (in *Interp) encode(x any) (value.Value, error) {
+	switch x := x.(type) {
+	case int:
+		return value.Int(x), nil
+	case float64:
+		return value.Float(x), nil
+	case Value:
+		return x.v, nil
+	}
+	e := encoder{in: in}
+	return e.encode(reflect.ValueOf(x))
+}
+
+// An encoder makes Lisp values of Go values.
+type encoder struct {
+	in *Interp
+	traversal[reference, value.Value]
+}
+
+// A reference identifies a map, a slice or the target of a pointer.
+type reference struct {
+	to     unsafe.Pointer
+	length int
+	of     reflect.Type
+}
+
+func (e *encoder) encode(x reflect.Value) (value.Value, error) {
+	kind := x.Kind()
+	switch {
+	case kind == reflect.Invalid, isNilable(kind) && x.IsNil():
+		return value.False, nil
+	case kind == reflect.Interface:
+		return e.encode(x.Elem())
+	case x.CanInt():
+		return value.Int(x.Int()), nil
+	case x.CanUint():
+		return value.Uint(x.Uint()), nil
+	case x.CanFloat():
+		return value.Float(x.Float()), nil
+	case kind == reflect.Bool:
+		return value.Bool(x.Bool()), nil
+	case kind == reflect.String && !utf8.ValidString(x.String()):
+		return value.Void, faultf("the string %.40q is not UTF-8; pass it as a []byte", x.String())
+	case kind == reflect.String:
+		return value.NewString(x.String()), nil
+	case kind == reflect.Func:
+		return e.in.procedure("go-function", x), nil
+	}
+	switch x := x.Interface().(type) {
+	case Value:
+		return x.v, nil
+	case *big.Int:
+		return value.BigInt(new(big.Int).Set(x)), nil
+	case *big.Rat:
+		return value.Rat(new(big.Rat).Set(x)), nil
+	case error:
+		return exn.Wrap(internalError(x)).Value(), nil
+	}
+	return e.container(x)
+}
+
+// isNilable leaves out slices and maps, whose nil is an empty one.
+func isNilable(kind reflect.Kind) bool {
+	return kind == reflect.Pointer || kind == reflect.Interface || kind == reflect.Func || kind == reflect.Chan ||
+		kind == reflect.UnsafePointer
+}
+
+func (e *encoder) container(x reflect.Value) (value.Value, error) {
+	switch t := x.Type(); {
+	case t.Kind() == reflect.Slice && isNumeric(t.Elem()):
+		data := unsafe.Slice((*byte)(x.UnsafePointer()), x.Len()*int(t.Elem().Size()))
+		return e.in.share(data, t.Elem()).v, nil
+	case t.Kind() == reflect.Slice:
+		return e.once(reference{x.UnsafePointer(), x.Len(), t}, func() (value.Value, error) { return e.list(x) })
+	case t.Kind() == reflect.Array:
+		return e.deeper(func() (value.Value, error) { return e.list(x) })
+	case t.Kind() == reflect.Map:
+		return e.once(reference{x.UnsafePointer(), 0, t}, func() (value.Value, error) { return e.hash(x) })
+	case t.Kind() == reflect.Pointer && pointsToData(t):
+		return e.once(reference{x.UnsafePointer(), 0, t}, func() (value.Value, error) { return e.encode(x.Elem()) })
+	case t.Kind() == reflect.Struct && len(fieldsOf(t)) > 0:
+		return e.deeper(func() (value.Value, error) { return e.record(x) })
+	}
+	return value.Object(x.Interface()), nil
+}
+
+// pointsToData reports whether a copy of what t points to says all about it. A struct with no name may
+// be an interpreted one, whose methods reflection does not see.
+func pointsToData(t reflect.Type) bool {
+	target := t.Elem()
+	if t.NumMethod() > 0 || target.Kind() != reflect.Struct {
+		return t.NumMethod() == 0
+	}
+	for field := range target.Fields() {
+		if !field.IsExported() {
+			return false
+		}
+	}
+	return target.Name() != ""
+}
+
+func (e *encoder) list(x reflect.Value) (value.Value, error) {
+	if err := e.count(e.in, x.Len()); err != nil {
+		return value.Void, err
+	}
+	b := value.ListBuilder{Expected: x.Len()}
+	for i := range x.Len() {
+		item, err := e.encode(x.Index(i))
+		if err != nil {
+			return item, within(err, "item %d", i)
+		}
+		b.Add(item)
+	}
+	return b.Finish(value.Null), nil
+}
+
+func (e *encoder) hash(x reflect.Value) (value.Value, error) {
+	if err := e.count(e.in, x.Len()); err != nil {
+		return value.Void, err
+	}
+	t := table.NewPersistent(table.ByEqual)
+	for goKey, goValue := range x.Seq2() {
+		key, err := e.encode(goKey)
+		if err != nil {
+			return key, within(err, "a key")
+		}
+		v, err := e.encode(goValue)
+		if err != nil {
+			return v, within(err, "key %s", Value{key})
+		}
+		if _, twice := t.Get(key); twice {
+			return v, faultf("two keys become %s", Value{key})
+		}
+		t.Put(key, v)
+	}
+	return t.Value(), nil
+}
+
+func (e *encoder) record(x reflect.Value) (value.Value, error) {
+	t := table.NewPersistent(table.ByEqual)
+	for _, f := range fieldsOf(x.Type()) {
+		v, err := e.encode(x.FieldByIndex(f.index))
+		if err != nil {
+			return v, within(err, "field %s", f.name)
+		}
+		t.Put(value.Symbol(f.name), v)
+	}
+	return t.Value(), nil
+}
