@@ -62,7 +62,11 @@ func internalError(err error) error {
 	case e.raised != nil:
 		return e.raised
 	}
-	return &exn.Error{Type: exn.Fail, Message: e.Message, Cause: e.Err, Pos: e.Pos.pos}
+	made := &exn.Error{Type: exn.Fail, Message: e.Message, Cause: e.Err, Pos: e.Pos.pos}
+	for _, frame := range e.Trace {
+		made.Trace.Add(exn.Frame{Name: frame.Name, Pos: frame.Pos.pos})
+	}
+	return made
 }
 
 // Error gives "file:line:column: who: what".

@@ -55,6 +55,7 @@ type Interp struct {
 	world   *expand.World
 	files   files
 	closed  bool
+	runs    int // that wait for one another
 }
 
 var coreLibraries = slices.Concat(expand.Libraries, numbers.Libraries, data.Libraries, control.Libraries,
@@ -89,13 +90,21 @@ func (in *Interp) Close() error {
 	return in.machine.Close()
 }
 
+// maxRuns keeps a script that recurses through the host, whose frames may be large, within Go's stack.
+const maxRuns = 2000
+
 // run does work as one run of the machine, which ctx can stop.
 func (in *Interp) run(ctx context.Context, work func() (value.Value, error)) (result Value, err error) {
 	if in.closed {
 		return Void, &Error{Message: "the interpreter is closed"}
+	} else if in.runs >= maxRuns {
+		return Void, publicError(exn.Plain(exn.OutOfMemory, "%w: more than %d nested calls through Go", ErrDepthLimit, maxRuns))
 	}
-	defer in.machine.End(in.machine.Begin(ctx))
+	in.runs++
+	outer := in.machine.Begin(ctx)
 	defer func() {
+		in.runs--
+		in.machine.End(outer)
 		if caught := recover(); caught != nil {
 			result, err = Void, publicError(exn.Plain(exn.Fail, "internal error: %v\n%s", caught, debug.Stack()))
 		}

@@ -88,8 +88,12 @@ func (m *Machine) enter(link *Instr, f value.Value, args, keywords []value.Value
 	} else if err == nil && link.Flags&AnyResults == 0 && result.Is(value.KindValues) {
 		err = WrongResults(1, len(result.Results()))
 	}
-	if m.meter != nil && err == nil && frame > FrameHeader {
-		m.meter.note(result) // as map does, the builtin may keep it
+	if m.meter != nil {
+		if err != nil {
+			clear(m.stack[top:max(top, m.top)]) // what the failed frames held must not count against the next
+		} else if frame > FrameHeader {
+			m.meter.note(result) // the builtin may keep it, as map does
+		}
 	}
 	m.reentries--
 	m.frame, m.top = frame, top
