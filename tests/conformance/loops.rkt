@@ -17,7 +17,7 @@
  (let ([i 2]) (for/list ([i i] [j (in-range i 9)]) (list i j))) (let ([in-range list]) (for/list ([i (in-range 7)]) i))
  (for ([x (in-list 5)]) x) (for ([x (in-range 'a)]) x) (for ([x (in-vector '())]) x) (for ([x (in-naturals -1)]) x))
 (fails (for ([x 'a]) x) (for ([x -1]) x) (for ([x (hash 1 2)]) x) (for ([(a b) '(1)]) a) (for/list ([i 1]) (values 1 2))
-       (for ([x (in-list '(1 . 2))]) x) (for/fold ([a 0] [b 0]) ([i 1]) 1) (for/vector #:length -1 () 1))
+       (for ([x '(1 2 3 . 4)]) x) (for ([x (in-list '(1 . 2))]) x) (for/fold ([a 0] [b 0]) ([i 1]) 1) (for/vector #:length -1 () 1))
 
 (table
  (for/vector ([i 3]) i) (for/vector #:length 2 ([i (in-naturals)]) i) (for/vector #:length 3 #:fill 'z ([i 1]) i)

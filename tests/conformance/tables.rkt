@@ -16,6 +16,8 @@
  (let ([h (make-hash (map cons (range 50) (range 50)))]) (for ([k (hash-keys h)] #:when (odd? k)) (hash-remove! h k)) (hash-count h))
  (hash-keys (hash "s" 1 'b 1 'a 1 2.5 1 -1 1 #\c 1 #t 1 #f 1 '#:k 1 #"b" 1 '() 1) #t)
  (hash-map (hash 2 'b 1 'a) list #t) (hash-values (hash 2 'b 1 'a) #t) (hash-map/copy (hasheq 1 2) (λ (k v) (values v k)))
+ (let* ([a (for/hash ([i 3000]) (values (* i i 4099) i))] [b (hash-set a 1 1)])
+   (list (hash-count a) (hash-count b) (equal? a (for/fold ([h (hash)]) ([i 3000]) (hash-set h (* i i 4099) i)))))
  (equal? (hash 1 2 3 4) (hash 3 4 1 2)) (equal? (hash) (hasheq)) (equal? (hash) (make-hash))
  (entries (hash-union (hash 1 1) (hash 2 2) (hash 1 5) #:combine/key list))
  (entries (hash-intersect (hash 1 1 2 2) (hash 1 5) (hash 1 6 2 0) #:combine -)))

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/clrepl/clrepl/interp/internal/library"
+	"github.com/clrepl/clrepl/interp/internal/table"
 	"github.com/clrepl/clrepl/interp/internal/value"
 	"github.com/clrepl/clrepl/interp/internal/vm"
 )
@@ -80,20 +82,19 @@ func forDecls() []library.Decl {
 	for _, table := range []string{"hash", "hasheq", "hasheqv"} {
 		family = append(family, forForm{"/" + table, "", "Loops as for does, and makes an immutable " + table + " table of the keys and values that body gives.",
 			"(for/" + table + " ([i 1]) (values i 'a)) => '#" + table + "((0 . a))",
-			collect("("+table+")", "(let-values ([(key item) $1]) (hash-set $0 key item))", "$0")})
+			collect("("+table+")", "(let-values ([(key item) $1]) (%fill! $0 key item))", "$0")})
 	}
-	return append(declareLoops(family...), library.Decl{Sig: "(%reverse! unshared)", Fn: reverseInPlace})
+	return append(declareLoops(family...),
+		library.Decl{Sig: "(%reverse! unshared)", Fn: reverseInPlace},
+		library.Decl{Sig: "(%fill! unshared key v)", Fn: fillTable},
+		library.Decl{Sig: "(%push! unshared v)", Fn: push, Quick: pushWithin})
 }
 
 func forSetDecls() []library.Decl {
 	var family []forForm
 	for _, set := range []string{"set", "seteq", "seteqv", "mutable-set", "mutable-seteq", "mutable-seteqv"} {
-		add := "(set-add $0 $1)"
-		if strings.HasPrefix(set, "mutable-") {
-			add = "(begin (set-add! $0 $1) $0)"
-		}
 		family = append(family, forForm{"/" + set, "", "Loops as for does, and makes a " + set + " of the values of body.",
-			"(set-count (for/" + set + " ([i 10]) (modulo i 3))) => 3", collect("("+set+")", add, "$0")})
+			"(set-count (for/" + set + " ([i 10]) (modulo i 3))) => 3", collect("("+set+")", "(%fill! $0 $1 #t)", "$0")})
 	}
 	return declareLoops(family...)
 }
@@ -171,7 +172,11 @@ func search(initial, decide string) forExpander {
 func vectorLoop(kind, zero string) forExpander {
 	return func(x expansion, form *node, args []*node, nested bool) (*node, error) {
 		if len(args) < 2 || keywordName(args[0]) != "length" {
-			return collect("'()", "(cons $1 $0)", "(apply "+kind+" (%reverse! $0))")(x, form, args, nested)
+			result := "$0"
+			if kind != "vector" {
+				result = "(apply " + kind + " (vector->list $0))"
+			}
+			return collect("(vector)", "(%push! $0 $1)", result)(x, form, args, nested)
 		}
 		length, fill := args[1], x.Build(zero)
 		if args = args[2:]; len(args) >= 2 && keywordName(args[0]) == "fill" {
@@ -305,4 +310,35 @@ func reverseInPlace(_ *vm.Machine, args []value.Value) (value.Value, error) {
 		rest, pair.Cdr, reversed = pair.Cdr, reversed, rest
 	}
 	return reversed, nil
+}
+
+// fillTable adds to a hash table or set that no script has seen.
+func fillTable(_ *vm.Machine, args []value.Value) (value.Value, error) {
+	switch unshared := args[0].Object().(type) {
+	case *table.Table:
+		unshared.Fill(args[1], args[2])
+	case *table.Set:
+		unshared.Members.Fill(args[1], args[2])
+	}
+	return args[0], nil
+}
+
+// push lengthens a vector that no script has seen.
+func push(m *vm.Machine, args []value.Value) (value.Value, error) {
+	vec := args[0].Vector()
+	if err := m.Reserve(len(vec.Items)+1, int(unsafe.Sizeof(value.Value{}))); err != nil {
+		return value.Void, err
+	}
+	vec.Items = append(vec.Items, args[1])
+	return args[0], nil
+}
+
+// pushWithin is push where there is room already.
+func pushWithin(args []value.Value) (value.Value, bool) {
+	vec := args[0].Vector()
+	hasRoom := len(vec.Items) < cap(vec.Items)
+	if hasRoom {
+		vec.Items = append(vec.Items, args[1])
+	}
+	return args[0], hasRoom
 }

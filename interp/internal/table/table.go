@@ -89,6 +89,18 @@ func (t *Table) Put(key, v value.Value) {
 	}
 }
 
+// Fill is a faster Put for a new table: one that is no copy, and has not been copied or run over.
+func (t *Table) Fill(key, v value.Value) {
+	if t.store != nil {
+		t.Put(key, v)
+		return
+	}
+	var added bool
+	if t.root, added = t.root.fill(t.by, &node{hash: Hash(t.by, key), entry: entry{key, v}}, 0); added {
+		t.count++
+	}
+}
+
 // Delete removes key, in place.
 func (t *Table) Delete(key value.Value) {
 	var removed bool

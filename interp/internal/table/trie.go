@@ -9,7 +9,7 @@ import (
 
 const bitsPerLevel = 5
 
-// A node is part of a hash array mapped trie, and never changes. It is one of three things:
+// A node is part of a hash array mapped trie, and never changes once it is shared. It is one of three things:
 //   - a leaf, with an entry and its hash;
 //   - a branch, with a child for each bit of present;
 //   - a bucket, whose children are the leaves that share its hash.
@@ -114,6 +114,20 @@ func (n *node) with(by Comparison, leaf *node, shift uint) (changed *node, added
 		return n.spliced(0, i, i+1, leaf), false
 	}
 	return n.spliced(0, len(n.children), len(n.children), leaf), true
+}
+
+// fill is with for a trie that shares no node with another, and so can change in place.
+func (n *node) fill(by Comparison, leaf *node, shift uint) (changed *node, added bool) {
+	if n == nil || n.present == 0 {
+		return n.with(by, leaf, shift)
+	}
+	bit, i := n.place(leaf.hash, shift)
+	if n.present&bit == 0 {
+		n.present, n.children = n.present|bit, slices.Insert(n.children, i, leaf)
+		return n, true
+	}
+	n.children[i], added = n.children[i].fill(by, leaf, shift+bitsPerLevel)
+	return n, added
 }
 
 func (n *node) without(by Comparison, key value.Value, hash uint32, shift uint) (changed *node, removed bool) {

@@ -57,7 +57,7 @@ var types = []vm.Type{
 	{Name: "mutable-hash", Contract: "(and/c hash? (not/c immutable?))", Test: isMutableHash},
 	{Name: "immutable-hash", Contract: "(and/c hash? immutable?)", Test: isImmutableHash},
 	{Name: "sequence", Contract: "sequence?", Test: isSequence},
-	{Name: "stream", Contract: "stream?", Test: isStream},
+	{Name: "stream", Contract: "stream?", Test: startsAsStream},
 	vm.ObjectType[*promise]("promise"),
 	{Name: "set", Contract: "generic-set?", Test: isGenericSet},
 	{Name: "mutable-set", Contract: "set-mutable?", Test: isMutableSet},

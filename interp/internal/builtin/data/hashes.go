@@ -90,7 +90,7 @@ func copyTable(m *vm.Machine, t *table.Table, mutable bool) (*table.Table, error
 		return t.Copy(), nil
 	}
 	c := newTable(t.Comparison(), mutable)
-	return c, eachEntry(m, t, func(key, v value.Value) error { c.Put(key, v); return nil })
+	return c, eachEntry(m, t, func(key, v value.Value) error { c.Fill(key, v); return nil })
 }
 
 // eachEntry visits the keys and values of t, and counts the work.
@@ -119,7 +119,7 @@ func hashConstructorDecls() []library.Decl {
 						if !entry.IsPair() {
 							return value.Void, vm.WrongType("(listof pair?)", args[0])
 						}
-						t.Put(entry.Pair().Car, entry.Pair().Cdr)
+						t.Fill(entry.Pair().Car, entry.Pair().Cdr)
 						if err := m.Spend(1); err != nil {
 							return value.Void, err
 						}
@@ -309,7 +309,7 @@ func mapTable(m *vm.Machine, args []value.Value) (value.Value, error) {
 		if len(results) != 2 {
 			return vm.WrongResults(2, len(results))
 		}
-		mapped.Put(results[0], results[1])
+		mapped.Fill(results[0], results[1])
 		return nil
 	})
 }

@@ -68,7 +68,7 @@ func intersectTables(m *vm.Machine, args []value.Value) (value.Value, error) {
 				return err
 			}
 		}
-		common.Put(key, v)
+		common.Fill(key, v)
 		return nil
 	})
 }

@@ -82,8 +82,11 @@ func iterate(v value.Value) iterator {
 		return object.Iterate()
 	}
 	return func() (value.Value, error) {
-		if !v.IsPair() {
+		if v == value.Null {
 			return value.Absent, nil
+		}
+		if !v.IsPair() {
+			return value.Void, exn.New(exn.Contract, "expected a list, but it ends with a dot\n  after the dot: %s", vm.Describe(v))
 		}
 		item := v.Pair().Car
 		v = v.Pair().Cdr
@@ -254,7 +257,8 @@ func (k *indexed) declare() library.Decl {
 // startLoop makes the procedure that a for clause with count variables calls for their values.
 // At the end those are Absent.
 func startLoop(_ *vm.Machine, args []value.Value) (value.Value, error) {
-	if !isSequence(args[0]) {
+	// A list is checked as the loop goes, which may stop early.
+	if !startsAsList(args[0]) && !isSequence(args[0]) {
 		return value.Void, exn.New(exn.Contract, "expected a sequence, but got something else\n  given: %s", vm.Describe(args[0])).From("for")
 	}
 	next, count := iterate(args[0]), args[1].Int()
@@ -267,7 +271,7 @@ func startLoop(_ *vm.Machine, args []value.Value) (value.Value, error) {
 		}
 		return element, err
 	})
-	// Only objects can fail, call Lisp or give several values.
+	// Only objects can call Lisp or give several values.
 	if count == 1 && !args[0].Is(value.KindObject) {
 		fetch.Quick = func([]value.Value) (value.Value, bool) {
 			element, err := next()

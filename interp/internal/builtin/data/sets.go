@@ -112,7 +112,7 @@ func setConstructors(name, what string, by table.Comparison, mutable bool) []lib
 	build := func(m *vm.Machine, items []value.Value) (value.Value, error) {
 		members := newTable(by, mutable)
 		for _, item := range items {
-			members.Put(item, value.True)
+			members.Fill(item, value.True)
 			if err := m.Spend(1); err != nil {
 				return value.Void, err
 			}

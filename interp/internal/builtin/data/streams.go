@@ -43,6 +43,9 @@ func isStream(v value.Value) bool {
 	return isSequence && s.isStream || value.Holds[*stream](v) || v.IsList()
 }
 
+// startsAsStream is isStream in constant time.
+func startsAsStream(v value.Value) bool { return startsAsList(v) || isStream(v) }
+
 func lazyStream(m *vm.Machine, compute func() (value.Value, error)) value.Value {
 	return value.Object(&stream{m: m, compute: compute})
 }
@@ -90,6 +93,9 @@ func uncons(m *vm.Machine, v value.Value) (first, rest value.Value, err error) {
 	if v.IsPair() {
 		return v.Pair().Car, v.Pair().Cdr, nil
 	}
+	if v != value.Null {
+		return value.Absent, value.Null, vm.WrongType("stream?", v)
+	}
 	return value.Absent, value.Null, nil
 }
 
@@ -107,7 +113,7 @@ func (s *stream) settle() error {
 		if err != nil {
 			return err
 		}
-		if !isStream(result) {
+		if !startsAsStream(result) {
 			if err := single(result); err != nil {
 				return err
 			}
