@@ -20,6 +20,7 @@
  [(point 1 2) (struct* point ([y b])) b] [(list (point 1 2) (point 3 4)) (list (point xs _) ___) xs]
  [(hash 'a 1 'b 2) (hash-table ('a v)) v] [(hash 'a 1) (hash-table ('b v)) v] [(hash 'a 1) (hash-table (k v)) (list k v)]
  [(hash 'a 1) (hash-table (k v) ___) (list k v)] [(hash 'a 1) (hash-table) 'empty]
+ ["a1" (regexp #rx"[0-9]") 'yes] ["k=v" (regexp #rx"(.)=(.)" (list _ k v)) (list k v)] ["12" (pregexp "^\\d+$") 'yes] [1 (regexp "1") 'yes]
  ['(add 1 2) `(add ,a ,b) (+ a b)] ['(f 1 2) `(f . ,args) args] ['(f 1 2) `(f ,@args) args] ['(f 1 2 z) `(f ,x ___ z) x]
  [#(1 2) `#(1 ,b) b] ['(let ([a 1]) a) `(let ([,names ,values] ___) ,body) (list names values body)])
 

@@ -13,16 +13,14 @@ import (
 // A renamer gives each identifier that one use of a macro introduces its alias.
 type renamer struct {
 	scope   *Scope
-	aliases map[syntax.Name]*syntax.Alias
+	aliases syntax.Aliases
 }
 
 func (r *renamer) rename(id *syntax.Node, pos source.Pos) *syntax.Node {
-	alias := r.aliases[id.Name()]
-	if alias == nil {
-		alias = &syntax.Alias{Original: id, Scope: r.scope}
-		put(&r.aliases, id.Name(), alias)
+	if r.aliases == nil {
+		r.aliases = syntax.Aliases{}
 	}
-	return &syntax.Node{Datum: id.Datum, Pos: pos, Alias: alias}
+	return r.aliases.Rename(id, r.scope, pos)
 }
 
 // An expansion is a library.Expansion: one use of a macro written in Go.

@@ -64,10 +64,10 @@ func (s *structInfo) CheckedExports(x expansion, id, fields *node) (definitions 
 	protect := func(name string, contract *node) {
 		if slices.ContainsFunc(s.exports, func(export *node) bool { return export.Spelled(name) }) {
 			hidden[name] = x.Fresh(name)
-			definitions = append(definitions, x.Build("(define $0 (%contract-export '$1 $1 $2))", hidden[name], derive(id, name), contract))
+			definitions = append(definitions, x.Build("(define $0 (%contract-export '$1 $1 $2))", hidden[name], id.Derive(name), contract))
 		}
 	}
-	contracts, recognizer := temporaries(x, "contract", len(s.fields)), derive(id, s.name+"?")
+	contracts, recognizer := temporaries(x, "contract", len(s.fields)), id.Derive(s.name+"?")
 	for i, field := range fields.Items {
 		if !hasLength(field, 2) || !field.Items[0].Spelled(s.fields[i]) {
 			return nil, nil, x.Errorf(field, "expected [%s contract]", s.fields[i])

@@ -63,9 +63,6 @@ func requireStruct(x expansion, id *node) (info *structInfo, typeExpr *node, err
 	return info, typeExpr, err
 }
 
-// derive makes an identifier with this name that is visible where id is.
-func derive(id *node, name string) *node { return syntax.NewAtom(value.Symbol(name), id.Pos) }
-
 // A structForm is a parsed struct or define-struct.
 type structForm struct {
 	x       expansion
@@ -147,7 +144,7 @@ func defineStruct(x expansion, id, parent, fields *node, options []*node, withMa
 	}
 	s := structForm{x: x, id: id, info: &structInfo{name: id.Datum.Name()}, arguments: map[string]*node{}}
 	if withMake {
-		s.constructor = derive(id, "make-"+s.info.name)
+		s.constructor = id.Derive("make-"+s.info.name)
 	}
 	if parent != nil {
 		info, typeExpr, err := requireStruct(x, parent)
@@ -237,7 +234,7 @@ func (s *structForm) parseOption(options []*node) (used int, err error) {
 		if x.Builtin(options[1]) != "gen:custom-write" || !last.IsList() {
 			return 0, x.Errorf(options[1], "the only methods that are supported are gen:custom-write [(define (write-proc v port mode) ...)]")
 		}
-		err = s.pass(options[1], "write", x.Build("(let () $0 $1)", last.Items, derive(options[1], "write-proc")))
+		err = s.pass(options[1], "write", x.Build("(let () $0 $1)", last.Items, options[1].Derive("write-proc")))
 	}
 	return used, err
 }
@@ -280,7 +277,7 @@ func (s *structForm) definitions() *node {
 	for _, field := range info.fields[info.inherited:] {
 		own = append(own, value.Symbol(field))
 	}
-	typeID := derive(s.id, "struct:"+info.name)
+	typeID := s.id.Derive("struct:"+info.name)
 	define(typeID, x.Build("(%struct-type '$0 '$1 $2)", s.id, value.List(own...), arguments))
 
 	constructor := s.constructor
@@ -295,12 +292,12 @@ func (s *structForm) definitions() *node {
 	code = append(code, x.Build("(%define-static $0 $1 $2)", s.id, value.Object(info), constructor))
 	info.exports = append(info.exports, s.id)
 
-	define(derive(s.id, info.name+"?"), x.Build("(%struct-predicate $0)", typeID))
+	define(s.id.Derive(info.name+"?"), x.Build("(%struct-predicate $0)", typeID))
 	for i, field := range own {
 		index := value.Int(info.inherited + i)
-		define(derive(s.id, accessorName(info.name, field.Name())), x.Build("(%struct-accessor $0 $1)", typeID, index))
+		define(s.id.Derive(accessorName(info.name, field.Name())), x.Build("(%struct-accessor $0 $1)", typeID, index))
 		if s.mutable[i] {
-			define(derive(s.id, mutatorName(info.name, field.Name())), x.Build("(%struct-mutator $0 $1)", typeID, index))
+			define(s.id.Derive(mutatorName(info.name, field.Name())), x.Build("(%struct-mutator $0 $1)", typeID, index))
 		}
 	}
 	return x.Build("(begin $0)", code)

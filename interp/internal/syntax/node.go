@@ -40,6 +40,30 @@ type Alias struct {
 	Scope    Scope
 	// Bound is set once some scope binds the alias itself; until then none need be searched.
 	Bound bool
+	// siblings are all the aliases of the same expansion.
+	siblings Aliases
+}
+
+// Aliases are those of one expansion of a macro, by the names that they stand for.
+type Aliases map[Name]*Alias
+
+// Rename gives id as this expansion, of a macro that was defined in scope, introduces it at pos.
+func (all Aliases) Rename(id *Node, scope Scope, pos source.Pos) *Node {
+	alias := all[id.Name()]
+	if alias == nil {
+		alias = &Alias{Original: id, Scope: scope, siblings: all}
+		all[id.Name()] = alias
+	}
+	return &Node{Datum: id.Datum, Pos: pos, Alias: alias}
+}
+
+// Derive makes the identifier that name would be if it were written beside the identifier n, also
+// where that is in a macro's template. This is how struct names its accessors.
+func (n *Node) Derive(name string) *Node {
+	if n.Alias == nil || n.Alias.siblings == nil {
+		return NewAtom(value.Symbol(name), n.Pos)
+	}
+	return n.Alias.siblings.Rename(n.Alias.Original.Derive(name), n.Alias.Scope, n.Pos)
 }
 
 // A Scope is the expander's record of bindings.

@@ -52,7 +52,7 @@ func TestTablesAgreeWithAMap(t *testing.T) {
 			}
 			rebuilt := table.Fresh()
 			for i, v := range model {
-				rebuilt.Put(key(i), value.Int(v))
+				rebuilt.Fill(key(i), value.Int(v))
 			}
 			if !mustEqual(t, table.Value(), rebuilt.Value()) || Hash(ByEqual, table.Value()) != Hash(ByEqual, rebuilt.Value()) {
 				t.Errorf("%s: the order of insertion matters", name)

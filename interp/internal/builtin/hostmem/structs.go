@@ -230,9 +230,7 @@ func defineCStruct(x library.Expansion, form *syntax.Node) (*syntax.Node, error)
 		fieldNodes, typeNodes = append(fieldNodes, clause.Items[0]), append(typeNodes, clause.Items[1])
 	}
 	for _, text := range cstructNames(name, fields) {
-		id := *items[1]
-		id.Datum = value.Symbol(text)
-		defined = append(defined, &id)
+		defined = append(defined, items[1].Derive(text))
 	}
 	return x.Build("(define-values ($0) (%cstruct '$1 '($2) (list $3) $4))", defined, value.Symbol(name), fieldNodes, typeNodes, alignment), nil
 }

@@ -15,6 +15,8 @@ import (
 
 func fixnumDecls() []library.Decl {
 	return slices.Concat(fixnumOperations(), fxvectors().decls(), []library.Decl{
+		decl("(in-fxvector v:fxvector)", "The sequence of the elements of v.", "(for/sum ([n (in-fxvector (fxvector 1 2))]) n) => 3",
+			func(_ *vm.Machine, args []value.Value) (value.Value, error) { return args[0], nil }),
 		decl("(most-positive-fixnum)", "The largest fixnum.", "(most-positive-fixnum) => 9223372036854775807", always(value.Int(int64(math.MaxInt64)))),
 		decl("(most-negative-fixnum)", "The smallest fixnum.", "(most-negative-fixnum) => -9223372036854775808", always(value.Int(int64(math.MinInt64)))),
 		decl("(fixnum-for-every-system? v)", "Whether v is an integer of 30 signed bits, which every Racket holds as a fixnum.", "(fixnum-for-every-system? 1000) => #t",
