@@ -144,7 +144,7 @@ func defineStruct(x expansion, id, parent, fields *node, options []*node, withMa
 	}
 	s := structForm{x: x, id: id, info: &structInfo{name: id.Datum.Name()}, arguments: map[string]*node{}}
 	if withMake {
-		s.constructor = id.Derive("make-"+s.info.name)
+		s.constructor = id.Derive("make-" + s.info.name)
 	}
 	if parent != nil {
 		info, typeExpr, err := requireStruct(x, parent)
@@ -277,7 +277,7 @@ func (s *structForm) definitions() *node {
 	for _, field := range info.fields[info.inherited:] {
 		own = append(own, value.Symbol(field))
 	}
-	typeID := s.id.Derive("struct:"+info.name)
+	typeID := s.id.Derive("struct:" + info.name)
 	define(typeID, x.Build("(%struct-type '$0 '$1 $2)", s.id, value.List(own...), arguments))
 
 	constructor := s.constructor
