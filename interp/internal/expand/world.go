@@ -116,8 +116,10 @@ func (w *World) prepare(b *binding) error {
 		if err != nil {
 			return err
 		}
-		signature.Name = strings.TrimPrefix(signature.Name, "%") // %name does the work of the macro name, and fails as that
 		isBuiltin := slices.Index(w.libraries, b.library) < w.builtin
+		if !isBuiltin { // the compilers know the language's own by their full names
+			signature.Name = strings.TrimPrefix(signature.Name, "%") // %name does the work of the macro name, and fails as that
+		}
 		b.constant = new((&vm.Native{Signature: *signature, Fn: d.Fn, Quick: d.Quick, Builtin: isBuiltin, Library: b.library.Name}).Value())
 	case d.Make != nil:
 		b.constant = new(d.Make(w.machine))
