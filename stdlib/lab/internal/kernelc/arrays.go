@@ -14,8 +14,8 @@ type arrayRef struct {
 	elem    dtype.Scalar
 	pointer *Param // only a global one is passed between functions
 	dims    []val
-	length  val            // if something has the product of dims already
-	guess   func(rank int) // if the rank was not given
+	length  val  // if something has the product of dims already
+	guessed bool // the number of dims
 }
 
 func (t table) addArrays() {
@@ -42,7 +42,10 @@ func (t table) addArrays() {
 		}
 		return void
 	})
-	t["array-shape"] = impure(1, 1, func(u *unit, args []val) val { return gather(list, u.dims(u.array(args[0]))) })
+	t["array-shape"] = impure(1, 1, func(u *unit, args []val) val {
+		u.measured = u.array(args[0])
+		return gather(list, u.dims(u.measured))
+	})
 	t["array-size"] = impure(1, 1, func(u *unit, args []val) val { return u.length(u.array(args[0])) })
 	t["array-type"] = impure(1, 1, func(u *unit, args []val) val { return u.literal(interp.Symbol(u.array(args[0]).elem.String())) })
 	t["local-array"] = impure(2, 2, func(u *unit, args []val) val {
@@ -89,7 +92,9 @@ func (u *unit) dims(a *arrayRef) []val {
 }
 
 func (u *unit) length(a *arrayRef) val {
-	if len(a.dims) == 1 {
+	if len(a.dims) == 0 {
+		return u.integer(1)
+	} else if len(a.dims) == 1 {
 		return u.dim(a, 0)
 	} else if a.length.kind == number {
 		if a.length.param != nil {
@@ -106,8 +111,8 @@ func (u *unit) length(a *arrayRef) val {
 
 // element gives the offset of an element, and in checked code the test that it exists.
 func (u *unit) element(v val, indices []val, verb string) (a *arrayRef, offset expr, inRange val) {
-	if a = u.array(v); a.guess != nil {
-		a.guess(len(indices))
+	if a = u.array(v); u.raiseRank(a, len(indices)) {
+		u.retry()
 	}
 	if len(indices) != len(a.dims) {
 		u.failIn("%s has %s, but is given %s", a.label, count(len(a.dims), "dimension", "dimensions"), count(len(indices), "index", "indices"))

@@ -83,10 +83,15 @@ func (c *Compiler) matches(f *Function, proc interp.Value) bool {
 }
 
 // values appends the values of f.Params, after matches.
-func (c *Compiler) values(f *Function, values []interp.Value) []interp.Value {
+func (c *Compiler) values(f *Function, args, values []interp.Value) []interp.Value {
 	for i := range f.Params {
 		p := &f.Params[i]
-		v := c.found[p.capture]
+		var v interp.Value
+		if p.capture < 0 {
+			v = args[^p.capture]
+		} else {
+			v = c.found[p.capture]
+		}
 		switch {
 		case p.Report:
 			v = interp.False
@@ -96,6 +101,7 @@ func (c *Compiler) values(f *Function, values []interp.Value) []interp.Value {
 		case p.dim != noDim:
 			_, shape, _ := c.arrayOf(v)
 			v = interp.Int(shape[p.dim])
+		case p.capture < 0: // the caller checks it
 		case v == interp.True:
 			v = interp.Int(1)
 		case v == interp.False:
@@ -192,7 +198,7 @@ func indexType(wide bool) dtype.Scalar {
 
 // newParam adds something that every function can ask to be passed, under one name.
 func (u *unit) newParam(name string, p Param) *Param {
-	p.Name = u.sharedName(name)
+	p.Name, p.Label = u.sharedName(name), name
 	p.Written = p.Written || p.Array && u.writtenNames[p.Name]
 	u.params = append(u.params, &p)
 	return &p

@@ -42,7 +42,7 @@ const checkIndex = `bool $F(long index, long length, uint access, global $T *rep
 // check is the test that i is below length, which notes the first failure of a launch.
 func (u *unit) check(a access, i, length val) val {
 	if u.report == nil {
-		u.report = u.newParam("report", Param{Type: dtype.ULong, Array: true, Written: true, Report: true})
+		u.report = u.newParam("report", Param{Type: dtype.ULong, Array: true, Written: true, Report: true, dim: noDim})
 	}
 	u.use(u.report)
 	u.accesses = append(u.accesses, a)

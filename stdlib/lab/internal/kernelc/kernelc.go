@@ -82,7 +82,10 @@ type Param struct {
 	// launch. Its value from Compile is #f. See Function.Fault.
 	Report bool
 
-	capture int // which one it comes from
+	// Label is the name in Lisp, of the variable that it comes from.
+	Label string
+
+	capture int // which one it comes from, or for a kernel's own argument i, ^i
 	dim     int // of an array's length, the dimension or allDims; otherwise noDim
 }
 
@@ -119,18 +122,27 @@ func (f *Function) Call(args ...string) string {
 // a number that fits the Param's type, or an array. A repeated request allocates nothing.
 // What cannot run on a device is an *interp.Error at that form, which a builtin returns as it is.
 func (c *Compiler) Compile(proc interp.Value, r Request, values []interp.Value) (*Function, []interp.Value, error) {
+	f, err := c.find(proc, &r)
+	if err != nil {
+		return nil, values, err
+	}
+	return f, c.values(f, nil, values), nil
+}
+
+// find gives the Function for proc, and leaves its captures in c.found.
+func (c *Compiler) find(proc interp.Value, r *Request) (*Function, error) {
 	key := cacheKey{code: proc.Code()}
 	if key.code == nil {
 		key.builtin = proc
 	}
 	for _, f := range slices.Backward(c.cache[key]) {
-		if f.request.equal(&r) && c.matches(f, proc) {
-			return f, c.values(f, values), nil
+		if f.request.equal(r) && c.matches(f, proc) {
+			return f, nil
 		}
 	}
 	f, err := c.translate(proc, r.clone())
 	if err != nil {
-		return nil, values, err
+		return nil, err
 	}
 	if c.cached++; c.cached > maxCached {
 		clear(c.cache)
@@ -138,7 +150,7 @@ func (c *Compiler) Compile(proc interp.Value, r Request, values []interp.Value) 
 	}
 	c.cache[key] = append(c.cache[key], f)
 	c.matches(f, proc)
-	return f, c.values(f, values), nil
+	return f, nil
 }
 
 // maxCached bounds what a script that makes procedures without end can make a Compiler hold.
@@ -156,40 +168,4 @@ func (r *Request) equal(s *Request) bool {
 
 func (r *Request) clone() Request {
 	return Request{strings.Clone(r.Name), slices.Clone(r.Args), r.Result, r.Test, r.Target, r.kernel.clone()}
-}
-
-// A Kernel asks for a procedure as a whole kernel, which can see its work-item and share local memory.
-type Kernel struct {
-	Name   string // in Lisp
-	Params []KernelParam
-	// Wide makes ids and lengths long rather than int, for 2^31 work-items or elements and more.
-	Wide bool
-}
-
-// A KernelParam is a number, or an array of them.
-type KernelParam struct {
-	Type  dtype.Scalar
-	Array bool
-	// Rank counts an array's dimensions. Zero takes as many as the code uses.
-	Rank int
-}
-
-// CompileKernel is Compile for a kernel. The kernel takes k.Params, then the length of each dimension
-// of each of those arrays in order, then the Function's Params.
-func (c *Compiler) CompileKernel(proc interp.Value, k *Kernel, t Target, values []interp.Value) (*Function, []interp.Value, error) {
-	return c.Compile(proc, Request{Name: "lisp", Target: t, kernel: k}, values)
-}
-
-func (k *Kernel) equal(l *Kernel) bool {
-	if k == nil || l == nil {
-		return k == l
-	}
-	return k.Name == l.Name && k.Wide == l.Wide && slices.Equal(k.Params, l.Params)
-}
-
-func (k *Kernel) clone() *Kernel {
-	if k == nil {
-		return nil
-	}
-	return &Kernel{k.Name, slices.Clone(k.Params), k.Wide}
 }

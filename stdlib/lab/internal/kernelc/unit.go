@@ -1,6 +1,7 @@
 package kernelc
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -47,6 +48,7 @@ type pass struct {
 	closures map[interp.Value]*closure
 	params   []*Param
 	report   *Param
+	measured *arrayRef // the last whose shape was asked for
 	accesses []access
 
 	shared    map[string]bool
@@ -117,9 +119,16 @@ func (u *unit) tooLarge() {
 func (c *Compiler) translate(proc interp.Value, r Request) (*Function, error) {
 	u := &unit{Compiler: c, request: r, real: dtype.Float, pinnedVariables: map[interp.Variable]bool{},
 		ranks: map[int]int{}, sites: map[instanceKey]*site{}, reserved: map[string]bool{}, writtenNames: map[string]bool{}}
+	var first error
 	for {
-		if f, stop := u.attempt(proc); !u.stale || stop.final {
+		f, stop := u.attempt(proc)
+		switch {
+		case stop.final, !u.stale && stop.err == nil:
 			return f, stop.err
+		case !u.stale:
+			if first = cmp.Or(first, stop.err); !u.guessAgain() {
+				return nil, first
+			}
 		}
 	}
 }
@@ -212,54 +221,6 @@ func (u *unit) conform(v val) val {
 		return val{typ: numeric(r.Result.Scalar), expr: u.convert(v, r.Result.Scalar)}
 	}
 	return v
-}
-
-// kernel writes root as a kernel.
-func (u *unit) kernel(f *Function, root val) string {
-	k := u.request.kernel
-	// Nearly any plain name might be one of a driver's functions.
-	f.Name, u.who = u.fileName(k.Name), k.Name
-	args := make([]val, len(k.Params))
-	var own, lengths []*Param
-	for i, p := range k.Params {
-		u.admit(p.Type)
-		label := argumentName(root, i)
-		param := u.newParam(label, Param{Type: p.Type, Array: p.Array})
-		own = append(own, param)
-		if !p.Array {
-			param.Type = held(p.Type)
-			args[i] = val{typ: numeric(p.Type), expr: atom(param.Name)}
-			continue
-		}
-		a, rank := &arrayRef{label: label, space: "global", elem: p.Type, pointer: param}, p.Rank
-		if rank == 0 {
-			a.guess, rank = func(rank int) { u.guessRank(i, rank) }, max(u.ranks[i], 1)
-		}
-		a.dims = u.dimensions(label, rank, k.Wide, 0)
-		for _, dim := range a.dims {
-			lengths = append(lengths, dim.param)
-		}
-		args[i] = val{typ: typ{kind: array}, array: a}
-	}
-	own = append(own, lengths...)
-	u.apply(root, args, nil, u.fn.site, nil, &dest{})
-
-	var declarations []string
-	for _, p := range own {
-		declarations = append(declarations, p.Declaration())
-		delete(u.fn.uses, p)
-	}
-	for _, p := range u.usedParams() {
-		declarations, f.Params = append(declarations, p.Declaration()), append(f.Params, *p)
-	}
-	return define("kernel void "+f.Name, declarations, append(u.locals, u.fn.block...))
-}
-
-func (u *unit) guessRank(param, rank int) {
-	if rank > max(u.ranks[param], 1) {
-		u.ranks[param] = rank
-		u.startOver()
-	}
 }
 
 func argumentName(f val, i int) string {
