@@ -18,9 +18,7 @@ func arrayBuiltins() []interp.Builtin {
 			Example: "(array 'float '((1 2) (3 4.5))) => [[1.  2. ]\n [3.  4.5]]", Fn: maker(newArray)},
 		{Sig: "(array-zeros t:type shape) -> array", Doc: "Makes an array of zeros. A shape is a length or a list of lengths, row-major.",
 			Example: "(array-zeros 'int 3) => [0 0 0]",
-			Fn: maker(shaped(func(s *device.Session, t *dtype.Type, shape dtype.Shape, _ []interp.Value) (*device.Array, error) {
-				return s.Zeros(t, shape)
-			}))},
+			Fn:      arrayZeros},
 		{Sig: "(array-range t:type shape) -> array", Doc: "Makes an array of 0, 1, 2 and so on.",
 			Example: "(array-range 'float 3) => [0. 1. 2.]",
 			Fn: maker(shaped(func(s *device.Session, t *dtype.Type, shape dtype.Shape, _ []interp.Value) (*device.Array, error) {
@@ -309,3 +307,7 @@ func arrayCopy(in *interp.Interp, args []interp.Value) (_ interp.Value, err erro
 	}
 	return arrayResult(a.CopyTo(to))
 }
+
+var arrayZeros = maker(shaped(func(s *device.Session, t *dtype.Type, shape dtype.Shape, _ []interp.Value) (*device.Array, error) {
+	return s.Zeros(t, shape)
+}))

@@ -36,10 +36,18 @@ func kernelBuiltins() []interp.Builtin {
 				_, ok := args[0].Object().(kernelValue)
 				return interp.Bool(ok), nil
 			}},
-		{Sig: "(kernel-source k:kernel) -> string", Doc: "Gives the OpenCL C of a kernel as the compiler gets it, with its macros and headers.",
+		{Sig: "(kernel-source k:procedure t:type ...) -> string",
+			Doc: "Gives the OpenCL C of a kernel as the compiler gets it, with its macros and headers. " +
+				"For an ordinary procedure it gives the C function for arguments of the types t, by default floats.",
 			Example: "(kernel-source (c-kernel " + source + ")) => " + source,
-			Fn: func(_ *interp.Interp, args []interp.Value) (interp.Value, error) {
-				text, err := args[0].Object().(kernelValue).text()
+			Fn: func(in *interp.Interp, args []interp.Value) (interp.Value, error) {
+				k, ok := args[0].Object().(kernelValue)
+				if !ok {
+					return procedureSource(in, args[0], args[1:])
+				} else if len(args) > 1 {
+					return interp.Void, interp.ContractErrorf("a kernel has its types already")
+				}
+				text, err := k.text()
 				return interp.String(text), err
 			}},
 		{Sig: "(local-memory t:type n:index) -> local-memory", Doc: "Stands for n elements of local memory, as a kernel's argument.",

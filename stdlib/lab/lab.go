@@ -29,6 +29,7 @@ var modules = []*interp.Module{
 	part("", judgeBuiltins),
 	part(benchSource, benchBuiltins),
 	part(tuneSource, tuneBuiltins),
+	part(lispKernelSource, lispKernelBuiltins),
 }
 
 func part(source string, groups ...func() []interp.Builtin) *interp.Module {

@@ -42,11 +42,7 @@ func (l *lab) sessionOf(values []interp.Value) (*device.Session, error) {
 // launch runs k on values. sizes are the arguments for #:global, #:local and #:offset.
 func (l *launcher) launch(k *device.Kernel, sizes, values []interp.Value) error {
 	if len(values) != len(k.Params) {
-		missing := ""
-		if len(values) < len(k.Params) {
-			missing = ", so " + k.Params[len(values)].Name + " is missing"
-		}
-		return callError(k, fmt.Errorf("it takes %s and got %d%s", plural(len(k.Params), "argument"), len(values), missing))
+		return callError(k, wrongCount(len(k.Params), len(values), func(i int) string { return k.Params[i].Name }))
 	}
 	l.args, l.bytes = slices.Grow(l.args[:0], len(values))[:len(values)], l.bytes[:0]
 	defer clear(l.args) // or the arrays would stay reachable
@@ -60,6 +56,14 @@ func (l *launcher) launch(k *device.Kernel, sizes, values []interp.Value) error 
 		return callError(k, err)
 	}
 	return scriptError(k.Launch(r, l.args))
+}
+
+func wrongCount(wanted, given int, paramName func(int) string) error {
+	missing := ""
+	if given < wanted {
+		missing = ", so " + paramName(given) + " is missing"
+	}
+	return fmt.Errorf("it takes %s and got %d%s", plural(wanted, "argument"), given, missing)
 }
 
 func callError(k *device.Kernel, err error) error {

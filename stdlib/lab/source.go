@@ -221,5 +221,9 @@ func (s *kernelSource) place(finding *opencl.Finding) error {
 		finding.Position.File = at.File()
 		finding.Position.Line, _ = at.LineColumn()
 	}
+	return findingError(at, finding)
+}
+
+func findingError(at interp.Position, finding *opencl.Finding) error {
 	return &interp.Error{Pos: at, Message: finding.Kernel + ": " + finding.Message + "\n  at " + finding.Position.String(), Err: finding}
 }

@@ -16,6 +16,8 @@ type Kernel struct {
 	Object       *opencl.Kernel
 	Params       []Param
 	MaxGroupSize int
+	// Header is the signature of a kernel that was not written in C.
+	Header string
 
 	requiredGroup []int
 	set           []setArg
@@ -49,6 +51,9 @@ func (k *Kernel) Session() *Session { return k.Program.session }
 
 // Signature is the kernel's name and parameters, as in the source.
 func (k *Kernel) Signature() string {
+	if k.Header != "" {
+		return k.Header
+	}
 	declarations := make([]string, len(k.Params))
 	for i, p := range k.Params {
 		declarations[i] = p.Declaration

@@ -166,6 +166,12 @@ func (u *unit) extreme(name, op string, a, b val) val {
 		return val{typ: typ{kind: number, scalar: s, whole: a.isWhole() && b.isWhole()},
 			expr: u.helper(name, held(s), "$T $F($T a, $T b) { return a "+op+" b || isnan(a) ? a : b; }", u.convert(a, s), u.convert(b, s))}
 	}
+	if s == dtype.ULong && (!a.natural || !b.natural) {
+		if a, b = u.settle(a, "a"), u.settle(b, "b"); name == "min" {
+			s = dtype.Long
+		}
+		return integerOf(s, false, choice(u.compare(a, op, b).expr, u.convert(a, s), u.convert(b, s)))
+	}
 	// The casts settle which of the overloads is meant, where C has widened a narrow type on its own.
 	if s < dtype.Int {
 		return integerOf(s, false, call(name, cast(s, a.expr), cast(s, b.expr)))

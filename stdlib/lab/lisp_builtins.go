@@ -1,0 +1,107 @@
+package lab
+
+import (
+	"math"
+
+	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+)
+
+const lispKernelSource = `
+(define-syntax-rule (define-kernel (name [param type] ...) body0 body ...)
+  (define name (%define-kernel 'name '(type ...) (lambda (param ...) body0 body ...))))
+`
+
+func lispKernelBuiltins() []interp.Builtin {
+	const (
+		where = `(define-kernel (where [out (array int)])
+  (when (= (global-id) 5)
+    (for ([v (list (local-id) (group-id) (global-size) (local-size) (group-count) (global-offset))] [i 6])
+      (array-set! out i v))))
+(define out (array-zeros 'int 6))
+(where out #:global 6 #:local 2) out => [1 2 6 2 3 0]`
+		mirror = `(define-kernel (mirror [x (array int)])
+  (define shared (local-array 'int 4))
+  (array-set! shared (local-id) (array-ref x (global-id)))
+  (barrier)
+  (array-set! x (global-id) (array-ref shared (- 3 (local-id)))))
+(define x (array-range 'int 8))
+(mirror x #:local 4) x => [3 2 1 0 7 6 5 4]`
+		atomics = `(define-kernel (tally [x (array int)])
+  (define n (+ (global-id) 1))
+  (atomic-add! x 0 n) (atomic-sub! x 1 n) (atomic-min! x 2 n) (atomic-max! x 3 n) (atomic-and! x 4 (+ n 4))
+  (atomic-ior! x 5 n) (atomic-xor! x 6 n) (atomic-exchange! x 7 9) (atomic-compare-exchange! x 8 0 5))
+(define x (array 'int '(0 9 9 0 7 0 0 0 0)))
+(tally x #:global 3) x => [6 3 1 3 4 3 0 9 5]`
+	)
+	all := []interp.Builtin{
+		{Sig: "(define-kernel (name [param type] ...) body ...+)",
+			Doc: "Defines a kernel whose body is Lisp, called as one from c-kernel is. A type is a scalar such as float, " +
+				"(array float), or with the number of dimensions (array float 2).",
+			Example: mirror},
+		{Sig: "(%define-kernel name:symbol types:list body:procedure)", Fn: makeLispKernel},
+		{Sig: "(barrier) -> void", Example: mirror, Fn: onlyOnDevice,
+			Doc: "In a kernel, waits for the whole work-group, and makes its writes visible to it. All its work-items must reach the same barrier."},
+		{Sig: "(local-array type shape) -> array", Example: mirror, Fn: onlyOnDevice,
+			Doc: "In a kernel, gives an array that a work-group shares. Its elements are unknown at first. The shape is fixed when the kernel is built."},
+		{Sig: "(private-array t:type shape) -> array", Example: "(private-array 'int 3) => [0 0 0]", Fn: arrayZeros,
+			Doc: "On a device, gives a small array of zeros for one work-item. On the host it is array-zeros."},
+		{Sig: "(as-type t:type x:real) -> real", Example: "(list (as-type 'uchar 257) (as-type 'uchar 300.5) (as-type 'long -2.7)) => '(1 255 -2)", Fn: asType,
+			Doc: "Converts x to a scalar type, on a device or the host. An integer wraps; a float is rounded, or loses its fraction and saturates."},
+		{Sig: "(atomic-compare-exchange! a i-then-expected-then-v ...) -> integer", Example: atomics, Fn: onlyOnDevice,
+			Doc: "On a device, sets the integer at the indices to v if it is expected, in one step. Gives what was there."},
+	}
+	for _, id := range [][2]string{
+		{"global-id", "the number of this work-item"}, {"local-id", "the number of this work-item within its group"},
+		{"group-id", "the number of this work-group"}, {"global-size", "how many work-items there are"},
+		{"local-size", "how many work-items a group has"}, {"group-count", "how many work-groups there are"},
+		{"global-offset", "the first global-id"},
+	} {
+		all = append(all, interp.Builtin{Sig: "(" + id[0] + " [dimension=0]) -> natural",
+			Doc: "In a kernel, gives " + id[1] + ", along one dimension.", Example: where, Fn: onlyOnDevice})
+	}
+	for _, op := range [][2]string{
+		{"add", "adds v to the element"}, {"sub", "subtracts v from the element"}, {"exchange", "puts v in the element"},
+		{"min", "keeps the lesser of v and the element"}, {"max", "keeps the greater of v and the element"},
+		{"and", "applies bitwise-and to v and the integer"}, {"ior", "applies bitwise-ior to v and the integer"},
+		{"xor", "applies bitwise-xor to v and the integer"},
+	} {
+		all = append(all, interp.Builtin{Sig: "(atomic-" + op[0] + "! a i-then-v ...) -> real",
+			Doc: "On a device, " + op[1] + " at the indices, in one step. Gives what was there.", Example: atomics, Fn: onlyOnDevice})
+	}
+	return all
+}
+
+func onlyOnDevice(*interp.Interp, []interp.Value) (interp.Value, error) {
+	return interp.Void, interp.ContractErrorf("works only on a device, in a kernel from define-kernel")
+}
+
+func asType(in *interp.Interp, args []interp.Value) (interp.Value, error) {
+	s, err := labOf(in).scalarOf(args[0])
+	if err != nil {
+		return interp.Void, err
+	}
+	x, bytes := args[1].Float(), make([]byte, 8)
+	switch least, greatest := s.Range(); {
+	case s.IsFloat():
+		if s.PutFloat(bytes, x) != nil {
+			return interp.Float(math.Inf(int(math.Copysign(1, x)))), nil
+		}
+		return interp.Float(s.Float(bytes)), nil
+	case args[1].Kind() == interp.KindInteger:
+		if n, ok := args[1].Int64(); ok {
+			err = dtype.Long.PutInt(bytes, n)
+		} else if n, ok := args[1].Uint64(); ok {
+			err = dtype.ULong.PutUint(bytes, n)
+		} else {
+			err = interp.ContractErrorf("%v does not fit 64 bits; take its low ones with bitwise-and", args[1])
+		}
+	case x <= float64(least):
+		return interp.Int(least), nil
+	case x >= float64(greatest):
+		return interp.Int(greatest), nil
+	case !math.IsNaN(x):
+		err = s.PutFloat(bytes, math.Trunc(x))
+	}
+	return decode(bytes, s.Type()), err
+}
