@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,7 +41,7 @@ func (rt *Runtime) begin(fn driver.Func) *call {
 	case rt.closed:
 		c.failWith(INVALID_OPERATION, ErrReleased, "the runtime is closed, and its objects are released")
 	case rt.unreported != nil:
-		c.err, rt.unreported = rt.unreported, nil
+		c.crashed(rt.unreported)
 	case rt.driver == nil:
 		c.start()
 	}
@@ -224,17 +225,20 @@ func (c *call) accept(result driver.Result, err error) driver.Handle {
 	case status == driver.Missing:
 		c.failWith(INVALID_OPERATION, errors.ErrUnsupported, "the OpenCL library lacks this function of OpenCL %v", Version(c.fn.Since()))
 	case status != SUCCESS:
+		if fault := c.deviceFault(status); fault != nil {
+			c.crashed(fault)
+		}
 		c.fail(status, "%s", meaning(c.fn.String(), status))
 	}
 	return driver.Handle(result.Value)
 }
 
 func (c *call) crashed(err error) {
-	if c.driver == c.rt.driver {
-		c.rt.disconnect()
+	if c.driver == c.rt.driver && c.driver != nil {
+		c.rt.noteCrash(c.fn, err)
 	}
 	c.rt.unreported = nil
-	c.failWith(SUCCESS, ErrCrashed, "%v", err)
+	c.failWith(SUCCESS, ErrCrashed, "%s", cmp.Or(c.rt.lastCrash, err.Error()))
 }
 
 // tell makes a call on nobody's behalf. If it finds the driver dead, the next caller hears of that.
@@ -249,7 +253,8 @@ func (rt *Runtime) tell(fn driver.Func, args ...driver.Arg) (ok bool) {
 
 func (rt *Runtime) noteCrash(fn driver.Func, err error) {
 	if err != nil {
-		rt.unreported = &Error{Op: fn.String(), Detail: err.Error(), Cause: ErrCrashed}
+		rt.lastCrash = rt.obituary(err)
+		rt.unreported = &Error{Op: fn.String(), Detail: rt.lastCrash, Cause: ErrCrashed}
 		rt.disconnect()
 	}
 }

@@ -14,6 +14,7 @@ type Event struct {
 	queue  *Queue     // nil in a user event
 	status ExecStatus // the last that was seen
 	fn     driver.Func
+	after  uint64 // the runtime's launches up to this command
 	first  *Event // of a command that was queued in parts, of which this is the last
 }
 
@@ -24,7 +25,7 @@ func (c *call) newEvent(id driver.Handle, q *Queue) *Event {
 	generation := c.rt.generation
 	e := c.rt.allocateEvent()
 	e.id, e.generation, e.refs = id, generation, 1
-	e.platform, e.context, e.queue, e.status, e.fn = c.platform, c.context, q, QUEUED, c.fn
+	e.platform, e.context, e.queue, e.status, e.fn, e.after = c.platform, c.context, q, QUEUED, c.fn, c.rt.launches
 	return e
 }
 
@@ -103,14 +104,14 @@ func (e *Event) Status() (ExecStatus, error) {
 func (e *Event) ownInfo(c *call, key InfoKey) (Info, bool) {
 	switch key {
 	case EVENT_COMMAND_EXECUTION_STATUS:
-		info := c.info("cl_event_info", key, e.arg())
+		info := c.lookUp("cl_event_info", key, e.arg())
 		if c.err == nil && info.Int() <= int(COMPLETE) {
 			c.rt.settle() // whoever sees the command complete must see what it read
 		}
 		return info, true
 	case PROFILING_COMMAND_QUEUED, PROFILING_COMMAND_SUBMIT, PROFILING_COMMAND_START:
 		if e.first != nil {
-			return c.info("cl_profiling_info", key, e.first.arg()), true
+			return c.lookUp("cl_profiling_info", key, e.first.arg()), true
 		}
 	}
 	return Info{}, false
@@ -141,7 +142,12 @@ func Wait(ctx context.Context, events ...*Event) error {
 	defer c.end()
 	c.platform, c.context = events[0].platform, events[0].context
 	if count, ids := c.waitList(events); count.Word > 0 {
-		c.wait(ctx, count, ids)
+		c.wait(ctx, events, count, ids)
+	}
+	for _, e := range events {
+		if c.err == nil && e.queue != nil && e.queue.flags&QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0 {
+			c.rt.landed(e.queue, e.after)
+		}
 	}
 	return c.err
 }
@@ -153,8 +159,8 @@ func (c *call) waitList(events []*Event) (count, array driver.Arg) {
 	}))
 }
 
-// wait makes a call that waits for commands.
-func (c *call) wait(ctx context.Context, args ...driver.Arg) {
+// wait makes a call that waits for commands, among them those of events.
+func (c *call) wait(ctx context.Context, events []*Event, args ...driver.Arg) {
 	if c.err != nil {
 		return
 	}
@@ -163,9 +169,11 @@ func (c *call) wait(ctx context.Context, args ...driver.Arg) {
 	if abandoned != nil {
 		c.abandon(abandoned)
 	}
-	c.rt.settle()
-	if c.err == nil && c.rt.unreported != nil {
-		c.err, c.rt.unreported = c.rt.unreported, nil
+	for i := 0; i < len(events) && c.err == nil; i++ {
+		events[i].status = COMPLETE
+	}
+	if c.rt.settle(); c.err == nil && c.rt.unreported != nil {
+		c.crashed(c.rt.unreported)
 	}
 }
 

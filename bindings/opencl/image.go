@@ -232,7 +232,30 @@ func (q *Queue) EnqueueFillImage(img *Image, color []byte, origin, region [3]int
 	if copy(padded[:], color); c.err == nil && len(color) != 16 && (len(color) != 4 || img.format.Order != DEPTH) {
 		c.fail(INVALID_VALUE, "a colour has 16 bytes, not %d", len(color))
 	}
+	if c.err == nil && img.desc.Type == MEM_OBJECT_IMAGE1D_BUFFER && c.platform.isPoCL() {
+		return c.fillThroughBuffer(q, img, padded[:], b, wait)
+	}
 	return c.overwriteBox(q, img, b, wait, arg, driver.In(padded[:]), triple(origin), triple(region))
+}
+
+// fillThroughBuffer fills an image that lies in a buffer, on which PoCL's clEnqueueFillImage crashes.
+// The driver packs the colour in an image of one pixel, and copies spread that over the region.
+func (c *call) fillThroughBuffer(q *Queue, img *Image, color []byte, b box, wait []*Event) (*Event, error) {
+	pixel := &Image{format: img.format, desc: ImageDesc{Type: MEM_OBJECT_IMAGE1D, Width: 1}}
+	if c.allocate(pixel, KindImage, nil, 0, pixel.creator(c)); c.err != nil {
+		return nil, c.err
+	}
+	defer c.rt.forget(pixel.record, Position{})
+	c.used = append(c.used, &pixel.handle)
+	origin, one, buffer := triple([3]int{}), triple([3]int{1, 1, 1}), img.whole.arg()
+	e, _ := c.submit(q, 0, wait, pixel.arg(), driver.In(color), origin, one)
+	c.fn = driver.EnqueueCopyImageToBuffer
+	e, _ = c.overwriteBox(q, img, b, []*Event{e}, pixel.arg(), buffer, origin, one, driver.Word(b.start))
+	c.fn = driver.EnqueueCopyBuffer
+	for done := img.format.PixelSize(); done < b.size; done *= 2 {
+		e, _ = c.submit(q, 0, []*Event{e}, buffer, buffer, driver.Word(b.start), driver.Word(b.start+done), driver.Word(min(done, b.size-done)))
+	}
+	return e, c.err
 }
 
 // EnqueueCopyImage copies a region between images of one format.

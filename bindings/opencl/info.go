@@ -186,16 +186,17 @@ func (h *handle) Info(key InfoKey) (Info, error) {
 		info, known = own.ownInfo(c, key)
 	}
 	if !known {
-		info = c.info(kinds[h.kind].queries, key, h.arg())
+		info = c.lookUp(kinds[h.kind].queries, key, h.arg())
 	}
+	c.logQuery(h, key)
 	if c.err == nil && strings.HasSuffix(key.String(), "_REFERENCE_COUNT") && !h.permanent {
 		binary.NativeEndian.PutUint32(info.Bytes, uint32(info.Int())+uint32(h.refs)-1)
 	}
 	return info, c.err
 }
 
-// info makes the user's query, whose key must be of one of the groups, and finds the objects in the answer.
-func (c *call) info(groups string, key InfoKey, about ...driver.Arg) Info {
+// lookUp makes the user's query, whose key must be of one of the groups, and finds the objects in the answer.
+func (c *call) lookUp(groups string, key InfoKey, about ...driver.Arg) Info {
 	row := key.Constant()
 	if !strings.Contains(groups, row.Group) {
 		c.fail(INVALID_VALUE, "%v is a %s, and this takes a %s", key, row.Group, strings.ReplaceAll(groups, " ", " or "))
@@ -204,7 +205,6 @@ func (c *call) info(groups string, key InfoKey, about ...driver.Arg) Info {
 		return Info{}
 	}
 	info := c.query(c.fn, key, about...)
-	c.rt.logQuery(c.fn, about[0], info, c.err)
 	if status := c.refused(); status != SUCCESS && row.Since > c.platform.version {
 		c.err = nil
 		c.needs(row.Since, row.Name)

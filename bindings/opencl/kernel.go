@@ -245,13 +245,15 @@ func (c *call) sizeOf(k *Kernel, typeName string) int {
 	if p.typeSizes == nil {
 		p.typeSizes = map[string]int{}
 	}
-	var names []string
-	probe := p.prelude + p.source + "\n\n"
+	names := []string{typeName}
 	for _, param := range k.params {
 		if param.takes == valueArg && param.size == 0 && !slices.Contains(names, param.Type) {
-			probe += fmt.Sprintf("kernel __attribute__((reqd_work_group_size(sizeof(%s), 1, 1))) void clrepl_sizeof%d(void) {}\n", param.Type, len(names))
 			names = append(names, param.Type)
 		}
+	}
+	probe := p.prelude + p.source + "\n\n"
+	for i, name := range names {
+		probe += fmt.Sprintf("kernel __attribute__((reqd_work_group_size(sizeof(%s), 1, 1))) void clrepl_sizeof%d(void) {}\n", name, i)
 	}
 	log := c.rt.options.Log
 	c.rt.options.Log = nil
@@ -279,7 +281,8 @@ func (k *Kernel) ArgInfo(index int, key InfoKey) (Info, error) {
 	c := k.begin(driver.GetKernelArgInfo)
 	defer c.end()
 	c.argIndex(k, index)
-	info := c.info("cl_kernel_arg_info", key, k.arg(), driver.Word(index))
+	info := c.lookUp("cl_kernel_arg_info", key, k.arg(), driver.Word(index))
+	c.logQuery(&k.handle, key)
 	return info, c.err
 }
 
@@ -287,7 +290,8 @@ func (k *Kernel) ArgInfo(index int, key InfoKey) (Info, error) {
 func (k *Kernel) WorkGroupInfo(device *Device, key InfoKey) (Info, error) {
 	c := k.begin(driver.GetKernelWorkGroupInfo)
 	defer c.end()
-	info := c.info("cl_kernel_work_group_info", key, k.arg(), c.kernelDevice(k, device))
+	info := c.lookUp("cl_kernel_work_group_info", key, k.arg(), c.kernelDevice(k, device))
+	c.logQuery(&k.handle, key)
 	return info, c.err
 }
 

@@ -61,6 +61,10 @@ func (c *call) launch(ctx context.Context, q *Queue, k *Kernel, r *Range, wait [
 	svm := c.holdSVM()
 	followed := svm != nil || rt.trace != nil || rt.meters > 0
 	queued := rt.trace.now()
+	if rt.options.Isolate {
+		over := rt.stopOn(ctx)
+		defer func() { over(c.err) }()
+	}
 	result, err := c.send(k, &shape, waits, wantEvent || followed)
 	if err == nil && outOfMemory(result) {
 		rt.collect()
@@ -76,6 +80,9 @@ func (c *call) launch(ctx context.Context, q *Queue, k *Kernel, r *Range, wait [
 	}
 	for i := range k.args {
 		k.args[i].unsent = false
+	}
+	if rt.options.Isolate {
+		rt.tookOff(q, k)
 	}
 	if !wantEvent && !followed {
 		return nil
@@ -99,7 +106,7 @@ func (rt *Runtime) followLaunch(e *Event, held []*record) {
 
 func (c *call) send(k *Kernel, shape *driver.Shape, waits []uint64, wantEvent bool) (driver.Result, error) {
 	l := c.rt.newLaunch()
-	l.Shape, l.Name, l.Waits, l.WantEvent = *shape, k.name, uint64(len(waits)), driver.Bool(wantEvent).Word
+	l.Shape, l.Waits, l.WantEvent = *shape, uint64(len(waits)), driver.Bool(wantEvent).Word
 	l.Tail = append(l.Tail, waits...)
 	for i := range k.args {
 		if a := &k.args[i]; a.unsent {

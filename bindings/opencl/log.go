@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -37,7 +38,7 @@ func (rt *Runtime) argText(name string, arg driver.Arg) string {
 	case arg.Kind == driver.KindObject:
 		if r := rt.byID[driver.Handle(arg.Word)]; r != nil {
 			if h := r.wrapper.Value(); h != nil {
-				return h.describe(false)
+				return brief(h)
 			}
 		}
 		return fmt.Sprintf("%#x", arg.Word)
@@ -53,15 +54,19 @@ func (rt *Runtime) argText(name string, arg driver.Arg) string {
 	return fmt.Sprint(int64(arg.Word))
 }
 
-func (rt *Runtime) logQuery(fn driver.Func, about driver.Arg, info Info, err error) {
-	if rt.options.Log == nil {
-		return
+// brief leaves out the long name of a device.
+func brief(h *handle) string {
+	if h.kind <= KindQueue {
+		return fmt.Sprintf("#<cl-%v %d>", h.kind, h.serial)
 	}
-	status := SUCCESS
-	if e, ok := err.(*Error); ok { //nolint:errorlint // a call's own error is never wrapped
-		status, err = e.Status, e.Cause
+	return h.describe(false)
+}
+
+func (c *call) logQuery(about *handle, key InfoKey) {
+	if c.rt.options.Log != nil {
+		status, _ := errors.AsType[Status](c.err)
+		c.rt.logLine(c.fn.String(), brief(about)+", "+key.String(), status.Error())
 	}
-	rt.logLine(fn.String(), rt.argText("", about)+", "+info.Key.String(), outcome(driver.Result{Status: int32(status)}, err))
 }
 
 func (c *call) logArg(k *Kernel, index int) {

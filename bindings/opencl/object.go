@@ -188,7 +188,7 @@ func (c *call) counted(h *handle) bool {
 	if h.refs == 0 {
 		c.check("", h)
 	} else if c.rt.options.Log != nil && !h.permanent {
-		c.rt.logLine(c.fn.String(), h.describe(false), SUCCESS.Error())
+		c.rt.logLine(c.fn.String(), brief(h), SUCCESS.Error())
 	}
 	return h.refs > 0 && !h.permanent
 }

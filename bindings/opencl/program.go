@@ -207,7 +207,8 @@ func (p *Program) BuildInfo(device *Device, key InfoKey) (Info, error) {
 	c := p.begin(driver.GetProgramBuildInfo)
 	defer c.end()
 	c.notBuilding(p)
-	info := c.info("cl_program_build_info", key, p.arg(), c.member(device))
+	info := c.lookUp("cl_program_build_info", key, p.arg(), c.member(device))
+	c.logQuery(&p.handle, key)
 	if c.err == nil && key == PROGRAM_BUILD_OPTIONS && p.tried != nil {
 		info = textInfo(key, p.tried.options.String()) // without what the binding adds
 	}

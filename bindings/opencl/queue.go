@@ -119,7 +119,10 @@ func (q *Queue) Flush() error {
 func (q *Queue) Finish(ctx context.Context) error {
 	c := q.begin(driver.Finish)
 	defer c.end()
-	c.wait(ctx, q.arg())
+	launches := c.rt.launches
+	if c.wait(ctx, nil, q.arg()); c.err == nil {
+		c.rt.landed(q, launches)
+	}
 	return c.err
 }
 

@@ -58,6 +58,7 @@ type Runtime struct {
 
 	registry
 	watcher
+	isolation
 	checker
 }
 
@@ -69,7 +70,9 @@ func Open(options Options) *Runtime {
 	}
 	options.Isolate = options.Isolate || len(options.Remote) > 0 || os.Getenv("CLREPL_ISOLATE") == "1"
 	rt := &Runtime{options: options}
-	rt.connect = rt.connectNative
+	if rt.connect = rt.connectNative; options.Isolate {
+		rt.connect = rt.connectWorker
+	}
 	if options.Trace != nil {
 		rt.trace = newTracer(options.Trace)
 	}
@@ -90,6 +93,14 @@ func (rt *Runtime) Isolated() bool { return rt.options.Isolate }
 // start connects to a driver and finds its devices.
 func (c *call) start() {
 	rt := c.rt
+	remote := len(rt.options.Remote) > 0
+	if remote {
+		env, err := remoteEnvironment(rt.options.Remote)
+		if rt.workerConfig.Env = env; err != nil {
+			c.fail(INVALID_VALUE, "%v", err)
+			return
+		}
+	}
 	d, err := rt.connect()
 	if err != nil {
 		c.noDriver(err)
@@ -101,7 +112,12 @@ func (c *call) start() {
 		rt.sweepAfterGC()
 	}
 	rt.byID = map[driver.Handle]*record{}
-	if c.discover(); c.err != nil && rt.driver == d {
+	if remote {
+		c.discoverRemote()
+	} else {
+		c.discover()
+	}
+	if c.err != nil && rt.driver == d {
 		rt.disconnect()
 	}
 }
@@ -110,6 +126,7 @@ func (c *call) start() {
 func (rt *Runtime) disconnect() {
 	rt.driver.Close()
 	rt.driver, rt.byID, rt.dropped, rt.unsetEvents = nil, nil, nil, nil
+	rt.flights, rt.lastKernel, rt.abandoned = nil, "", false
 	rt.generation++
 	rt.failPending()
 }

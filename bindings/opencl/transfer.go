@@ -77,6 +77,10 @@ func (q *Queue) Write(ctx context.Context, b *Buffer, offset int, src []byte, wa
 type enqueueTransfer func(b *Buffer, offset int, host []byte, wait ...*Event) (*Event, error)
 
 func (q *Queue) transfer(ctx context.Context, enqueue enqueueTransfer, b *Buffer, offset int, host []byte, wait []*Event) (*Event, error) {
+	// A transfer that does not fit is refused whole, below.
+	if q.rt.options.Isolate && len(host) > 0 && b != nil && offset >= 0 && len(host) <= b.bytes-offset {
+		return q.transferInParts(ctx, enqueue, b, offset, host, wait)
+	}
 	e, err := enqueue(b, offset, host, wait...)
 	if err != nil {
 		return nil, err

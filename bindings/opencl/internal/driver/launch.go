@@ -5,8 +5,6 @@ type Launch struct {
 	Header
 	// Tail holds Releases events to release, Waits events to wait for, and then Args arguments.
 	Tail []uint64
-	// Name is the kernel's, for the report of a crash.
-	Name string
 }
 
 // Header is the fixed part of a Launch, laid out as struct launch in native.h.

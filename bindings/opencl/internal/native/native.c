@@ -61,7 +61,8 @@ enum { BY_VALUE, LOCAL, SVM };
 struct result clrepl_launch(const struct launch *l, const uint64_t *a) {
   struct result r = {0, 0};
   void *kernel = (void *)(uintptr_t)l->kernel, *event = NULL;
-  for (uint64_t i = 0; i < l->releases; i++) clReleaseEvent(P(i));
+  for (uint64_t i = 0; i < l->releases; i++)
+    if (a[i]) clReleaseEvent(P(i));
   a += l->releases;
   void *waits = l->waits ? (void *)a : NULL;
   a += l->waits;

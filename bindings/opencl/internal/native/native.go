@@ -31,18 +31,25 @@ import (
 var _ [unsafe.Sizeof(uintptr(0)) - 8]struct{}
 
 var (
-	loadOnce   sync.Once
-	loaderName string
-	loadErr    error
-	hintOnce   sync.Once
-	owners     atomic.Uint32
+	loadOnce      sync.Once
+	loaderName    string
+	loadErr       error
+	chosenLibrary string
+	hintOnce      sync.Once
+	owners        atomic.Uint32
 	// Drivers set themselves up in their first calls, and not all do so safely in parallel.
 	discovery sync.Mutex
 	// loans keeps each Pinner reachable, because collecting one that still pins is fatal.
 	loans sync.Map
 )
 
+// UseLibrary names the OpenCL library of the whole process, before Load.
+func UseLibrary(name string) { chosenLibrary = name }
+
 func loaderNames() []string {
+	if chosenLibrary != "" {
+		return []string{chosenLibrary}
+	}
 	switch runtime.GOOS {
 	case "darwin":
 		return []string{"/System/Library/Frameworks/OpenCL.framework/OpenCL", "libOpenCL.dylib"}
@@ -56,7 +63,7 @@ func loaderNames() []string {
 func Load() (string, error) {
 	loadOnce.Do(func() {
 		// A library that is linked or preloaded, as by the oclgrind command, comes first.
-		if C.clrepl_open(nil); C.clrepl_bind() != 0 {
+		if C.clrepl_open(nil); chosenLibrary == "" && C.clrepl_bind() != 0 {
 			loaderName = "the library that the process started with"
 			return
 		}
@@ -95,6 +102,9 @@ func open(name string, with func(*C.char) *C.char) error {
 
 // HintOnFault makes a fault in the driver print a line of advice before it ends the process.
 func HintOnFault() { hintOnce.Do(func() { C.clrepl_hint_on_fault() }) }
+
+// DieQuietly makes a fault end the process by its signal, with no Go traceback and no core file.
+func DieQuietly() { C.clrepl_die_quietly() }
 
 // Pointer returns a handle or address of this driver as C has it.
 func Pointer(address uint64) unsafe.Pointer { return C.pointer(C.uint64_t(address)) }

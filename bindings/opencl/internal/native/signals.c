@@ -5,9 +5,11 @@
 #ifdef _WIN32
 struct result clrepl_guarded_call(int fn, const uint64_t *a) { return clrepl_call(fn, a); }
 void clrepl_hint_on_fault(void) {}
+void clrepl_die_quietly(void) {}
 #else
 #include <pthread.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { CLASSIC_SIGNALS = 32 };
@@ -64,8 +66,14 @@ static void on_fault(int sig, siginfo_t *info, void *context) {
   chained[sig].sa_sigaction(sig, info, context);
 }
 
+static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGABRT, SIGTRAP};
+
+void clrepl_die_quietly(void) {
+  setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+  for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) signal(faults[i], SIG_DFL);
+}
+
 void clrepl_hint_on_fault(void) {
-  static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGABRT};
   for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
     int sig = faults[i];
     if (sigaction(sig, NULL, &chained[sig]) || !(chained[sig].sa_flags & SA_SIGINFO)) continue;

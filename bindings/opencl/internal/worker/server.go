@@ -1,0 +1,165 @@
+//go:build unix
+
+package worker
+
+import (
+	"bufio"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
+	"github.com/clrepl/clrepl/bindings/opencl/internal/native"
+)
+
+const processName = "clrepl-opencl-worker"
+
+// The files that a worker starts with.
+const (
+	socketFD = 3 + iota
+	lifelineFD
+	arenaFD
+)
+
+func init() {
+	if len(os.Args) == 2 && os.Args[0] == processName {
+		go serve(os.Args[1])
+		_, _ = pollable(lifelineFD).Read(make([]byte, 1)) // it returns when the parent has gone
+		quit()
+	}
+}
+
+// quit ends the worker and the linkers that its driver has started.
+func quit() {
+	_ = syscall.Kill(-os.Getpid(), syscall.SIGKILL) // it fails only if this is no worker
+	os.Exit(1)
+}
+
+type server struct {
+	socket  *os.File
+	driver  *native.Driver
+	writing sync.Mutex
+	events  map[uint64]uint64 // by their provisional numbers
+	refusal atomic.Int32      // of a launch that was not waited for
+}
+
+func serve(library string) {
+	defer quit()
+	for _, fd := range []int{socketFD, lifelineFD, arenaFD} {
+		unix.CloseOnExec(fd)
+	}
+	native.DieQuietly()
+	s := &server{socket: pollable(socketFD), events: map[uint64]uint64{}}
+	for in := bufio.NewReaderSize(s.socket, maxOutbox); ; {
+		id, r, err := readFrame(in)
+		if err != nil {
+			return
+		}
+		switch r.word() {
+		case opHello:
+			s.reply(id, s.hello(library))
+		case opCall:
+			s.call(id, driver.Func(r.word()), r.args())
+		case opLaunch:
+			s.launch(id, r)
+		case opCopy:
+			to, from, size := r.word(), r.word(), int(r.word())
+			copy(s.driver.View(to, size), s.driver.View(from, size))
+			s.reply(id, nil)
+		case opNotices:
+			var m message
+			for _, n := range s.driver.Notices() {
+				m = m.word(n.Token).bytes([]byte(n.Text))
+			}
+			s.reply(id, m)
+		}
+	}
+}
+
+func (s *server) reply(id uint64, body message) {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	_, _ = s.socket.Write(message{}.frame(id, body)) // the lifeline says when the parent has gone
+}
+
+func (s *server) hello(library string) message {
+	if library != "" {
+		native.UseLibrary(library)
+	}
+	memory, err := mapArena(arenaFD)
+	if err == nil {
+		s.driver, err = native.Open()
+	}
+	if err != nil {
+		return message{}.word(0).bytes([]byte(err.Error()))
+	}
+	return message{}.word(uint64(addressOf(memory))).bytes(nil)
+}
+
+func (s *server) resolve(handles []uint64) {
+	for i, h := range handles {
+		if h&provisional != 0 {
+			handles[i] = s.events[h]
+		}
+	}
+}
+
+// mayBlock reports whether a call can take long, so that others must be able to overtake it.
+func mayBlock(fn driver.Func) bool {
+	switch fn {
+	case driver.Finish, driver.WaitForEvents, driver.Flush, driver.BuildProgram, driver.CompileProgram, driver.LinkProgram:
+		return true
+	}
+	return strings.HasPrefix(fn.String(), "clEnqueue")
+}
+
+func (s *server) call(id uint64, fn driver.Func, args []driver.Arg) {
+	for i := range args {
+		switch arg := &args[i]; arg.Kind {
+		case driver.KindObject:
+			s.resolve(unsafe.Slice(&arg.Word, 1))
+		case driver.KindObjects:
+			s.resolve(driver.Values[uint64](arg.Data))
+		}
+	}
+	run := func() {
+		result, _ := s.driver.Call(fn, args) // a call in this process always comes back
+		if fn == driver.Finish || fn == driver.WaitForEvents {
+			if status := s.refusal.Swap(0); status != 0 {
+				result.Status = status
+			}
+		}
+		s.reply(id, message{}.result(result, args))
+	}
+	if mayBlock(fn) {
+		go run()
+	} else {
+		run()
+	}
+}
+
+func (s *server) launch(id uint64, r *reader) {
+	var l driver.Launch
+	event, header := r.word(), driver.Bytes(unsafe.Slice(&l.Header, 1))
+	copy(header, r.take(uint64(len(header))))
+	l.Tail = driver.Values[uint64](r.rest)
+	for i, h := range l.Tail[:l.Releases] {
+		s.resolve(l.Tail[i : i+1])
+		delete(s.events, h)
+	}
+	s.resolve(l.Tail[l.Releases:][:l.Waits])
+	result, _ := s.driver.Launch(&l)
+	switch {
+	case id != 0:
+		s.reply(id, message{}.result(result, nil))
+	case result.Status != 0:
+		s.refusal.CompareAndSwap(0, result.Status)
+	case event != 0:
+		s.events[event] = result.Value
+	}
+}
