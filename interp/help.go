@@ -2,6 +2,7 @@ package interp
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -35,7 +36,11 @@ func (in *Interp) Help(name string) (help Help, ok bool) {
 		lambda := closure.Proto.Source.(*compile.Source).Lambda
 		return Help{Name: name, Sig: ir.Usage(name, lambda), Doc: commentAbove(lambda.Pos), Pos: Position{lambda.Pos}}, true
 	} else if native := vm.AsNative(v); ok && native != nil && native.Text != "" {
-		return Help{Name: name, Sig: strings.Replace(native.Text, native.Name, name, 1)}, true
+		help = Help{Name: name, Sig: strings.Replace(native.Text, native.Name, name, 1)}
+		if data, ok := native.Data.(fmt.Stringer); ok {
+			help.Doc = data.String()
+		}
+		return help, true
 	}
 	return Help{}, false
 }

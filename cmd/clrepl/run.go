@@ -21,8 +21,9 @@ import (
 
 func modules() []*interp.Module {
 	return slices.Concat(
-		stdlib.Modules(), lab.Modules(),
+		stdlib.Modules(),
 		cl.Modules(),
+		lab.Modules(),
 	)
 }
 

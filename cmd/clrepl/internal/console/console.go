@@ -40,8 +40,8 @@ type Output struct {
 // New takes charge of these files.
 func New(in, out, errs *os.File) *Console {
 	const bufferSize = 64 << 10
-	c := &Console{In: newInput(in), buffer: bufio.NewWriterSize(out, bufferSize)}
-	c.Out, c.Err = c.newOutput(out), c.newOutput(errs)
+	c := &Console{buffer: bufio.NewWriterSize(out, bufferSize)}
+	c.In, c.Out, c.Err = newInput(in, c.lineEnded), c.newOutput(out), c.newOutput(errs)
 	return c
 }
 
@@ -100,6 +100,9 @@ func (o *Output) File() *os.File {
 	return o.file
 }
 
+// Fd lets libraries see whether they write to a terminal.
+func (o *Output) Fd() uintptr { return o.file.Fd() }
+
 // EndLine finishes a line that output has left open.
 func (o *Output) EndLine() {
 	o.console.mutex.Lock()
@@ -113,10 +116,14 @@ func (o *Output) EndLine() {
 // Prompt writes text that the user's own newline will end.
 func (o *Output) Prompt(text string) error {
 	_, err := io.WriteString(o, text)
-	o.console.mutex.Lock()
-	o.console.midLine = false
-	o.console.mutex.Unlock()
+	o.console.lineEnded()
 	return errors.Join(err, o.Flush())
+}
+
+func (c *Console) lineEnded() {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.midLine = false
 }
 
 // Size is that of the terminal. Where it is not known, it is the traditional one.

@@ -21,16 +21,20 @@ type Input struct {
 	file   *os.File
 	fd     int
 	unread []byte
-	lines  int // taken so far
+	lines  int    // taken so far
+	echoed func() // told when a terminal has shown the end of a line
 }
 
-func newInput(file *os.File) *Input {
+func newInput(file *os.File, echoed func()) *Input {
 	fd := int(file.Fd())
-	return &Input{IsTerminal: term.IsTerminal(fd), file: file, fd: fd}
+	return &Input{IsTerminal: term.IsTerminal(fd), file: file, fd: fd, echoed: echoed}
 }
 
 // File is the file itself, for a reader that has it to itself.
 func (in *Input) File() *os.File { return in.file }
+
+// Fd lets libraries see whether they read from a terminal.
+func (in *Input) Fd() uintptr { return uintptr(in.fd) }
 
 // Lines counts the lines that have been read.
 func (in *Input) Lines() int { return in.lines }
@@ -91,6 +95,9 @@ func (in *Input) ReadContext(ctx context.Context, p []byte) (int, error) {
 	}
 	in.Skip(copy(p, data[:end+1]))
 	in.lines++
+	if in.IsTerminal && p[end] == '\n' {
+		in.echoed()
+	}
 	p[end] = '\n'
 	return end + 1, nil
 }

@@ -112,6 +112,14 @@ func (e *Editor) Read(prompt string, language Language) (entry string, err error
 	if err := e.console.EnterRaw(); err != nil {
 		return "", err
 	}
+	entry, err = e.edit(prompt, language)
+	if restoreErr := e.console.Restore(); restoreErr != nil && !errors.Is(err, io.EOF) {
+		return "", restoreErr
+	}
+	return entry, err
+}
+
+func (e *Editor) edit(prompt string, language Language) (entry string, err error) {
 	e.locked(func() {
 		e.reading, e.language, e.prompt = true, language, prompt
 		e.draft, e.undo, e.recall = draft{}, nil, recall{}
@@ -123,9 +131,6 @@ func (e *Editor) Read(prompt string, language Language) (entry string, err error
 			e.reading, entry, err = false, "", io.EOF
 		}
 	})
-	if restoreErr := e.console.Restore(); !errors.Is(err, io.EOF) && restoreErr != nil {
-		return "", restoreErr
-	}
 	return entry, err
 }
 
@@ -143,6 +148,9 @@ func (e *Editor) suspend() {
 func (e *Editor) beforeKey(code rune) (rune, bool) {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
+	if code == 0 { // the end of the input
+		return code, true
+	}
 	k := e.keys.explain(code)
 	was := e.draft
 	passed := e.press(k)

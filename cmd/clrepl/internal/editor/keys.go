@@ -62,7 +62,7 @@ func (e *Editor) press(k key) rune {
 		e.draft, e.undo = e.undo[len(e.undo)-1], e.undo[:len(e.undo)-1]
 	case code == readline.CharCtrlL:
 		e.screen.clear()
-	case code == 0 || code >= ' ' || code < 0 && code > keyText || strings.ContainsRune(lineKeys, code):
+	case code >= ' ' || code < 0 && code > keyText || strings.ContainsRune(lineKeys, code):
 		return code
 	}
 	return keyTaken

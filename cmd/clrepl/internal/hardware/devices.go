@@ -1,4 +1,4 @@
-// Package hardware describes devices and other OpenCL objects to people, and examines an installation.
+// Package hardware lists the devices, and examines how OpenCL is installed.
 package hardware
 
 import (

@@ -6,7 +6,6 @@ import (
 
 	"github.com/clrepl/clrepl/bindings/opencl"
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/hardware"
-	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/cl"
 )
 
@@ -18,16 +17,6 @@ func (s *Session) devices(context.Context, argument) error {
 		hardware.WriteTable(s.Console.Out, devices)
 	}
 	return err
-}
-
-func (s *Session) info(ctx context.Context, arg argument) error {
-	return s.Interp.EvalEach(ctx, s.source, arg.line, arg.code, func(_ string, v interp.Value) error {
-		object, ok := v.Object().(opencl.Object)
-		if !ok {
-			return commandErrorf(",info takes an OpenCL object, such as (current-device), not %s", v)
-		}
-		return hardware.WriteInfo(s.Console.Out, object)
-	})
 }
 
 func (s *Session) objects(context.Context, argument) error {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/console"
+	"github.com/clrepl/clrepl/cmd/clrepl/internal/lisptext"
 	"github.com/clrepl/clrepl/interp"
 )
 
@@ -59,13 +60,13 @@ func (s *Session) usersOf(symbol string, builtins []interp.Help) (names []string
 
 func (s *Session) showHelp(help interp.Help) {
 	out := s.Console.Out
-	fmt.Fprintln(out, out.Paint(console.Bold, console.Wrap(help.Sig, 4, out.Width()+4)))
+	fmt.Fprintln(out, out.Paint(console.Bold, indent(console.Wrap(help.Sig, 0, out.Width()-4), "    ")))
 	if help.Doc != "" {
 		fmt.Fprintln(out, "  "+console.Wrap(help.Doc, 2, out.Width()))
 	}
 	if at := strings.LastIndex(help.Example, " => "); at >= 0 {
 		code, printed := help.Example[:at], help.Example[at+len(" => "):]
-		fmt.Fprintf(out, "\n  > %s\n  %s\n\n", layOutExample(code, out.Width()-4, "\n    "), strings.ReplaceAll(printed, "\n", "\n  "))
+		fmt.Fprintf(out, "\n  > %s\n  %s\n\n", indent(lisptext.LayOut(code, out.Width()-4), "    "), indent(printed, "  "))
 	}
 	if help.Module != "" {
 		s.say("  from %s", help.Module)
@@ -73,6 +74,9 @@ func (s *Session) showHelp(help interp.Help) {
 		s.say("  defined at %s", help.Pos)
 	}
 }
+
+// indent puts margin before each line but the first.
+func indent(text, margin string) string { return strings.ReplaceAll(text, "\n", "\n"+margin) }
 
 func (s *Session) apropos(_ context.Context, arg argument) error {
 	words := strings.Fields(strings.ToLower(strings.Trim(arg.text, `"'`)))

@@ -63,6 +63,9 @@ func (l lisp) Hint(before string) (string, []editor.Span) {
 	if !ok {
 		return "", nil
 	}
+	if declaration, isKernel := strings.CutPrefix(c.help.Doc, "#<kernel "); isKernel && c.current.keyword == "" {
+		return kernelHint(console.Wrap(strings.TrimSuffix(declaration, ">"), 0, l.Console.Out.Width()-1), c.position)
+	}
 	sig, width := c.help.Sig, l.Console.Out.Width()-1
 	shorten := func(text string) string { return text }
 	if console.TextWidth(sig) > width {
@@ -77,34 +80,15 @@ func (l lisp) Hint(before string) (string, []editor.Span) {
 		{Start: len(shorten(sig[:c.current.start])), End: len(shorten(sig[:c.current.end])), Style: console.Bold}}
 }
 
-// layOutExample breaks code that is too wide into indented lines, joined by newline.
-func layOutExample(code string, width int, newline string) string {
-	tokens := lisptext.Scan(code)
-	laid, done, depth := "", 0, 0
-	for i, t := range tokens {
-		gap := code[done:t.Start]
-		column := console.TextWidth(laid[strings.LastIndexByte(laid, '\n')+1:])
-		tooWide := column+len(gap)+console.TextWidth(code[t.Start:formEnd(tokens[i:])]) > width
-		isFirstArgument := i > 1 && tokens[i-2].Kind == lisptext.Open && t.Kind != lisptext.String
-		if strings.Contains(gap, "\n") || gap != "" && (depth == 0 || tooWide && !isFirstArgument && tokens[i-1].Kind != lisptext.Keyword) {
-			gap = "\n" + strings.Repeat(" ", lisptext.Indent(laid))
+// kernelHint marks the parameter at this position in a declaration in C.
+func kernelHint(declaration string, position int) (string, []editor.Span) {
+	spans := []editor.Span{{End: len(declaration), Style: console.Faint}}
+	start := strings.IndexByte(declaration, '(') + 1
+	for i, param := range strings.Split(strings.TrimSuffix(declaration[start:], ")"), ",") {
+		if i == position {
+			spans = append(spans, editor.Span{Start: start, End: start + len(param), Style: console.Bold})
 		}
-		laid, done, depth = laid+gap+code[t.Start:t.End], t.End, depth+nesting(t)
+		start += len(param) + 1
 	}
-	return strings.ReplaceAll(laid, "\n", newline)
-}
-
-func nesting(t lisptext.Token) int {
-	return map[lisptext.Kind]int{lisptext.Open: 1, lisptext.Close: -1}[t.Kind]
-}
-
-// formEnd is the end of the form that the tokens start with, and of the brackets that close after it.
-func formEnd(tokens []lisptext.Token) int {
-	depth := 0
-	for i, t := range tokens[:len(tokens)-1] {
-		if depth += nesting(t); depth <= 0 && t.Kind != lisptext.Prefix && t.Kind != lisptext.Keyword && tokens[i+1].Kind != lisptext.Close {
-			return t.End
-		}
-	}
-	return tokens[len(tokens)-1].End
+	return declaration, spans
 }

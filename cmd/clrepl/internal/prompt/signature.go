@@ -72,6 +72,7 @@ type call struct {
 	help     interp.Help
 	params   []parameter
 	current  parameter // that the cursor is at; the zero one if none
+	position int       // how many positional arguments come before it
 	keywords []string  // given so far
 	inQuote  bool      // whether the cursor is in a quoted list that is the argument
 }
@@ -104,7 +105,7 @@ func (s *Session) callAt(before string, skipLists bool) (c call, ok bool) {
 
 // locate finds the parameter that comes after these arguments.
 func (c *call) locate(text string, args []lisptext.Token) {
-	position, keyword := 0, ""
+	keyword := ""
 	for _, arg := range args {
 		switch {
 		case keyword != "":
@@ -113,9 +114,10 @@ func (c *call) locate(text string, args []lisptext.Token) {
 			keyword = text[arg.Start:arg.End]
 			c.keywords = append(c.keywords, keyword)
 		default:
-			position++
+			c.position++
 		}
 	}
+	position := c.position
 	for _, p := range c.params {
 		if p.keyword != keyword {
 			continue
