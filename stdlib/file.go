@@ -38,6 +38,9 @@ func failure(in *interp.Interp, what, name string, err error) error {
 	} else if !errors.As(err, new(syscall.Errno)) {
 		return err
 	}
+	if errors.Is(err, syscall.ENOTEMPTY) {
+		err = errors.New(err.Error()) // Go counts it as fs.ErrExist, and Racket does not
+	}
 	return &fileError{what, &fs.PathError{Op: what, Path: complete(in, name), Err: err}}
 }
 

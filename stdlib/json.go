@@ -177,7 +177,7 @@ func (w *jsonWriter) value(v interp.Value, depth int) error {
 		}
 	}
 	switch kind := v.Kind(); {
-	case kind == interp.KindBool && v != w.null:
+	case kind == interp.KindBool:
 		w.WriteString(strconv.FormatBool(v.Truthy()))
 	case v == w.null:
 		w.WriteString("null")

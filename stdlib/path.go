@@ -132,12 +132,7 @@ func pathBuiltins() []interp.Builtin {
 		fn("(path->complete-path p:path-string [base:path-string]) -> path", "Puts base, or the current directory, before a relative path.",
 			`(path->complete-path "b" "/a") => #<path:/a/b>`, completePath),
 		onName("(path->directory-path p:path-string) -> path", "Ends p with a separator.", `(path->directory-path "a") => #<path:a/>`,
-			func(name string) interp.Value {
-				if _, _, isDirectory := split(name); isDirectory {
-					return interp.Path(name)
-				}
-				return interp.Path(name + separator)
-			}),
+			func(name string) interp.Value { return interp.Path(asDirectory(name)) }),
 		fn("(simplify-path p:path-string [complete?=#t]) -> path", "Removes dots and doubled separators. Unless told not to, it completes a path that has dots.",
 			`(simplify-path "/a/./b/../c") => #<path:/a/c>`,
 			func(in *interp.Interp, args []interp.Value) (interp.Value, error) {
@@ -147,6 +142,8 @@ func pathBuiltins() []interp.Builtin {
 				}
 				return interp.Path(simplify(name)), nil
 			}),
+		onName("(cleanse-path p:path-string) -> path", "Removes doubled separators.", `(cleanse-path "a//b") => #<path:a/b>`,
+			func(name string) interp.Value { return interp.Path(cleanse(name)) }),
 		onName("(split-path p:path-string) -> base name directory?", "Takes the last name off p. The base is 'relative where nothing stands before it, and #f for the root.",
 			`(split-path "a/b") => #<path:a/> #<path:b> #f`, splitPath),
 		onName("(explode-path p:path-string) -> list", "The names in p.", `(explode-path "a/../b") => '(#<path:a> up #<path:b>)`,
@@ -196,8 +193,8 @@ func checkedPath(name string) (interp.Value, error) {
 }
 
 func isElement(name string) bool {
-	base, _, isDirectory := split(name)
-	return base == "" && !isDirectory
+	_, element, isDirectory := split(name)
+	return element == name && !isDirectory
 }
 
 func buildPath(in *interp.Interp, args []interp.Value) (interp.Value, error) {
@@ -231,21 +228,17 @@ func completePath(in *interp.Interp, args []interp.Value) (interp.Value, error) 
 func splitPath(name string) interp.Value {
 	switch base, element, isDirectory := split(name); {
 	case element == "":
-		return interp.Values(interp.False, interp.Path(separator), interp.False)
+		return interp.Values(interp.False, interp.Path(separator), interp.True)
 	case base == "":
 		return interp.Values(interp.Symbol("relative"), elementValue(element), interp.Bool(isDirectory))
 	default:
-		return interp.Values(interp.Path(asDirectory(cleanse(base))), elementValue(element), interp.Bool(isDirectory))
+		return interp.Values(interp.Path(cleanse(base)), elementValue(element), interp.Bool(isDirectory))
 	}
 }
 
 // cleanse removes doubled separators.
 func cleanse(name string) string {
-	elements := explode(name)
-	if filepath.IsAbs(name) {
-		return elements[0] + strings.Join(elements[1:], separator)
-	}
-	return strings.Join(elements, separator)
+	return string(slices.CompactFunc([]byte(name), func(a, b byte) bool { return os.IsPathSeparator(a) && os.IsPathSeparator(b) }))
 }
 
 // extension is that of one name, with its dot. A leading dot starts none.
@@ -266,7 +259,7 @@ func withExtension(name string, replace func(old string) string) (interp.Value, 
 		return interp.Void, interp.ContractErrorf("cannot add an extension to a root or a dot\n  path: %s", name)
 	}
 	old := extension(element)
-	return checkedPath(base + strings.TrimSuffix(element, old) + replace(old))
+	return checkedPath(cleanse(base) + strings.TrimSuffix(element, old) + replace(old))
 }
 
 func fileName(name string) string {
@@ -283,13 +276,11 @@ func pathOrFalse(name string) interp.Value {
 	return interp.Path(name)
 }
 
-func extensionFrom(skip int) func(string) interp.Value {
-	return func(name string) interp.Value {
-		if found := extension(fileName(name)); len(found) > skip {
-			return interp.Bytes([]byte(found[skip:]))
-		}
+func extensionOrFalse(dotted string, skip int) interp.Value {
+	if len(dotted) < len(".x") {
 		return interp.False
 	}
+	return interp.Bytes([]byte(dotted[skip:]))
 }
 
 func pathLibraryBuiltins() []interp.Builtin {
@@ -298,8 +289,13 @@ func pathLibraryBuiltins() []interp.Builtin {
 			func(name string) interp.Value { return pathOrFalse(fileName(name)) }),
 		onName("(path-only p:path-string) -> path or #f", "The folder part of p.", `(path-only "a/b.cl") => #<path:a/>`,
 			func(name string) interp.Value { return pathOrFalse(strings.TrimSuffix(name, fileName(name))) }),
-		onName("(path-get-extension p:path-string) -> bytes or #f", "The extension of p, with its dot.", `(path-get-extension "a.tar.gz") => #".gz"`, extensionFrom(0)),
-		onName("(filename-extension p:path-string) -> bytes or #f", "The extension of p, without its dot.", `(filename-extension "a.cl") => #"cl"`, extensionFrom(1)),
+		onName("(path-get-extension p:path-string) -> bytes or #f", "The extension of p, with its dot.", `(path-get-extension "a.tar.gz") => #".gz"`,
+			func(name string) interp.Value {
+				_, element, _ := split(name)
+				return extensionOrFalse(extension(element), 0)
+			}),
+		onName("(filename-extension p:path-string) -> bytes or #f", "The extension of p, without its dot.", `(filename-extension "a.cl") => #"cl"`,
+			func(name string) interp.Value { return extensionOrFalse(filepath.Ext(fileName(name)), 1) }),
 		pure("(path-has-extension? p:path-string extension:string|bytes) -> boolean", "Tells whether the last name in p ends so.", `(path-has-extension? "a.cl" ".cl") => #t`,
 			func(args []interp.Value) interp.Value {
 				stem, found := strings.CutSuffix(fileName(nameOf(args[0])), args[1].Text())
@@ -307,7 +303,7 @@ func pathLibraryBuiltins() []interp.Builtin {
 			}),
 		pure("(path-element? v) -> boolean", "Tells whether v is a path that is one name.", `(path-element? (build-path "a" "b")) => #f`,
 			func(args []interp.Value) interp.Value {
-				return interp.Bool(isPath(args[0]) && isElement(nameOf(args[0])))
+				return interp.Bool(isPath(args[0]) && isElement(strings.TrimRightFunc(nameOf(args[0]), isSeparator)))
 			}),
 		fn("(simple-form-path p:path-string) -> path", "Completes and simplifies p.", `(simple-form-path "/a/../b") => #<path:/b>`,
 			func(in *interp.Interp, args []interp.Value) (interp.Value, error) {
@@ -342,7 +338,7 @@ func findRelativePath(args []interp.Value) interp.Value {
 	steps := append(slices.Repeat([]string{".."}, len(from)-shared), to[shared:]...)
 	switch {
 	case shared == 0, shared == 1 && isSet(args[2]), len(steps) == 0 && args[3].Truthy():
-		return interp.Path(name)
+		return args[1]
 	case len(steps) == 0:
 		return interp.Path(".")
 	}

@@ -16,6 +16,7 @@ var modules = []*interp.Module{
 	{Name: "racket/base", Builtins: fileBuiltins},
 	{Name: "racket/base", Types: portTypes, Builtins: filePortBuiltins, Source: filePortSource},
 	{Name: "racket/base", Builtins: environmentBuiltins},
+	{Name: "racket/base", Builtins: digestBuiltins},
 	{Name: "racket/base", Builtins: dateStructBuiltins, Source: dateStructSource},
 	{Name: "racket/path", Doc: "The parts of paths, and paths between them.", Builtins: pathLibraryBuiltins},
 	{Name: "racket/runtime-path", Doc: "Paths relative to the script.", Builtins: runtimePathBuiltins, Source: runtimePathSource},

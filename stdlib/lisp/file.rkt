@@ -31,11 +31,16 @@
        (copy-directory/files (build-path from name) (build-path to name)))]
     [else (copy-file from to)]))
 
-(define (find-files wanted? [start #f])
-  (define (walk paths found)
-    (for/fold ([found found]) ([path (in-list paths)])
-      (define more (if (wanted? path) (cons path found) found))
-      (if (eq? (file-or-directory-type path #t) 'directory)
-          (walk (directory-list path #:build? #t) more)
-          more)))
-  (reverse (walk (if start (list (build-path start)) (directory-list)) '())))
+(define (fold-files visit initial [start #f] [follow-links? #t])
+  (let walk ([paths (if start (list (build-path start)) (directory-list))] [result initial])
+    (for/fold ([result result]) ([path (in-list paths)])
+      (define kind
+        (cond
+          [(and (eq? (file-or-directory-type path #t) 'link) (not follow-links?)) 'link]
+          [(directory-exists? path) 'dir]
+          [else 'file]))
+      (define-values (next enter?) (call-with-values (λ () (visit path kind result)) (λ (next [enter? #t]) (values next enter?))))
+      (if (and enter? (eq? kind 'dir)) (walk (directory-list path #:build? #t) next) next))))
+
+(define (find-files wanted? [start #f] #:follow-links? [follow-links? #f])
+  (reverse (fold-files (λ (path kind found) (if (wanted? path) (cons path found) found)) '() start follow-links?)))

@@ -19,6 +19,8 @@ type Matcher struct {
 	Text string
 	// SawEnd is set once a search has reached the end of Text, so that more of it could change the result.
 	SawEnd bool
+	// EndAfter, unless negative, is a position that a match must end beyond.
+	EndAfter int
 
 	budget    Budget
 	unspent   int
@@ -33,7 +35,7 @@ type crumb struct{ pc, position, floor int }
 
 // Matcher prepares to search text.
 func (re *Regexp) Matcher(text string, budget Budget) *Matcher {
-	return &Matcher{Regexp: re, Text: text, budget: budget, positions: make([]int, re.slots)}
+	return &Matcher{Regexp: re, Text: text, EndAfter: -1, budget: budget, positions: make([]int, re.slots)}
 }
 
 // Find gives the first match that starts at from or later, as the start and end of the whole and
@@ -137,7 +139,7 @@ func (m *Matcher) run(pc, position, mustEnd int) (end int, matched bool) {
 				pc = in.other
 			}
 		case opReturn:
-			if ok = mustEnd < 0 || position == mustEnd; ok {
+			if ok = (mustEnd < 0 || position == mustEnd) && (pc < len(m.code) || position > m.EndAfter); ok {
 				m.work(len(m.trail) - base)
 				m.trail = m.trail[:base+len(slices.DeleteFunc(m.trail[base:], func(c crumb) bool { return c.pc >= 0 }))]
 				return position, true

@@ -119,8 +119,8 @@ func (p *parser) repeated(atom *node) *node {
 	case '{':
 		if loop.least = p.number(-1); p.accept(",") {
 			loop.most = p.number(unbounded)
-		} else if loop.least >= 0 {
-			loop.most = loop.least
+		} else {
+			loop.most = max(loop.least, 0)
 		}
 		if loop.least = max(loop.least, 0); !p.accept("}") {
 			refuse("expected digit, `,`, or `}` to end repetition specification started with `{`")
@@ -239,7 +239,7 @@ func (p *parser) brackets(m mode) *set {
 	s := &set{negated: p.accept("^"), ignoreCase: m.ignoreCase}
 	for first := true; first || !p.accept("]"); first = false {
 		if !first && strings.HasPrefix(p.rest, "-") && len(p.rest) > 1 && p.rest[1] != ']' {
-			refuse("misplaced hyphen in square brackets in pattern")
+			refuse("misplaced hyphen within square brackets in pattern")
 		}
 		low, class := p.member()
 		if class != nil {
@@ -249,7 +249,7 @@ func (p *parser) brackets(m mode) *set {
 		high := low
 		if !strings.HasPrefix(p.rest, "-]") && p.accept("-") {
 			if high, class = p.member(); class != nil {
-				refuse("misplaced hyphen in square brackets in pattern")
+				refuse("misplaced hyphen within square brackets in pattern")
 			} else if high < low {
 				refuse("invalid range within square brackets in pattern")
 			}

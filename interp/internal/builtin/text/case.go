@@ -63,7 +63,6 @@ func foldcase(s string) string {
 	return cases.Fold().String(s)
 }
 
-// titlecase takes a word to be cased letters, with apostrophes and the like between them.
 func titlecase(s string) string {
 	var out strings.Builder
 	title := cases.Title(language.Und)
@@ -72,10 +71,7 @@ func titlecase(s string) string {
 		if start < 0 {
 			break
 		}
-		length := strings.IndexFunc(s[start:], func(r rune) bool { return !isCased(r) && !isCaseIgnorable(r) })
-		if length < 0 {
-			length = len(s) - start
-		}
+		length := wordLength(s[start:])
 		word := s[start : start+length]
 		_, first := utf8.DecodeRuneInString(word)
 		out.WriteString(s[:start] + title.String(word[:first]) + strings.TrimPrefix(downcase(word), downcase(word[:first])))
@@ -86,6 +82,16 @@ func titlecase(s string) string {
 
 func isCased(r rune) bool { return isLowerCase(r) || isUpperCase(r) || unicode.IsTitle(r) }
 
-func isCaseIgnorable(r rune) bool {
-	return strings.ContainsRune("'.:·‘’", r) || unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf, unicode.Lm, unicode.Sk)
+// wordLength measures letters, digits and underscores, with an apostrophe or the like between two letters.
+func wordLength(s string) int {
+	var previous rune
+	for i, r := range s {
+		next, _ := utf8.DecodeRuneInString(s[i+utf8.RuneLen(r):])
+		joins := strings.ContainsRune("'.:·‘’", r) && isCased(previous) && isCased(next)
+		if !joins && !isCased(r) && !unicode.In(r, unicode.Nd, unicode.Pc, unicode.M, unicode.Cf, unicode.Lm) {
+			return i
+		}
+		previous = r
+	}
+	return len(s)
 }

@@ -114,8 +114,9 @@ func (s *textSearch) consume(match []int) (skipped string) {
 	return s.Text[:match[0]]
 }
 
-// each visits the matches in order, while visit asks for more.
-func (s *textSearch) each(visit func(match []int) (more bool, err error)) error {
+// each visits the matches in order, while visit asks for more. After an empty match Racket tries
+// for a longer one at the same place, but not when it replaces.
+func (s *textSearch) each(replacing bool, visit func(match []int) (more bool, err error)) error {
 	if s.port != nil {
 		if _, err := s.peek(math.MaxInt); err != nil {
 			return err
@@ -128,8 +129,10 @@ func (s *textSearch) each(visit func(match []int) (more bool, err error)) error 
 		if match == nil {
 			return err
 		}
-		if from = match[1]; match[0] == from {
+		if from = match[1]; match[0] == from && replacing {
 			from = s.After(from)
+		} else if match[0] == from {
+			s.EndAfter = from
 		}
 		if more, err := visit(match); !more || err != nil {
 			return err
@@ -221,7 +224,7 @@ func (s *textSearch) all(report reporter, choose value.Value, gaps bool) (value.
 	}
 	var list value.ListBuilder
 	passed := 0
-	err := s.each(func(match []int) (bool, error) {
+	err := s.each(false, func(match []int) (bool, error) {
 		if gaps {
 			list.Add(report(s, passed, match[0]))
 		}

@@ -168,7 +168,7 @@ func replace(m *vm.Machine, pattern, input, insert, start, end value.Value, all 
 func (s *textSearch) replace(all bool, insert func(out []byte, match []int) ([]byte, error)) (string, error) {
 	var out []byte
 	copied := 0
-	err := s.each(func(match []int) (more bool, err error) {
+	err := s.each(true, func(match []int) (more bool, err error) {
 		out, err = insert(append(out, s.Text[copied:match[0]]...), match)
 		copied = match[1]
 		return all, err

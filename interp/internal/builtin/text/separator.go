@@ -2,7 +2,6 @@ package text
 
 import (
 	"strings"
-	"unicode"
 
 	"github.com/clrepl/clrepl/interp/internal/library"
 	"github.com/clrepl/clrepl/interp/internal/regex"
@@ -95,11 +94,12 @@ func (sep separator) edge(before, text, after string, side, fallback int) (int, 
 
 func (sep separator) trim(text string, left, right bool) (_ string, err error) {
 	if sep.isWhitespace {
+		const whitespace = " \t\n\f\r"
 		if left {
-			text = strings.TrimLeftFunc(text, unicode.IsSpace)
+			text = strings.TrimLeft(text, whitespace)
 		}
 		if right {
-			text = strings.TrimRightFunc(text, unicode.IsSpace)
+			text = strings.TrimRight(text, whitespace)
 		}
 		return text, nil
 	}
@@ -115,12 +115,16 @@ func (sep separator) trim(text string, left, right bool) (_ string, err error) {
 
 func (sep separator) split(text string, trim bool) (value.Value, error) {
 	text, err := sep.trim(text, trim, trim)
-	if err != nil || text == "" {
-		return value.Null, err
+	if err != nil {
+		return value.Void, err
 	}
 	s, err := sep.search("", text, "")
 	if err != nil {
 		return value.Void, err
 	}
-	return s.split(nil)
+	parts, err := s.split(nil)
+	if text == "" && err == nil && parts.Pair().Cdr == value.Null {
+		return value.Null, nil
+	}
+	return parts, err
 }

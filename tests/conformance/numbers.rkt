@@ -1,0 +1,26 @@
+#lang racket
+;; Numbers and their printing, racket/math, racket/flonum and racket/fixnum.
+(require "support/table.rkt" racket/flonum racket/fixnum)
+
+(table
+ (list 1.0 -0.0 0.1 1e21 1e20 123456789012345678901.0 1e-7 0.0001 1.5e300 5e-324 +inf.0 +nan.0 100000.0 1e10 (/ 6 4) #xFF #b-101 #e1.5 #i1/4 .5 1. 1e3 #e1e3)
+ (list (+) (*) (- 1) (/ 2) (/ 0.0) (- 0.0) (+ 1/2 0.5) (* 0 +inf.0) (* 0 1.5) (+ 0 -0.0) (/ 0 2.0) (/ 1 3 2) (max 1 2.0) (min 1 +nan.0) (- 1/2 1/2))
+ (list (+ 9223372036854775807 1) (- -9223372036854775808 1) (* 4294967296 4294967296) (- -9223372036854775808) (abs -9223372036854775808) (quotient -9223372036854775808 -1))
+ (for/list ([f (list quotient remainder modulo)]) (list (f 7 2) (f -7 2) (f 7 -2) (f 7.0 2) (f (expt 10 20) -7))) (quotient/remainder 7 2) (list (gcd) (gcd 12 18) (lcm 4 6) (gcd 4.0 6))
+ (list (= 1 1.0) (eqv? 1 1.0) (equal? 0.0 -0.0) (= +nan.0 +nan.0) (eqv? +nan.0 +nan.0) (< 1 2 2) (= 9007199254740993 9007199254740992.0) (< 1/3 0.3333333333333333) (equal? (expt 2 70) (expt 2 70)))
+ (for/list ([f (list round floor ceiling truncate exact-round)]) (map f '(2.5 3.5 -2.5 -0.4 7/2 5/2 3)))
+ (list (exact->inexact 1/3) (inexact->exact 0.1) (inexact->exact 1e20) (exact->inexact (expt 10 400)) (numerator 0.75) (denominator 6/4) (rationalize 0.3 1/10) (real->double-flonum 1))
+ (list (sqrt 16) (sqrt 1/4) (sqrt 2) (sqrt 16.0) (sqrt (expt 10 40)) (sqrt -0.0) (integer-sqrt 17) (expt 2 100) (expt 2 -2) (expt 2.0 3) (expt 4 1/2) (expt 0 0) (expt 0.0 0) (expt 2 0.5) (expt 1 +nan.0) (expt -1 (expt 10 30)))
+ (list (exp 0) (exp 1) (log 1) (log 2) (log 8 2) (log 0.0) (round (log (expt 10 400))) (sin 0) (cos 0) (sin pi) (tan 1) (asin 1) (acos 1) (atan 1) (atan 1 -1) (atan 0 1) (atan 0.0 -1))
+ (for/list ([test (list integer? rational? real? exact-integer? exact-nonnegative-integer? exact-positive-integer? inexact-real? flonum? natural?)]) (map test '(0 -1 2.0 1/2 +inf.0 a)))
+ (list (bitwise-and -1 255) (bitwise-ior 1 (expt 2 70)) (bitwise-xor 5 3) (bitwise-not 0) (arithmetic-shift 1 64) (arithmetic-shift -5 -1) (arithmetic-shift 1 -100) (integer-length -256) (bitwise-bit-field 255 2 4))
+ (list (number->string 255 16) (number->string -1/2 2) (number->string 1e100)) (map string->number '("12" "-1.5e2" "1/2" "1/0" "abc" "" "#xff" "+inf.0" " 1" "1e400" "-" "1_0")) (string->number "ff" 16)
+ (list (integer->integer-bytes 258 2 #f #t) (integer-bytes->integer #"\377\377" #t) (real->floating-point-bytes 1.0 4 #t) (floating-point-bytes->real #"\315\314\314=" #f))
+ (list pi (sqr 1/2) (sgn -2.5) (sgn 0) (nan? +nan.0) (infinite? -inf.0) (exact-floor 2.7) (degrees->radians 180) (radians->degrees pi) (order-of-magnitude 999) (sinh 1) (cosh 0) (tanh 1000.0))
+ (list (fl+ 1.0 2.0 3.0) (fl/ 1.0 0.0) (flsqrt -1.0) (flexpt 2.0 0.5) (flabs -1.0) (flfloor -1.5) (fllog 0.0) (->fl 3) (fl->exact-integer 3.0) (flsingle 0.1) (fl< 1.0 2.0 3.0) (flmax 1.0 +nan.0))
+ (let ([v (make-flvector 3 1.0)]) (flvector-set! v 1 2.5) (list v (flvector-length v) (flvector-copy v 1) (for/sum ([x (in-flvector v)]) x) (equal? v (flvector 1.0 2.5 1.0))))
+ (for/flvector ([i 3]) (->fl i)) (for/fxvector #:length 3 ([i 2]) (+ i 1)) (for/list ([n (in-fxvector (fxvector 1 2 3))]) n)
+ (list (fx+ 1 2) (fxquotient 7 2) (fxmodulo -7 2) (fxlshift 1 10) (fxrshift -8 1) (fxand 6 3) (fxnot 0) (fx->fl 2) (fl->fx 2.0) (fxabs -1) (fxpopcount 7) (fx< 1 2))
+ (begin (random-seed 42) (list (random 100) (random) (random 5 10) (shuffle '(1 2 3 4))))
+ (/ 1 0) (/ 1.0 0) (modulo 1 0) (quotient 1 0) (remainder 1.0 0) (expt 0 -1) (log 0) (inexact->exact +inf.0) (+ 1 "a") (< 1 'a) (even? 1.5) (fl+ 1 2.0))
+(fails (exact-round +nan.0) (random 0) (number->string 1.5 2) (bitwise-and 1.0 1) (flvector-ref (flvector) 0) (fx+ 1.0 1) (integer->integer-bytes 256 1 #f) (atan 0 0) (max))
