@@ -28,7 +28,10 @@ type app struct {
 	console *console.Console
 }
 
-func main() { os.Exit(run(os.Args[1:], console.New(os.Stdin, os.Stdout, os.Stderr))) }
+func main() {
+	paceCollector()
+	os.Exit(run(os.Args[1:], console.New(os.Stdin, os.Stdout, os.Stderr)))
+}
 
 func run(args []string, c *console.Console) int {
 	defer func() { _ = c.Restore() }() // even in a panic
