@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"strconv"
 	"strings"
 
 	"github.com/clrepl/clrepl/interp/internal/exn"
@@ -30,6 +31,12 @@ func numberToString(m *vm.Machine, args []value.Value) (value.Value, error) {
 		return zero, vm.WrongType("(or/c 2 8 10 16)", radix)
 	case r != 10 && z.IsFlonum() && number.IsFinite(z):
 		return zero, exn.New(exn.Contract, "inexact numbers can only be printed in base 10\n  number: %s\n  requested base: %d", vm.Describe(z), r)
+	}
+	if z.IsFixnum() {
+		digits := strconv.AppendInt(make([]byte, 0, 65), z.Int64(), radix.Int())
+		s, room := value.BlankString(len(digits))
+		copy(room, digits)
+		return s, nil
 	}
 	return compute(m, func(z, radix value.Value) (value.Value, error) {
 		return value.NewString(number.Format(z, radix.Int())), nil

@@ -16,8 +16,8 @@ import (
 
 func caseDecls() []library.Decl {
 	decls := []library.Decl{
-		conversion("string-upcase", "Gives s in capitals.", `"Straße"`, `"STRASSE"`, upcase),
-		conversion("string-downcase", "Gives s in small letters.", `"ABC"`, `"abc"`, downcase),
+		shifting('a', 'A', conversion("string-upcase", "Gives s in capitals.", `"Straße"`, `"STRASSE"`, upcase)),
+		shifting('A', 'a', conversion("string-downcase", "Gives s in small letters.", `"ABC"`, `"abc"`, downcase)),
 		conversion("string-foldcase", "Gives s in the form in which strings are compared without regard to case.", `"Straße"`, `"strasse"`, foldcase),
 		conversion("string-titlecase", "Gives s with a capital at the start of each word, and small letters elsewhere.", `"hello wORLD"`, `"Hello World"`, titlecase),
 	}
@@ -40,6 +40,23 @@ func conversion(name, doc, sample, result string, convert func(string) string) l
 			}
 			return value.NewString(convert(args[0].Text())), nil
 		})
+}
+
+// shifting gives a conversion of case its short way for a word in ASCII: the alphabet at from moves to to.
+func shifting(from, to byte, d library.Decl) library.Decl {
+	d.Quick = func(args []value.Value) (value.Value, bool) {
+		if !args[0].Is(value.KindString) || len(args[0].Text()) > value.ShortString || !isASCII(args[0].Text()) {
+			return value.Value{}, false
+		}
+		s, room := value.BlankString(len(args[0].Text()))
+		for i, c := range room[:copy(room, args[0].Text())] {
+			if c-from < 26 {
+				room[i] = c - from + to
+			}
+		}
+		return s, true
+	}
+	return d
 }
 
 func upcase(s string) string {

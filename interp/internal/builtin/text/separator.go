@@ -118,6 +118,9 @@ func (sep separator) split(text string, trim bool) (value.Value, error) {
 	if err != nil {
 		return value.Void, err
 	}
+	if sep.isWhitespace && trim {
+		return words(sep.m, text)
+	}
 	s, err := sep.search("", text, "")
 	if err != nil {
 		return value.Void, err
@@ -127,4 +130,18 @@ func (sep separator) split(text string, trim bool) (value.Value, error) {
 		return value.Null, nil
 	}
 	return parts, err
+}
+
+// words is the usual split, at runs of \s, without a regexp.
+func words(m *vm.Machine, text string) (value.Value, error) {
+	const wordSize = 64 // a pair and a string
+	var list value.ListBuilder
+	var batch value.StringBatch
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ' ' || r >= '\t' && r <= '\r' && r != '\v' }) {
+		if err := m.Reserve(1, wordSize+len(word)); err != nil {
+			return value.Void, err
+		}
+		list.Add(batch.New(word))
+	}
+	return list.Finish(value.Null), nil
 }

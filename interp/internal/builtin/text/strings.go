@@ -1,7 +1,6 @@
 package text
 
 import (
-	"slices"
 	"strings"
 	"unicode/utf8"
 	"unsafe"
@@ -44,13 +43,13 @@ func stringDecls() []library.Decl {
 			func(_ *vm.Machine, args []value.Value) (value.Value, error) {
 				return value.Int(args[0].Str().Len()), nil
 			}),
-		fn("(string-ref s:string i:index) -> char", "Gives character i of s, counting from 0.", `(string-ref "abc" 1) => #\b`,
-			func(_ *vm.Machine, args []value.Value) (value.Value, error) {
-				if s, i := args[0].Str(), args[1].Int(); i < s.Len() {
-					return value.Char(s.At(i)), nil
+		{Sig: "(string-ref s:string i:index) -> char", Doc: "Gives character i of s, counting from 0.", Example: `(string-ref "abc" 1) => #\b`,
+			Quick: stringRef, Fn: func(_ *vm.Machine, args []value.Value) (value.Value, error) {
+				if c, ok := stringRef(args); ok {
+					return c, nil
 				}
 				return value.Void, badIndex(args[0], args[1])
-			}),
+			}},
 		fn("(string-set! s:mutable-string i:index c:char) -> void", "Replaces character i of s.",
 			`(let ([s (make-string 2 #\a)]) (string-set! s 1 #\b) s) => "ab"`,
 			func(_ *vm.Machine, args []value.Value) (value.Value, error) {
@@ -154,31 +153,16 @@ func appendStrings(m *vm.Machine, parts []value.Value) (value.Value, error) {
 	for _, part := range parts {
 		size += len(part.Text())
 	}
-	s, text, err := allocateString(m, size)
-	if err != nil {
-		return value.Void, err
+	if size > value.ShortString {
+		if err := m.Reserve(size, 1); err != nil {
+			return value.Void, err
+		}
 	}
+	s, room := value.BlankString(size)
 	for _, part := range parts {
-		text = append(text, part.Text()...)
+		room = room[copy(room, part.Text()):]
 	}
-	*s = *value.NewString(unsafe.String(unsafe.SliceData(text), size)).Str()
-	return s.Value(), nil
-}
-
-// allocateString makes a String and room for its text, in one piece when that is short.
-func allocateString(m *vm.Machine, size int) (*value.String, []byte, error) {
-	const short = 24
-	if size <= short {
-		both := new(struct {
-			header value.String
-			room   [short]byte
-		})
-		return &both.header, both.room[:0], nil
-	}
-	if err := m.Reserve(size, 1); err != nil {
-		return nil, nil, err
-	}
-	return new(value.String), slices.Grow([]byte(nil), size), nil
+	return s, nil
 }
 
 func setChars(s *value.String, at int, text string) {
@@ -211,4 +195,11 @@ func isASCII(text string) bool {
 		}
 	}
 	return true
+}
+
+func stringRef(args []value.Value) (value.Value, bool) {
+	if s, i := args[0], args[1]; s.Is(value.KindString) && i.IsFixnum() && uint(i.Int()) < uint(s.Str().Len()) {
+		return value.Char(s.Str().At(i.Int())), true
+	}
+	return value.Value{}, false
 }
