@@ -3,6 +3,7 @@ package vm
 import (
 	"errors"
 	"slices"
+	"strings"
 	"unsafe"
 
 	"github.com/clrepl/clrepl/interp/internal/exn"
@@ -210,7 +211,12 @@ func (m *Machine) Blame(name string, err error) error {
 	}
 	e := exn.Wrap(err)
 	if ended := m.Context().Err(); ended != nil && !e.Fatal {
-		return m.Stopped()
+		stop := exn.Wrap(m.Stopped())
+		// The builtin may add what stopping it has cost.
+		if errors.Is(err, ended) && strings.HasPrefix(e.Message, stop.Message) {
+			stop.Message = e.Message
+		}
+		return stop
 	}
 	return e.From(name)
 }

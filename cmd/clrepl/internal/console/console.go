@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/term"
@@ -20,13 +21,16 @@ type Console struct {
 	In       *Input
 	Out, Err *Output
 
-	mutex    sync.Mutex // for both outputs, which drivers' threads use too
-	buffer   *bufio.Writer
-	timer    *time.Timer
-	waiting  bool // whether the timer is set
-	midLine  bool // whether the last byte to the screen was no newline
-	terminal terminal
-	signals  signals
+	mutex   sync.Mutex // for both outputs, which drivers' threads use too
+	buffer  *bufio.Writer
+	timer   *time.Timer
+	waiting bool // whether the timer is set
+	midLine bool // whether the last byte to the screen was no newline
+	// interruptEchoed is whether the terminal has shown ^C since the last write. It is not under
+	// the mutex, which a write that is stuck may hold.
+	interruptEchoed atomic.Bool
+	terminal        terminal
+	signals         signals
 }
 
 // An Output is standard output or standard error.
@@ -59,6 +63,10 @@ func (o *Output) Write(p []byte) (int, error) {
 	c := o.console
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
+	if o.IsTerminal && c.interruptEchoed.Swap(false) {
+		_, c.midLine = c.buffer.Flush(), false
+		_, _ = o.file.WriteString("\n")
+	}
 	if len(p) > 0 && (o == c.Out || o.IsTerminal) {
 		c.midLine = p[len(p)-1] != '\n'
 	}
@@ -108,7 +116,7 @@ func (o *Output) EndLine() {
 	o.console.mutex.Lock()
 	midLine := o.console.midLine
 	o.console.mutex.Unlock()
-	if midLine {
+	if midLine && !o.console.interruptEchoed.Load() {
 		_, _ = io.WriteString(o, "\n")
 	}
 }

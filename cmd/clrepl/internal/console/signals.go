@@ -62,6 +62,7 @@ func (c *Console) answer(received <-chan os.Signal) {
 		if s != syscall.SIGINT {
 			c.die(s.(syscall.Signal))
 		}
+		c.interruptEchoed.Store(true)
 		c.signals.mutex.Lock()
 		if c.signals.interrupt != nil {
 			c.signals.interrupt(ErrInterrupted)

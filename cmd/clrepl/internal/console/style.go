@@ -98,6 +98,8 @@ func (c *Console) Report(err error) {
 	}
 	if e, ok := errors.AsType[*interp.Error](err); ok {
 		fmt.Fprint(c.Err, c.Err.PaintReport(e.Report()))
+	} else if errors.Is(err, ErrInterrupted) && c.Err.IsTerminal {
+		fmt.Fprintln(c.Err, c.Err.Paint(Red, err.Error()))
 	} else {
 		fmt.Fprintln(c.Err, c.Err.Paint(Red, "clrepl:"), err)
 	}

@@ -23,8 +23,8 @@ import (
 type Language interface {
 	// Finished reports whether Enter should end the entry.
 	Finished(text string) bool
-	// Indent is what a new line after before starts with, and false where space is part of a string.
-	Indent(before string) (indent string, ok bool)
+	// Indent is what this line should start with, and false where space is part of a string.
+	Indent(above, line string) (indent string, ok bool)
 	Paint(text string, cursor int) []Span
 	// Complete gives what could replace before[start:].
 	Complete(before string) (start int, candidates []string)

@@ -17,10 +17,10 @@ import (
 // words is a Language whose entries end with a full stop.
 type words struct{}
 
-func (words) Finished(text string) bool    { return strings.HasSuffix(text, ".") }
-func (words) Indent(string) (string, bool) { return "  ", true }
-func (words) Paint(string, int) []Span     { return nil }
-func (words) Hint(string) (string, []Span) { return "", nil }
+func (words) Finished(text string) bool         { return strings.HasSuffix(text, ".") }
+func (words) Indent(_, _ string) (string, bool) { return "  ", true }
+func (words) Paint(string, int) []Span          { return nil }
+func (words) Hint(string) (string, []Span)      { return "", nil }
 func (words) Complete(before string) (int, []string) {
 	return strings.LastIndexAny(before, " \n") + 1, []string{"été", "étui"}
 }

@@ -27,6 +27,10 @@ func (e *Editor) press(k key) rune {
 		if e.insert("\n"); !k.hurried {
 			e.reindent()
 		}
+	case code == '}' && start > 0 && strings.TrimSpace(e.text[start:e.cursor]) == "":
+		if e.insert("}"); e.reindent() {
+			e.cursor++
+		}
 	case code == readline.CharInterrupt:
 		e.leave("^C")
 		return code
@@ -90,7 +94,7 @@ func (e *Editor) moveToLine(offset int) {
 // reindent gives the cursor's line the space that belongs before it, and reports whether any does.
 func (e *Editor) reindent() bool {
 	start, end := e.lineBounds()
-	indent, ok := e.language.Indent(e.text[:start])
+	indent, ok := e.language.Indent(e.text[:start], e.text[start:end])
 	if ok {
 		e.replace(start, end-len(strings.TrimLeft(e.text[start:end], " \t")), indent)
 	}
@@ -100,7 +104,7 @@ func (e *Editor) reindent() bool {
 // tab completes, indents, or within a string of several lines is itself.
 func (e *Editor) tab(hurried bool) {
 	start, _ := e.lineBounds()
-	_, inCode := e.language.Indent(e.text[:start])
+	_, inCode := e.language.Indent(e.text[:start], "")
 	switch {
 	case e.menu != nil:
 		e.choose(1)

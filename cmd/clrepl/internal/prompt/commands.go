@@ -127,6 +127,7 @@ func (s *Session) time(ctx context.Context, arg argument) error {
 	if err := s.runtime().Finish(ctx); err != nil { // earlier kernels are not this expression's
 		return err
 	}
+	stopMeter := s.runtime().Meter()
 	var elapsed, busy time.Duration
 	start, busyBefore := time.Now(), processorTime()
 	err := s.Interp.EvalEach(ctx, s.source, arg.line, arg.code, func(form string, result interp.Value) error {
@@ -136,11 +137,17 @@ func (s *Session) time(ctx context.Context, arg argument) error {
 		elapsed, busy = time.Since(start), processorTime()-busyBefore // printing is not counted
 		return s.accept(form, result)
 	})
-	if err == nil {
-		s.Console.Out.EndLine()
-		s.say("took %s, with %s of processor time", roughly(elapsed), roughly(busy))
+	onDevice, metered := stopMeter()
+	if err != nil {
+		return err
 	}
-	return err
+	parts := roughly(busy) + " of processor time"
+	if metered {
+		parts += " and " + roughly(onDevice) + " on the device"
+	}
+	s.Console.Out.EndLine()
+	s.say("took %s, with %s", roughly(elapsed), parts)
+	return nil
 }
 
 // say writes a line about what a command did.

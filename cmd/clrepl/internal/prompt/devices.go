@@ -2,10 +2,13 @@ package prompt
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"time"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/hardware"
+	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/cl"
 )
 
@@ -56,9 +59,55 @@ func (s *Session) check(_ context.Context, arg argument) error {
 	return nil
 }
 
-// stopKernels answers Ctrl-C at an empty prompt, behind which a kernel may still be running.
+// awaitDevice gives queued work a moment to end, so that its printf output, its callbacks and its
+// crash come with the entry that queued it. Longer work goes on behind the prompt.
+func (s *Session) awaitDevice(ctx context.Context) error {
+	const patience = time.Second
+	if s.deviceWait != nil && len(s.deviceWait) == 0 {
+		return nil
+	} else if err := s.lateCrash(); err != nil {
+		return err
+	}
+	// A cancelled wait would stop the kernel, so this one is left to end by itself.
+	wait, rt := make(chan error, 1), s.runtime()
+	s.deviceWait = wait
+	go func() { wait <- rt.Finish(context.Background()) }()
+	select {
+	case err := <-wait:
+		s.deviceWait = nil
+		return crashOf(err)
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(patience):
+		s.Console.Out.EndLine()
+		s.say("the device is still busy")
+		return nil
+	}
+}
+
+// lateCrash is that of work which outlasted awaitDevice.
+func (s *Session) lateCrash() error {
+	select {
+	case err := <-s.deviceWait:
+		s.deviceWait = nil
+		return crashOf(err)
+	default:
+		return nil
+	}
+}
+
+// crashOf is err if that is the driver's crash. Other failures are for whoever asks the event.
+func crashOf(err error) error {
+	if e, ok := errors.AsType[*opencl.Error](err); ok && errors.Is(err, opencl.ErrCrashed) {
+		return &interp.Error{Message: e.Message(), Err: err}
+	}
+	return nil
+}
+
+// stopKernels answers Ctrl-C where nothing was waiting for the kernels that run.
 func (s *Session) stopKernels() {
 	if s.runtime().Interrupt() {
+		s.deviceWait = nil
 		s.say("stopped the kernels that were running; buffers have lost their contents")
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/bindings/opencl"
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/console"
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/editor"
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/history"
@@ -64,22 +65,37 @@ func (s *Session) Attempt(ctx context.Context, work func(context.Context) error)
 	defer done()
 	ctx, cancel := WithTimeout(ctx, s.Timeout)
 	defer cancel()
-	err := console.WithCause(ctx, work(ctx))
-	if _, exited := Exited(err); err == nil || exited {
+	s.report(s.lateCrash())
+	err := work(ctx)
+	if err == nil {
+		err = s.awaitDevice(ctx)
+	}
+	if err == nil {
+		_, err = s.Interp.Eval(ctx, s.source, "") // for the callbacks that are due
+	}
+	if _, exited := Exited(err); exited {
 		return err
 	}
-	if ctx.Err() != nil {
-		s.runtime().Interrupt() // the script may have been in a loop of its own, and left a kernel running
+	s.report(console.WithCause(ctx, err))
+	if err != nil && ctx.Err() != nil {
+		s.stopKernels()
 	}
-	if errors.Is(ctx.Err(), context.Canceled) && s.Console.In.IsTerminal {
-		fmt.Fprintln(s.promptOutput()) // after the terminal's own ^C
+	if errors.Is(err, opencl.ErrCrashed) || err != nil && ctx.Err() != nil {
+		s.deviceWait = nil // it would only say the same
 	}
-	if e, ok := errors.AsType[*interp.Error](err); ok {
-		s.noteError(e)
-		err = s.abridge(e)
-	}
-	s.Console.Report(err)
 	return nil
+}
+
+// report shows err, if there is one, and keeps it for ,trace unless it is only a slip in a command.
+func (s *Session) report(err error) {
+	if e, ok := errors.AsType[*interp.Error](err); ok {
+		if err = s.abridge(e); e.Pos.IsValid() || len(e.Trace) > 0 {
+			s.lastError = e
+		}
+	}
+	if err != nil {
+		s.Console.Report(err)
+	}
 }
 
 // abridge leaves to ,trace the last frame where that is only the entry itself.
@@ -94,6 +110,7 @@ func (s *Session) abridge(e *interp.Error) *interp.Error {
 // Interact runs entries until the input ends, or one asks to leave. An error does not end it.
 func (s *Session) Interact(ctx context.Context) error {
 	s.interactive, s.source = true, "repl"
+	defer s.runtime().Interrupt() // no one is left to want what is still running
 	if s.Console.CanEdit() {
 		return s.interactWithEditor(ctx)
 	}
@@ -173,7 +190,7 @@ func (s *Session) interactPlainly(ctx context.Context) error {
 			fmt.Fprintln(out)
 			return s.Attempt(ctx, s.flush)
 		case errors.Is(err, console.ErrInterrupted):
-			if fmt.Fprintln(out); s.pending.Blank() {
+			if s.pending.Blank() {
 				s.stopKernels()
 			}
 			s.discard()
@@ -190,12 +207,5 @@ func (s *Session) interactPlainly(ctx context.Context) error {
 		}); err != nil {
 			return err
 		}
-	}
-}
-
-// noteError keeps e for ,trace, unless it is only a slip in a command.
-func (s *Session) noteError(e *interp.Error) {
-	if e.Pos.IsValid() || len(e.Trace) > 0 {
-		s.lastError = e
 	}
 }

@@ -22,11 +22,11 @@ func (lisp) Finished(text string) bool {
 	return g.Finished()
 }
 
-func (lisp) Indent(before string) (string, bool) {
-	if tokens := lisptext.Scan(before); len(tokens) > 0 && tokens[len(tokens)-1].Awaits != "" {
+func (lisp) Indent(above, _ string) (string, bool) {
+	if tokens := lisptext.Scan(above); len(tokens) > 0 && tokens[len(tokens)-1].Awaits != "" {
 		return "", false
 	}
-	return strings.Repeat(" ", lisptext.Indent(before)), true
+	return strings.Repeat(" ", lisptext.Indent(above)), true
 }
 
 func (lisp) Paint(text string, cursor int) (spans []editor.Span) {

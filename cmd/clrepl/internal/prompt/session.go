@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/clrepl/clrepl/bindings/opencl"
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/console"
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/lisptext"
 	"github.com/clrepl/clrepl/interp"
@@ -33,6 +34,8 @@ type Session struct {
 	pending     *lisptext.Gatherer // lines that are not yet whole forms
 	pendingLine int
 	inModule    bool // whether they began with #lang, and so need all the rest
+
+	deviceWait chan error // gets the outcome of work that is still on a device
 
 	journal   journal
 	lastError *interp.Error
@@ -161,6 +164,11 @@ func (s *Session) accept(form string, result interp.Value) error {
 func (s *Session) print(v interp.Value) error {
 	out, width := s.Console.Out, 0
 	if s.interactive {
+		if _, isEvent := v.Object().(*opencl.Event); !isEvent {
+			if err := s.awaitDevice(s.Interp.Context()); err != nil {
+				return err
+			}
+		}
 		out.EndLine()
 		width = out.Width()
 	}
