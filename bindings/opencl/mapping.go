@@ -29,6 +29,13 @@ func (m *Mapping) Pitches() (row, slice int) { return m.rowPitch, m.slicePitch }
 // Object returns what is mapped.
 func (m *Mapping) Object() Object { return m.memory.self }
 
+// Unmapped reports whether the memory has stopped being usable, which an unmap that fails can also cause.
+func (m *Mapping) Unmapped() bool {
+	m.queue.rt.mu.Lock()
+	defer m.queue.rt.mu.Unlock()
+	return m.unmapped
+}
+
 // OnUnmap calls f when the memory stops being usable: in EnqueueUnmap, in the runtime's Close, or now.
 func (m *Mapping) OnUnmap(f func()) {
 	rt := m.queue.rt

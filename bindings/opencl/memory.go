@@ -65,8 +65,8 @@ func (m *memory) details() string {
 }
 
 func (m *memory) ownInfo(_ *call, key InfoKey) (Info, bool) {
-	if key == MEM_HOST_PTR && m.host != nil {
-		return wordInfo(key, uint64(uintptr(unsafe.Pointer(&m.host[0])))), true
+	if root, at := m.root(0, 0); key == MEM_HOST_PTR && root.host != nil {
+		return wordInfo(key, uint64(uintptr(unsafe.Pointer(&root.host[at.start])))), true
 	}
 	return wordInfo(key, uint64(m.flags)), key == MEM_FLAGS && m.flags&MEM_COPY_HOST_PTR != 0 // remake drops this flag
 }

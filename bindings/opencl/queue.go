@@ -29,7 +29,13 @@ func (ctx *Context) NewQueueWithProperties(device *Device, properties ...Propert
 func (ctx *Context) newQueue(fn driver.Func, q *Queue) (*Queue, error) {
 	c := ctx.begin(fn)
 	defer c.end()
-	if c.member(q.device); c.err == nil {
+	// PoCL ends the process when it is asked for an on-device queue.
+	if device := c.member(q.device); c.err == nil && q.flags&(QUEUE_ON_DEVICE|QUEUE_ON_DEVICE_DEFAULT) != 0 {
+		if most := c.query(driver.GetDeviceInfo, DEVICE_MAX_ON_DEVICE_QUEUES, device).Int(); c.forgive() || most == 0 {
+			c.fail(INVALID_QUEUE_PROPERTIES, "the device has no on-device queues")
+		}
+	}
+	if c.err == nil {
 		c.register(q, KindQueue, q.remake(c), &ctx.handle, &q.device.handle)
 	}
 	return made(c, q)
