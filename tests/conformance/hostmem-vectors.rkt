@@ -1,0 +1,22 @@
+#lang racket
+(require ffi/unsafe ffi/unsafe/cvector ffi/vector)
+(define-syntax-rule (show e ...)
+  (begin (with-handlers ([exn:fail? (λ (x) (displayln (car (string-split (exn-message x) "\n"))))]) (println e)) ...))
+
+(define v (cvector _int 1 2 3))
+(cvector-set! v 0 -1)
+(define tail (make-cvector* (ptr-add (cvector-ptr v) 1 _int) _int 2))
+(cvector-set! tail 1 30)
+(show v (cvector->list v) (cvector-length tail) (cvector-ref v 3) (cvector-ref v -1) (cvector? v) (cvector? #(1)) (cpointer? v)
+      (eq? (cvector-type v) _int) (cvector->list (make-cvector _int 0))
+      (cvector->list (list->cvector '(b a) (_enum '(a b))))
+      (cvector->list (cvector (make-ctype _int string->number number->string) "12")))
+
+(define floats (make-f32vector 5 0.1))
+(f32vector-set! floats 4 -2.0)
+(show floats (f32vector->list floats) (f32vector-ref floats 5) (f32vector? floats) (f64vector? floats) (cvector? floats)
+      (ptr-ref (f32vector->cpointer floats) _float 4)
+      (s8vector->list (s8vector -1 2)) (u16vector->list (list->u16vector '(65535))) (s64vector-length (make-s64vector 3))
+      (u64vector-ref (u64vector (sub1 (expt 2 64))) 0)
+      (u8vector 1 2) (make-u8vector 2 65) (u8vector? #"a") (u8vector-ref #"ab" 1) (u8vector->list #"ab")
+      (let ([b (make-bytes 2)]) (u8vector-set! b 1 9) b))
