@@ -17,12 +17,14 @@ import (
 
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib"
+	"github.com/clrepl/clrepl/stdlib/cl"
 	"github.com/clrepl/clrepl/stdlib/lab"
 )
 
 func allModules() []*interp.Module {
 	return slices.Concat(
 		stdlib.Modules(),
+		cl.Modules(),
 		lab.Modules(),
 	)
 }

@@ -9,13 +9,37 @@
 package cl
 
 import (
+	"slices"
+	"sync"
+
 	"github.com/clrepl/clrepl/bindings/opencl"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/internal/clbridge"
 )
 
 // Modules returns the libraries for [interp.Config].
-func Modules() []*interp.Module { return nil }
+func Modules() []*interp.Module { return slices.Clone(modules()) }
+
+var modules = sync.OnceValue(func() []*interp.Module {
+	types := append(enumTypes(), interp.Type{Name: "build-option", Test: anything, Symbols: clbridge.Switches})
+	return []*interp.Module{
+		{Name: "opencl/c", File: "c.rkt", Doc: "OpenCL 1.0 to 3.0 under its C names.", Builtins: cBuiltins, Types: types},
+		{Name: "opencl/racket", File: "racket.rkt", Doc: "The core of opencl/c under names in Racket's style.", Builtins: racketBuiltins, Types: types},
+		{Name: "opencl/utils", Doc: "Helpers for setting up, filling, printing and comparing.", Builtins: utilsBuiltins, Types: types},
+	}
+})
+
+var cBuiltins = sync.OnceValue(func() []builtin {
+	const room = 2400
+	all := make([]builtin, 0, room)
+	for _, add := range []func([]builtin) []builtin{
+		deviceBuiltins, contextBuiltins, queueBuiltins, bufferBuiltins, imageBuiltins, svmBuiltins, programBuiltins, kernelBuiltins,
+		eventBuiltins, infoBuiltins, handleBuiltins, errorBuiltins, enumBuiltins, limitBuiltins, scalarBuiltins, vectorBuiltins,
+	} {
+		all = add(all)
+	}
+	return all
+})
 
 // Configure chooses the device, logging, tracing, isolation and checking for an interpreter's scripts.
 // It fails once they, or [Runtime], have used OpenCL.

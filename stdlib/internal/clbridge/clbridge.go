@@ -51,14 +51,17 @@ func (b *Bridge) Runtime() *opencl.Runtime {
 
 func (b *Bridge) open() {
 	b.runtime = opencl.Open(b.options)
-	b.runtime.SetDispatcher(func(callback func()) {
-		b.in.Post(func() (err error) {
-			callback()
-			err, b.raised = b.raised, nil
-			return err
-		})
-	})
+	b.runtime.SetDispatcher(b.Dispatch)
 	b.in.OnClose(b.runtime.Close)
+}
+
+// Dispatch has a callback run at the interpreter's next safe point. Any goroutine may call it.
+func (b *Bridge) Dispatch(callback func()) {
+	b.in.Post(func() (err error) {
+		callback()
+		err, b.raised = b.raised, nil
+		return err
+	})
 }
 
 // Notify calls a script's procedure from within a callback of the runtime. Its error is raised in the script.
