@@ -29,7 +29,9 @@ var modules = sync.OnceValue(func() []*interp.Module {
 	}
 })
 
-var cBuiltins = sync.OnceValue(func() []builtin {
+var cBuiltins = sync.OnceValue(declareC)
+
+func declareC() []builtin {
 	const room = 2400
 	all := make([]builtin, 0, room)
 	for _, add := range []func([]builtin) []builtin{
@@ -39,7 +41,7 @@ var cBuiltins = sync.OnceValue(func() []builtin {
 		all = add(all)
 	}
 	return all
-})
+}
 
 // Configure chooses the device, logging, tracing, isolation and checking for an interpreter's scripts.
 // It fails once they, or [Runtime], have used OpenCL.

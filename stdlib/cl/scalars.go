@@ -101,8 +101,7 @@ func scalarBuiltins(all []builtin) []builtin {
 	ulong := scalarNamed("ulong")
 	all = ulong.cType("_size_t").declareWithVector(all)
 	all = ulong.cType("_cl_bitfield").declareWithVector(all)
-	for _, name := range []string{"float", "double", "long", "ulong"} {
-		s := scalarNamed(name)
+	for _, s := range scalars {
 		all = append(all, predicate("_"+s.host+"?", "Tells whether v is "+s.what()+".", "(_"+s.host+"? 0) => #t", s.holds))
 	}
 	pointer := cType{interp.Scalar("pointer"), "_void*", "a pointer, or #f for NULL", func(v value) bool { return v == interp.False || v.IsMemory() }}
