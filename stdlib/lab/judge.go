@@ -8,48 +8,83 @@ import (
 	"math"
 
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/display"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/measure"
 )
 
 const (
-	closeParams = "actual expected [#:rtol r:real=1e-5] [#:atol t:real=1e-8] [#:equal-nan? nan=#f]"
-	closeDoc    = "each number of actual is within t + r * |expected| of the expected one. Either may be an array, " +
+	tolerances = "[#:rtol r:real=1e-5] [#:atol t:real=1e-8] [#:equal-nan? nan=#f]"
+	closeDoc   = "each number of actual is within t + r * |expected| of the expected one. Either may be an array, " +
 		"nested lists or host memory, and expected may be one number. Integers must be equal unless a tolerance is given. " +
 		"NaN is close to nothing."
 )
 
+const judgeSource = `
+(define-check (check-no-differences report) (when report (fail-check report)))
+
+(define check-array-close
+  (%array-check
+   (lambda (place actual expected report message)
+     (with-check-info* (append (for/list ([name '(name location actual expected)]
+                                          [text (list "check-array-close" place actual expected)])
+                                 (make-check-info name (string-info text)))
+                               (if message (list (make-check-info 'message message)) '()))
+                       (lambda () (check-no-differences report))))))
+`
+
+const checkSignature = "(check-array-close actual expected [message] " + tolerances + ") -> void"
+
 func judgeBuiltins() []interp.Builtin {
 	return []interp.Builtin{
-		{Sig: "(array-close? " + closeParams + ") -> boolean", Doc: "Tells whether " + closeDoc,
+		{Sig: "(array-close? actual expected " + tolerances + ") -> boolean", Doc: "Tells whether " + closeDoc,
 			Example: "(array-close? (array 'float '(1 2)) '(1 2.000001)) => #t",
 			Fn: func(in *interp.Interp, args []interp.Value) (interp.Value, error) {
-				report, err := differences(in, args)
+				report, err := differences(in, args[0], args[1], args[2:])
 				return interp.Bool(report == ""), err
 			}},
+		{Sig: checkSignature,
+			Doc:     "Is array-close? as a rackunit check. A failure tells how many elements differ, the first and the worst.",
+			Example: "(check-array-close (array-range 'float 3) '(0 1 2)) => #<void>"},
+		{Sig: "(%array-check report:procedure)", Fn: arrayCheck},
 		{Sig: "(show a:array [#:width columns:index] [#:height rows:index]) -> void",
 			Doc:     "Draws a 1-D array as a plot and a 2-D array as a picture, which may have 1 to 4 channels. It fits the terminal.",
 			Example: "(show (array 'float '((0 1) (2 3)))) => #<void>", Fn: show},
 	}
 }
 
-// differences says how two arrays differ, or gives "". Its arguments are closeParams.
-func differences(in *interp.Interp, args []interp.Value) (string, error) {
+// arrayCheck makes check-array-close, which is Go so that it knows the place of its call.
+func arrayCheck(_ *interp.Interp, args []interp.Value) (interp.Value, error) {
+	report := args[0]
+	return interp.Procedure(checkSignature, nil, func(in *interp.Interp, args []interp.Value) (interp.Value, error) {
+		text, err := differences(in, args[0], args[1], args[3:])
+		if err != nil {
+			return interp.Void, err
+		}
+		failure := interp.False
+		if text != "" {
+			failure = interp.String(text)
+		}
+		return in.Apply(report, interp.String(in.Site().String()), interp.String(describe(args[0])), interp.String(describe(args[1])),
+			failure, args[2].Or(interp.False))
+	})
+}
+
+// differences says how two arrays differ, or gives "". options are the arguments for tolerances.
+func differences(in *interp.Interp, got, want interp.Value, options []interp.Value) (string, error) {
 	like := dtype.Double.Type()
-	if a, ok := args[1].Object().(*device.Array); ok {
+	if a := arrayOf(want); a != nil {
 		like = a.Type
 	}
-	actual, err := streamOf(in, args[0], like, nil)
+	actual, err := streamOf(in, got, like, nil)
 	if err != nil {
 		return "", err
 	}
-	expected, err := streamOf(in, args[1], actual.Type, actual.Shape)
+	expected, err := streamOf(in, want, actual.Type, actual.Shape)
 	if err != nil {
 		return "", err
 	}
-	tolerance := measure.Tolerance{EqualNaN: args[4].Or(interp.False).Truthy()}
+	tolerance := measure.Tolerance{EqualNaN: options[2].Or(interp.False).Truthy()}
 	switch both := [2]*dtype.Type{actual.Type, expected.Type}; {
 	case both[0].Uses(dtype.Half):
 		tolerance.Relative, tolerance.Absolute = 1e-3, 1e-7
@@ -57,15 +92,15 @@ func differences(in *interp.Interp, args []interp.Value) (string, error) {
 		tolerance.Relative, tolerance.Absolute = 1e-5, 1e-8
 	}
 	for i, bound := range []*float64{&tolerance.Relative, &tolerance.Absolute} {
-		if *bound = args[2+i].Or(interp.Float(*bound)).Float(); !(*bound >= 0) || math.IsInf(*bound, 0) {
-			return "", interp.ArgumentError("a tolerance that is finite and not negative", args[2+i])
+		if *bound = options[i].Or(interp.Float(*bound)).Float(); !(*bound >= 0) || math.IsInf(*bound, 0) {
+			return "", interp.ArgumentError("a tolerance that is finite and not negative", options[i])
 		}
 	}
 	c, err := measure.Compare(actual, expected, tolerance)
 	if mismatch, ok := errors.AsType[*measure.ShapeError](err); ok {
 		return mismatch.Error(), nil
 	} else if err != nil || c.Differing == 0 {
-		return "", err
+		return "", scriptError(err)
 	}
 	return fmt.Sprintf("%d of %d elements differ (rtol %g, atol %g)\n  first %v\n  worst %v",
 		c.Differing, c.Total, tolerance.Relative, tolerance.Absolute, c.First, c.Worst), nil
@@ -77,7 +112,7 @@ func holdsFloats(t *dtype.Type) bool {
 
 // streamOf reads an array, or host data that stands for one like the given one. shape is nil if it is not known.
 func streamOf(in *interp.Interp, v interp.Value, like *dtype.Type, shape dtype.Shape) (*dtype.Stream, error) {
-	if a, ok := v.Object().(*device.Array); ok {
+	if a := arrayOf(v); a != nil {
 		return a.Stream(), nil
 	}
 	if memory, err := v.Memory(); err == nil {

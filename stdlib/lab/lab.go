@@ -26,7 +26,7 @@ var modules = []*interp.Module{
 	part("", arrayBuiltins, memoryBuiltins, fileBuiltins, kernelBuiltins, infoBuiltins),
 	part(devicesSource, deviceBuiltins),
 	part(typesSource, typeBuiltins),
-	part("", judgeBuiltins),
+	part(judgeSource, judgeBuiltins),
 	part(benchSource, benchBuiltins),
 	part(tuneSource, tuneBuiltins),
 	part(lispKernelSource, lispKernelBuiltins),

@@ -15,7 +15,10 @@ func screenOf(port io.Writer) (screen display.Screen, isTerminal bool) {
 	if p, ok := port.(interface{ Stream() io.Writer }); ok {
 		port = p.Stream()
 	}
-	file, ok := port.(interface{ Fd() uintptr })
+	if p, ok := port.(interface{ File() *os.File }); ok {
+		port = p.File()
+	}
+	file, ok := port.(*os.File)
 	if !ok || !term.IsTerminal(int(file.Fd())) || os.Getenv("TERM") == "dumb" {
 		return screen, false
 	}
