@@ -44,6 +44,10 @@ func deviceBuiltins() []interp.Builtin {
 			d, err := labOf(in).findDevice(args[0])
 			return interp.Object(d), err
 		}},
+		{Sig: "(finish) -> void", Doc: "Waits for the work that is queued, on all devices. Reading an array waits by itself.",
+			Example: "(finish) => #<void>", Fn: func(in *interp.Interp, _ []interp.Value) (interp.Value, error) {
+				return interp.Void, scriptError(labOf(in).host.Runtime.Finish(in.Context()))
+			}},
 		{Sig: "(current-context) -> context", Doc: "Gives the cl_context of the current device's arrays and kernels, for the raw API.",
 			Example: "(info (current-context) 'num-devices) => 1", Fn: ofSession(func(s *device.Session) any { return s.Context })},
 		{Sig: "(current-queue) -> queue", Doc: "Gives the cl_command_queue of the current device, which runs in order and has profiling on.",

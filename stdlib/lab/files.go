@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/clrepl/clrepl/interp"
@@ -96,7 +97,7 @@ func (l *lab) readOptions(args []interp.Value) (options arrayfile.Options, err e
 	}
 	options.SkipRows = args[2].Int()
 	for i, mark := range []*rune{&options.Delimiter, &options.Decimal} {
-		if *mark, err = l.oneCharacter(args[3+i]); err != nil {
+		if *mark, err = oneCharacter(args[3+i]); err != nil {
 			return options, err
 		}
 	}
@@ -106,14 +107,17 @@ func (l *lab) readOptions(args []interp.Value) (options arrayfile.Options, err e
 	return options, nil
 }
 
-func (l *lab) oneCharacter(v interp.Value) (rune, error) {
+func oneCharacter(v interp.Value) (rune, error) {
+	text := v.Text()
+	if v.Kind() == interp.KindChar {
+		text = strings.NewReplacer(`#\tab`, "\t", `#\space`, " ", `#\`, "").Replace(v.String())
+	}
 	if v == interp.Absent {
 		return 0, nil
-	} else if utf8.RuneCountInString(v.Text()) != 1 {
-		return 0, interp.ArgumentError("one character", v)
+	} else if utf8.RuneCountInString(text) != 1 {
+		return 0, interp.ArgumentError("one printing character, a space or a tab", v)
 	}
-	r, _ := utf8.DecodeRuneInString(v.Text())
-	return r, nil
+	return []rune(text)[0], nil
 }
 
 func saveArray(in *interp.Interp, args []interp.Value) (interp.Value, error) {

@@ -79,7 +79,7 @@ func (l *lab) typeValue(t *dtype.Type) (interp.Value, error) {
 	} else if v, ok := l.structValues[t]; ok {
 		return v, nil
 	}
-	v, err := interp.Procedure("(struct field ...)", &structType{t}, func(in *interp.Interp, args []interp.Value) (interp.Value, error) {
+	v, err := interp.Procedure("("+strings.Join(strings.Fields(t.Name), "-")+" field ...)", &structType{t}, func(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 		bytes := make([]byte, t.Size)
 		if err := encode(in, bytes, t, interp.List(args...)); err != nil {
 			return interp.Void, interp.ContractErrorf("%w", err)

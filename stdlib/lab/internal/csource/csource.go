@@ -17,8 +17,9 @@ import (
 
 // Limits on what is joined.
 const (
-	maxDepth = 200
-	maxBytes = 64 << 20
+	maxDepth    = 200
+	maxIncludes = 10_000
+	maxBytes    = 64 << 20
 )
 
 // File is a piece of source with \n line ends.
@@ -95,10 +96,10 @@ func (u *Unit) Locate(line int) (file File, at int, ok bool) {
 
 type joiner struct {
 	Request
-	unit Unit
-	out  strings.Builder
-	line int
-	open []string
+	unit        Unit
+	out         strings.Builder
+	line, added int
+	open        []string
 }
 
 func (j *joiner) emit(line string) {
@@ -112,7 +113,9 @@ func (j *joiner) resume(f File, line int) {
 }
 
 func (j *joiner) add(f File, dir string) error {
-	if len(j.open) > maxDepth {
+	if j.added++; j.added > maxIncludes {
+		return fmt.Errorf("headers are included more often than the limit of %d times", maxIncludes)
+	} else if len(j.open) > maxDepth {
 		return fmt.Errorf("headers are nested more than %d deep at %s", maxDepth, f.Name)
 	} else if j.out.Len()+len(f.Text) > maxBytes {
 		return fmt.Errorf("with its headers, the source is larger than the limit of %d MiB", maxBytes>>20)
