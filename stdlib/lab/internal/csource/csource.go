@@ -55,6 +55,8 @@ type span struct {
 var (
 	macroName = regexp.MustCompile(`^[A-Za-z_]\w*(\([\w, .]*\))?$`)
 	include   = regexp.MustCompile(`^\s*#\s*include\s*(?:"([^"]+)"|<([^>]+)>|\s(\w+))`)
+	condition = regexp.MustCompile(`^\s*#\s*(if|el|endif)`)
+	guard     = regexp.MustCompile(`^\s*#\s*ifndef\s+(\w+)\s*#\s*define\s+(\w+)`)
 	once      = regexp.MustCompile(`^\s*#\s*pragma\s+once\b`)
 )
 
@@ -100,6 +102,9 @@ type joiner struct {
 	out         strings.Builder
 	line, added int
 	open        []string
+	// settled lists the guarded headers that the compiler is sure to have seen by this line. Leaving out their
+	// repeats keeps a library whose headers all include each other from growing without bound.
+	settled []string
 }
 
 func (j *joiner) emit(line string) {
@@ -123,50 +128,99 @@ func (j *joiner) add(f File, dir string) error {
 	j.open = append(j.open, f.Name)
 	defer func() { j.open = j.open[:len(j.open)-1] }()
 	j.resume(f, 1)
-	inComment, continued, guarded := false, false, false
-	for i, line := range strings.Split(strings.TrimSuffix(f.Text, "\n"), "\n") {
-		wasInComment, directive := inComment, !continued
-		var code string
-		code, inComment = blankComments(line, inComment)
-		continued = strings.HasSuffix(line, `\`)
-		directive = directive && strings.Contains(code, "#")
-		var header *File
-		if directive {
-			var err error
-			if header, err = j.find(code, dir); err != nil {
-				return err
+	lines := split(f.Text)
+	guarded, wrapped := hasGuard(lines), false
+	if guarded {
+		j.settled = append(j.settled, f.Name)
+	}
+	var marks []int // the length of settled at each open #if
+	for i, l := range lines {
+		if m := condition.FindStringSubmatch(l.directive); m != nil && m[1] == "if" {
+			marks = append(marks, len(j.settled))
+		} else if last := len(marks) - 1; m != nil && last >= 0 {
+			if last > 0 || !guarded {
+				j.settled = j.settled[:marks[last]]
+			}
+			if m[1] == "endif" {
+				marks = marks[:last]
 			}
 		}
-		guards := directive && !guarded && once.MatchString(code)
-		if header == nil && !guards {
-			j.emit(line)
+		header, err := j.find(l.directive, dir)
+		if err != nil {
+			return err
+		}
+		wraps := !wrapped && len(marks) == 0 && once.MatchString(l.directive)
+		if header == nil && !wraps {
+			j.emit(l.text)
 			continue
 		}
-		if wasInComment {
+		if l.startsInComment {
 			j.emit("*/")
 		}
-		if guards {
-			guard := fmt.Sprintf("CLREPL_ONCE_%d", j.index(f.Name)+1)
-			j.emit("#ifndef " + guard)
-			j.emit("#define " + guard)
-			guarded = true
-		} else if !slices.Contains(j.open, header.Name) { // A header within itself is empty, thanks to its guard.
+		if wraps {
+			name := fmt.Sprintf("CLREPL_ONCE_%d", j.index(f.Name)+1)
+			j.emit("#ifndef " + name)
+			j.emit("#define " + name)
+			wrapped, j.settled = true, append(j.settled, f.Name)
+		} else if !slices.Contains(j.open, header.Name) && !slices.Contains(j.settled, header.Name) {
 			if err := j.add(*header, filepath.Dir(header.Name)); err != nil {
 				return err
 			}
 		}
-		if inComment {
+		if l.endsInComment {
 			j.emit("/*")
 		}
 		j.resume(f, i+2)
 	}
-	if continued {
+	if strings.HasSuffix(lines[len(lines)-1].text, `\`) {
 		j.emit("")
 	}
-	if guarded {
+	if wrapped {
 		j.emit("#endif")
 	}
 	return nil
+}
+
+type line struct {
+	text, code                     string // code is without comments
+	directive                      string // the code, if it is for the preprocessor
+	startsInComment, endsInComment bool
+}
+
+func split(text string) (lines []line) {
+	var before line
+	for text := range strings.SplitSeq(strings.TrimSuffix(text, "\n"), "\n") {
+		l := line{text: text, startsInComment: before.endsInComment}
+		l.code, l.endsInComment = blankComments(text, l.startsInComment)
+		if l.code = strings.TrimSpace(l.code); strings.HasPrefix(l.code, "#") && !strings.HasSuffix(before.text, `\`) {
+			l.directive = l.code
+		}
+		lines, before = append(lines, l), l
+	}
+	return lines
+}
+
+// hasGuard reports whether all the code is within #ifndef X, #define X and their #endif.
+func hasGuard(lines []line) bool {
+	lines = slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return l.code == "" })
+	if len(lines) < 3 {
+		return false
+	} else if m := guard.FindStringSubmatch(lines[0].directive + lines[1].directive); m == nil || m[1] != m[2] {
+		return false
+	}
+	depth := 0
+	for i, l := range lines {
+		switch m := condition.FindStringSubmatch(l.directive); {
+		case m == nil:
+		case m[1] == "if":
+			depth++
+		case depth == 1:
+			return m[1] == "endif" && i == len(lines)-1
+		case m[1] == "endif":
+			depth--
+		}
+	}
+	return false
 }
 
 func (j *joiner) index(name string) int {

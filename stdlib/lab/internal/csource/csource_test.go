@@ -54,6 +54,25 @@ func TestDefinesStayOnTheirLine(t *testing.T) {
 	}
 }
 
+func TestAGuardedHeaderIsRepeatedOnlyWhereItMayBeNew(t *testing.T) {
+	const include = "#include \"g.h\"\n"
+	for _, c := range []struct {
+		header, main string
+		copies       int
+	}{
+		{"// why\n#ifndef G\n#define G\n#if 1\n@\n#endif\n#endif // G", include + include, 1},
+		{"#pragma once\n@", include + "#if X\n" + include + "#endif\n", 1},
+		{"#pragma once\n@", "#if X\n" + include + include + "#else\n" + include + "#endif\n" + include, 3},
+		{"#ifndef G\n#define G\n#endif\n@", include + include, 2},
+		{"#ifndef G\n#define G\n#else\n@\n#endif", include + include, 2},
+		{"#ifndef G\n#define H\n@\n#endif", include + include, 2},
+	} {
+		if unit, err := Join(request(c.main, map[string]string{"g.h": c.header})); err != nil || strings.Count(unit.Text, "@") != c.copies {
+			t.Errorf("%+v gave %+v, %v", c, unit, err)
+		}
+	}
+}
+
 func TestHeadersThatMultiplyAreRefused(t *testing.T) {
 	files := map[string]string{}
 	for i := range 60 {

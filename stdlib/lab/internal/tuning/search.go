@@ -171,6 +171,7 @@ func (r *Result) runFinal(subject Subject, late func() bool) error {
 	for n < min(len(r.Trials), maxFinalists) && r.Trials[n].Time.Min <= finalistMargin*r.Trials[0].Time.Median {
 		n++
 	}
+	before := slices.Clone(r.Trials)
 	times := make([][]float64, n)
 	for round := 0; round < finalRounds && n > 1 && !late(); round++ {
 		for i := range n {
@@ -185,7 +186,9 @@ func (r *Result) runFinal(subject Subject, late func() bool) error {
 		r.Trials[i].Time = measure.Summarize(times[i])
 	}
 	slices.SortStableFunc(r.Trials[:n], byTime)
-	for r.Ties < len(r.Trials) && r.Trials[r.Ties].Time.Ties(r.Trials[0].Time) {
+	// The rest are held against the leader as it was when they were timed.
+	for r.Ties < n && r.Trials[r.Ties].Time.Ties(r.Trials[0].Time) ||
+		r.Ties >= n && r.Ties < len(before) && before[r.Ties].Time.Ties(before[0].Time) {
 		r.Ties++
 	}
 	return nil
