@@ -77,3 +77,20 @@ func TestStoreVersion1(t *testing.T) {
 		}
 	}
 }
+
+// slowing is a subject on a machine that falls to half its speed once every combination has been tried.
+type slowing struct{ scripted }
+
+func (s slowing) Time(c Choice) (float64, error) {
+	if s.seen[fmt.Sprint(c)]++; len(s.seen) == len(s.seconds) && c[0] < len(s.seconds)-1 {
+		return 2 * s.seconds[c[0]], nil
+	}
+	return s.seconds[c[0]], nil
+}
+
+func TestADriftMakesNoTie(t *testing.T) {
+	r, err := Search{Sizes: []int{3}, Progress: ignore}.Run(slowing{scripted{[]float64{1, 1, 2}, map[string]int{}}})
+	if err != nil || r.Ties != 2 {
+		t.Errorf("got %+v, %v", r, err)
+	}
+}
