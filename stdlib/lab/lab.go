@@ -30,6 +30,7 @@ var modules = []*interp.Module{
 	part(benchSource, benchBuiltins),
 	part(tuneSource, tuneBuiltins),
 	part(lispKernelSource, lispKernelBuiltins),
+	part("", wholeBuiltins),
 }
 
 func part(source string, groups ...func() []interp.Builtin) *interp.Module {

@@ -122,6 +122,9 @@ type Misuse struct{ error }
 
 func (m Misuse) Unwrap() error { return m.error }
 
+// Misusef makes a Misuse, for the packages that build on this one.
+func Misusef(format string, args ...any) error { return misuse(format, args...) }
+
 func misuse(format string, args ...any) error { return Misuse{fmt.Errorf(format, args...)} }
 
 // IsCrash reports whether err says that the driver's process ended, now or earlier.

@@ -45,7 +45,7 @@ const (
 func (c *Compiler) classOf(v interp.Value) class {
 	switch v.Kind() {
 	case interp.KindInteger, interp.KindRational, interp.KindFloat:
-		return class{kind: number, scalar: scalarFor(v)}
+		return class{kind: number, scalar: ScalarFor(v)}
 	case interp.KindBool:
 		return class{kind: boolean}
 	case interp.KindProcedure:

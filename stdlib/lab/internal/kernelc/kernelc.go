@@ -49,6 +49,8 @@ type Request struct {
 	Result *dtype.Type
 	// Test asks only whether the result is true, as a bool.
 	Test bool
+	// Booleans makes the arguments booleans, which come as 0 and 1.
+	Booleans bool
 	Target
 
 	kernel *Kernel
@@ -64,6 +66,8 @@ type Function struct {
 	// so is half. For a Boolean it is uchar.
 	Result  dtype.Scalar
 	Boolean bool
+	// UsesDouble says that all its floats are doubles.
+	UsesDouble bool
 	// Params carry what the procedure captures.
 	Params []Param
 
@@ -162,10 +166,10 @@ type cacheKey struct {
 }
 
 func (r *Request) equal(s *Request) bool {
-	return r.Name == s.Name && r.Result == s.Result && r.Test == s.Test && r.Target == s.Target &&
+	return r.Name == s.Name && r.Result == s.Result && r.Test == s.Test && r.Booleans == s.Booleans && r.Target == s.Target &&
 		slices.Equal(r.Args, s.Args) && r.kernel.equal(s.kernel)
 }
 
 func (r *Request) clone() Request {
-	return Request{strings.Clone(r.Name), slices.Clone(r.Args), r.Result, r.Test, r.Target, r.kernel.clone()}
+	return Request{strings.Clone(r.Name), slices.Clone(r.Args), r.Result, r.Test, r.Booleans, r.Target, r.kernel.clone()}
 }

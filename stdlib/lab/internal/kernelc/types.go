@@ -105,8 +105,8 @@ func knownTruth(b bool) val {
 	return val{typ: typ{kind: boolean, orFalse: !b}, expr: atom(strconv.FormatBool(b)), known: true, constant: interp.Bool(b)}
 }
 
-// scalarFor is the first of int, long, ulong and float that holds the number v.
-func scalarFor(v interp.Value) dtype.Scalar {
+// ScalarFor is the first of int, long, ulong and float that holds the number v.
+func ScalarFor(v interp.Value) dtype.Scalar {
 	if n, ok := v.Int64(); ok && n == int64(int32(n)) {
 		return dtype.Int
 	} else if ok {
@@ -127,7 +127,7 @@ func (u *unit) literal(v interp.Value) val {
 	case interp.KindBool:
 		return knownTruth(v.Truthy())
 	case interp.KindInteger, interp.KindRational, interp.KindFloat:
-		if s := scalarFor(v); s.IsFloat() {
+		if s := ScalarFor(v); s.IsFloat() {
 			result.typ = typ{kind: number, scalar: u.real, whole: v.Float() == math.Trunc(v.Float())}
 		} else {
 			result.typ = typ{kind: number, scalar: s, natural: v.Float() >= 0}

@@ -157,7 +157,7 @@ func (u *unit) attempt(proc interp.Value) (f *Function, stop bailout) {
 	} else {
 		main = u.mapped(f, root)
 	}
-	if u.real == dtype.Double {
+	if f.UsesDouble = u.real == dtype.Double; f.UsesDouble {
 		u.require("cl_khr_fp64")
 	}
 	parts := append(u.functions, main)
@@ -185,6 +185,9 @@ func (u *unit) mapped(f *Function, root val) string {
 	for i, s := range r.Args {
 		u.admit(s)
 		arg := val{typ: numeric(s), expr: atom(u.localName(argumentName(root, i)))}
+		if r.Booleans {
+			arg = truthValue(arg.expr)
+		}
 		args, declarations = append(args, arg), append(declarations, arg.cName()+" "+arg.c)
 	}
 	result := &dest{returns: true, fact: u.fn.site.fact(nil)}

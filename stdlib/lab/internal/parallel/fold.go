@@ -1,0 +1,132 @@
+package parallel
+
+import (
+	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+)
+
+// The kernels of a plan that reduces, scans or filters.
+const reduceKernel, scanKernel = 0, 1
+
+// Reduce combines the elements, converted to acc, by the associative op. acc is not half. It gives one total for each
+// device that had any elements, in order, and the caller combines those. With no devices it runs where the arrays are.
+func (e *Engine) Reduce(op Closure, acc dtype.Scalar, in Elements, devices []*device.Session) (totals []byte, err error) {
+	if in.Len == 0 {
+		return nil, nil
+	}
+	var temps scratch
+	defer temps.free()
+	if in, err = temps.denseElements(in); err != nil {
+		return nil, err
+	}
+	j := job{task: reducing, op: op.Function, acc: acc, out: acc}
+	shares := []share{{session: in.First().Session(), in: in, op: op}}
+	if devices != nil {
+		if shares, err = e.share(&temps, j, in, op, devices); err != nil {
+			return nil, err
+		}
+	}
+	for i := range shares {
+		s := &shares[i]
+		j.session = s.session
+		for in := s.in; s.result == nil || s.result.Len() > 1; in = Of(s.result) {
+			if _, s.result, err = e.reduceTiles(&temps, j, in, s.op); err != nil {
+				return nil, err
+			}
+		}
+		if len(shares) > 1 {
+			if err := s.session.Flush(); err != nil {
+				return nil, err
+			}
+		}
+	}
+	size := acc.Size()
+	totals = make([]byte, len(shares)*size)
+	for i, s := range shares {
+		if err := s.result.Read(0, totals[i*size:][:size]); err != nil {
+			return nil, err
+		}
+	}
+	return totals, nil
+}
+
+// reduceTiles gives the total of each tile.
+func (e *Engine) reduceTiles(temps *scratch, j job, in Elements, op Closure) (*plan, *device.Array, error) {
+	p, err := e.planFor(j, in)
+	if err != nil {
+		return nil, nil, err
+	}
+	totals, err := temps.array(j.session, held(j.acc), ceilDiv(in.Len, p.tile()))
+	if err != nil {
+		return nil, nil, err
+	}
+	return p, totals, e.run(p, reduceKernel, nil, totals, in, op)
+}
+
+// scanTiles gives the total of everything up to the end of each tile.
+func (e *Engine) scanTiles(temps *scratch, j job, in Elements, op Closure) (*plan, *device.Array, error) {
+	p, totals, err := e.reduceTiles(temps, j, in, op)
+	if err == nil && totals.Len() > 1 {
+		err = e.scanDense(totals, totals, op)
+	}
+	return p, totals, err
+}
+
+// Scan gives the running totals of a, in one dimension, with its elements converted to t.
+func (e *Engine) Scan(op Closure, t dtype.Scalar, a *device.Array) (*device.Array, error) {
+	return a.Session().Make(t.Type(), dtype.Shape{a.Len()}, func(out *device.Array) error {
+		var temps scratch
+		defer temps.free()
+		a, err := temps.dense(a.Session(), a)
+		if err != nil || a.Len() == 0 {
+			return err
+		}
+		return e.scanDense(out, a, op)
+	})
+}
+
+// scanDense scans a, which may be out, into out, which starts its buffer.
+func (e *Engine) scanDense(out, a *device.Array, op Closure) error {
+	var temps scratch
+	defer temps.free()
+	j, in := job{session: a.Session(), task: scanning, op: op.Function, acc: out.Type.Scalar, out: out.Type.Scalar}, Of(a)
+	p, err := e.planFor(j, in)
+	var totals *device.Array
+	if err == nil && a.Len() > p.tile() {
+		_, totals, err = e.scanTiles(&temps, j, in, op)
+	}
+	if err != nil {
+		return err
+	}
+	return e.run(p, scanKernel, out, totals, in, op)
+}
+
+// Filter gives the elements of a that keep is true of, in order and in one dimension. keep gives a bool, and is
+// asked twice.
+func (e *Engine) Filter(keep Closure, a *device.Array) (*device.Array, error) {
+	s := a.Session()
+	if a.Len() == 0 {
+		return s.Alloc(a.Type, dtype.Shape{0})
+	}
+	var temps scratch
+	defer temps.free()
+	in, err := temps.denseElements(Elements{Len: a.Len(), Operands: Of(a).Operands, Map: keep})
+	if err != nil {
+		return nil, err
+	}
+	add := Sum(dtype.ULong)
+	p, totals, err := e.scanTiles(&temps, job{session: s, task: filtering, op: add.Function, acc: dtype.ULong, out: a.Type.Scalar}, in, add)
+	if err != nil {
+		return nil, err
+	}
+	var kept [8]byte
+	if err := totals.Read(totals.Len()-1, kept[:]); err != nil {
+		return nil, err
+	}
+	return s.Make(a.Type, dtype.Shape{int(dtype.ULong.Uint(kept[:]))}, func(out *device.Array) error {
+		if out.Len() == 0 {
+			return nil
+		}
+		return e.run(p, scanKernel, out, totals, in, add)
+	})
+}

@@ -1,0 +1,151 @@
+package parallel
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+)
+
+type task uint8
+
+const (
+	mapping task = iota
+	reducing
+	scanning
+	filtering
+	sorting
+)
+
+var tasks = [...]struct {
+	name    string
+	kernels []string
+}{
+	mapping:   {"array-map", []string{"array_map"}},
+	reducing:  {"array-reduce", []string{"array_reduce"}},
+	scanning:  {"array-scan", []string{"array_reduce", "array_scan"}},
+	filtering: {"array-filter", []string{"array_reduce", "array_scan"}},
+	sorting:   {"array-sort", []string{"count_digits", "place_digits"}},
+}
+
+// A job is all that a program depends on.
+type job struct {
+	session    *device.Session
+	mapper, op *Function
+	operands   string // a code for each
+	task       task
+	acc, out   dtype.Scalar
+}
+
+const arrayCode = 0x40
+
+func decodeOperand(code byte) (t dtype.Scalar, isArray bool) {
+	return dtype.Scalar(code &^ arrayCode), code&arrayCode != 0
+}
+
+// A plan is a job that is built.
+type plan struct {
+	shape
+	kernels []*device.Kernel
+}
+
+// maxPlans bounds what a script that makes functions without end can make an Engine hold.
+const maxPlans = 1024
+
+// planFor builds j for the elements in.
+func (e *Engine) planFor(j job, in Elements) (*plan, error) {
+	codes := make([]byte, 0, 16)
+	for _, o := range in.Operands {
+		code := byte(o.Type)
+		if o.Array != nil {
+			code |= arrayCode
+		}
+		codes = append(codes, code)
+	}
+	j.mapper, j.operands = in.Map.Function, string(codes)
+	if p := e.plans[j]; p != nil {
+		return p, nil
+	}
+	p, err := e.build(j)
+	if err != nil {
+		return nil, err
+	} else if e.plans == nil || len(e.plans) >= maxPlans {
+		e.plans = map[job]*plan{}
+	}
+	e.plans[j] = p
+	return p, nil
+}
+
+func (e *Engine) build(j job) (*plan, error) {
+	if j.usesDouble() && !j.session.HasDouble {
+		return nil, device.Misusef("%s has no double precision; use float", j.session.Name)
+	}
+	p := &plan{shape: j.shape()}
+	if e.shapeFor != nil {
+		p.shape = e.shapeFor(&j)
+	}
+	// How large a kernel's groups can be is known only once it is built.
+	for ; ; p.group /= 2 {
+		text, params := j.source(p.shape)
+		program, err := j.session.Build(device.Source{Name: tasks[j.task].name, Text: text, Options: "-w", Trusted: !e.untrusted})
+		if err != nil {
+			return nil, err
+		}
+		p.kernels = nil
+		for _, name := range tasks[j.task].kernels {
+			k, err := program.KernelWith(name, params)
+			if err != nil {
+				return nil, err
+			}
+			p.kernels = append(p.kernels, k)
+		}
+		if p.group <= 2 || !slices.ContainsFunc(p.kernels, func(k *device.Kernel) bool { return k.MaxGroupSize < p.group }) {
+			return p, nil
+		}
+	}
+}
+
+// number is an integer argument of so many bytes, which lasts until the next launch is over.
+func (e *Engine) number(n uint64, size int) device.Arg {
+	start := len(e.numbers)
+	e.numbers = binary.LittleEndian.AppendUint64(e.numbers, n)
+	return device.Arg{Value: e.numbers[start : start+size]}
+}
+
+// pushArray adds the arguments for a dense array, or for none: its buffer, and where it starts.
+func (e *Engine) pushArray(a *device.Array) (offset int) {
+	if a != nil {
+		offset, _ = a.Offset()
+	}
+	e.args = append(e.args, device.Arg{Array: a, Whole: true}, e.number(uint64(offset), 8))
+	return offset
+}
+
+// launch runs a kernel of p on the arguments that were pushed.
+func (e *Engine) launch(p *plan, kernel, groups int) error {
+	e.sizes = [2]int{groups * p.group, p.group}
+	err := p.kernels[kernel].Launch(device.Range{Global: e.sizes[:1], Local: e.sizes[1:]}, e.args)
+	clear(e.args) // or the arrays would stay reachable
+	e.args, e.numbers = e.args[:0], e.numbers[:0]
+	return err
+}
+
+// run launches a kernel of p with a work-group for each tile of in. The arrays are dense.
+func (e *Engine) run(p *plan, kernel int, out, totals *device.Array, in Elements, op Closure) error {
+	offsets := e.pushArray(out)
+	e.args = append(e.args, device.Arg{Array: totals}, e.number(uint64(in.Len), 8), device.Arg{})
+	aligned := len(e.args) - 1
+	for _, o := range in.Operands {
+		if o.Array != nil {
+			offsets |= e.pushArray(o.Array)
+		} else {
+			e.args = append(e.args, device.Arg{Value: o.Value})
+		}
+	}
+	if e.args[aligned] = e.number(0, 4); offsets%p.lanes == 0 {
+		e.args[aligned].Value[0] = 1
+	}
+	e.args = append(append(e.args, in.Map.Args...), op.Args...)
+	return e.launch(p, kernel, ceilDiv(in.Len, p.tile()))
+}

@@ -1,0 +1,93 @@
+package parallel
+
+import (
+	"math/bits"
+
+	"github.com/clrepl/clrepl/bindings/opencl"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+)
+
+// A shape is how work is cut up. A work-group has a tile, of which each work-item takes rounds packs of lanes elements.
+type shape struct {
+	group, rounds, lanes int
+	// serial picks the kernels in which a work-group is one work-item that loops.
+	serial bool
+}
+
+func (s shape) tile() int { return s.group * s.rounds * s.lanes }
+
+const (
+	packBytes = 16 // the widest load of a GPU's work-item
+	gpuGroup  = 256
+	// A tile's local memory stays within about this many bytes for each work-item, so that a compute unit holds several groups.
+	foldBytes, sortBytes = 32, 60
+	groupBytes           = 128 // with everything else that is in local memory
+)
+
+func (j *job) shape() shape {
+	// Oclgrind claims to be every type, and is most useful on the kernels that share memory.
+	if j.session.IsCPU && j.session.Device.Type()&opencl.DEVICE_TYPE_GPU == 0 {
+		return j.cpuShape()
+	}
+	return j.gpuShape()
+}
+
+func (j *job) cpuShape() shape {
+	switch {
+	case j.task == mapping && j.slow():
+		return shape{group: j.groupOf(16), rounds: 1, lanes: 1}
+	case j.task == mapping: // the driver vectorizes across the group
+		return shape{group: j.groupOf(512), rounds: 1, lanes: 1}
+	case j.slow():
+		return shape{group: 1, rounds: 16, lanes: 1, serial: true}
+	}
+	return shape{group: 1, rounds: 2048, lanes: 1, serial: true}
+}
+
+func (j *job) gpuShape() shape {
+	s := shape{group: j.groupOf(min(gpuGroup, j.session.LocalMemory/groupBytes)), rounds: 1, lanes: 1}
+	if j.task == sorting {
+		s.rounds = sortBytes/max(j.out.Size(), 4) - 1 | 1
+		return s
+	} else if j.slow() {
+		return s
+	}
+	widest := 1
+	if j.task != reducing {
+		widest = j.out.Size()
+	}
+	for _, code := range []byte(j.operands) {
+		if t, isArray := decodeOperand(code); isArray {
+			widest = max(widest, t.Size())
+		}
+	}
+	if s.lanes = packBytes / widest; j.task != mapping {
+		s.rounds = foldBytes / max(held(j.acc).Size(), 4)
+	}
+	if j.task == scanning || j.task == filtering {
+		s.lanes = min(s.lanes, 4) // a work-item keeps its elements in registers
+	}
+	return s
+}
+
+func (j *job) slow() bool { return j.mapper != nil && j.mapper.Slow || j.op != nil && j.op.Slow }
+
+// groupOf is the greatest power of two that is at most size, and that the device allows.
+func (j *job) groupOf(size int) int {
+	return 1 << (bits.Len(uint(max(min(size, j.session.MaxGroupSize), 1))) - 1)
+}
+
+// held is the type of a variable for s, and stored that of its place in an array.
+func held(s dtype.Scalar) dtype.Scalar {
+	if s == dtype.Half {
+		return dtype.Float
+	}
+	return s
+}
+
+func stored(s dtype.Scalar) dtype.Scalar {
+	if s == dtype.Half {
+		return dtype.UShort
+	}
+	return s
+}
