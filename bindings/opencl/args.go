@@ -106,10 +106,36 @@ func (a *argument) addTo(l *driver.Launch, index int) {
 // SetArgValue sets an argument to a copy of value. TypeName is the value's type in OpenCL C, such as "float" or
 // "int4", so that a float is refused for an int; if it is empty, only the size is checked. It does not allocate.
 func (k *Kernel) SetArgValue(index int, typeName string, value []byte) error {
+	if a := k.lockArg(index, valueArg); a != nil {
+		same := a.size == len(value) && (k.params == nil || k.params[index].suits(typeName))
+		if same {
+			copy(driver.Bytes(a.value), value)
+			a.unsent = true
+		}
+		if k.rt.mu.Unlock(); same {
+			return nil
+		}
+	}
 	c := k.begin(driver.SetKernelArg)
 	defer c.end()
 	c.setValue(k, index, typeName, value)
 	return c.err
+}
+
+// lockArg is the short way to an argument that is replaced by one like it. Unless it returns nil, the runtime is locked.
+func (k *Kernel) lockArg(index int, class argClass) *argument {
+	rt := k.rt
+	rt.mu.Lock()
+	if k.usable() && !k.shared && rt.options.Log == nil && uint(index) < uint(len(k.args)) && k.args[index].class == class {
+		return &k.args[index]
+	}
+	rt.mu.Unlock()
+	return nil
+}
+
+// suits reports whether a value of a type may be given for p. Drivers take a float's bits for an int.
+func (p *Param) suits(typeName string) bool {
+	return typeName == "" || p.sizeIsSought || isFloating(typeName) == p.floating
 }
 
 func valueName(typeName string, size int) string {
@@ -131,7 +157,7 @@ func (c *call) setValue(k *Kernel, index int, typeName string, value []byte) {
 		}
 		if p.size != 0 && p.size != len(value) {
 			c.fail(INVALID_ARG_SIZE, "%s takes %s, and got %d", k.argName(index), plural(p.size, "byte"), len(value))
-		} else if typeName != "" && !p.sizeIsSought && isFloating(typeName) != p.floating {
+		} else if !p.suits(typeName) {
 			c.fail(INVALID_ARG_VALUE, "%s takes a value of type %s, and got %s", k.argName(index), p.Type, valueName(typeName, 0))
 		}
 	}
@@ -139,12 +165,6 @@ func (c *call) setValue(k *Kernel, index int, typeName string, value []byte) {
 		c.fail(INVALID_ARG_SIZE, "%s got a value of 0 bytes", k.argName(index))
 	}
 	if c.err != nil {
-		return
-	}
-	if a := &k.args[index]; a.class == valueArg && a.size == len(value) && !k.shared {
-		copy(driver.Bytes(a.value), value)
-		a.unsent = true
-		c.logArg(k, index)
 		return
 	}
 	words := make([]uint64, (len(value)+7)/8)
@@ -180,6 +200,17 @@ func (c *call) setLocal(k *Kernel, index, size int) {
 // SetArgObject sets an argument to a buffer, image, pipe, sampler, on-device queue or SVM block.
 // Nil is a null pointer. It does not allocate.
 func (k *Kernel) SetArgObject(index int, object Object) error {
+	if b, _ := object.(*Buffer); b != nil && b.context == k.context {
+		if a := k.lockArg(index, bufferArg); a != nil {
+			usable := b.usable()
+			if usable && a.object != &b.handle {
+				a.object, a.memory, a.offset, a.unsent = &b.handle, &b.memory, 0, true
+			}
+			if k.rt.mu.Unlock(); usable {
+				return nil
+			}
+		}
+	}
 	c := k.begin(driver.SetKernelArg)
 	defer c.end()
 	c.setObject(k, index, object, 0)
@@ -231,7 +262,7 @@ func (c *call) setObject(k *Kernel, index int, object Object, offset int) {
 
 // argObject is check, without the cost of naming the argument when all is well.
 func (c *call) argObject(k *Kernel, index int, h *handle) {
-	if h != nil && (h.context != c.context || h.refs == 0 || h.generation != c.rt.generation) {
+	if h != nil && (h.context != c.context || !h.usable()) {
 		c.check(k.argName(index), h)
 	}
 }

@@ -12,16 +12,16 @@ import (
 func (r *rig) launcher(withEvent bool) func() {
 	k, ctx, a := r.kernel("saxpy"), r.Context(), []float32{0}
 	x, y := r.floats(make([]float32, 64)...), r.floats(make([]float32, 64)...)
+	check := func(err error) { get(0, err) }
 	return func() {
 		a[0], x, y = a[0]+1, y, x
-		err := errors.Join(k.SetArgValue(0, "float", Bytes(a)), k.SetArgObject(1, x), k.SetArgObject(2, y))
+		check(k.SetArgValue(0, "float", Bytes(a)))
+		check(k.SetArgObject(1, x))
+		check(k.SetArgObject(2, y))
 		if withEvent {
-			err = errors.Join(err, get(r.q.EnqueueKernel(ctx, k, Range{Global: []int{64}})).ReleaseAt(Position{}))
+			check(get(r.q.EnqueueKernel(ctx, k, Range{Global: []int{64}})).ReleaseAt(Position{}))
 		} else {
-			err = errors.Join(err, r.q.Launch(ctx, k, Range{Global: []int{64}}))
-		}
-		if err != nil {
-			r.Fatal(err)
+			check(r.q.Launch(ctx, k, Range{Global: []int{64}}))
 		}
 	}
 }

@@ -24,19 +24,13 @@ type call struct {
 	err      error
 }
 
-// lock starts an operation that does not need the driver.
-func (rt *Runtime) lock(fn driver.Func) *call {
+func (rt *Runtime) begin(fn driver.Func) *call {
 	rt.mu.Lock()
 	c := rt.spare
 	if rt.spare = nil; c == nil {
 		c = &call{rt: rt}
 	}
 	c.fn, c.driver = fn, rt.driver
-	return c
-}
-
-func (rt *Runtime) begin(fn driver.Func) *call {
-	c := rt.lock(fn)
 	switch {
 	case rt.closed:
 		c.failWith(INVALID_OPERATION, ErrReleased, "the runtime is closed, and its objects are released")
@@ -131,7 +125,7 @@ func (c *call) check(name string, h *handle) driver.Arg {
 	case h.rt != c.rt:
 		c.fail(kinds[h.kind].invalid, "%s belongs to another runtime; adopt it first", subject(name, h))
 	case h.refs == 0:
-		c.failWith(kinds[h.kind].invalid, ErrReleased, "%s was released at %v", subject(name, h), h.releasedAt())
+		c.err = h.releasedError(c.fn, name)
 	case h.context != c.context && h.context != nil && c.context != nil:
 		c.fail(INVALID_CONTEXT, "%s belongs to another context", subject(name, h))
 	case h.platform != c.platform && c.platform != nil:

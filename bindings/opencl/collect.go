@@ -3,6 +3,7 @@ package opencl
 import (
 	"runtime"
 	"slices"
+	"time"
 	"weak"
 
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
@@ -20,11 +21,12 @@ const (
 
 // registry knows a runtime's objects without keeping them reachable.
 type registry struct {
-	records map[*record]struct{} // all but events
-	byID    map[driver.Handle]*record
-	serial  int
-	charged int // bytes in the driver, which Go's collector does not see
-	settled int // the least that charged has been since the last collection
+	records   map[*record]struct{} // all but events
+	byID      map[driver.Handle]*record
+	serial    int
+	charged   int // bytes in the driver, which Go's collector does not see
+	untrimmed int // bytes of collected memory that the driver has freed
+	settled   int // the least that charged has been since the last collection
 
 	batches     []eventBatch
 	freshEvents []Event
@@ -125,6 +127,36 @@ func (rt *Runtime) collectIfDue() {
 	}
 }
 
+// makeRoom comes before an allocation. Collected memory is freed only when the commands that use it have run,
+// so a loop that queues faster than the device works must be held back, for as long as the device makes progress.
+func (rt *Runtime) makeRoom() {
+	const patience = time.Second
+	rt.collectIfDue()
+	for last, since := 0, time.Now(); len(rt.unsetEvents) == 0; rt.settle() {
+		backlog := 0
+		for _, r := range rt.dying {
+			if r.collected {
+				backlog += r.size
+			}
+		}
+		switch {
+		case backlog <= minHeadroom/2:
+			if rt.untrimmed > minHeadroom/2 && rt.driver != nil {
+				rt.untrimmed = 0
+				rt.driver.Trim()
+			}
+			return
+		case backlog != last:
+			last, since = backlog, time.Now()
+		case time.Since(since) > patience:
+			for _, r := range rt.dying {
+				r.collected = false
+			}
+		}
+		time.Sleep(200 * time.Microsecond)
+	}
+}
+
 func (rt *Runtime) sweep() {
 	unreachable := Position{File: "a garbage collection"}
 	rt.batches = slices.DeleteFunc(rt.batches, func(batch eventBatch) bool {
@@ -140,6 +172,7 @@ func (rt *Runtime) sweep() {
 	rt.flushDropped()
 	for r := range rt.records {
 		if r.wrapper.Value() == nil {
+			r.collected = r.size >= 1<<20
 			rt.forget(r, unreachable)
 		}
 	}

@@ -109,6 +109,12 @@ func (e *Event) ownInfo(c *call, key InfoKey) (Info, bool) {
 			c.rt.settle() // whoever sees the command complete must see what it read
 		}
 		return info, true
+	case EVENT_COMMAND_TYPE:
+		command := uint32(COMMAND_WRITE_BUFFER)
+		if e.fn == driver.EnqueueReadBuffer {
+			command = COMMAND_READ_BUFFER
+		}
+		return Info{Key: key, Bytes: Bytes([]uint32{command})}, e.first != nil
 	case PROFILING_COMMAND_QUEUED, PROFILING_COMMAND_SUBMIT, PROFILING_COMMAND_START:
 		if e.first != nil {
 			return c.lookUp("cl_profiling_info", key, e.first.arg()), true

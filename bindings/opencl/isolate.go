@@ -218,3 +218,35 @@ func (q *Queue) transferInParts(ctx context.Context, enqueue enqueueTransfer, b 
 	}
 	return last, nil
 }
+
+// mapsInPlace reports whether a map costs the driver no copy, and nothing is watching for the transfer's own command.
+func (q *Queue) mapsInPlace() bool {
+	rt := q.rt
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	return q.device.deviceType&^DEVICE_TYPE_DEFAULT == DEVICE_TYPE_CPU && q.platform.version >= 12 &&
+		len(rt.options.Remote) == 0 && rt.options.Log == nil && rt.trace == nil && rt.meters == 0
+}
+
+// transferByMap copies once, between host and the buffer's own memory in the worker.
+func (q *Queue) transferByMap(ctx context.Context, access MapFlags, b *Buffer, offset int, host []byte, wait []*Event) (*Event, error) {
+	fn := driver.EnqueueWriteBuffer
+	if access == MAP_READ {
+		fn = driver.EnqueueReadBuffer
+	}
+	m, mapped, err := q.mapBuffer(&Mapping{queue: q, flags: access, data: host}, b, offset, len(host), wait)
+	if failure, ok := errors.AsType[*Error](err); ok {
+		failure.Op = fn.String()
+		return nil, err
+	}
+	if err := mapped.Wait(ctx); err != nil {
+		_, _ = q.EnqueueUnmap(m) // after a crash there is nothing to unmap
+		return mapped, err
+	}
+	e, err := q.EnqueueUnmap(m)
+	if err != nil {
+		return mapped, err
+	}
+	e.first, e.fn = mapped, fn
+	return e, e.Wait(ctx)
+}

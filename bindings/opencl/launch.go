@@ -41,8 +41,12 @@ func (c *call) launch(ctx context.Context, q *Queue, k *Kernel, r *Range, wait [
 		c.use("the kernel", k)
 		return nil
 	}
-	c.check("the kernel", &k.handle)
-	shape := c.shape(r)
+	if k.context != c.context || !k.usable() {
+		c.check("the kernel", &k.handle)
+	}
+	c.used = append(c.used, &k.handle)
+	var shape driver.Shape
+	c.shape(&shape, r)
 	var waits []uint64
 	if len(wait) > 0 {
 		_, ids := c.waitList(wait)
@@ -61,10 +65,7 @@ func (c *call) launch(ctx context.Context, q *Queue, k *Kernel, r *Range, wait [
 	svm := c.holdSVM()
 	followed := svm != nil || rt.trace != nil || rt.meters > 0
 	queued := rt.trace.now()
-	if rt.options.Isolate {
-		over := rt.stopOn(ctx)
-		defer func() { over(c.err) }()
-	}
+	over := rt.stopOn(ctx)
 	result, err := c.send(k, &shape, waits, wantEvent || followed)
 	if err == nil && outOfMemory(result) {
 		rt.collect()
@@ -73,7 +74,8 @@ func (c *call) launch(ctx context.Context, q *Queue, k *Kernel, r *Range, wait [
 	if rt.options.Log != nil {
 		rt.logLaunch(k, shape, result, err)
 	}
-	if c.accept(result, err); c.err != nil {
+	c.accept(result, err)
+	if over(c.err); c.err != nil {
 		rt.letGo(svm...)
 		c.explainLaunch(q, k, shape, int(result.Value))
 		return nil
@@ -116,7 +118,7 @@ func (c *call) send(k *Kernel, shape *driver.Shape, waits []uint64, wantEvent bo
 	return c.driver.Launch(l)
 }
 
-func (c *call) shape(r *Range) (s driver.Shape) {
+func (c *call) shape(s *driver.Shape, r *Range) {
 	dims := len(r.Global)
 	switch {
 	case dims < 1 || dims > 3:
@@ -127,7 +129,7 @@ func (c *call) shape(r *Range) (s driver.Shape) {
 		c.fail(INVALID_WORK_DIMENSION, "the global size has %s and the offset %d", plural(dims, "dimension"), len(r.Offset))
 	}
 	if c.err != nil {
-		return s
+		return
 	}
 	s.Dims = uint64(dims)
 	for i, n := range r.Global {
@@ -147,7 +149,6 @@ func (c *call) shape(r *Range) (s driver.Shape) {
 			c.needs(11, "a global offset")
 		}
 	}
-	return s
 }
 
 // ready checks a kernel's arguments, which may have been released or lost since they were set.

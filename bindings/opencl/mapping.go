@@ -15,6 +15,7 @@ type Mapping struct {
 	address              uint64
 	generation           uint32
 	data                 []byte
+	offset               int // in a buffer or SVM
 	rowPitch, slicePitch int
 	fetched, unmapped    bool
 	onUnmap              []func()
@@ -50,18 +51,23 @@ func (m *Mapping) OnUnmap(f func()) {
 
 // EnqueueMap maps size bytes of a buffer.
 func (q *Queue) EnqueueMap(b *Buffer, flags MapFlags, offset, size int, wait ...*Event) (*Mapping, *Event, error) {
+	return q.mapBuffer(&Mapping{queue: q, flags: flags}, b, offset, size, wait)
+}
+
+// mapBuffer maps into m.data, if that is set.
+func (q *Queue) mapBuffer(m *Mapping, b *Buffer, offset, size int, wait []*Event) (*Mapping, *Event, error) {
 	c := q.begin(driver.EnqueueMapBuffer)
 	defer c.end()
+	flags := m.flags
 	arg := c.mappable("the buffer", b, flags, offset, size)
-	m := &Mapping{queue: q, flags: flags}
 	e, address := c.enqueueMap(m, size, wait, arg, nonBlocking, driver.Word(flags), driver.Word(offset), driver.Word(size))
 	if c.err != nil {
 		return nil, nil, c.err
 	}
-	b.written(offset, size)
-	if root, s := b.root(offset, size); root.host != nil {
+	if root, s := b.root(offset, size); root.host != nil && m.data == nil {
 		m.data = root.host[s.start:s.end:s.end]
 	}
+	m.offset = offset
 	c.mapped(m, &b.memory, address, size)
 	return m, e, nil
 }
@@ -147,7 +153,9 @@ func (q *Queue) unmap(m *Mapping, closing bool, wait []*Event) (*Event, error) {
 	if m.generation != rt.generation {
 		c.failWith(INVALID_MEM_OBJECT, ErrLost, "the mapping was lost when the driver's process ended")
 	} else if m.fetched && m.flags != MAP_READ {
-		c.accept(driver.Result{}, c.driver.Store(m.data, m.address))
+		if c.accept(driver.Result{}, c.driver.Store(m.data, m.address)); m.memory.kind != KindImage {
+			m.memory.written(m.offset, len(m.data))
+		}
 	}
 	args := []driver.Arg{m.memory.arg(), driver.Word(m.address)}
 	if m.memory.kind == KindSVM {

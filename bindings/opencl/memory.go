@@ -161,7 +161,7 @@ func (c *call) allocate(object Mem, kind Kind, host []byte, hostSize int, create
 	if c.err != nil {
 		return
 	}
-	c.rt.collectIfDue()
+	c.rt.makeRoom()
 	parents := []*handle{&c.context.handle}
 	if m.whole != nil {
 		parents = append(parents, &m.whole.handle)

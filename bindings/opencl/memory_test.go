@@ -3,6 +3,7 @@ package opencl
 import (
 	"bytes"
 	"errors"
+	"io"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -24,7 +25,13 @@ func TestBufferCommands(t *testing.T) {
 }
 
 func TestLargeTransfer(t *testing.T) {
-	r := newRig(t, Options{})
+	testLargeTransfer(t, Options{})
+	testLargeTransfer(t, Options{Isolate: true})
+	testLargeTransfer(t, Options{Isolate: true, Log: io.Discard}) // which takes the way of a GPU
+}
+
+func testLargeTransfer(t *testing.T, options Options) {
+	r := newRig(t, options)
 	data := make([]byte, 4*partSize+123)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
 	b, back := get(r.cl.NewBuffer(0, len(data)+7, nil)), make([]byte, len(data))
@@ -32,6 +39,7 @@ func TestLargeTransfer(t *testing.T) {
 	get(r.q.Read(t.Context(), b, 7, back))
 	r.equal(bytes.Equal(back, data), true)
 	r.equal(get(e.Duration()) > 0, true)
+	r.equal(get(e.Info(EVENT_COMMAND_TYPE)).Value(), "CL_COMMAND_WRITE_BUFFER")
 	r.fails(errOf(r.q.Write(t.Context(), b, 8, data)), INVALID_VALUE, "do not fit")
 }
 

@@ -101,9 +101,13 @@ type extras struct {
 	version   Version
 	token     uint64 // of a context's error callback
 	loan      driver.Loan
+	collected bool // it was swept, and makeRoom waits for the driver to free it
 	onDestroy []func()
 	afterUse  []func()
 }
+
+// usable reports whether h is neither released nor from a driver that has ended.
+func (h *handle) usable() bool { return h.refs > 0 && h.generation == h.rt.generation }
 
 func (h *handle) base() *handle   { return h }
 func (h *handle) arg() driver.Arg { return driver.Object(h.id) }
@@ -152,12 +156,13 @@ func (c *call) register(object Object, kind Kind, id driver.Handle, parents ...*
 
 // Retain adds a reference, which takes one more Release.
 func (h *handle) Retain() error {
-	c := h.rt.lock(kinds[h.kind].retain)
-	defer c.end()
-	if c.counted(h) {
+	h.rt.mu.Lock()
+	defer h.rt.mu.Unlock()
+	counted, err := h.counted(kinds[h.kind].retain)
+	if counted {
 		h.refs++
 	}
-	return c.err
+	return err
 }
 
 // Release gives up a reference. After the last, any use of the object is an error that says where it was
@@ -172,25 +177,32 @@ func (h *handle) Release() error {
 func (h *handle) ReleaseAt(at Position) error { return h.release(at, 0) }
 
 func (h *handle) release(at Position, pc uintptr) error {
-	c := h.rt.lock(kinds[h.kind].release)
-	defer c.end()
-	if c.counted(h) {
+	h.rt.mu.Lock()
+	counted, err := h.counted(kinds[h.kind].release)
+	if counted {
 		if h.refs--; h.refs == 0 {
 			h.at, h.pc = at, pc
 			h.rt.destroyIfUnused(h.record)
 		}
 	}
-	return c.err
+	h.rt.unlock()
+	return err
 }
 
 // counted reports whether h's references can change.
-func (c *call) counted(h *handle) bool {
+func (h *handle) counted(fn driver.Func) (bool, error) {
 	if h.refs == 0 {
-		c.check("", h)
-	} else if c.rt.options.Log != nil && !h.permanent {
-		c.rt.logLine(c.fn.String(), brief(h), SUCCESS.Error())
+		return false, h.releasedError(fn, "")
 	}
-	return h.refs > 0 && !h.permanent
+	if h.rt.options.Log != nil && !h.permanent {
+		h.rt.logLine(fn.String(), brief(h), SUCCESS.Error())
+	}
+	return !h.permanent, nil
+}
+
+func (h *handle) releasedError(fn driver.Func, name string) error {
+	detail := subject(name, h) + " was released at " + h.releasedAt().String()
+	return &Error{Op: fn.String(), Status: kinds[h.kind].invalid, Detail: detail, Cause: ErrReleased}
 }
 
 func (r *record) releasedAt() Position {
@@ -207,11 +219,10 @@ func (r *record) releasedAt() Position {
 // OnDestroy arranges a callback for when the driver has destroyed the object; the last one added comes first.
 // If f refers to the object, the object never becomes unreachable.
 func (h *handle) OnDestroy(f func()) error {
-	c := h.rt.lock(driver.SetMemObjectDestructorCallback)
-	defer c.end()
+	h.rt.mu.Lock()
+	defer h.rt.mu.Unlock()
 	if h.refs == 0 {
-		c.check("", h)
-		return c.err
+		return h.releasedError(driver.SetMemObjectDestructorCallback, "")
 	}
 	if h.extras == nil {
 		h.extras = new(extras)
@@ -276,6 +287,9 @@ func (rt *Runtime) destroyIfUnused(r *record) {
 
 // destroyed runs what was waiting for the driver to be done with r.
 func (rt *Runtime) destroyed(r *record) {
+	if r.collected {
+		rt.untrimmed += r.size
+	}
 	if r.loan != nil {
 		r.loan.End(false)
 	}

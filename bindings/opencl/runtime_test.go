@@ -48,14 +48,13 @@ func TestUnreachableObjectsAreReleased(t *testing.T) {
 	r.ok(r.ints(1).OnDestroy(func() { destroyed <- true }))
 	runtime.GC()
 	receive(t, destroyed)
-	for range 500 {
-		get(r.cl.NewBuffer(0, 16<<20, nil))
+	for range 100 {
+		get(r.q.EnqueueFill(get(r.cl.NewBuffer(0, 16<<20, nil)), make([]byte, 128), 0, 16<<20))
 		r.rt.mu.Lock()
-		most = max(most, len(r.rt.records))
+		most = max(most, len(r.rt.records)+len(r.rt.dying))
 		r.rt.mu.Unlock()
-		get(r.q.EnqueueMarker())
 	}
-	r.equal(most < 32, true)
+	r.equal(most < 48, true)
 	kept := r.ints(1, 2)
 	r.rt.Collect()
 	r.equal(r.rt.Live(), []Live{{Object: r.cl}, {Object: r.q}, {Object: kept, Size: 8}})

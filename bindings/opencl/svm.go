@@ -22,7 +22,7 @@ func (ctx *Context) NewSVM(flags MemFlags, size, alignment int) (*SVM, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
-	c.rt.collectIfDue()
+	c.rt.makeRoom()
 	s := &SVM{memory{bytes: size, flags: flags}, alignment}
 	if c.register(s, KindSVM, s.create(c), &ctx.handle); c.err == nil {
 		s.size = size
@@ -132,7 +132,7 @@ func (q *Queue) EnqueueSVMMap(s *SVM, flags MapFlags, offset, size int, wait ...
 	if c.err != nil {
 		return nil, nil, c.err
 	}
-	s.written(offset, size)
+	m.offset = offset
 	c.mapped(m, &s.memory, at.Word, size)
 	return m, e, nil
 }

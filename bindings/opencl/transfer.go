@@ -66,19 +66,26 @@ func (q *Queue) EnqueueWrite(b *Buffer, offset int, src []byte, wait ...*Event) 
 // Read is EnqueueRead and a wait, and is faster than those with an isolated driver. If ctx ends the
 // wait, the event is returned with the error, and dst is in use until [Event.AfterUse] says otherwise.
 func (q *Queue) Read(ctx context.Context, b *Buffer, offset int, dst []byte, wait ...*Event) (*Event, error) {
-	return q.transfer(ctx, q.EnqueueRead, b, offset, dst, wait)
+	return q.transfer(ctx, MAP_READ, b, offset, dst, wait)
 }
 
 // Write is EnqueueWrite and a wait, in the manner of Read.
 func (q *Queue) Write(ctx context.Context, b *Buffer, offset int, src []byte, wait ...*Event) (*Event, error) {
-	return q.transfer(ctx, q.EnqueueWrite, b, offset, src, wait)
+	return q.transfer(ctx, MAP_WRITE_INVALIDATE_REGION, b, offset, src, wait)
 }
 
 type enqueueTransfer func(b *Buffer, offset int, host []byte, wait ...*Event) (*Event, error)
 
-func (q *Queue) transfer(ctx context.Context, enqueue enqueueTransfer, b *Buffer, offset int, host []byte, wait []*Event) (*Event, error) {
+func (q *Queue) transfer(ctx context.Context, access MapFlags, b *Buffer, offset int, host []byte, wait []*Event) (*Event, error) {
+	enqueue := q.EnqueueWrite
+	if access == MAP_READ {
+		enqueue = q.EnqueueRead
+	}
 	// A transfer that does not fit is refused whole, below.
 	if q.rt.options.Isolate && len(host) > 0 && b != nil && offset >= 0 && len(host) <= b.bytes-offset {
+		if len(host) > partSize && q.mapsInPlace() {
+			return q.transferByMap(ctx, access, b, offset, host, wait)
+		}
 		return q.transferInParts(ctx, enqueue, b, offset, host, wait)
 	}
 	e, err := enqueue(b, offset, host, wait...)

@@ -170,7 +170,7 @@ func (rt *Runtime) watchDestruction(r *record) bool {
 	} else if kinds[r.kind].release != driver.ReleaseMemObject {
 		return false
 	}
-	if r.loan == nil && r.onDestroy == nil || r.version < Version(fn.Since()) {
+	if r.loan == nil && r.onDestroy == nil && !r.collected || r.version < Version(fn.Since()) {
 		return false
 	}
 	token := rt.newToken()

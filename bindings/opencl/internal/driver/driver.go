@@ -26,6 +26,8 @@ type Driver interface {
 	Store(view []byte, address uint64) error
 	// Notices returns the callbacks that the driver has made since it was last asked.
 	Notices() []Notice
+	// Trim gives memory that the driver has freed back to the system.
+	Trim()
 	// Close ends the driver's use.
 	Close()
 }

@@ -14,6 +14,12 @@ package native
 static const char *notice_text(struct notice *n) { return n->text; }
 static void *pointer(uint64_t address) { return (void *)(uintptr_t)address; }
 static void flush_stdout(void) { fflush(stdout); }
+#ifdef __GLIBC__
+#include <malloc.h>
+static void trim(void) { malloc_trim(0); }
+#else
+static void trim(void) {}
+#endif
 */
 import "C"
 
@@ -218,6 +224,9 @@ func (d *Driver) Notices() []driver.Notice {
 	}
 	return all
 }
+
+// Trim implements driver.Driver. Glibc before 2.38 cannot reuse the holes that large aligned blocks leave.
+func (d *Driver) Trim() { C.trim() }
 
 // Close implements driver.Driver. The library stays loaded.
 func (d *Driver) Close() { d.Notices() }

@@ -348,6 +348,9 @@ func (d *Driver) Notices() []driver.Notice {
 	return reply.notices()
 }
 
+// Trim implements driver.Driver.
+func (d *Driver) Trim() { _, _ = d.request(message{}.word(opTrim)) } // the next call fails too
+
 // Lend implements driver.Driver with a copy in shared memory.
 func (d *Driver) Lend(host []byte, fill bool) (driver.Loan, error) { return d.arena.lend(host, fill) }
 
@@ -361,6 +364,13 @@ func (d *Driver) Fetch(view []byte, address uint64) error { return d.move(view, 
 func (d *Driver) Store(view []byte, address uint64) error { return d.move(view, address, true) }
 
 func (d *Driver) move(view []byte, address uint64, store bool) error {
+	// With the lock held the process is not reaped, so its number cannot become another's.
+	d.mu.Lock()
+	copied := !d.reaped && copyAcross(d.cmd.Process.Pid, view, address, store)
+	d.mu.Unlock()
+	if copied {
+		return nil
+	}
 	const step = 4 << 20
 	for done := 0; done < len(view); done += step {
 		part := view[done:min(done+step, len(view))]

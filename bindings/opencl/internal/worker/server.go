@@ -71,6 +71,9 @@ func serve(library string) {
 			to, from, size := r.word(), r.word(), int(r.word())
 			copy(s.driver.View(to, size), s.driver.View(from, size))
 			s.reply(id, nil)
+		case opTrim:
+			s.driver.Trim()
+			s.reply(id, nil)
 		case opNotices:
 			var m message
 			for _, n := range s.driver.Notices() {

@@ -30,6 +30,7 @@ const (
 	opLaunch
 	opCopy
 	opNotices
+	opTrim
 )
 
 const maxFrame = 1 << 31

@@ -18,3 +18,6 @@ func sharedFile() (*os.File, error) {
 
 // discard gives pages back to the system, if it can.
 func discard(pages []byte) { _ = unix.Madvise(pages, unix.MADV_DONTNEED) }
+
+// copyAcross cannot reach another process's memory on this system.
+func copyAcross(int, []byte, uint64, bool) bool { return false }
