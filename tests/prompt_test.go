@@ -85,16 +85,21 @@ func TestPromptCompletes(t *testing.T) {
 	p.see("\t\t", "> zebra-stripes‸\nzebra-legs     zebra-stripes")
 	p.see("\x1b[Z ", "> zebra-legs ‸")
 	for typed, want := range map[string]string{
-		"(zebra-stripes 1 #:w":            "(zebra-stripes 1 #:width",
-		"(zebra-stripes 1 #:width 2 #:":   "(zebra-stripes 1 #:width 2 #:colour",
-		"(sort l < #:k":                   "(sort l < #:key",
-		"(STRIPES":                        "(zebra-stripes",
-		",apr":                            ",apropos",
-		",doc zebra-l":                    ",doc zebra-legs",
-		",load my":                        ",load my kernels/",
-		`(file->string "my kernels/b`:     `(file->string "my kernels/blur.cl`,
-		"(require racket/cmd":             "(require racket/cmdline",
-		"(open-output-file f #:exists 'a": "(open-output-file f #:exists 'append",
+		"(zebra-stripes 1 #:w":                      "(zebra-stripes 1 #:width",
+		"(zebra-stripes 1 #:width 2 #:":             "(zebra-stripes 1 #:width 2 #:colour",
+		"(clCreateBuffer c 'CL_MEM_READ_O":          "(clCreateBuffer c 'CL_MEM_READ_ONLY",
+		"(clCreateBuffer c '(CL_MEM_READ_ONLY copy": "(clCreateBuffer c '(CL_MEM_READ_ONLY CL_MEM_COPY_HOST_PTR",
+		"(clCreateBuffer (car c) (list 'alloc":      "(clCreateBuffer (car c) (list 'CL_MEM_ALLOC_HOST_PTR",
+		"(clGetDeviceIDs p ":                        "(clGetDeviceIDs p 'CL_DEVICE_TYPE_\n",
+		"(clGetDeviceInfo:generic d 'name":          "(clGetDeviceInfo:generic d 'CL_DEVICE_NAME",
+		"(sort l < #:k":                             "(sort l < #:key",
+		"(STRIPES":                                  "(zebra-stripes",
+		",apr":                                      ",apropos",
+		",doc zebra-l":                              ",doc zebra-legs",
+		",load my":                                  ",load my kernels/",
+		`(file->string "my kernels/b`:               `(file->string "my kernels/blur.cl`,
+		"(require racket/cmd":                       "(require racket/cmdline",
+		"(open-output-file f #:exists 'a":           "(open-output-file f #:exists 'append",
 	} {
 		p.finish(ctrlC)
 		p.press(typed + "\t")

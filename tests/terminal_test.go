@@ -276,11 +276,16 @@ func (p *terminal) enter(entry string, wanted ...string) (output string) {
 	}
 	output = strings.Join(rows, "\n")
 	for _, want := range wanted {
-		if !strings.Contains(strings.ReplaceAll(output, "\n", ""), strings.ReplaceAll(want, "\n", "")) {
+		if !shows(output, want) {
 			p.t.Fatalf("%s gave no %q:\n%s", entry, want, output)
 		}
 	}
 	return output
+}
+
+// shows reports whether the screen has the text, wherever its lines break.
+func shows(screen, text string) bool {
+	return strings.Contains(strings.Join(strings.Fields(screen), ""), strings.Join(strings.Fields(text), ""))
 }
 
 // expect enters an entry, whose output must be just this.

@@ -38,7 +38,7 @@ func startsLine(text, form string, width int) bool {
 	case len(l.Items) == 1 && operator != "":
 		return tooWide && !hasBody(operator) && len(operator) > shortOperator
 	}
-	return tooWide || previous.Start < lineStart
+	return tooWide || previous.Start < lineStart || hasBody(operator) && l.Open < lineStart
 }
 
 // formEnd is the end of the form that the tokens start with, and of the brackets that close after it.

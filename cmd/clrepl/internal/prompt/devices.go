@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
+	"github.com/clrepl/clrepl/cmd/clrepl/internal/console"
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/hardware"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/cl"
@@ -22,18 +23,25 @@ func (s *Session) devices(context.Context, argument) error {
 	return err
 }
 
-func (s *Session) objects(context.Context, argument) error {
-	s.runtime().Collect()
+func (s *Session) objects(ctx context.Context, _ argument) error {
+	release, err := s.builtin(ctx, "live-objects") // which first releases what is out of use
+	if err == nil {
+		_, err = s.Interp.Call(ctx, release)
+	}
+	if err != nil {
+		return err
+	}
 	out, total, events := s.Console.Out, 0, 0
 	live := s.runtime().Live()
 	for _, l := range live {
-		switch total += l.Size; {
-		case l.Object.Kind() == opencl.KindEvent:
+		size := ""
+		if total += l.Size; l.Size > 0 {
+			size = hardware.Bytes(uint64(l.Size))
+		}
+		if l.Object.Kind() == opencl.KindEvent {
 			events++
-		case l.Size > 0:
-			fmt.Fprintf(out, "%10s  %s\n", hardware.Bytes(uint64(l.Size)), l.Object)
-		default:
-			fmt.Fprintf(out, "%10s  %s\n", "", l.Object)
+		} else {
+			fmt.Fprintln(out, console.Clip(fmt.Sprintf("%10s  %s", size, l.Object), out.Width()))
 		}
 	}
 	if events > 0 {

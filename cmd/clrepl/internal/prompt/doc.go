@@ -25,13 +25,8 @@ func (s *Session) Doc(name string) error {
 		fmt.Fprintf(out, "%s is %s\n", out.Paint(console.Bold, name), v)
 		return nil
 	}
-	builtins := s.Interp.Builtins()
-	if inModule := slices.DeleteFunc(slices.Clone(builtins), func(h interp.Help) bool { return h.Module != name }); len(inModule) > 0 {
+	if inModule := slices.DeleteFunc(s.Interp.Builtins(), func(h interp.Help) bool { return h.Module != name }); len(inModule) > 0 {
 		s.list(inModule)
-		return nil
-	}
-	if users := s.usersOf(name, builtins); len(users) > 0 {
-		fmt.Fprintf(out, "%s is a symbol that these take:\n  %s\n", out.Paint(console.Bold, "'"+name), console.Wrap(strings.Join(users, " "), 2, out.Width()))
 		return nil
 	}
 	if i := slices.IndexFunc(commands(), func(c command) bool { return c.name == strings.TrimPrefix(name, ",") }); i >= 0 {
@@ -43,19 +38,6 @@ func (s *Session) Doc(name string) error {
 		return commandErrorf("nothing is named %s; did you mean %s?", name, near)
 	}
 	return commandErrorf("nothing is named %s; ,apropos at the prompt searches the descriptions", name)
-}
-
-// usersOf lists the builtins that have a parameter for this symbol.
-func (s *Session) usersOf(symbol string, builtins []interp.Help) (names []string) {
-	if !strings.HasPrefix(symbol, "CL_") {
-		return nil
-	}
-	for _, help := range builtins {
-		if slices.ContainsFunc(parseSignature(help.Sig), func(p parameter) bool { return slices.Contains(s.symbolsOf(help, p), symbol) }) {
-			names = append(names, help.Name)
-		}
-	}
-	return names
 }
 
 func (s *Session) showHelp(help interp.Help) {

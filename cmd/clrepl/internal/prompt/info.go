@@ -12,9 +12,13 @@ import (
 	"github.com/clrepl/clrepl/interp"
 )
 
+// builtin is the builtin of this name, even if the user has a variable that hides it.
+func (s *Session) builtin(ctx context.Context, name string) (interp.Value, error) {
+	return s.Interp.Eval(ctx, s.source, "(eval '"+name+" (make-base-namespace))")
+}
+
 func (s *Session) info(ctx context.Context, arg argument) error {
-	// The user may well have a variable of this name.
-	info, err := s.Interp.Eval(ctx, ",info", "(eval 'info (make-base-namespace))")
+	info, err := s.builtin(ctx, "info")
 	if err != nil {
 		return err
 	}

@@ -35,7 +35,7 @@ func userFile(variable, fallback, name string) (string, error) {
 func (s *Session) Greet(version string) {
 	out := s.promptOutput()
 	fmt.Fprintf(out, "%s %s. Type ,help for help and ,devices for your devices. Ctrl-D leaves.\n", out.Paint(console.Bold, "clrepl"), version)
-	fmt.Fprintln(out, "Try (array-map sqrt (array-range 'float 5)), and Tab to complete a name.")
+	fmt.Fprintln(out, "Try (array-range 'float 5) for an array on a device. Tab completes names.")
 }
 
 // promptOutput keeps prompts out of output that is being collected.
