@@ -136,7 +136,7 @@ func (d *decoder) function(v value.Value, to reflect.Value) error {
 		if err == nil {
 			return out
 		} else if !s.fails {
-			panic(failedCall{err})
+			panic(err)
 		}
 		out = s.zeros()
 		out[len(out)-1].Set(reflect.ValueOf(err))
@@ -144,12 +144,6 @@ func (d *decoder) function(v value.Value, to reflect.Value) error {
 	}))
 	return nil
 }
-
-// A failedCall is the panic of a function that has no other way to report its procedure's error.
-// Where that reaches the script again, it is the error that it was.
-type failedCall struct{ error }
-
-func (f failedCall) Unwrap() error { return f.error }
 
 func (s shape) zeros() []reflect.Value {
 	out := make([]reflect.Value, s.NumOut())

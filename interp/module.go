@@ -145,8 +145,8 @@ func (f Func) native() vm.Func {
 func recoverHost(err *error) {
 	switch caught := recover().(type) {
 	case nil:
-	case failedCall:
-		*err = internalError(caught.error)
+	case *Error, *exn.Error, *vm.Escape: // from a function that has no other way to pass on a script's error
+		*err = internalError(caught.(error))
 	case error:
 		*err = exn.New(exn.Fail, "panic: %w", caught)
 	default:

@@ -41,6 +41,9 @@ func (b *Bridge) Configure(options opencl.Options) error {
 	return nil
 }
 
+// Options are what Configure was given.
+func (b *Bridge) Options() opencl.Options { return b.options }
+
 // Runtime returns the runtime, which closes with the interpreter. Its callbacks run at the interpreter's safe points.
 func (b *Bridge) Runtime() *opencl.Runtime {
 	if b.runtime == nil {

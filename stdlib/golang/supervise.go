@@ -1,0 +1,212 @@
+package golang
+
+import (
+	"errors"
+	"runtime"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/clrepl/clrepl/interp"
+)
+
+const (
+	// stopGrace is how long a stopped call has to end. One that is blocked for longer is left behind, and ends
+	// at its next loop.
+	stopGrace = 40 * time.Millisecond
+	// lookInterval is how often a Lisp interpreter that waits for Go runs its callbacks.
+	lookInterval = 2 * time.Millisecond
+)
+
+// A supervisor runs Go code on goroutines of its own, while the Lisp interpreter's goroutine waits, does what they
+// ask of Lisp, and stops them if it must.
+//
+// yaegi's own cancellation is never used: after it, every function that Lisp holds silently returns zero. Instead
+// the code is rewritten to look at epoch, and leaves by runtime.Goexit, which no recover can undo.
+type supervisor struct {
+	epoch    int
+	stopping atomic.Bool
+	halted   atomic.Pointer[chan struct{}] // closed and replaced by halt
+
+	requests chan func()
+	failures chan error
+}
+
+func (s *supervisor) init() {
+	s.halted.Store(new(make(chan struct{})))
+	s.requests, s.failures = make(chan func()), make(chan error, 1)
+}
+
+// nextEpoch races with interpreted loops on purpose: they can only read a plain word, and see either value.
+//
+//go:norace
+//go:noinline
+func (s *supervisor) nextEpoch() { s.epoch++ }
+
+// halt stops all Go code that is running. If ended is not nil it waits briefly for that.
+func (s *session) halt(ended <-chan error) {
+	s.stopping.Store(true)
+	defer s.stopping.Store(false)
+	s.nextEpoch()
+	close(*s.halted.Swap(new(make(chan struct{}))))
+	if ended != nil {
+		s.output.park()
+		defer s.output.resume()
+		select {
+		case <-ended:
+		case <-time.After(stopGrace):
+		}
+	}
+	s.nextEpoch() // for what began in the meantime
+}
+
+var errStopped = errors.New("the Go code was stopped")
+
+// call runs work, which runs Go code, and waits for it.
+func (s *session) call(work func() error) error {
+	ended := make(chan error, 1)
+	go func() {
+		err := errStopped
+		defer func() {
+			if caught := recover(); caught != nil {
+				err = s.panicked(caught)
+			}
+			ended <- err
+			close(ended)
+		}()
+		err = work()
+	}()
+	err := s.await(ended)
+	if err != nil {
+		select {
+		case err = <-s.failures: // the reason why work was stopped
+			s.halt(ended)
+		default:
+		}
+	}
+	return err
+}
+
+func (s *session) await(ended <-chan error) (err error) {
+	ctx, look := s.in.Context(), time.NewTicker(lookInterval)
+	defer look.Stop()
+	for err == nil {
+		next := func() { err = s.in.Spend(0) }
+		s.output.park()
+		select {
+		case err := <-ended:
+			s.output.resume()
+			return err
+		case next = <-s.requests:
+		case <-look.C:
+		case <-ctx.Done():
+			next = func() { err = ctx.Err() }
+		case failure := <-s.failures:
+			next = func() { err = failure }
+		}
+		s.output.resume()
+		next()
+	}
+	s.halt(ended)
+	return err
+}
+
+// fail ends the calling goroutine, and then all Go code, with err as the error of the script.
+func (s *session) fail(err error) {
+	s.report(err)
+	s.leave(err)
+}
+
+func (s *session) report(err error) {
+	select {
+	case s.failures <- err:
+		// If no call is waiting, the script hears of it at its next safe point.
+		s.in.Post(func() error {
+			select {
+			case err := <-s.failures:
+				s.halt(nil)
+				return err
+			default:
+				return nil
+			}
+		})
+	default:
+	}
+}
+
+// leave ends the calling goroutine. If that is Lisp's, as in a driver's callback, it panics with why instead.
+func (s *session) leave(why error) {
+	if !s.output.isParked() && underLisp() {
+		panic(why)
+	}
+	runtime.Goexit()
+}
+
+func underLisp() bool {
+	calls := make([]uintptr, 2*maxFrames)
+	frames := runtime.CallersFrames(calls[:runtime.Callers(0, calls)])
+	for {
+		frame, more := frames.Next()
+		if found := strings.Contains(frame.Function, "clrepl/interp."); found || !more {
+			return found
+		}
+	}
+}
+
+// spawn does a go statement. A panic there is an error of the script, where Go would end the process.
+func (s *session) spawn(work func()) {
+	go func() {
+		defer func() {
+			if caught := recover(); caught != nil {
+				s.report(s.panicked(caught))
+			}
+		}()
+		work()
+	}()
+}
+
+// exit is os.Exit. A program's deferred calls must not run, so its goroutine stays where it is.
+func (s *session) exit(status int) {
+	err := interp.Exit(status)
+	if s.report(err); s.isProgram && !underLisp() {
+		select {}
+	}
+	s.leave(err)
+}
+
+// sleep is a time.Sleep that can be stopped.
+func (s *session) sleep(d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-*s.halted.Load():
+		s.leave(errStopped)
+	}
+}
+
+// onLisp has the Lisp interpreter's goroutine do work for any other, and passes on its panic.
+func (s *session) onLisp(work func()) {
+	var claimed atomic.Bool
+	halted, done := *s.halted.Load(), make(chan any, 1)
+	request := func() {
+		if claimed.CompareAndSwap(false, true) {
+			defer func() { done <- recover() }()
+			work()
+		}
+	}
+	for requests, late := s.requests, time.After(lookInterval); ; {
+		select {
+		case requests <- request:
+			requests, late = nil, nil
+		case <-late: // it may be that no call is waiting for Go
+			s.in.Post(func() error { request(); return nil })
+		case caught := <-done:
+			if caught != nil {
+				panic(caught)
+			}
+			return
+		case <-halted:
+			claimed.Store(true)
+			s.leave(errStopped)
+		}
+	}
+}
