@@ -18,6 +18,7 @@ import (
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib"
 	"github.com/clrepl/clrepl/stdlib/cl"
+	"github.com/clrepl/clrepl/stdlib/golang"
 	"github.com/clrepl/clrepl/stdlib/lab"
 )
 
@@ -26,6 +27,7 @@ func allModules() []*interp.Module {
 		stdlib.Modules(),
 		cl.Modules(),
 		lab.Modules(),
+		golang.Modules(),
 	)
 }
 

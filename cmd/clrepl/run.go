@@ -16,6 +16,7 @@ import (
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib"
 	"github.com/clrepl/clrepl/stdlib/cl"
+	"github.com/clrepl/clrepl/stdlib/golang"
 	"github.com/clrepl/clrepl/stdlib/lab"
 )
 
@@ -24,6 +25,7 @@ func modules() []*interp.Module {
 		stdlib.Modules(),
 		cl.Modules(),
 		lab.Modules(),
+		golang.Modules(),
 	)
 }
 

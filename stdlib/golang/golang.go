@@ -25,7 +25,7 @@ var module = &interp.Module{Name: "clrepl/go", Doc: "Go as a second language.", 
 			}},
 		{Sig: "(go-load path) -> void",
 			Doc:     "Loads a Go file. go then reaches its names as package.Name, or plainly if it is package main. Its main is not run.",
-			Example: `(display-to-file "package shapes\nconst Sides = 4" "shapes.go") (go-load "shapes.go") (go "shapes.Sides") => 4`,
+			Example: `(display-to-file "package shapes; const Sides = 4" "shapes.go") (go-load "shapes.go") (go "shapes.Sides") => 4`,
 			Fn: func(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 				path, ok := args[0].Path()
 				if !ok {
