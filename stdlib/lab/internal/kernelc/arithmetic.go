@@ -56,22 +56,30 @@ func (u *unit) needWrapping() {
 	}
 }
 
+// mayOverflow reports whether v might come from signed arithmetic.
+func (v val) mayOverflow() bool { return !v.known && (v.scalar == dtype.Int || v.scalar == dtype.Long) }
+
 // ring is +, - or * in the type s.
 func (u *unit) ring(a val, op string, b val, s dtype.Scalar) val {
 	t := typ{kind: number, scalar: s, natural: s.IsUnsigned(), whole: s.IsFloat() && a.isWhole() && b.isWhole()}
-	if s.IsFloat() || s.IsUnsigned() || !u.wraps {
+	isCounting := a.fact != nil && b.known && b.constant == interp.Int(1)
+	if s.IsFloat() || s.IsUnsigned() || !u.wraps || isCounting {
 		t.natural = t.natural || !s.IsFloat() && op != "-" && a.natural && b.natural
 		return val{typ: t, expr: binary(u.operand(a, s), op, u.operand(b, s))}
 	}
-	return val{typ: t, expr: cast(s, binary(u.convert(a, unsigned(s)), op, u.convert(b, unsigned(s))))}
+	bits := binary(u.convert(a, unsigned(s)), op, u.convert(b, unsigned(s)))
+	return val{typ: t, expr: cast(s, bits), bits: bits}
 }
 
 func (u *unit) add(a, b val) val { return u.ring(a, "+", b, u.commonOf(a, b)) }
 
 func (u *unit) multiply(a, b val) val {
 	s := u.commonOf(a, b)
+	if a.scalar == dtype.UShort && b.scalar == dtype.UShort {
+		s = dtype.UInt // an int would overflow
+	}
 	isLarge := func(v val) bool { return v.known && math.Abs(v.constant.Float()) > math.MaxUint16 }
-	if !s.IsFloat() && (isLarge(a) || isLarge(b)) {
+	if !s.IsFloat() && !s.IsUnsigned() && (isLarge(a) || isLarge(b)) {
 		u.needWrapping() // the mark of a hash
 	}
 	return u.ring(a, "*", b, s)
@@ -217,6 +225,14 @@ func (t table) addComparisons() {
 	}
 	t["not"] = pure(1, 1, func(u *unit, args []val) val { return negation(u.truth(args[0])) })
 	t["false?"] = t["not"]
+	t["xor"] = pure(2, 2, func(u *unit, args []val) val {
+		for _, arg := range args {
+			if arg.kind != boolean {
+				u.mismatch(arg, "a boolean")
+			}
+		}
+		return negation(u.same(args[0], args[1]))
+	})
 	for _, name := range strings.Fields("eq? eqv? equal?") {
 		t[name] = pure(2, 2, func(u *unit, args []val) val { return u.same(args[0], args[1]) })
 	}
@@ -247,6 +263,9 @@ func (t table) addKindTests() {
 	test("number? real?", func(*unit, val) val { return knownTruth(true) })
 	test("exact? exact-integer? fixnum?", func(_ *unit, x val) val { return knownTruth(x.isInteger()) })
 	test("inexact? flonum?", func(_ *unit, x val) val { return knownTruth(!x.isInteger()) })
+	for names, op := range map[string]string{"natural? exact-nonnegative-integer?": ">=", "exact-positive-integer?": ">"} {
+		test(names, func(u *unit, x val) val { return both(knownTruth(x.isInteger()), u.compare(x, op, u.integer(0))) })
+	}
 	test("integer?", func(u *unit, x val) val {
 		if x.isInteger() {
 			return knownTruth(true)

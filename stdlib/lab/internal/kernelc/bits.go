@@ -22,8 +22,7 @@ func (t table) addBits() {
 		width := u.subtract(u.exactInteger(args[2]), start)
 		ones := integerOf(u.promoted(n.scalar), false, cast(u.promoted(n.scalar), atom("-1")))
 		above := u.shift(ones, width)
-		above.expr = prefix("~", above.expr)
-		return u.bitwise(u.shiftRight(n, start), "&", above)
+		return u.bitwise(u.shiftRight(n, start), "&", integerOf(above.scalar, false, prefix("~", above.expr)))
 	})
 	t["integer-length"] = unary(func(u *unit, n val) val {
 		s := u.promoted(u.exactInteger(n).scalar)
@@ -37,7 +36,9 @@ func (t table) addBits() {
 
 func (u *unit) bitwise(a val, op string, b val) val {
 	s := u.commonOf(u.exactInteger(a), u.exactInteger(b))
-	u.needWrapping()
+	if a.mayOverflow() || b.mayOverflow() {
+		u.needWrapping()
+	}
 	isNatural := a.natural && b.natural || op == "&" && (a.natural || b.natural)
 	return integerOf(s, isNatural, binary(u.operand(a, s), op, u.operand(b, s)))
 }

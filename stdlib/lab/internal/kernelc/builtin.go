@@ -78,7 +78,7 @@ func (u *unit) lookUp(f interp.Value) builtin {
 		if f.Kind() != interp.KindProcedure {
 			u.mismatch(u.literal(f), "a procedure")
 		}
-		u.fail("%s cannot run on a device, which takes only procedures made by lambda or define, and arithmetic", f)
+		u.fail("%s cannot run on a device, which takes only arithmetic, and procedures that lambda or define makes directly", f)
 	}
 	u.who = name
 	b, ok := builtins()[strings.TrimPrefix(name, "unsafe-")]
@@ -94,6 +94,8 @@ func (u *unit) lookUp(f interp.Value) builtin {
 // reasons say why a builtin is missing, by a part of its name.
 var reasons = []struct{ parts, reason string }{
 	{"random", "it has no generator; pass an array from array-random, or hash an index"},
+	{"match", "it has no exceptions, so a match needs a last clause that takes anything"},
+	{"range", "it makes no lists; write in-range directly in a clause of for"},
 	{"display print write read newline port file", "it has no input or output"},
 	{"error raise exn handler exit continuation call/ dynamic-wind", "it has no exceptions or jumps; give a value such as +nan.0 instead"},
 	{"string symbol char format regexp", "it has no text"},

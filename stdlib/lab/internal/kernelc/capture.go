@@ -14,9 +14,10 @@ type capture struct {
 	source
 	index int
 	// What the code assumes of the value: that it is the procedure of the earlier capture sameAs,
-	// or this very constant, or else of this class.
+	// and of this class, and by its detail, negative or not, or this very constant.
 	sameAs   *capture
-	pinned   bool
+	detail   detail
+	negative bool
 	constant interp.Value
 	class    class
 }
@@ -74,7 +75,8 @@ func (c *Compiler) matches(f *Function, proc interp.Value) bool {
 	c.found = append(c.found[:0], proc)
 	for _, k := range f.captures[1:] {
 		v := c.found[k.owner].Free(k.variable)
-		if k.sameAs != nil && v != c.found[k.sameAs.index] || k.pinned && v != k.constant || c.classOf(v) != k.class {
+		if k.sameAs != nil && v != c.found[k.sameAs.index] || c.classOf(v) != k.class ||
+			k.detail == bySign && k.negative != (v.Float() < 0) || k.detail == byValue && v != k.constant {
 			return false
 		}
 		c.found = append(c.found, v)
@@ -139,8 +141,13 @@ func (u *unit) free(owner int, x interp.Variable) val {
 func (u *unit) capture(from source, value interp.Value) val {
 	k := &capture{source: from, index: len(u.captures), class: u.classOf(value)}
 	u.captures, u.seen = append(u.captures, k), append(u.seen, value)
-	if k.class.kind == datum || k.class.kind == number && u.pinnedVariables[from.variable] {
-		k.pinned, k.constant = true, value
+	if k.class.kind == number {
+		k.detail = u.special[from.variable]
+	}
+	if k.detail == bySign {
+		k.negative = value.Float() < 0
+	} else if k.detail == byValue || k.class.kind == datum {
+		k.detail, k.constant = byValue, value
 		return u.literal(value)
 	}
 	switch k.class.kind {
@@ -169,7 +176,9 @@ func (u *unit) capture(from source, value interp.Value) val {
 		scalar = u.real
 	}
 	p := u.newParam(from.variable.Name(), Param{Type: scalar, capture: k.index, dim: noDim})
-	return val{typ: numeric(scalar), expr: atom(p.Name), param: p, sources: []interp.Variable{from.variable}}
+	v := val{typ: numeric(scalar), expr: atom(p.Name), param: p, sources: []interp.Variable{from.variable}}
+	v.natural = v.natural || v.isInteger() && k.detail == bySign && !k.negative
+	return v
 }
 
 func (u *unit) dimensions(label string, rank int, wide bool, capture int) []val {
@@ -206,19 +215,34 @@ func (u *unit) newParam(name string, p Param) *Param {
 
 func (u *unit) use(p *Param) { u.fn.uses[p] = true }
 
-// needConstant makes sure that v is known while compiling. Captured numbers that it comes from
-// become part of the code for that.
+// A detail says how much of a captured number the code depends on.
+type detail uint8
+
+const (
+	byType detail = iota
+	bySign
+	byValue
+)
+
+// specialise starts over if the code can know more of the captured numbers that v comes from.
+func (u *unit) specialise(v val, d detail) {
+	more := false
+	for _, x := range v.sources {
+		if u.special[x] < d {
+			u.special[x], more = d, true
+		}
+	}
+	if more {
+		u.startOver()
+	}
+}
+
+// needConstant makes sure that v is known while compiling.
 func (u *unit) needConstant(v val, what string) {
 	if v.known {
 		return
 	}
 	u.needInline()
-	pinned := len(u.pinnedVariables)
-	for _, x := range v.sources {
-		u.pinnedVariables[x] = true
-	}
-	if len(u.pinnedVariables) > pinned {
-		u.startOver()
-	}
+	u.specialise(v, byValue)
 	u.failIn("%s must be known before the kernel runs: a literal, or a variable from outside it", what)
 }

@@ -184,9 +184,9 @@ func (u *unit) put(d *dest, v val) val {
 }
 
 func (u *unit) assign(name string, e expr) {
-	switch {
-	case e.c == name:
-	case e.c == name+" + 1":
+	switch e.c {
+	case name:
+	case name + " + 1":
 		u.line("%s++;", name)
 	default:
 		u.line("%s = %s;", name, e.c)
@@ -235,7 +235,7 @@ func (u *unit) copyOf(v val, name string, each func(val, string) val) val {
 	for i, item := range v.items {
 		v.items[i] = each(item, name)
 	}
-	v.volatile, v.fact = false, nil
+	v.volatile, v.fact, v.bits = false, nil, expr{}
 	if !v.onDevice() {
 		return v
 	}

@@ -48,7 +48,11 @@ func (u *unit) eval(code *interp.Code, e *env, d *dest) val {
 	if code.Pos.IsValid() {
 		u.pos = code.Pos
 	}
+	if u.nesting++; u.nesting > maxNesting {
+		u.tooLarge()
+	}
 	v := u.form(code, e, d)
+	u.nesting--
 	if len(v.c) > maxText {
 		u.tooLarge()
 	}
@@ -138,6 +142,11 @@ func isOr(let *interp.Code) bool {
 var macroNames = []string{"i", "result", "element", "sequence"}
 
 func (u *unit) bind(x interp.Variable, v val, e *env) {
+	if v.unread {
+		v.unread = false
+		e.vars[x] = binding{val: v}
+		return
+	}
 	if e.assigned[x] {
 		first := &v
 		if v.known && v.constant == interp.Absent {

@@ -9,7 +9,7 @@ import (
 	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 )
 
-// What the generated code computes is tested on a device, by package lab.
+// These tests need no device. Those of package kernelc_test run the generated code.
 
 type fakeArray struct {
 	elem  *dtype.Type
@@ -17,12 +17,12 @@ type fakeArray struct {
 }
 
 type fixture struct {
-	*testing.T
+	testing.TB
 	in *interp.Interp
 	*Compiler
 }
 
-func setUp(t *testing.T) fixture {
+func setUp(t testing.TB) fixture {
 	t.Helper()
 	module := &interp.Module{Name: "opencl/lab", Builtins: func() []interp.Builtin {
 		all := []interp.Builtin{{Sig: "(fake type length ...)", Fn: func(_ *interp.Interp, args []interp.Value) (interp.Value, error) {
@@ -147,6 +147,37 @@ func TestCapturesAreArguments(t *testing.T) {
 	}
 }
 
+func TestCapturedExponentsDecideTheType(t *testing.T) {
+	f := setUp(t)
+	f.eval("(define k 3) (define (power x) (expt x k))")
+	first, _ := f.compile("power", dtype.Int)
+	second, _ := f.compile("(set! k 4) power", dtype.Int)
+	third, _ := f.compile("(set! k -1) power", dtype.Int)
+	if first != second || first.Result != dtype.Int || third.Result != dtype.Float {
+		t.Errorf("got\n%s\n%s\n%s", first.Source, second.Source, third.Source)
+	}
+}
+
+func TestHugeProceduresAreRefused(t *testing.T) {
+	f := setUp(t)
+	proc := f.eval(`(define (doubled g n) (if (= n 0) g (doubled (λ (h x) (g h (g h x))) (- n 1))))
+		(let ([g (doubled (λ (h x) (h x)) 40)]) (λ (x) (g sin x)))`)
+	if _, _, err := f.Compile(proc, Request{Name: "f", Args: []dtype.Scalar{dtype.Float}}, nil); err == nil || !strings.Contains(err.Error(), "too large") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func BenchmarkRepeat(b *testing.B) {
+	f := setUp(b)
+	proc := f.eval(`(define (relu x) (max x 0.0)) (let ([k (random)] [a (fake 'float 3)]) (λ (x) (relu (* k x (array-ref a 0)))))`)
+	values, request := make([]interp.Value, 0, 8), Request{Name: "f", Args: []dtype.Scalar{dtype.Float}}
+	for b.Loop() {
+		if _, _, err := f.Compile(proc, request, values); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
 func TestClosuresOfOneLambdaAreKeptApart(t *testing.T) {
 	f := setUp(t)
 	f.eval(`(define (adder n) (λ (x) (+ x n))) (define (chain g h) (λ (x) (g (h x)))) (define one (adder 1))`)
@@ -186,6 +217,8 @@ func TestErrors(t *testing.T) {
 		`(λ (x) @(when (> x 0) x))`:                                                   "gives no value (void)",
 		`(λ (x) (+ 1 @(cond [(> x 0) 1] [(< x 0) 2])))`:                               "need an else",
 		`(λ (x) (if (> x 0) 1 @#t))`:                                                  "must have one type",
+		`(λ (x) @(match x [1.0 2]))`:                                                  "needs a last clause",
+		`(λ (x) (for/sum ([i @(range 3)]) x))`:                                        "write in-range",
 		`(λ (x) @"text")`:                                                             `this gives "text"`,
 		`(define v (vector 1)) (λ (x) @(vector-ref v 0))`:                             "use an array",
 		`(λ (x) @(bitwise-and x 1))`:                                                  "needs an integer, but gets a float",

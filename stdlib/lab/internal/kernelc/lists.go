@@ -3,8 +3,6 @@ package kernelc
 import (
 	"slices"
 	"strings"
-
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 )
 
 // gather makes a list or several values. They exist only while compiling.
@@ -101,7 +99,7 @@ func (u *unit) iterate(args []val, f *fact) val {
 	c.position = u.get(u.declare(f, "i", &start))
 	if c.element = c.position; sequence.kind == list {
 		elem, name := u.tabulate(sequence.items)
-		c.element = val{typ: elem, expr: index(name, c.position.expr)}
+		c.element = val{typ: elem, expr: index(name, c.position.expr), unread: true}
 	}
 	return val{typ: typ{kind: iterator}, iter: c}
 }
@@ -127,13 +125,7 @@ func (u *unit) tabulate(items []val) (elem typ, name string) {
 func (u *unit) fetch(c *counter) val {
 	f := u.frames[len(u.frames)-1]
 	f.counters = append(f.counters, c)
-	if c.element.prec == precAtom {
-		return c.element
-	}
-	// The macro fetches before it asks whether there is one.
-	v := c.element
-	v.expr = choice(u.compare(c.position, "<", c.end).expr, v.expr, spell(u.integer(0).constant, max(held(v.scalar), dtype.Int)))
-	return v
+	return c.element
 }
 
 func (u *unit) advance(f *frame) {

@@ -61,6 +61,9 @@ func (u *unit) realFunction(name string, args ...val) val {
 }
 
 func (u *unit) power(base, exponent val) val {
+	if base.isInteger() && exponent.isInteger() && !exponent.natural {
+		u.specialise(exponent, bySign)
+	}
 	switch {
 	case exponent.known && exponent.constant == interp.Int(2):
 		return u.square(base)
@@ -75,6 +78,20 @@ func (u *unit) power(base, exponent val) val {
 	return result;
 }`, base.expr, exponent.expr))
 	case exponent.isInteger() && exponent.scalar <= dtype.Int:
+		if base.isInteger() { // pown is not exact where it could be
+			return val{typ: numeric(u.real), expr: u.helper("expt", u.real, `$T $F($T base, int exponent)
+{
+	$T result = 1;
+	for (uint n = abs(exponent); n != 0; n >>= 1, base *= base)
+		if (n & 1)
+			result *= base;
+	return exponent < 0 ? 1 / result : result;
+}`, base.expr, exponent.expr)}
+		}
+		if exponent.known && exponent.constant == interp.Int(3) {
+			base = u.settle(base, "base")
+			return u.multiply(u.square(base), base)
+		}
 		return val{typ: numeric(u.real), expr: call("pown", u.convert(base, u.real), u.convert(exponent, dtype.Int))}
 	}
 	return u.realFunction("pow", base, exponent)
@@ -128,7 +145,7 @@ func (u *unit) scalarType(name val) dtype.Scalar {
 }
 
 func (u *unit) asType(s dtype.Scalar, x val) val {
-	if x.isInteger() && !s.IsFloat() && s.Size() <= x.scalar.Size() && !x.known && x.scalar >= dtype.Int && !x.scalar.IsUnsigned() {
+	if !s.IsFloat() && s.Size() <= x.scalar.Size() && x.mayOverflow() {
 		u.needWrapping()
 	}
 	v := val{typ: numeric(s), expr: u.convert(x, s)}

@@ -46,34 +46,43 @@ func (u *unit) identifier(name string) string {
 	return id
 }
 
-// unique is base, or base with a number, whichever is first not taken.
-func unique(base string, taken func(string) bool) string {
-	name := base
-	for n := 2; taken(name); n++ {
-		name = strings.TrimSuffix(base, "_") + "_" + strconv.Itoa(n)
+func numbered(base string, n int) string {
+	if n == 1 {
+		return base
 	}
-	return name
+	return strings.TrimSuffix(base, "_") + "_" + strconv.Itoa(n)
+}
+
+// share takes base, or base with a number, for the whole source.
+func (u *unit) share(base string) string {
+	for n := 1; ; n++ {
+		if id := numbered(base, n); !u.shared[id] {
+			u.shared[id] = true
+			return id
+		}
+	}
 }
 
 // localName is a new name within the function that is being written.
 func (u *unit) localName(name string) string {
-	id := unique(u.identifier(name), func(id string) bool { u.spend(); return u.fn.names[id] || u.reserved[id] })
-	u.fn.names[id] = true
-	return id
+	base := u.identifier(name)
+	for {
+		u.fn.counts[base]++
+		if id := numbered(base, u.fn.counts[base]); !u.fn.names[id] && !u.reserved[id] {
+			u.fn.names[id] = true
+			return id
+		}
+	}
 }
 
 // sharedName is a new name that means the same in every function.
 func (u *unit) sharedName(name string) string {
-	id := unique(u.identifier(name), func(id string) bool { return u.shared[id] })
-	if u.shared[id] = true; !u.reserved[id] {
+	id := u.share(u.identifier(name))
+	if !u.reserved[id] {
 		u.reserved[id], u.stale = true, true // a local may have it already
 	}
 	return id
 }
 
 // fileName is a new name for a function.
-func (u *unit) fileName(name string) string {
-	id := unique(u.request.Name+"_"+words(name), func(id string) bool { return u.shared[id] })
-	u.shared[id] = true
-	return id
-}
+func (u *unit) fileName(name string) string { return u.share(u.request.Name + "_" + words(name)) }

@@ -152,19 +152,20 @@ func (b block) write(out *strings.Builder, indent string) {
 }
 
 func (s statement) writeBranch(out *strings.Builder, indent string) {
-	if len(s.body) == 0 {
-		s.test, s.body, s.rest = not(s.test), s.rest, nil
+	test, then, otherwise := s.test, s.body, s.rest
+	if len(then) == 0 {
+		test, then, otherwise = not(test), otherwise, nil
 	}
-	out.WriteString("if (" + s.test.c + ") {\n")
-	s.body.write(out, indent+"    ")
-	if len(s.rest) == 1 && s.rest[0].op == opBranch {
+	out.WriteString("if (" + test.c + ") {\n")
+	then.write(out, indent+"    ")
+	if len(otherwise) == 1 && otherwise[0].op == opBranch {
 		out.WriteString(indent + "} else ")
-		s.rest[0].writeBranch(out, indent)
+		otherwise[0].writeBranch(out, indent)
 		return
 	}
-	if len(s.rest) > 0 {
+	if len(otherwise) > 0 {
 		out.WriteString(indent + "} else {\n")
-		s.rest.write(out, indent+"    ")
+		otherwise.write(out, indent+"    ")
 	}
 	out.WriteString(indent + "}\n")
 }

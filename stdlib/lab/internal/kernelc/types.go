@@ -80,6 +80,9 @@ type val struct {
 	typ
 	expr
 	present expr // of a number that is orFalse: whether it is the number
+	bits    expr // of a signed result that was computed without a sign: that
+	// unread marks an element that a loop has fetched before it knows whether there is one.
+	unread bool
 	// volatile marks an expr that reads what later statements may change.
 	volatile bool
 	known    bool
@@ -268,6 +271,10 @@ func (u *unit) convert(v val, s dtype.Scalar) expr {
 		return spell(v.constant, s)
 	case held(v.scalar) == s:
 		return v.expr
+	case v.bits.c != "" && s == unsigned(v.scalar):
+		return v.bits
+	case v.items != nil && !s.IsFloat():
+		return u.convert(u.quotient(v.items[0], v.items[1]), s)
 	case v.scalar.IsFloat() && !s.IsFloat():
 		return call("convert_"+s.String()+"_sat", v.expr)
 	}

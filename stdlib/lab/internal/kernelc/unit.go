@@ -12,35 +12,37 @@ import (
 
 // Limits on one procedure, with all that it calls.
 const (
-	maxSteps = 5_000_000 // over all passes
-	maxDepth = 2_000     // of calls
-	maxText  = 1 << 20   // of one expression
+	maxSteps   = 250_000 // in one pass
+	maxPasses  = 2_000
+	maxDepth   = 2_000   // of calls
+	maxNesting = 20_000  // of forms, through calls
+	maxText    = 1 << 20 // of one expression
 )
 
 // A unit is one procedure being compiled, with all that it calls.
 type unit struct {
 	*Compiler
 	request Request
-	steps   int
 
 	// What passes have learnt. A change to any of the first four has them start over.
-	real            dtype.Scalar // the type of all arithmetic on floats
-	wraps           bool         // signed overflow must wrap, as the code looks at low bits
-	pinnedVariables map[interp.Variable]bool
-	ranks           map[int]int // guessed, for a kernel's arrays
-	sites           map[instanceKey]*site
-	reserved        map[string]bool // the names that were ever shared
-	writtenNames    map[string]bool // of global arrays
+	real         dtype.Scalar // the type of all arithmetic on floats
+	wraps        bool         // signed overflow must wrap, as the code looks at low bits
+	special      map[interp.Variable]detail
+	ranks        map[int]int // guessed, for a kernel's arrays
+	sites        map[instanceKey]*site
+	reserved     map[string]bool // the names that were ever shared
+	writtenNames map[string]bool // of global arrays
 
 	pass
 }
 
 // A pass is one attempt to write the code.
 type pass struct {
-	stale  bool // it learnt something after it had acted on the contrary
-	pos    interp.Position
-	who    string // the builtin that is being applied
-	naming string // the variable whose value is being computed
+	steps, nesting int
+	stale          bool // it learnt something after it had acted on the contrary
+	pos            interp.Position
+	who            string // the builtin that is being applied
+	naming         string // the variable whose value is being computed
 
 	captures []*capture
 	seen     []interp.Value // the value of each capture
@@ -66,6 +68,7 @@ type function struct {
 	site    *site
 	block   block
 	names   map[string]bool
+	counts  map[string]int // of the names with each base
 	uses    map[*Param]bool
 	effects bool // it writes memory or waits
 	reads   bool // an array
@@ -73,7 +76,7 @@ type function struct {
 }
 
 func newFunction(s *site) *function {
-	return &function{site: s, names: map[string]bool{}, uses: map[*Param]bool{}}
+	return &function{site: s, names: map[string]bool{}, counts: map[string]int{}, uses: map[*Param]bool{}}
 }
 
 // A bailout ends a pass, as in go/parser: any step can fail, and none can do anything about it.
@@ -111,16 +114,17 @@ func (u *unit) spend() {
 	}
 }
 
-func (u *unit) tooLarge() {
-	panic(bailout{final: true, err: &interp.Error{Pos: u.pos,
-		Message: "the procedure is too large for a device once its calls and its loops over lists are written out"}})
+func (u *unit) tooLarge() { panic(bailout{err: u.sizeError(), final: true}) }
+
+func (u *unit) sizeError() error {
+	return &interp.Error{Pos: u.pos, Message: "the procedure is too large for a device once its calls and its loops over lists are written out"}
 }
 
 func (c *Compiler) translate(proc interp.Value, r Request) (*Function, error) {
-	u := &unit{Compiler: c, request: r, real: dtype.Float, pinnedVariables: map[interp.Variable]bool{},
+	u := &unit{Compiler: c, request: r, real: dtype.Float, special: map[interp.Variable]detail{},
 		ranks: map[int]int{}, sites: map[instanceKey]*site{}, reserved: map[string]bool{}, writtenNames: map[string]bool{}}
 	var first error
-	for {
+	for range maxPasses {
 		f, stop := u.attempt(proc)
 		switch {
 		case stop.final, !u.stale && stop.err == nil:
@@ -131,6 +135,7 @@ func (c *Compiler) translate(proc interp.Value, r Request) (*Function, error) {
 			}
 		}
 	}
+	return nil, u.sizeError()
 }
 
 func (u *unit) attempt(proc interp.Value) (f *Function, stop bailout) {
