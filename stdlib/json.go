@@ -20,10 +20,11 @@ import (
 //go:embed lisp/json.rkt
 var jsonSource string
 
-// maxJSONDepth is also what encoding/json reads.
-const maxJSONDepth = 10_000
-
-const byteOrderMark = "\ufeff"
+const (
+	maxJSONDepth  = 10_000    // also what encoding/json reads
+	maxJSONText   = 256 << 20 // of what is written
+	byteOrderMark = "\ufeff"
+)
 
 func jsonBuiltins() []interp.Builtin {
 	const null, encode = " [#:null null]", " [#:encode encode]"
@@ -170,7 +171,9 @@ func jsonBytes(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 }
 
 func (w *jsonWriter) value(v interp.Value, depth int) error {
-	if w.Len() > w.reserved {
+	if w.Len() > maxJSONText {
+		return &notJSON{fmt.Sprintf("JSON value of at most %d MiB", maxJSONText>>20), v}
+	} else if w.Len() > w.reserved {
 		w.reserved = w.Len() + w.Len()/4
 		if err := w.in.Reserve(w.reserved, 1); err != nil {
 			return err

@@ -3,6 +3,7 @@ package stdlib
 import (
 	_ "embed"
 	"errors"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"os"
@@ -89,8 +90,11 @@ func readWhole(wrap func([]byte) interp.Value) interp.Func {
 
 // readAll is io.ReadAll within the interpreter's limit on memory.
 func readAll(in *interp.Interp, r io.Reader, expected int) (data []byte, err error) {
+	const mostUnexpected = 256 << 20 // a device or a pipe may never end
 	for err == nil {
-		if len(data) == cap(data) {
+		if len(data) > expected+mostUnexpected {
+			return nil, fmt.Errorf("the input goes on beyond the limit of %d MiB; read it in parts", mostUnexpected>>20)
+		} else if len(data) == cap(data) {
 			size := max(expected+1, 2*len(data))
 			if err := in.Reserve(size, 1); err != nil {
 				return nil, err

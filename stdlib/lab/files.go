@@ -125,7 +125,7 @@ func saveArray(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 		return interp.Void, err
 	}
 	name, _ := args[1].Path()
-	err := replaceFile(name, func(w io.Writer) error { return arrayfile.Write(name, w, arrayOf(args[0]).Stream()) })
+	err := replaceFile(in.Resolve(name), func(w io.Writer) error { return arrayfile.Write(name, w, arrayOf(args[0]).Stream()) })
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err // its path is that of the temporary file
 	}

@@ -9,6 +9,7 @@
  (regexp-match #rx"x(a)?(b)" "zxb") (regexp-match "b." "abc") (regexp-match #"b." "abc") (regexp-match #rx"b." #"abc")
  (regexp-match #rx#"." "é") (regexp-match #rx"." #"\377a") (regexp-match #rx"é+" "aéé") (regexp-match #rx"[α-ω]+" "aβγ")
  (regexp-match-positions #rx"b" "ééb") (regexp-match-positions #rx#"b" "ééb") (regexp-match-positions #rx"b" "ébéb" 2)
+ (let ([s "ébébé"]) (for/list ([i '(0 3 5 1 2)]) (regexp-match-positions #rx"." s i)))
  (regexp-match #rx"^b" "ab" 1) (regexp-match #rx"a$" "ab" 0 1) (regexp-match #rx"(?<=a)b" "ab" 1) (regexp-match #rx"c" (build-path "a" "c"))
  (regexp-match #rx"a{2}" "aa{2}") (regexp-match #px"a{2}" "aaa") (regexp-match #px"a{2,}" "aaa") (regexp-match #px"a{,2}" "aaa")
  (regexp-match #rx"\\d" "1d") (regexp-match #rx"[\\d]+" "1\\d") (regexp-match #px"[\\d.]+" "a1.5") (regexp-match #px"[^\\s\\d]+" " 1ab")

@@ -20,11 +20,12 @@ import (
 const oracle = `
 (define ns (make-base-namespace))
 (eval '(require racket/math racket/flonum racket/fixnum) ns)
+(define procedures (make-hasheq))
 (define (complex-result? v) (and (number? v) (not (real? v))))
 (for ([call (in-port read)])
   (displayln
    (with-handlers ([exn:fail:contract:divide-by-zero? (λ (e) "divide-by-zero")] [exn:fail? (λ (e) "error")])
-     (define f (eval (car call) ns))
+     (define f (hash-ref! procedures (car call) (λ () (eval (car call) ns))))
      (define results (call-with-values (λ () (apply f (cdr call))) list))
      (if (ormap complex-result? results) "complex" (format "~s" results)))))`
 

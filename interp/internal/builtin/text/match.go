@@ -2,6 +2,8 @@ package text
 
 import (
 	"math"
+	"strings"
+	"unicode/utf8"
 	"unsafe"
 
 	"github.com/clrepl/clrepl/interp/internal/exn"
@@ -44,7 +46,10 @@ func newSearch(m *vm.Machine, pattern, input, startArg, endArg value.Value) (*te
 	} else if ok {
 		input = value.NewString(port.ValidText(p.DisplayString()))
 	}
-	text := content(input)
+	text := textOr(input, "")
+	if input.Is(value.KindBytes) {
+		text = borrowed(input.Bytes().Data)
+	}
 	s := &textSearch{m: m, givesBytes: re.Bytes || input.Is(value.KindBytes)}
 	if startArg.IsFixnum() || endArg.IsFixnum() {
 		start, end, err := span(input, startArg, endArg)
@@ -52,7 +57,8 @@ func newSearch(m *vm.Machine, pattern, input, startArg, endArg value.Value) (*te
 			return nil, err
 		}
 		if s.start = start; input.Is(value.KindString) {
-			start, end = byteOffset(input, start), byteOffset(input, end)
+			last := vm.Local(m, func(*vm.Machine) *lastIndexed { return &lastIndexed{} })
+			start, end = last.byteOffset(input.Str(), start), last.byteOffset(input.Str(), end)
 		}
 		s.before, text, s.after = text[:start], text[start:end], text[end:]
 	}
@@ -60,25 +66,37 @@ func newSearch(m *vm.Machine, pattern, input, startArg, endArg value.Value) (*te
 	return s, nil
 }
 
-func byteOffset(s value.Value, index int) int {
+// borrowed is data as a string, without a copy. What scripts get of it is copied.
+func borrowed(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
+
+// lastIndexed lets a loop that matches from index to index cross a string once.
+type lastIndexed struct {
+	text string
+	charCounter
+}
+
+func (l *lastIndexed) byteOffset(s *value.String, index int) int {
 	text := s.Text()
-	if len(text) == s.Str().Len() {
+	if index == s.Len() {
+		return len(text)
+	} else if len(text) == s.Len() {
 		return index
 	}
-	for offset := range text {
-		if index--; index < 0 {
-			return offset
-		}
+	if l.text != text || index < l.index {
+		*l = lastIndexed{text: text}
 	}
-	return len(text)
+	for ; l.index < index; l.index++ {
+		_, size := utf8.DecodeRuneInString(text[l.offset:])
+		l.offset += size
+	}
+	return l.offset
 }
 
 // peek has the text be what the port holds once that is n bytes. It is valid until the next peek.
 func (s *textSearch) peek(n int) (ended bool, err error) {
 	n = s.start + min(n, s.end-s.start)
 	data, err := s.port.Peek(s.m, n)
-	part := window(data, s.start, s.end-s.start)
-	s.Text, s.SawEnd = unsafe.String(unsafe.SliceData(part), len(part)), false
+	s.Text, s.SawEnd = borrowed(window(data, s.start, s.end-s.start)), false
 	return len(data) < n || len(data) >= s.end, err
 }
 
@@ -121,7 +139,7 @@ func (s *textSearch) each(replacing bool, visit func(match []int) (more bool, er
 		if _, err := s.peek(math.MaxInt); err != nil {
 			return err
 		}
-		s.Text = string([]byte(s.Text)) // visit may run Lisp that reads the port
+		s.Text = strings.Clone(s.Text) // visit may run Lisp that reads the port
 		s.consume(nil)
 	}
 	for from := 0; from <= len(s.Text); {

@@ -1,11 +1,13 @@
 package text
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/library"
+	"github.com/clrepl/clrepl/interp/internal/printer"
 	"github.com/clrepl/clrepl/interp/internal/regex"
 	"github.com/clrepl/clrepl/interp/internal/value"
 	"github.com/clrepl/clrepl/interp/internal/vm"
@@ -173,14 +175,21 @@ func (s *textSearch) replace(all bool, insert func(out []byte, match []int) ([]b
 		copied = match[1]
 		return all, err
 	})
-	return string(append(out, s.Text[copied:]...)), err
+	if err != nil {
+		return "", err
+	}
+	return string(append(out, s.Text[copied:]...)), nil
 }
 
 func (s *textSearch) grow(out []byte, text string) ([]byte, error) {
-	if size := len(out) + len(text); size > cap(out) {
+	const mostGrowth = printer.MaxBytes
+	if size := len(out) + len(text); size > len(s.Text)+mostGrowth {
+		return nil, exn.New(exn.OutOfMemory, "out of memory: the text would grow by more than %d bytes", mostGrowth)
+	} else if size > cap(out) {
 		if err := s.m.Reserve(size, 1); err != nil {
 			return nil, err
 		}
+		out = slices.Grow(out, size)
 	}
 	return append(out, text...), nil
 }

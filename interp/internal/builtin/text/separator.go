@@ -50,18 +50,20 @@ type separator struct {
 	m            *vm.Machine
 	pattern      regex.Pattern
 	isWhitespace bool
+	literal      string // where it is a string
+	repeats      bool
 }
 
 func separatorOf(m *vm.Machine, v, repeat value.Value) separator {
-	s := separator{m: m}
+	s := separator{m: m, repeats: isSet(repeat)}
 	if re, ok := value.As[*regex.Regexp](v); ok {
 		s.pattern = re.Pattern
 	} else if s.isWhitespace = v == value.Absent; s.isWhitespace {
 		s.pattern = regex.Pattern{Source: `\s+`, Perl: true}
 	} else {
-		s.pattern.Source = regex.Quote(v.Text())
+		s.literal, s.pattern.Source = v.Text(), regex.Quote(v.Text())
 	}
-	if isSet(repeat) && !s.isWhitespace {
+	if s.repeats && !s.isWhitespace {
 		s.pattern.Source = "(?:" + s.pattern.Source + ")+"
 	}
 	return s
@@ -92,6 +94,15 @@ func (sep separator) edge(before, text, after string, side, fallback int) (int, 
 	return match[side], nil
 }
 
+// measure counts the bytes that cut takes of text for a separator that is a string.
+func (sep separator) measure(text string, cut func(text, part string) (string, bool)) int {
+	rest, found := cut(text, sep.literal)
+	for found && sep.repeats {
+		rest, found = cut(rest, sep.literal)
+	}
+	return len(text) - len(rest)
+}
+
 func (sep separator) trim(text string, left, right bool) (_ string, err error) {
 	if sep.isWhitespace {
 		const whitespace = " \t\n\f\r"
@@ -104,10 +115,14 @@ func (sep separator) trim(text string, left, right bool) (_ string, err error) {
 		return text, nil
 	}
 	start, end := 0, len(text)
-	if left {
+	if left && sep.literal != "" {
+		start = sep.measure(text, strings.CutPrefix)
+	} else if left {
 		start, err = sep.edge("^(?:", text, ")", 1, start)
 	}
-	if right && start < end && err == nil {
+	if right && sep.literal != "" {
+		end -= sep.measure(text, strings.CutSuffix)
+	} else if right && start < end && err == nil {
 		end, err = sep.edge("(?:", text, ")$", 0, end)
 	}
 	return text[start:max(start, end)], err
