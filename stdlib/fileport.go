@@ -158,11 +158,18 @@ func systemFile(p interp.Value) *os.File {
 		stream = wrapper.File
 	case *outputFile:
 		stream = wrapper.file
+	case interface{ File() *os.File }: // the host's own buffer around a standard stream
+		stream = wrapper.File()
 	case sharedFile:
 		stream = wrapper.File()
 	}
 	file, _ := stream.(*os.File)
 	return file
+}
+
+func isTerminal(p interp.Value) bool {
+	file, ok := p.Stream().(interface{ Fd() uintptr })
+	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 const (
@@ -184,10 +191,7 @@ func filePortBuiltins() []interp.Builtin {
 		pure("(file-stream-port? v) -> boolean", "Tells whether v is a port on a file, a pipe or a terminal.", "(file-stream-port? (open-output-string)) => #f",
 			func(args []interp.Value) interp.Value { return interp.Bool(systemFile(args[0]) != nil) }),
 		pure("(terminal-port? v) -> boolean", "Tells whether v is a port on a terminal.", "(terminal-port? (open-output-string)) => #f",
-			func(args []interp.Value) interp.Value {
-				file, ok := args[0].Stream().(interface{ Fd() uintptr })
-				return interp.Bool(ok && term.IsTerminal(int(file.Fd())))
-			}),
+			func(args []interp.Value) interp.Value { return interp.Bool(isTerminal(args[0])) }),
 		pure("(file-stream-buffer-mode p:input-port|output-port [mode:buffering]) -> symbol, #f or void",
 			"Gives or sets when a port on an output file writes: with 'block when its buffer is full, with 'line or 'none at once. Other ports stay as they are.",
 			withFile+`(file-stream-buffer-mode (open-output-file "b.txt")) => 'block`, bufferMode),

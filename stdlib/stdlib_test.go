@@ -167,7 +167,9 @@ func FuzzJSON(f *testing.F) {
 	}
 	in := start(f, interp.Config{})
 	f.Fuzz(func(t *testing.T, text []byte) {
-		in.Define("text", interp.Bytes(text))
+		if err := in.Define("text", interp.Bytes(text)); err != nil {
+			t.Fatal(err)
+		}
 		again, err := in.Eval(t.Context(), "test", `(jsexpr->bytes (bytes->jsexpr text) #:encode 'all)`)
 		var before, after any
 		if err != nil && strings.Contains(err.Error(), "panic") {
