@@ -14,7 +14,7 @@ func TestCompileKernelsScript(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, source := range map[string]string{
-		"two.cl":       "kernel void b(void) {}\nkernel void a(void) {}\n",
+		"two.cl":       "kernel void b(int n) {}\nkernel void a(int n) {}\n",
 		"deep/size.cl": "kernel void size(global int *x) {\n  x[0] = SIZE;\n}\n",
 	} {
 		if err := os.WriteFile(filepath.Join(dir, "my kernels", name), []byte(source), 0o666); err != nil {

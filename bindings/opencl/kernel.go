@@ -253,7 +253,8 @@ func (c *call) sizeOf(k *Kernel, typeName string) int {
 	}
 	probe := p.prelude + p.source + "\n\n"
 	for i, name := range names {
-		probe += fmt.Sprintf("kernel __attribute__((reqd_work_group_size(sizeof(%s), 1, 1))) void clrepl_sizeof%d(void) {}\n", name, i)
+		// NVIDIA cannot build a kernel that has no parameters with -cl-kernel-arg-info.
+		probe += fmt.Sprintf("kernel __attribute__((reqd_work_group_size(sizeof(%s), 1, 1))) void clrepl_sizeof%d(int unused) {}\n", name, i)
 	}
 	log := c.rt.options.Log
 	c.rt.options.Log = nil

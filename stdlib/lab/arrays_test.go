@@ -83,6 +83,7 @@ func TestRandomArrays(t *testing.T) {
 	// SplitMix64 from the state 0, as in its reference implementation.
 	p.gives(`(number->string (array-ref (array-random 'ulong 1 #:seed 0) 0) 16)`, `"e220a8397b1dcdaf"`)
 	p.gives(`(array-close? (array-random 'int 9 #:seed 1) (array-random 'int 9 #:seed 2))`, "#f")
+	p.gives(`(array-close? (array-slice (array-random 'int3 300000 #:seed 1) 0 200000) (array-random 'int3 200000 #:seed 1))`, "#t")
 	p.gives(`(array-close? (array-random 'int 9) (array-random 'int 9))`, "#f")
 }
 

@@ -13,15 +13,6 @@ const devicesSource = `
 
 func deviceBuiltins() []interp.Builtin {
 	const spec = " spec is a device, 'gpu, 'cpu, an index into (devices), or part of a name."
-	ofSession := func(pick func(*device.Session) any) interp.Func {
-		return func(in *interp.Interp, _ []interp.Value) (interp.Value, error) {
-			s, err := labOf(in).session()
-			if err != nil {
-				return interp.Void, err
-			}
-			return interp.Object(pick(s)), nil
-		}
-	}
 	return []interp.Builtin{
 		{Sig: "(devices) -> list", Doc: "Lists the devices of all platforms.", Example: "(pair? (devices)) => #t",
 			Fn: func(in *interp.Interp, _ []interp.Value) (interp.Value, error) {
@@ -49,10 +40,28 @@ func deviceBuiltins() []interp.Builtin {
 				return interp.Void, scriptError(labOf(in).host.Runtime.Finish(in.Context()))
 			}},
 		{Sig: "(current-context) -> context", Doc: "Gives the cl_context of the current device's arrays and kernels, for the raw API.",
-			Example: "(info (current-context) 'num-devices) => 1", Fn: ofSession(func(s *device.Session) any { return s.Context })},
+			Example: "(info (current-context) 'num-devices) => 1", Fn: func(in *interp.Interp, _ []interp.Value) (interp.Value, error) {
+				s, err := labOf(in).session()
+				if err != nil {
+					return interp.Void, err
+				}
+				return interp.Object(s.Context), nil
+			}},
 		{Sig: "(current-queue) -> queue", Doc: "Gives the cl_command_queue of the current device, which runs in order and has profiling on.",
-			Example: "(info (current-queue) 'properties) => '(\"CL_QUEUE_PROFILING_ENABLE\")", Fn: ofSession(func(s *device.Session) any { return s.Queue })},
+			Example: "(info (current-queue) 'properties) => '(\"CL_QUEUE_PROFILING_ENABLE\")", Fn: currentQueue},
 	}
+}
+
+func currentQueue(in *interp.Interp, _ []interp.Value) (interp.Value, error) {
+	l := labOf(in)
+	if err := l.host.Profile(); err != nil {
+		return interp.Void, scriptError(err)
+	}
+	s, err := l.session()
+	if err != nil {
+		return interp.Void, err
+	}
+	return interp.Object(s.Queue), nil
 }
 
 func (l *lab) findDevice(spec interp.Value) (*opencl.Device, error) {

@@ -22,6 +22,9 @@ func infoBuiltins() []interp.Builtin {
 			Example: "(live-objects) => '()",
 			Fn: func(in *interp.Interp, _ []interp.Value) (interp.Value, error) {
 				host := labOf(in).host
+				if err := host.Profile(); err != nil {
+					return interp.Void, scriptError(err)
+				}
 				host.Trim()
 				return listOf(host.Runtime.Live(), func(live opencl.Live) interp.Value { return interp.Object(live.Object) }), nil
 			}},

@@ -180,11 +180,11 @@ func TestImagesAndSamplers(t *testing.T) {
 func TestSourcesAndTheirMistakes(t *testing.T) {
 	p := newPrompt(t)
 	p.gives(`(define out (array-zeros 'float 3))
-	  ((c-kernel "kernel void a(void) {} kernel void b(global T *o) { o[0] = 1-N; o[1] = F(2); o[2] = sizeof(S); }" 'b
+	  ((c-kernel "kernel void a(int n) {} kernel void b(global T *o) { o[0] = 1-N; o[1] = F(2); o[2] = sizeof(S); }" 'b
 	     #:define '((T . float) (N . -2) ("F(x)" . "((x) * 0.5f)") (S "\"a b\"")) #:options '("-cl-mad-enable")) out)
 	  out`, "[3. 1. 4.]")
-	p.fails(`(c-kernel "kernel void a(void) {} kernel void b(void) {}")`, "the source has the kernels a, b; name one")
-	p.fails(`(c-kernel "kernel void a(void) {} kernel void b(void) {}" "c")`, "no kernel c; it has a, b")
+	p.fails(`(c-kernel "kernel void a(int n) {} kernel void b(int n) {}")`, "the source has the kernels a, b; name one")
+	p.fails(`(c-kernel "kernel void a(int n) {} kernel void b(int n) {}" "c")`, "no kernel c; it has a, b")
 	p.gives(`(c-kernel "kernel void step(int length, int dot, int mix) {}" 'step)`, "#<kernel step(int length, int dot, int mix)>")
 	p.fails(`(c-kernel "blur.cl")`, "use load-kernel")
 	p.fails(`(c-kernel "" #:define '((X . "1\n#error")))`, "must end on its own line")

@@ -81,7 +81,7 @@ func (r *tuneReport) ranking(result *tuning.Result) error {
 		verdict := fmt.Sprintf("%.2fx", trial.Time.Median/result.Trials[0].Time.Median)
 		switch last := len(result.Trials) - 1; {
 		case i == shownTrials-1 && i < last:
-			fmt.Fprintf(table, "  ... %d more\t\t\n", last-i)
+			fmt.Fprintf(table, "  ... %d more\t...\t...\n", last-i)
 			continue
 		case i >= shownTrials && i < last:
 			continue

@@ -22,7 +22,8 @@ type Host struct {
 	sessions  map[*opencl.Device]*Session
 	watchers  []func(*Call)
 	snapshots []*Snapshot
-	born      int // counts the memory that arrays have had
+	profiling bool // whether queues have profiling on
+	born      int  // counts the memory that arrays have had
 }
 
 // NewHost makes a Host whose waits end when the context that ctx gives at the time does.
@@ -65,13 +66,40 @@ func (h *Host) Session(d *opencl.Device) (*Session, error) {
 		h.sessions[d] = s
 	}
 	if s.Queue == nil || s.Queue.Released() {
-		queue, err := s.Context.NewQueue(d, opencl.QUEUE_PROFILING_ENABLE)
-		if err != nil {
+		if err := s.newQueue(); err != nil {
 			return nil, err
 		}
-		s.Queue = queue
 	}
 	return s, nil
+}
+
+func (s *Session) newQueue() error {
+	var flags opencl.QueueFlags
+	if s.Host.profiling {
+		flags = opencl.QUEUE_PROFILING_ENABLE
+	}
+	queue, err := s.Context.NewQueue(s.Device, flags)
+	if err == nil {
+		s.Queue = queue
+	}
+	return err
+}
+
+// Profile gives every session a queue with profiling on, for good. That adds a sixth to a launch on a GPU, so it
+// is put off until someone could tell: it comes before a timing, and before a script is given a queue.
+func (h *Host) Profile() error {
+	h.profiling = true
+	for _, s := range h.sessions {
+		if old := s.Queue; old != nil && old.Flags() == 0 && !s.Context.Released() {
+			if err := s.Finish(); err != nil {
+				return err
+			} else if err := s.newQueue(); err != nil {
+				return err
+			}
+			_ = old.Release() // no script has had it
+		}
+	}
+	return nil
 }
 
 func (h *Host) open(d *opencl.Device) (_ *Session, err error) {

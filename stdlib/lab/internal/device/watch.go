@@ -40,7 +40,9 @@ type Timing struct {
 
 // Time calls work, and waits for all that it has queued, through the raw API too.
 func (h *Host) Time(work func() error) (t Timing, err error) {
-	if err := h.Runtime.Finish(h.context()); err != nil {
+	if err := h.Profile(); err != nil {
+		return t, err
+	} else if err := h.Runtime.Finish(h.context()); err != nil {
 		return t, err
 	}
 	stop, start := h.Runtime.Meter(), time.Now()

@@ -1,5 +1,5 @@
-// Package series makes the elements of counted and random arrays, as streams. The host does this at about the rate
-// of an upload, so that no kernel need be built for it and every device gets the same numbers.
+// Package series makes the elements of counted and random arrays, as streams. The host does this, so that no kernel
+// need be built for it and every device gets the same numbers.
 package series
 
 import (
@@ -8,6 +8,8 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
+	"runtime"
+	"sync"
 
 	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 )
@@ -71,6 +73,9 @@ func generate(t *dtype.Type, shape dtype.Shape, f fill) *dtype.Stream {
 	return &dtype.Stream{Type: t, Shape: shape, Data: &reader{t: t, count: shape.Len(), fill: f}}
 }
 
+// leastShare is the fewest numbers that are worth a thread.
+const leastShare = 1 << 16
+
 type reader struct {
 	t           *dtype.Type
 	done, count int
@@ -99,9 +104,18 @@ func (r *reader) next(p []byte) int {
 	if r.t.Kind != dtype.KindScalar {
 		clear(p)
 	}
-	for i, leaf := range leaves {
-		r.fill(p[leaf.Offset:], r.t.Size, leaf.Scalar, uint64(r.done*len(leaves)+i), uint64(len(leaves)))
+	part := func(from int, dst []byte) {
+		for i, leaf := range leaves {
+			r.fill(dst[leaf.Offset:], r.t.Size, leaf.Scalar, uint64((r.done+from)*len(leaves)+i), uint64(len(leaves)))
+		}
 	}
+	share := max(leastShare/len(leaves), count/runtime.GOMAXPROCS(0)) + 1
+	var group sync.WaitGroup
+	for from := share; from < count; from += share {
+		group.Go(func() { part(from, p[from*r.t.Size:min(from+share, count)*r.t.Size]) })
+	}
+	part(0, p[:min(share, count)*r.t.Size])
+	group.Wait()
 	r.done += count
 	return len(p)
 }
