@@ -158,8 +158,6 @@ func systemFile(p interp.Value) *os.File {
 		stream = wrapper.File
 	case *outputFile:
 		stream = wrapper.file
-	case interface{ File() *os.File }: // the host's own buffer around a standard stream
-		stream = wrapper.File()
 	case sharedFile:
 		stream = wrapper.File()
 	}

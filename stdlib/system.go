@@ -134,8 +134,7 @@ func (p *plumbing) connect(in *interp.Interp, cmd *exec.Cmd, ports []interp.Valu
 
 // input is nil for a stream that is no file and may never end: what a program left of it would be lost.
 func (p *plumbing) input(in *interp.Interp, port interp.Value) (io.Reader, error) {
-	_, isFile := port.Stream().(*os.File)
-	if file := systemFile(port); file != nil && (isFile || isTerminal(port)) {
+	if file, ok := port.Stream().(*os.File); ok {
 		return file, nil
 	} else if shared, ok := port.Stream().(sharedFile); ok {
 		return shared.File(), nil
