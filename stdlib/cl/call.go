@@ -9,8 +9,9 @@ import (
 	"github.com/clrepl/clrepl/stdlib/internal/clbridge"
 )
 
-// A call is one use of a procedure. Its methods read an argument by position and end the call if
-// that is wrong, so a procedure's body is little more than the binding's function.
+// A call is the use of a procedure that is in progress. Its methods read an argument by position and end
+// the call if that is wrong, so a procedure's body is little more than the binding's function.
+// An interpreter has one, which a callback must not keep.
 type call struct {
 	*clbridge.Bridge
 	in   *interp.Interp
@@ -18,12 +19,18 @@ type call struct {
 	args []value
 }
 
+func newCall(in *interp.Interp) *call { return &call{Bridge: clbridge.Of(in), in: in} }
+
 // ended is the panic with which a call fails. It never leaves procedure.
 type ended struct{ err error }
 
-func procedure(sig, doc, example string, body func(c call) value) builtin {
+func procedure(sig, doc, example string, body func(c *call) value) builtin {
 	return builtin{Sig: sig, Doc: doc, Example: example, Fn: func(in *interp.Interp, args []value) (result value, err error) {
+		c := interp.Local(in, newCall)
+		outerSig, outerArgs := c.sig, c.args
+		c.sig, c.args = &sig, args
 		defer func() {
+			c.sig, c.args = outerSig, outerArgs
 			switch caught := recover().(type) {
 			case nil:
 			case ended:
@@ -32,7 +39,7 @@ func procedure(sig, doc, example string, body func(c call) value) builtin {
 				panic(caught)
 			}
 		}()
-		return body(call{clbridge.Of(in), in, &sig, args}), nil
+		return body(c), nil
 	}}
 }
 
@@ -62,7 +69,7 @@ func refuse(argument, expected string, given value) error {
 }
 
 // name is what the signature calls argument i. Signatures here have their keywords last.
-func (c call) name(i int) string {
+func (c *call) name(i int) string {
 	parameters, _, _ := strings.Cut(*c.sig, ")")
 	for _, word := range strings.Fields(parameters)[1:] {
 		if word = strings.Trim(word, "[]"); strings.HasPrefix(word, "#:") {
@@ -76,26 +83,28 @@ func (c call) name(i int) string {
 }
 
 // expect ends the call unless ok, over v, which is argument i or a part of it.
-func (c call) expect(ok bool, i int, expected string, v value) {
+func (c *call) expect(ok bool, i int, expected string, v value) {
 	if !ok {
-		check(refuse(c.name(i), expected, v))
+		c.refuse(i, expected, v)
 	}
 }
 
+func (c *call) refuse(i int, expected string, v value) { check(refuse(c.name(i), expected, v)) }
+
 // given reports whether argument i is neither left out nor NULL.
-func (c call) given(i int) bool { return c.args[i] != interp.Absent && c.args[i] != interp.False }
+func (c *call) given(i int) bool { return c.args[i] != interp.Absent && c.args[i] != interp.False }
 
 // size reads a size, an offset or an index. One that is left out is 0.
-func (c call) size(i int) int { return c.sizeIn(i, c.args[i].Or(interp.Int(0))) }
+func (c *call) size(i int) int { return c.sizeIn(i, c.args[i].Or(interp.Int(0))) }
 
-func (c call) sizeIn(i int, v value) int {
+func (c *call) sizeIn(i int, v value) int {
 	n, ok := v.Int64()
 	c.expect(ok && n >= 0, i, "an exact integer from 0 to 2^63-1", v)
 	return int(n)
 }
 
 // items reads a vector, a list or a cvector. NULL has none.
-func (c call) items(i int) []value {
+func (c *call) items(i int) []value {
 	if items, ok := c.args[i].Items(); ok || !c.given(i) {
 		return items
 	}
@@ -111,7 +120,7 @@ func elements(in *interp.Interp, name string, v value) ([]value, error) {
 }
 
 // sizes appends the sizes in argument i to into.
-func (c call) sizes(i int, into []int) []int {
+func (c *call) sizes(i int, into []int) []int {
 	if c.args[i].Kind() == interp.KindInteger {
 		return append(into, c.size(i))
 	}
@@ -122,18 +131,18 @@ func (c call) sizes(i int, into []int) []int {
 }
 
 // triple reads up to three sizes. Those that are left out are rest.
-func (c call) triple(i, rest int) [3]int {
+func (c *call) triple(i, rest int) [3]int {
 	sizes := c.sizes(i, nil)
 	c.expect(len(sizes) <= 3, i, "at most 3 sizes", c.args[i])
 	return [3]int(append(sizes, rest, rest, rest))
 }
 
-func (c call) origin(i int) [3]int { return c.triple(i, 0) }
-func (c call) region(i int) [3]int { return c.triple(i, 1) }
+func (c *call) origin(i int) [3]int { return c.triple(i, 0) }
+func (c *call) region(i int) [3]int { return c.triple(i, 1) }
 
-func (c call) text(i int) string { return strings.TrimSuffix(string(c.bytesIn(i, c.args[i])), "\x00") }
+func (c *call) text(i int) string { return strings.TrimSuffix(string(c.bytesIn(i, c.args[i])), "\x00") }
 
-func (c call) bytesIn(i int, v value) []byte {
+func (c *call) bytesIn(i int, v value) []byte {
 	if v.Kind() == interp.KindBytes {
 		return v.Bytes()
 	}
@@ -142,14 +151,14 @@ func (c call) bytesIn(i int, v value) []byte {
 }
 
 // waited is done for a wait, after which the callbacks that are due have run.
-func (c call) waited(err error) value {
+func (c *call) waited(err error) value {
 	check(err)
 	return done(c.in.Spend(0))
 }
 
 // callback reads the procedure at i, which is called with what the returned function gets, and then
 // with the user data at i+1 if there is any. It is nil for NULL.
-func (c call) callback(i int) func(args ...value) {
+func (c *call) callback(i int) func(args ...value) {
 	if !c.given(i) {
 		return nil
 	}
@@ -163,7 +172,7 @@ func (c call) callback(i int) func(args ...value) {
 	}
 }
 
-func (c call) requiredCallback(i int) func(args ...value) {
+func (c *call) requiredCallback(i int) func(args ...value) {
 	c.expect(c.given(i), i, "a procedure", c.args[i])
 	return c.callback(i)
 }
@@ -190,7 +199,7 @@ func hostMemory(name string, v value, use access) (interp.Memory, error) {
 	return memory, err
 }
 
-func (c call) memory(i int, use access) interp.Memory {
+func (c *call) memory(i int, use access) interp.Memory {
 	if memory, err := hostMemory("", c.args[i], use); err == nil {
 		return memory
 	}
@@ -198,7 +207,7 @@ func (c call) memory(i int, use access) interp.Memory {
 }
 
 // span is memory, cut to size bytes from offset.
-func (c call) span(i, offset, size int, use access) interp.Memory {
+func (c *call) span(i, offset, size int, use access) interp.Memory {
 	memory := c.memory(i, use)
 	memory.Bytes = memory.Bytes[min(offset, len(memory.Bytes)):]
 	if size > len(memory.Bytes) {
@@ -209,7 +218,7 @@ func (c call) span(i, offset, size int, use access) interp.Memory {
 }
 
 // cvector makes a cvector of what convert gives for each of items.
-func cvector[T any](c call, element interp.CType, items []T, convert func(T) value) value {
+func cvector[T any](c *call, element interp.CType, items []T, convert func(T) value) value {
 	return must(c.in.CVector(element, each(items, convert)...))
 }
 

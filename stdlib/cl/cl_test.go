@@ -198,3 +198,23 @@ func TestRequireByFile(t *testing.T) {
 		check(os.WriteFile(filepath.Join(dir, "../c.rkt"), []byte("#lang racket\n(provide CL_TRUE)\n(define CL_TRUE 42)"), 0o644))
 	}
 }
+
+// BenchmarkLaunch is for profiles. The comparison with C is in tests/bench/cl.
+func BenchmarkLaunch(b *testing.B) {
+	in := newInterp(b, Modules(), nil)
+	launch := eval(b, in, setUpQueue+`
+		(define k (clCreateKernel (build-program context "kernel void k(float a, global float *x, global float *y) {}") "k"))
+		(define x (clCreateBuffer context '() 256))
+		(define y (clCreateBuffer context '() 256))
+		(λ (count)
+		  (for ([i (in-range count)])
+		    (clSetKernelArg:_cl_float k 0 2.0)
+		    (clSetKernelArg:_cl_mem k 1 x)
+		    (clSetKernelArg:_cl_mem k 2 y)
+		    (clReleaseEvent (clEnqueueNDRangeKernel queue k 1 (vector 64) (vector) (vector)))
+		    (when (= (remainder i 100) 0) (clFinish queue))))`)
+	must(in.Call(b.Context(), launch, 1))
+	b.ReportAllocs()
+	b.ResetTimer()
+	must(in.Call(b.Context(), launch, b.N))
+}

@@ -150,7 +150,7 @@ func (e *enum) show(n int64) value {
 }
 
 // enum reads a value of the group. One that is left out is 0.
-func (c call) enum(i int, group string) int64 {
+func (c *call) enum(i int, group string) int64 {
 	n, err := enumOf(group).parse(c.args[i].Or(interp.Int(0)))
 	if err != nil {
 		check(interp.ContractErrorf("%v\n  argument: %s", err, c.name(i)))
@@ -158,12 +158,12 @@ func (c call) enum(i int, group string) int64 {
 	return n
 }
 
-func (c call) boolean(i int) bool             { return c.enum(i, "cl_bool") != opencl.FALSE }
-func (c call) memFlags(i int) opencl.MemFlags { return opencl.MemFlags(c.enum(i, "cl_mem_flags")) }
-func (c call) mapFlags(i int) opencl.MapFlags { return opencl.MapFlags(c.enum(i, "cl_map_flags")) }
+func (c *call) boolean(i int) bool             { return c.enum(i, "cl_bool") != opencl.FALSE }
+func (c *call) memFlags(i int) opencl.MemFlags { return opencl.MemFlags(c.enum(i, "cl_mem_flags")) }
+func (c *call) mapFlags(i int) opencl.MapFlags { return opencl.MapFlags(c.enum(i, "cl_map_flags")) }
 
 // word reads an entry of a list of properties: an integer, a boolean, any constant's symbol, or a list of bits.
-func (c call) word(i int, v value) (word uint64) {
+func (c *call) word(i int, v value) (word uint64) {
 	bits, isList := v.Items()
 	if !isList {
 		bits = []value{v}
@@ -183,7 +183,7 @@ func (c call) word(i int, v value) (word uint64) {
 			}
 			check(interp.ContractErrorf("%v is not a constant of OpenCL%s\n  argument: %s", bit, hint(bit.Text(), all), c.name(i)))
 		default:
-			c.expect(false, i, "an integer, a boolean or the symbol of a constant", bit)
+			c.refuse(i, "an integer, a boolean or the symbol of a constant", bit)
 		}
 		word |= uint64(n)
 	}
@@ -191,14 +191,14 @@ func (c call) word(i int, v value) (word uint64) {
 }
 
 // pairs reads keys and values, up to a closing 0 that may be left out.
-func (c call) pairs(i int, yield func(key uint64, v value)) {
+func (c *call) pairs(i int, yield func(key uint64, v value)) {
 	for items := c.items(i); len(items) > 0 && c.word(i, items[0]) != 0; items = items[2:] {
 		c.expect(len(items) > 1, i, "a value after each key", c.args[i])
 		yield(c.word(i, items[0]), items[1])
 	}
 }
 
-func (c call) properties(i int) (properties []opencl.Property) {
+func (c *call) properties(i int) (properties []opencl.Property) {
 	c.pairs(i, func(key uint64, v value) {
 		properties = append(properties, opencl.Property{Key: key, Value: c.word(i, v)})
 	})
@@ -269,7 +269,7 @@ func enumBuiltins(all []builtin) []builtin {
 	}
 	return append(all,
 		procedure("(CL_MAKE_VERSION major minor patch) -> integer", "Packs a cl_version.", "(CL_MAKE_VERSION 3 0 1) => 12582913",
-			func(c call) value { return interp.Int(packVersion(c.size(0), c.size(1), c.size(2))) }),
+			func(c *call) value { return interp.Int(packVersion(c.size(0), c.size(1), c.size(2))) }),
 		versionPart("MAJOR", 22, 0x3ff, "3"), versionPart("MINOR", 12, 0x3ff, "2"), versionPart("PATCH", 0, 0xfff, "1"))
 }
 
@@ -277,5 +277,5 @@ func packVersion(major, minor, patch int) int { return major&0x3ff<<22 | minor&0
 
 func versionPart(part string, shift, mask int, example string) builtin {
 	return procedure("(CL_VERSION_"+part+" version) -> integer", "Gives one number of a cl_version.",
-		"(CL_VERSION_"+part+" (CL_MAKE_VERSION 3 2 1)) => "+example, func(c call) value { return interp.Int(c.size(0) >> shift & mask) })
+		"(CL_VERSION_"+part+" (CL_MAKE_VERSION 3 2 1)) => "+example, func(c *call) value { return interp.Int(c.size(0) >> shift & mask) })
 }

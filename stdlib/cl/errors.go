@@ -18,7 +18,7 @@ func isOpenCLError(v value) bool {
 	return ok
 }
 
-func (c call) caught(i int) *opencl.Error {
+func (c *call) caught(i int) *opencl.Error {
 	e, ok := errors.AsType[*opencl.Error](c.args[i].Err())
 	c.expect(ok, i, "exn:fail:opencl?", c.args[i])
 	return e
@@ -34,7 +34,7 @@ func errorBuiltins(all []builtin) []builtin {
 		procedure("(exn:fail:opencl-status exn) -> (or symbol integer #f)",
 			"Gives the status with which a call failed. It is an integer where it has no name, and #f where there is none, as after a driver's crash.",
 			"(with-handlers ([exn:fail:opencl? exn:fail:opencl-status]) "+emptyBuffer+") => 'CL_INVALID_BUFFER_SIZE",
-			func(c call) value {
+			func(c *call) value {
 				if status := c.caught(0).Status; status != opencl.SUCCESS {
 					return statusSymbol(status)
 				}
@@ -43,7 +43,7 @@ func errorBuiltins(all []builtin) []builtin {
 		procedure("(exn:fail:opencl-build-logs exn) -> list",
 			"Gives (device status log) for each device of a build that failed, and an empty list for any other failure.",
 			`(with-handlers ([exn:fail:opencl? (λ (e) (map cadr (exn:fail:opencl-build-logs e)))]) (build-program (current-context) "wrong")) => '(CL_BUILD_ERROR)`,
-			func(c call) value {
+			func(c *call) value {
 				build, ok := errors.AsType[*opencl.BuildError](c.caught(0))
 				if !ok {
 					return interp.Null

@@ -36,10 +36,10 @@ var (
 )
 
 // at reads argument i.
-func (h *handle[T]) at(c call, i int) T { return h.from(c, i, c.args[i]) }
+func (h *handle[T]) at(c *call, i int) T { return h.from(c, i, c.args[i]) }
 
 // from reads v, which is argument i or a part of it.
-func (h *handle[T]) from(c call, i int, v value) T {
+func (h *handle[T]) from(c *call, i int, v value) T {
 	object, ok := v.Object().(T)
 	c.expect(ok, i, h.what, v)
 	if object.Runtime() != c.Runtime() {
@@ -49,7 +49,7 @@ func (h *handle[T]) from(c call, i int, v value) T {
 }
 
 // orNull is at for an argument that may be NULL.
-func (h *handle[T]) orNull(c call, i int) (object T) {
+func (h *handle[T]) orNull(c *call, i int) (object T) {
 	if c.given(i) {
 		object = h.at(c, i)
 	}
@@ -57,7 +57,7 @@ func (h *handle[T]) orNull(c call, i int) (object T) {
 }
 
 // list reads a sequence of objects, or one alone.
-func (h *handle[T]) list(c call, i int) (objects []T) {
+func (h *handle[T]) list(c *call, i int) (objects []T) {
 	if c.args[i].Kind() == interp.KindObject && h.test(c.args[i]) {
 		return []T{h.at(c, i)}
 	}
@@ -67,15 +67,15 @@ func (h *handle[T]) list(c call, i int) (objects []T) {
 	return objects
 }
 
-func (h *handle[T]) cvector(c call, objects []T) value { return cvector(c, h.CType, objects, wrap) }
+func (h *handle[T]) cvector(c *call, objects []T) value { return cvector(c, h.CType, objects, wrap) }
 
 func wrap[T opencl.Object](object T) value { return interp.Object(object) }
 
-func (c call) context(i int) *opencl.Context { return contexts.at(c, i) }
-func (c call) queue(i int) *opencl.Queue     { return queues.at(c, i) }
-func (c call) buffer(i int) *opencl.Buffer   { return buffers.at(c, i) }
-func (c call) image(i int) *opencl.Image     { return images.at(c, i) }
-func (c call) waits(i int) []*opencl.Event   { return events.list(c, i) }
+func (c *call) context(i int) *opencl.Context { return contexts.at(c, i) }
+func (c *call) queue(i int) *opencl.Queue     { return queues.at(c, i) }
+func (c *call) buffer(i int) *opencl.Buffer   { return buffers.at(c, i) }
+func (c *call) image(i int) *opencl.Image     { return images.at(c, i) }
+func (c *call) waits(i int) []*opencl.Event   { return events.list(c, i) }
 
 func (h *handle[T]) orFalse() cType {
 	return cType{h.CType, h.name + "/null", h.what + ", or #f", func(v value) bool { return v == interp.False || h.test(v) }}
@@ -90,10 +90,10 @@ func (h *handle[T]) declareCounted(all []builtin, suffix, parameter, sample stri
 	example := "(let ([x " + sample + "]) (clRetain" + suffix + " x) (clRelease" + suffix + " x)) => #<void>"
 	return append(h.declare(all),
 		procedure("(clRetain"+suffix+" "+parameter+") -> void", "Adds a reference to "+h.what+", which then takes one more release.", example,
-			func(c call) value { return done(h.at(c, 0).Retain()) }),
+			func(c *call) value { return done(h.at(c, 0).Retain()) }),
 		procedure("(clRelease"+suffix+" "+parameter+") -> void",
 			"Gives up a reference to "+h.what+". After the last, any use is an error that says where that was. Unreachable objects are released by themselves.", example,
-			func(c call) value { return done(h.at(c, 0).ReleaseAt(c.Site())) }))
+			func(c *call) value { return done(h.at(c, 0).ReleaseAt(c.Site())) }))
 }
 
 // Lisp for an object of each kind, in examples.
@@ -152,7 +152,7 @@ type listing struct {
 	name, parameters, what string
 	sampleArgs             string
 	element                interp.CType
-	fetch                  func(c call) []value
+	fetch                  func(c *call) []value
 }
 
 func (l listing) declare(all []builtin) []builtin {
@@ -161,7 +161,7 @@ func (l listing) declare(all []builtin) []builtin {
 		procedure("("+l.name+l.parameters+" capacity) -> (values cvector integer)",
 			"Gives a cvector of length capacity that starts with "+l.what+", and the number that there are.",
 			"(let-values ([(some count) ("+l.name+l.sampleArgs+" 1)]) (cvector-length some)) => 1",
-			func(c call) value {
+			func(c *call) value {
 				capacity := c.size(len(c.args) - 1)
 				check(c.in.Reserve(capacity, 32))
 				found := l.fetch(c)
@@ -170,7 +170,7 @@ func (l listing) declare(all []builtin) []builtin {
 				return interp.Values(must(c.in.CVector(l.element, some...)), interp.Int(len(found)))
 			}),
 		procedure("("+l.name+":count"+l.parameters+") -> integer", "Counts "+l.what+".", example,
-			func(c call) value {
+			func(c *call) value {
 				found := l.fetch(c)
 				for _, v := range found {
 					// Kernels that were made only to be counted would keep their program from being built again.
@@ -181,11 +181,11 @@ func (l listing) declare(all []builtin) []builtin {
 				return interp.Int(len(found))
 			}),
 		procedure("("+l.name+":vector"+l.parameters+") -> cvector", "Gives "+l.what+".", example,
-			func(c call) value { return must(c.in.CVector(l.element, l.fetch(c)...)) }))
+			func(c *call) value { return must(c.in.CVector(l.element, l.fetch(c)...)) }))
 }
 
 // blank is an element that is all zeros.
-func (l listing) blank(c call) value {
+func (l listing) blank(c *call) value {
 	if l.element == imageFormats().CType {
 		return must(l.element.New(c.in))
 	}

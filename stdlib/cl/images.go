@@ -25,11 +25,11 @@ var imageDescs = sync.OnceValue(func() *structType {
 
 const sampleDescFields = "'CL_MEM_OBJECT_IMAGE1D 8 0 0 0 0 0 0 0 #f"
 
-func (c call) newImageFormat(f opencl.ImageFormat) value {
+func (c *call) newImageFormat(f opencl.ImageFormat) value {
 	return must(imageFormats().New(c.in, interp.Int(f.Order), interp.Int(f.Type)))
 }
 
-func (c call) imageFormat(i int) opencl.ImageFormat {
+func (c *call) imageFormat(i int) opencl.ImageFormat {
 	fields := c.fields(i, imageFormats())
 	return opencl.ImageFormat{
 		Order: opencl.ChannelOrder(must(enumOf("cl_channel_order").parse(fields[0]))),
@@ -37,7 +37,7 @@ func (c call) imageFormat(i int) opencl.ImageFormat {
 	}
 }
 
-func (c call) imageDesc(i int) opencl.ImageDesc {
+func (c *call) imageDesc(i int) opencl.ImageDesc {
 	fields := c.fields(i, imageDescs())
 	size := func(field int) int { return c.sizeIn(i, fields[field]) }
 	if size(7) != 0 || size(8) != 0 {
@@ -52,7 +52,7 @@ func (c call) imageDesc(i int) opencl.ImageDesc {
 }
 
 // newImage reads the flags at i, the format after them and the host memory, which is last.
-func (c call) newImage(i int, desc opencl.ImageDesc, properties []opencl.Property) value {
+func (c *call) newImage(i int, desc opencl.ImageDesc, properties []opencl.Property) value {
 	ctx, flags, format := c.context(0), c.memFlags(i), c.imageFormat(i+1)
 	return overHost(c, flags, len(c.args)-1, func(host []byte) (*opencl.Image, error) {
 		return ctx.NewImage(flags, format, desc, host, properties...)
@@ -60,7 +60,7 @@ func (c call) newImage(i int, desc opencl.ImageDesc, properties []opencl.Propert
 }
 
 // color reads host memory, or four numbers that become the type in which the image's pixels are filled.
-func (c call) color(i int, img *opencl.Image) []byte {
+func (c *call) color(i int, img *opencl.Image) []byte {
 	if c.args[i].IsMemory() {
 		return c.memory(i, reading).Bytes
 	}
@@ -75,21 +75,21 @@ func (c call) color(i int, img *opencl.Image) []byte {
 }
 
 // lanes writes the count numbers of argument i to data.
-func (c call) lanes(i int, lane scalar, count int, data []byte) []byte {
+func (c *call) lanes(i int, lane scalar, count int, data []byte) []byte {
 	items := c.items(i)
 	if len(items) != count {
-		c.expect(false, i, interp.Int(count).String()+" numbers", c.args[i])
+		c.refuse(i, interp.Int(count).String()+" numbers", c.args[i])
 	}
 	for n, item := range items {
 		if !lane.put(data[n*lane.size:], item) {
-			c.expect(false, i, lane.what(), item)
+			c.refuse(i, lane.what(), item)
 		}
 	}
 	return data
 }
 
-func transferImage(use access) func(call) value {
-	return func(c call) value {
+func transferImage(use access) func(*call) value {
+	return func(c *call) value {
 		q, enqueue := c.queue(0), (*opencl.Queue).EnqueueWriteImage
 		if use == writing {
 			enqueue = (*opencl.Queue).EnqueueReadImage
@@ -114,24 +114,24 @@ func imageBuiltins(all []builtin) []builtin {
 	all = imageDescs().declare(imageFormats().declare(all))
 	all = listing{"clGetSupportedImageFormats", " context flags:cl_mem_flags type:cl_mem_object_type", "the formats that a context supports for a type of image",
 		" (current-context) '() 'CL_MEM_OBJECT_IMAGE2D", imageFormats().CType,
-		func(c call) []value {
+		func(c *call) []value {
 			return each(must(c.context(0).ImageFormats(c.memFlags(1), opencl.MemType(c.enum(2, "cl_mem_object_type")))), c.newImageFormat)
 		}}.declare(all)
 	return append(all,
 		procedure("(clCreateImage"+start+"desc [host]) -> image", "Makes an image of any type, as a cl_image_desc says.",
 			"(clCreateImage (current-context)"+sampleArgs+sampleDesc,
-			func(c call) value { return c.newImage(1, c.imageDesc(3), nil) }),
+			func(c *call) value { return c.newImage(1, c.imageDesc(3), nil) }),
 		procedure("(clCreateImageWithProperties context properties flags:cl_mem_flags format desc [host]) -> image", "Is clCreateImage with an extension's keys and values.",
 			"(clCreateImageWithProperties (current-context) #f"+sampleArgs+sampleDesc,
-			func(c call) value { return c.newImage(2, c.imageDesc(4), c.properties(1)) }),
+			func(c *call) value { return c.newImage(2, c.imageDesc(4), c.properties(1)) }),
 		procedure("(clCreateImage2D"+start+"width height [row-pitch] [host]) -> image", "Makes an image of two dimensions.",
 			"(clCreateImage2D (current-context)"+sampleArgs+"4 3 0 #f) => #<cl-image 4x3 CL_RGBA CL_FLOAT>",
-			func(c call) value {
+			func(c *call) value {
 				return c.newImage(1, opencl.ImageDesc{Type: opencl.MEM_OBJECT_IMAGE2D, Width: c.size(3), Height: c.size(4), RowPitch: c.size(5)}, nil)
 			}),
 		procedure("(clCreateImage3D"+start+"width height depth [row-pitch] [slice-pitch] [host]) -> image", "Makes an image of three dimensions.",
 			"(clCreateImage3D (current-context)"+sampleArgs+"4 3 2 0 0 #f) => #<cl-image 4x3x2 CL_RGBA CL_FLOAT>",
-			func(c call) value {
+			func(c *call) value {
 				return c.newImage(1, opencl.ImageDesc{Type: opencl.MEM_OBJECT_IMAGE3D, Width: c.size(3), Height: c.size(4), Depth: c.size(5),
 					RowPitch: c.size(6), SlicePitch: c.size(7)}, nil)
 			}),
@@ -140,28 +140,28 @@ func imageBuiltins(all []builtin) []builtin {
 			withImage+"(clEnqueueWriteImage q image #t"+pixel+` 0 0 #"wxyz")`+thenReadImage+`#"wxyz"`, transferImage(reading)),
 		procedure("(clEnqueueFillImage queue image color origin region [waits]) -> event", "Fills a region with a colour: four numbers, or 16 bytes of host memory.",
 			withImage+"(clEnqueueFillImage q image '(97 98 99 100)"+pixel+")"+thenReadImage+`#"abcd"`,
-			func(c call) value {
+			func(c *call) value {
 				return made(c.queue(0).EnqueueFillImage(c.image(1), c.color(2, c.image(1)), c.origin(3), c.region(4), c.waits(5)...))
 			}),
 		procedure("(clEnqueueCopyImage queue source destination source-origin destination-origin region [waits]) -> event", "Copies pixels between images of one format.",
 			withImage+"(clEnqueueCopyImage q "+sampleImage+" image '(0 0 0)"+pixel+")"+thenReadImage+`#"rgba"`,
-			func(c call) value {
+			func(c *call) value {
 				return made(c.queue(0).EnqueueCopyImage(c.image(1), c.image(2), c.origin(3), c.origin(4), c.region(5), c.waits(6)...))
 			}),
 		procedure("(clEnqueueCopyImageToBuffer queue image buffer origin region buffer-offset [waits]) -> event", "Copies pixels into a buffer, without gaps.",
 			withBuffer+"(clEnqueueCopyImageToBuffer q "+sampleImage+" b"+pixel+" 0)"+thenRead+`#"rgba"`,
-			func(c call) value {
+			func(c *call) value {
 				return made(c.queue(0).EnqueueCopyImageToBuffer(c.image(1), c.buffer(2), c.origin(3), c.region(4), c.size(5), c.waits(6)...))
 			}),
 		procedure("(clEnqueueCopyBufferToImage queue buffer image buffer-offset origin region [waits]) -> event", "Copies pixels without gaps from a buffer.",
 			withImage+"(clEnqueueCopyBufferToImage q "+sampleBuffer+" image 0"+pixel+")"+thenReadImage+`#"abcd"`,
-			func(c call) value {
+			func(c *call) value {
 				return made(c.queue(0).EnqueueCopyBufferToImage(c.buffer(1), c.image(2), c.size(3), c.origin(4), c.region(5), c.waits(6)...))
 			}),
 		procedure("(clEnqueueMapImage queue image blocking:cl_bool flags:cl_map_flags origin region [waits]) -> (values row-pitch slice-pitch event pointer)",
 			"Maps a region of an image into host memory. The pointer has the data once the event is complete.",
 			withImage+"(define-values (row slice e p) (clEnqueueMapImage q image #t 'CL_MAP_READ"+pixel+`)) (memcpy out p 4) out) => #"rgba"`,
-			func(c call) value {
+			func(c *call) value {
 				blocking := c.boolean(2)
 				m, e, err := c.queue(0).EnqueueMapImage(c.image(1), c.mapFlags(3), c.origin(4), c.region(5), c.waits(6)...)
 				event, pointer := c.mapped(blocking, m, e, err)

@@ -15,15 +15,17 @@ type query struct {
 	subjects, extra string
 	// example is arguments, " => " and the answer.
 	example string
-	ask     func(c call, key opencl.InfoKey) (opencl.Info, error)
+	ask     func(c *call, key opencl.InfoKey) (opencl.Info, error)
 }
 
-func (h *handle[T]) ask(c call, key opencl.InfoKey) (opencl.Info, error) { return h.at(c, 0).Info(key) }
+func (h *handle[T]) ask(c *call, key opencl.InfoKey) (opencl.Info, error) {
+	return h.at(c, 0).Info(key)
+}
 
 func queries() []*query {
 	return []*query{
 		{"Platform", "cl_platform_info", "platform", "", `#f 'CL_PLATFORM_PROFILE => #"FULL_PROFILE"`,
-			func(c call, key opencl.InfoKey) (opencl.Info, error) { return c.platformsAt(0)[0].Info(key) }},
+			func(c *call, key opencl.InfoKey) (opencl.Info, error) { return c.platformsAt(0)[0].Info(key) }},
 		{"Device", "cl_device_info", "device", "", "(current-device) 'CL_DEVICE_AVAILABLE => 'CL_TRUE", devices.ask},
 		{"Context", "cl_context_info", "context", "", "(current-context) 'CL_CONTEXT_NUM_DEVICES => 1", contexts.ask},
 		{"CommandQueue", "cl_command_queue_info", "queue", "", "(current-queue) 'CL_QUEUE_PROPERTIES => '(CL_QUEUE_PROFILING_ENABLE)", queues.ask},
@@ -33,18 +35,20 @@ func queries() []*query {
 		{"Sampler", "cl_sampler_info", "sampler", "", sampleSampler + " 'CL_SAMPLER_FILTER_MODE => 'CL_FILTER_NEAREST", samplers.ask},
 		{"Program", "cl_program_info", "program", "", sampleProgram + ` 'CL_PROGRAM_KERNEL_NAMES => #"put"`, programs.ask},
 		{"ProgramBuild", "cl_program_build_info", "program device", "", sampleProgram + " (current-device) 'CL_PROGRAM_BUILD_STATUS => 'CL_BUILD_SUCCESS",
-			func(c call, key opencl.InfoKey) (opencl.Info, error) {
+			func(c *call, key opencl.InfoKey) (opencl.Info, error) {
 				return programs.at(c, 0).BuildInfo(devices.at(c, 1), key)
 			}},
 		{"Kernel", "cl_kernel_info", "kernel", "", sampleKernel + " 'CL_KERNEL_NUM_ARGS => 2", kernels.ask},
 		{"KernelArg", "cl_kernel_arg_info", "kernel index", "", sampleKernel + ` 0 'CL_KERNEL_ARG_NAME => #"out"`,
-			func(c call, key opencl.InfoKey) (opencl.Info, error) { return kernels.at(c, 0).ArgInfo(c.size(1), key) }},
+			func(c *call, key opencl.InfoKey) (opencl.Info, error) {
+				return kernels.at(c, 0).ArgInfo(c.size(1), key)
+			}},
 		{"KernelWorkGroup", "cl_kernel_work_group_info", "kernel device", "", sampleKernel + " #f 'CL_KERNEL_COMPILE_WORK_GROUP_SIZE => #<cvector>",
-			func(c call, key opencl.InfoKey) (opencl.Info, error) {
+			func(c *call, key opencl.InfoKey) (opencl.Info, error) {
 				return kernels.at(c, 0).WorkGroupInfo(devices.orNull(c, 1), key)
 			}},
 		{"KernelSubGroup", "cl_kernel_sub_group_info", "kernel device", " [#:input input]", "",
-			func(c call, key opencl.InfoKey) (opencl.Info, error) {
+			func(c *call, key opencl.InfoKey) (opencl.Info, error) {
 				return kernels.at(c, 0).SubGroupInfo(devices.orNull(c, 1), key, c.sizes(len(c.args)-1, nil)...)
 			}},
 		{"Event", "cl_event_info", "event", "", sampleEvent + " 'CL_EVENT_COMMAND_TYPE => 'CL_COMMAND_USER", events.ask},
@@ -71,8 +75,8 @@ func (q *query) declare(all []builtin) []builtin {
 	if args, result, ok := strings.Cut(q.example, " => "); ok {
 		example = "(" + name + " " + args + ") => " + result
 	}
-	ask := func(c call) opencl.Info { return must(q.ask(c, opencl.InfoKey(c.enum(keyAt, q.group)))) }
-	generic := func(c call) value {
+	ask := func(c *call) opencl.Info { return must(q.ask(c, opencl.InfoKey(c.enum(keyAt, q.group)))) }
+	generic := func(c *call) value {
 		info := ask(c)
 		return c.answer(info, info.Key.Constant().Answer)
 	}
@@ -87,7 +91,7 @@ func (q *query) declare(all []builtin) []builtin {
 		procedure("("+name+parameters+q.extra+")", doc, example, generic),
 		procedure("("+name+":generic"+parameters+q.extra+")", doc, example, generic),
 		procedure("("+name+":length"+parameters+q.extra+") -> integer", "Gives the bytes that "+name+"'s answer has in C.", example,
-			func(c call) value { return interp.Int(lengthOf(ask(c))) }),
+			func(c *call) value { return interp.Int(lengthOf(ask(c))) }),
 		predicate(name+"/c", "Tells whether v can be an answer of "+name+". It serves as a contract.", "("+name+"/c car) => #f",
 			func(v value) bool {
 				return slices.ContainsFunc(answers, func(answer string) bool { return isAnswer(answer, v) })
@@ -98,7 +102,7 @@ func (q *query) declare(all []builtin) []builtin {
 		if isArray {
 			room = " [byte-count]"
 		}
-		all = append(all, procedure("("+name+":"+suffixOf(answer)+parameters+room+q.extra+")", typedDoc, example, func(c call) value {
+		all = append(all, procedure("("+name+":"+suffixOf(answer)+parameters+room+q.extra+")", typedDoc, example, func(c *call) value {
 			info := ask(c)
 			if isArray && c.given(keyAt+1) && c.size(keyAt+1) < lengthOf(info) {
 				check(failure(opencl.INVALID_VALUE, "the answer has %d bytes, and there is room for %d", lengthOf(info), c.size(keyAt+1)))
@@ -129,7 +133,7 @@ var objectAnswers = map[string]cType{
 }
 
 // answer converts info as the C type that is called answer.
-func (c call) answer(info opencl.Info, answer string) value {
+func (c *call) answer(info opencl.Info, answer string) value {
 	if _, isObject := objectAnswers[answer]; isObject {
 		if len(info.Objects) == 0 {
 			return interp.False

@@ -8,7 +8,7 @@ import (
 )
 
 // refuseArg ends a call that was to set an argument of a kernel, and names the kernel's parameter.
-func (c call) refuseArg(expected string) {
+func (c *call) refuseArg(expected string) {
 	k, index := kernels.at(c, 0), c.size(1)
 	name := fmt.Sprintf("%d of %s", index, k.Name())
 	if params := k.Params(); index < len(params) {
@@ -17,7 +17,7 @@ func (c call) refuseArg(expected string) {
 	check(refuse(name, expected, c.args[2]))
 }
 
-func (s scalar) setArg(c call) value {
+func (s scalar) setArg(c *call) value {
 	k, index := kernels.at(c, 0), c.size(1)
 	var data [8]byte
 	if !s.put(data[:], c.args[2]) {
@@ -29,7 +29,7 @@ func (s scalar) setArg(c call) value {
 	return done(k.SetArgValue(index, s.name, data[:s.size]))
 }
 
-func (t vectorType) setArg(c call) value {
+func (t vectorType) setArg(c *call) value {
 	k, index := kernels.at(c, 0), c.size(1)
 	if t.IsInstance(c.args[2]) {
 		return done(k.SetArgValue(index, t.lane.name, c.memory(2, reading).Bytes))
@@ -40,7 +40,7 @@ func (t vectorType) setArg(c call) value {
 	return done(k.SetArgValue(index, t.lane.name, c.lanes(2, t.lane, len(t.fields), make([]byte, t.Size()))))
 }
 
-func (h *handle[T]) setArg(c call) value {
+func (h *handle[T]) setArg(c *call) value {
 	k, index := kernels.at(c, 0), c.size(1)
 	if c.args[2] == interp.False {
 		return done(k.SetArgObject(index, nil))
@@ -50,10 +50,18 @@ func (h *handle[T]) setArg(c call) value {
 	return done(k.SetArgObject(index, h.at(c, 2)))
 }
 
+// setMemArg spares a buffer, which most arguments are, the cost of Go's interfaces.
+func setMemArg(c *call) value {
+	if b, ok := c.args[2].Object().(*opencl.Buffer); ok && b.Runtime() == c.Runtime() {
+		return done(kernels.at(c, 0).SetArgObject(c.size(1), b))
+	}
+	return mems.setArg(c)
+}
+
 var objects = newHandle[opencl.Object]("_void*", "an OpenCL object")
 
 // setAnyArg is clSetKernelArg, with or without the size that C has before the value.
-func setAnyArg(c call) value {
+func setAnyArg(c *call) value {
 	k, index, size := kernels.at(c, 0), c.size(1), -1
 	if c.args[3] != interp.Absent {
 		size, c.args[2] = c.size(2), c.args[3]
@@ -77,7 +85,7 @@ func setAnyArg(c call) value {
 	return interp.Void
 }
 
-func setExecInfo(c call) value {
+func setExecInfo(c *call) value {
 	k := kernels.at(c, 0)
 	switch key := c.enum(1, "cl_kernel_exec_info"); key {
 	case opencl.KERNEL_EXEC_INFO_SVM_PTRS:
@@ -90,7 +98,7 @@ func setExecInfo(c call) value {
 }
 
 // extent reads the sizes of a launch. As in C, those past its dimensions are not looked at.
-func (c call) extent(i, dimensions int, into []int) []int {
+func (c *call) extent(i, dimensions int, into []int) []int {
 	sizes := c.sizes(i, into)
 	if len(sizes) > 0 && len(sizes) < dimensions {
 		check(failure(opencl.INVALID_WORK_DIMENSION, "there are %d dimensions, and %s is %v", dimensions, c.name(i), c.args[i]))
@@ -98,7 +106,7 @@ func (c call) extent(i, dimensions int, into []int) []int {
 	return sizes[:min(len(sizes), dimensions)]
 }
 
-func launch(c call) value {
+func launch(c *call) value {
 	q, k, dimensions := c.queue(0), kernels.at(c, 1), c.size(2)
 	if dimensions < 1 || dimensions > 3 {
 		check(failure(opencl.INVALID_WORK_DIMENSION, "a launch has 1 to 3 dimensions, not %d", dimensions))
@@ -117,7 +125,7 @@ const (
 
 func argumentBuiltins(all []builtin) []builtin {
 	const otherKernel = `(clCreateKernel (build-program (current-context) "kernel void k(float4 v, local int *room, sampler_t s) {}") "k")`
-	setter := func(suffix, what, example string, body func(call) value) {
+	setter := func(suffix, what, example string, body func(*call) value) {
 		all = append(all, procedure("(clSetKernelArg:"+suffix+" kernel index value) -> void", "Sets an argument of a kernel to "+what+".", example, body))
 	}
 	for _, s := range append(scalars[:], half) {
@@ -126,19 +134,21 @@ func argumentBuiltins(all []builtin) []builtin {
 	for _, t := range vectorTypes() {
 		setter("_"+t.name, t.what+": the struct, or a list of its lanes", "(clSetKernelArg:_cl_float4 "+otherKernel+" 0 '(1 2 3 4)) => #<void>", t.setArg)
 	}
-	setter("_cl_mem", mems.what+", which the kernel keeps reachable, or to #f for NULL", runExample, mems.setArg)
+	setter("_cl_mem", mems.what+", which the kernel keeps reachable, or to #f for NULL", runExample, setMemArg)
 	setter("_cl_sampler", samplers.what, "(clSetKernelArg:_cl_sampler "+otherKernel+" 2 "+sampleSampler+") => #<void>", samplers.setArg)
 	setter("_cl_command_queue", "an on-device queue", ifSupported+"(clSetKernelArg:_cl_command_queue "+sampleKernel+" 0 (current-queue))"+orVoid, queues.setArg)
 	return append(all,
 		procedure("(clSetKernelArg:local kernel index byte-count) -> void", "Gives a kernel's local pointer this much memory in each work-group.",
 			"(clSetKernelArg:local "+otherKernel+" 1 256) => #<void>",
-			func(c call) value { return done(kernels.at(c, 0).SetArgLocal(c.size(1), c.size(2))) }),
+			func(c *call) value { return done(kernels.at(c, 0).SetArgLocal(c.size(1), c.size(2))) }),
 		procedure("(clSetKernelArg kernel index value-or-size [value]) -> void",
 			"Sets an argument of a kernel to an object, to a number, which takes the parameter's scalar type, or to the bytes of host memory such as a struct. A size may come before the value, as in C.",
 			withKernel+"(clSetKernelArg k 1 7) (clEnqueueTask q k)"+thenResult, setAnyArg),
 		procedure("(clSetKernelArgSVMPointer kernel index block [offset]) -> void", "Sets an argument of a kernel to a pointer into shared virtual memory, or to #f for NULL.",
 			"(clSetKernelArgSVMPointer "+sampleKernel+" 0 (clSVMAlloc (current-context) '() 4)) => #<void>",
-			func(c call) value { return done(kernels.at(c, 0).SetArgSVM(c.size(1), blocks.orNull(c, 2), c.size(3))) }),
+			func(c *call) value {
+				return done(kernels.at(c, 0).SetArgSVM(c.size(1), blocks.orNull(c, 2), c.size(3)))
+			}),
 		procedure("(clSetKernelExecInfo kernel key:cl_kernel_exec_info value) -> void",
 			"Names the blocks of shared virtual memory that a kernel reaches through pointers, or says with a boolean whether it uses ordinary host memory.",
 			ifSupported+"(clSetKernelExecInfo "+sampleKernel+" 'CL_KERNEL_EXEC_INFO_SVM_PTRS (vector (clSVMAlloc (current-context) '() 4)))"+orVoid, setExecInfo))
@@ -146,17 +156,17 @@ func argumentBuiltins(all []builtin) []builtin {
 
 func kernelBuiltins(all []builtin) []builtin {
 	all = listing{"clCreateKernelsInProgram", " program", "a new kernel for each in a program", " " + sampleProgram, kernels.CType,
-		func(c call) []value { return each(must(programs.at(c, 0).NewKernels()), wrap) }}.declare(all)
+		func(c *call) []value { return each(must(programs.at(c, 0).NewKernels()), wrap) }}.declare(all)
 	return append(argumentBuiltins(all),
 		procedure("(clCreateKernel program name) -> kernel", "Makes the kernel of a name in a program that is built.", sampleKernel+" => #<cl-kernel put>",
-			func(c call) value { return made(programs.at(c, 0).NewKernel(c.text(1))) }),
+			func(c *call) value { return made(programs.at(c, 0).NewKernel(c.text(1))) }),
 		procedure("(clCloneKernel kernel) -> kernel", "Makes a kernel with the same arguments.", "(clCloneKernel "+sampleKernel+") => #<cl-kernel put>",
-			func(c call) value { return made(kernels.at(c, 0).Clone()) }),
+			func(c *call) value { return made(kernels.at(c, 0).Clone()) }),
 		procedure("(clEnqueueNDRangeKernel queue kernel dimensions global [local] [waits] [#:offset offset]) -> event",
 			"Launches a kernel. global, local and offset have a size for each dimension. An empty local leaves the choice to the driver.", runExample, launch),
 		procedure("(clEnqueueTask queue kernel [waits]) -> event", "Launches one work-item of a kernel.",
 			withKernel+"(clSetKernelArg k 1 7) (clEnqueueTask q k)"+thenResult,
-			func(c call) value {
+			func(c *call) value {
 				one := []int{1}
 				return made(c.queue(0).EnqueueKernel(c.in.Context(), kernels.at(c, 1), opencl.Range{Global: one, Local: one}, c.waits(2)...))
 			}))

@@ -11,25 +11,25 @@ import (
 )
 
 // texts reads a sequence of bytes or strings, or one alone.
-func (c call) texts(i int) [][]byte {
+func (c *call) texts(i int) [][]byte {
 	if kind := c.args[i].Kind(); kind == interp.KindString || kind == interp.KindBytes {
 		return [][]byte{c.bytesIn(i, c.args[i])}
 	}
 	return each(c.items(i), func(v value) []byte { return c.bytesIn(i, v) })
 }
 
-func (c call) fromSource(ctx *opencl.Context, i int) *opencl.Program {
+func (c *call) fromSource(ctx *opencl.Context, i int) *opencl.Program {
 	return must(c.NewProgram(ctx, "<source>", c.texts(i)...))
 }
 
 // buildOptions reads the devices at i and the options after them.
-func (c call) buildOptions(i int) opencl.BuildOptions {
+func (c *call) buildOptions(i int) opencl.BuildOptions {
 	options := must(clbridge.BuildOptions(c.args[i+1]))
 	options.Devices = devices.list(c, i)
 	return options
 }
 
-func buildProgram(c call) value {
+func buildProgram(c *call) value {
 	p, options, notify := programs.at(c, 0), c.buildOptions(1), c.callback(3)
 	if notify == nil {
 		return done(c.Build(p, options))
@@ -48,7 +48,7 @@ func buildProgram(c call) value {
 	return interp.Void
 }
 
-func compileProgram(c call) value {
+func compileProgram(c *call) value {
 	p, sources, names, notify := programs.at(c, 0), programs.list(c, 3), c.texts(4), c.callback(5)
 	if len(sources) != len(names) {
 		check(failure(opencl.INVALID_VALUE, "each header needs one name; there are %d and %d", len(sources), len(names)))
@@ -62,7 +62,7 @@ func compileProgram(c call) value {
 	return interp.Void
 }
 
-func linkProgram(c call) value {
+func linkProgram(c *call) value {
 	notify := c.callback(4)
 	p, err := c.context(0).Link(c.in.Context(), c.buildOptions(1), programs.list(c, 3)...)
 	check(c.BuildError(nil, err))
@@ -71,14 +71,14 @@ func linkProgram(c call) value {
 }
 
 // notifyNow makes a callback, if there is one, before the call returns.
-func (c call) notifyNow(notify func(...value), program value) {
+func (c *call) notifyNow(notify func(...value), program value) {
 	if notify != nil {
 		c.Dispatch(func() { notify(program) })
 		c.waited(nil)
 	}
 }
 
-func (c call) fromBinaries() (*opencl.Program, []opencl.Status, error) {
+func (c *call) fromBinaries() (*opencl.Program, []opencl.Status, error) {
 	return c.context(0).NewProgramWithBinary(devices.list(c, 1), c.texts(2))
 }
 
@@ -94,17 +94,17 @@ func programBuiltins(all []builtin) []builtin {
 		procedure("(clCreateProgramWithSource context sources) -> program",
 			"Makes a program from texts in OpenCL C. Where one is a string literal or the content of a file, the compiler's messages point there.",
 			sampleUnbuilt+" => #<cl-program 1 line>",
-			func(c call) value { return wrap(c.fromSource(c.context(0), 1)) }),
+			func(c *call) value { return wrap(c.fromSource(c.context(0), 1)) }),
 		procedure("(clCreateProgramWithBinary context devices binaries) -> program", "Makes a program from a binary for each device, as CL_PROGRAM_BINARIES gives them.",
 			"(clCreateProgramWithBinary"+sampleBinary+"(clGetProgramInfo "+sampleProgram+" 'CL_PROGRAM_BINARIES)) => #<cl-program>",
-			func(c call) value {
+			func(c *call) value {
 				p, _, err := c.fromBinaries()
 				return made(p, err)
 			}),
 		procedure("(clCreateProgramWithBinary:status context devices binaries) -> (values program list)",
 			"Is clCreateProgramWithBinary that also gives a status for each device. Where a binary is refused, the program is #f and nothing is raised.",
 			"(clCreateProgramWithBinary:status"+sampleBinary+`(vector #"")) => #f '(CL_INVALID_BINARY)`,
-			func(c call) value {
+			func(c *call) value {
 				p, statuses, err := c.fromBinaries()
 				if !errors.Is(err, opencl.INVALID_BINARY) {
 					check(err)
@@ -113,16 +113,16 @@ func programBuiltins(all []builtin) []builtin {
 			}),
 		procedure("(clCreateProgramWithIL context il) -> program", "Makes a program from the bytes of an intermediate language, such as SPIR-V.",
 			ifSupported+`(clCreateProgramWithIL (current-context) #"not SPIR-V")`+orVoid,
-			func(c call) value { return made(c.context(0).NewProgramWithIL(c.memory(1, reading).Bytes)) }),
+			func(c *call) value { return made(c.context(0).NewProgramWithIL(c.memory(1, reading).Bytes)) }),
 		procedure("(clSetProgramSpecializationConstant program id value) -> void", "Sets a constant of a program in an intermediate language to the bytes of some host memory.",
 			ifSupported+"(clSetProgramSpecializationConstant "+sampleUnbuilt+" 0 (s32vector 7))"+orVoid,
-			func(c call) value {
+			func(c *call) value {
 				c.expect(scalarNamed("uint").holds(c.args[1]), 1, scalarNamed("uint").what(), c.args[1])
 				return done(programs.at(c, 0).SetSpecializationConstant(uint32(c.size(1)), c.memory(2, reading).Bytes))
 			}),
 		procedure("(clCreateProgramWithBuiltInKernels context devices names) -> program", "Makes a program of kernels that the devices come with. names is a list, or text with semicolons.",
 			ifSupported+"(clCreateProgramWithBuiltInKernels"+sampleBinary+"(clGetDeviceInfo (current-device) 'CL_DEVICE_BUILT_IN_KERNELS))"+orVoid,
-			func(c call) value {
+			func(c *call) value {
 				names := each(c.texts(2), func(name []byte) string { return strings.TrimSuffix(string(name), "\x00") })
 				return made(c.context(0).NewProgramWithBuiltInKernels(devices.list(c, 1), names...))
 			}),
@@ -139,9 +139,9 @@ func programBuiltins(all []builtin) []builtin {
 		programs.destructor("clSetProgramReleaseCallback", "program", sampleUnbuilt),
 		procedure("(clUnloadPlatformCompiler platform) -> void", "Lets a platform free its compiler until the next build.",
 			"(clUnloadPlatformCompiler (clGetDeviceInfo (current-device) 'CL_DEVICE_PLATFORM)) => #<void>",
-			func(c call) value { return done(platforms.at(c, 0).UnloadCompiler()) }),
+			func(c *call) value { return done(platforms.at(c, 0).UnloadCompiler()) }),
 		procedure("(clUnloadCompiler) -> void", "Lets every platform free its compiler until the next build.", "(clUnloadCompiler) => #<void>",
-			func(c call) value {
+			func(c *call) value {
 				for _, p := range must(c.Runtime().Platforms()) {
 					check(p.UnloadCompiler())
 				}

@@ -138,7 +138,7 @@ func racketBuiltins() []builtin {
 	}
 	return append(all, procedure("(program-kernels-by-name program) -> hash", "Makes each of a program's kernels, in a hash table whose keys are their names as symbols.",
 		"(program-kernels-by-name "+sampleProgram+") => '#hash((put . #<cl-kernel put>))",
-		func(c call) value {
+		func(c *call) value {
 			return interp.Hash(slices.Concat(each(must(programs.at(c, 0).NewKernels()), func(k *opencl.Kernel) []value {
 				return []value{interp.Symbol(k.Name()), wrap(k)}
 			})...)...)

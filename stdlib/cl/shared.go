@@ -117,7 +117,7 @@ func (s *shared) withdraw(v *view, how string) {
 }
 
 // unmap ends the mapping of object that the pointer at i starts. With no object, any mapping will do.
-func (c call) unmap(q *opencl.Queue, object opencl.Object, i int, waits []*opencl.Event) value {
+func (c *call) unmap(q *opencl.Queue, object opencl.Object, i int, waits []*opencl.Event) value {
 	s, address := sharedOf(c.in), addressOf(c.memory(i, reading).Bytes)
 	var found *view
 	for _, v := range s.views {
@@ -138,7 +138,7 @@ func (c call) unmap(q *opencl.Queue, object opencl.Object, i int, waits []*openc
 }
 
 // mapped gives the event and the pointer of a new mapping, after waiting if blocking.
-func (c call) mapped(blocking bool, m *opencl.Mapping, e *opencl.Event, err error) (event, pointer value) {
+func (c *call) mapped(blocking bool, m *opencl.Mapping, e *opencl.Event, err error) (event, pointer value) {
 	check(err)
 	if blocking {
 		c.waited(e.Wait(c.in.Context()))
@@ -147,7 +147,7 @@ func (c call) mapped(blocking bool, m *opencl.Mapping, e *opencl.Event, err erro
 }
 
 // transfer enqueues a command that uses host memory, which stays valid until the command ends.
-func (c call) transfer(q *opencl.Queue, blocking bool, memory interp.Memory, enqueue func(host []byte) (*opencl.Event, error)) value {
+func (c *call) transfer(q *opencl.Queue, blocking bool, memory interp.Memory, enqueue func(host []byte) (*opencl.Event, error)) value {
 	end := sharedOf(c.in).lend(memory, q)
 	var e *opencl.Event
 	defer func() {
@@ -165,7 +165,7 @@ func (c call) transfer(q *opencl.Queue, blocking bool, memory interp.Memory, enq
 }
 
 // overHost makes a memory object from the host memory at i, which may be NULL.
-func overHost[T opencl.Mem](c call, flags opencl.MemFlags, i int, create func(host []byte) (T, error)) value {
+func overHost[T opencl.Mem](c *call, flags opencl.MemFlags, i int, create func(host []byte) (T, error)) value {
 	if !c.given(i) {
 		return made(create(nil))
 	}

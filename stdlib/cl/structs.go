@@ -118,7 +118,7 @@ func vectorBuiltins(all []builtin) []builtin {
 }
 
 // fields reads an instance of s.
-func (c call) fields(i int, s *structType) []value {
+func (c *call) fields(i int, s *structType) []value {
 	c.expect(s.IsInstance(c.args[i]), i, "a "+s.name, c.args[i])
 	fields := make([]value, len(s.fields))
 	for n := range fields {

@@ -10,8 +10,8 @@ import (
 )
 
 // setUp is the init-cl procedures. With tolerant, a failed build is shown and not raised.
-func setUp(withPlatform, tolerant bool) func(call) value {
-	return func(c call) value {
+func setUp(withPlatform, tolerant bool) func(*call) value {
+	return func(c *call) value {
 		path, ok := c.args[0].Path()
 		c.expect(ok, 0, "a path", c.args[0])
 		source, flags, options := must(c.in.ReadText(path)), c.queueFlags(2), must(clbridge.BuildOptions(c.args[3]))
@@ -38,7 +38,7 @@ func setUp(withPlatform, tolerant bool) func(call) value {
 }
 
 func utilsBuiltins() []builtin {
-	initializer := func(name, doc string, body func(call) value) builtin {
+	initializer := func(name, doc string, body func(*call) value) builtin {
 		return procedure("("+name+" path [#:deviceType type:cl_device_type] [#:queueProperties properties:cl_command_queue_properties] [#:buildOptions options:build-option]) -> (values devices context queue program)",
 			doc, `(begin (display-to-file `+sampleSource+` "put.cl" #:exists 'replace) (let-values ([(devices context queue program) (`+name+` "put.cl")]) program)) => #<cl-program 1 line>`, body)
 	}
@@ -48,13 +48,13 @@ func utilsBuiltins() []builtin {
 		initializer("init-cl-build", "Is init-cl that shows a failed build on the error port and goes on.", setUp(false, true)),
 		procedure("(build-program context sources [options:build-option]) -> program", "Is clCreateProgramWithSource and then clBuildProgram.",
 			"(clGetProgramInfo "+sampleProgram+" 'CL_PROGRAM_NUM_KERNELS) => 1",
-			func(c call) value {
+			func(c *call) value {
 				p := c.fromSource(c.context(0), 1)
 				return made(p, c.Build(p, must(clbridge.BuildOptions(c.args[2]))))
 			}),
 		procedure("(optimum-threads kernel device desired) -> integer", "Gives desired, or the kernel's largest work-group on the device if that is less.",
 			"(optimum-threads "+sampleKernel+" (current-device) 1) => 1",
-			func(c call) value {
+			func(c *call) value {
 				limit := must(kernels.at(c, 0).WorkGroupInfo(devices.orNull(c, 1), opencl.KERNEL_WORK_GROUP_SIZE))
 				return interp.Int(min(c.size(2), limit.Int()))
 			}))

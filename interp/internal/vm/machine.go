@@ -36,8 +36,9 @@ type Machine struct {
 	// Owner is the interpreter that the host's builtins are given.
 	Owner any
 
-	locals  map[any]any
-	closers []func() error
+	locals    map[any]any
+	lastLocal any // spares a run of calls into one library the map
+	closers   []func() error
 }
 
 // New makes a machine.
@@ -55,8 +56,12 @@ func New(host Host) *Machine {
 
 // Local is the machine's one T, which create makes on first use. Libraries keep their state so.
 func Local[T any](m *Machine, create func(*Machine) *T) *T {
+	if state, ok := m.lastLocal.(*T); ok {
+		return state
+	}
 	key := (*T)(nil)
 	if state, ok := m.locals[key]; ok {
+		m.lastLocal = state
 		return state.(*T)
 	}
 	state := create(m)
@@ -76,7 +81,7 @@ func (m *Machine) Close() error {
 	for _, f := range slices.Backward(m.closers) {
 		errs = append(errs, f())
 	}
-	m.closers, m.locals = nil, nil
+	m.closers, m.locals, m.lastLocal = nil, nil, nil
 	m.resetStack()
 	return errors.Join(errs...)
 }

@@ -31,7 +31,12 @@ func vectorDecls() []library.Decl {
 		length, ref, set, alias("vector*-length", length), alias("vector*-ref", ref), alias("vector*-set!", set),
 		predicate("vector?", "a vector", "#(1)", func(v value.Value) bool { return v.Is(value.KindVector) }),
 		direct("(vector v ...) -> vector", "Makes a mutable vector of the arguments.", "(vector 1 2) => '#(1 2)",
-			func(args []value.Value) value.Value { return copiedVector(args).Value() }),
+			func(args []value.Value) value.Value {
+				if len(args) == 0 {
+					return emptyVector.Value()
+				}
+				return copiedVector(args).Value()
+			}),
 		simple("(vector-immutable v ...) -> vector", "Makes an immutable vector of the arguments.", "(immutable? (vector-immutable 1)) => #t", immutableVector),
 		fn("(make-vector n:natural [fill=0]) -> vector", "Makes a mutable vector of n elements, each fill.", "(make-vector 2 'a) => '#(a a)", makeVector),
 		fn("(build-vector n:index proc:unary) -> vector", "Makes the vector of (proc 0) up to (proc (- n 1)).", "(build-vector 3 add1) => '#(1 2 3)",
@@ -74,6 +79,9 @@ func checkIndex(vec, index value.Value) error {
 	}
 	return nil
 }
+
+// emptyVector is what (vector) always gives, as in Racket. OpenCL programs write that for every NULL.
+var emptyVector value.Vector
 
 func allocateVector(n int) *value.Vector {
 	vec, items := value.WithRoom[value.Vector](n)
