@@ -153,7 +153,9 @@ func (c *call) setValue(k *Kernel, index int, typeName string, value []byte) {
 	if k.params != nil {
 		p := &k.params[index]
 		if p.size == 0 && !p.sizeIsSought {
-			p.size, p.sizeIsSought = c.sizeOf(k, p.Type), true
+			if p.sizeIsSought = true; c.platform.name != "NVIDIA CUDA" { // whose driver checks the size itself
+				p.size = c.sizeOf(k, p.Type)
+			}
 		}
 		if p.size != 0 && p.size != len(value) {
 			c.fail(INVALID_ARG_SIZE, "%s takes %s, and got %d", k.argName(index), plural(p.size, "byte"), len(value))

@@ -73,11 +73,9 @@ func (c *call) input(p *Program) driver.Handle {
 	if p.refs > 0 || p.holds > 0 {
 		return driver.Handle(c.current(&p.handle).Word)
 	}
-	id, d := p.remake(c), c.driver
+	id := p.remake(c)
 	if c.err == nil {
-		c.rt.afterUnlock = append(c.rt.afterUnlock, func() {
-			_, _ = d.Call(driver.ReleaseProgram, []driver.Arg{driver.Object(id)}) // a crash shows in the next call
-		})
+		c.programs = append(c.programs, id)
 	}
 	return id
 }
@@ -238,7 +236,7 @@ func (ctx *Context) Link(cancel context.Context, options BuildOptions, programs 
 		// A failed link can still give a program, which holds the log.
 		p.record = &record{id: id}
 		if c.explainBuild(p); id != 0 {
-			c.rt.tell(driver.ReleaseProgram, driver.Object(id))
+			c.programs = append(c.programs, id)
 		}
 	}
 	return made(c, p)

@@ -21,6 +21,7 @@ type call struct {
 	context  *Context // the one that all objects in the call must share
 	used     []*handle
 	loans    []loan
+	programs []driver.Handle // made for this call alone
 	err      error
 }
 
@@ -57,11 +58,16 @@ func (c *call) end() {
 	for _, l := range c.loans {
 		l.End(false)
 	}
+	for _, id := range c.programs {
+		if c.driver == rt.driver {
+			rt.tell(driver.ReleaseProgram, driver.Object(id))
+		}
+	}
 	if c.err != nil && c.context != nil && c.context.onError != nil {
 		rt.tellContext(c.context, c.err)
 	}
 	clear(c.used)
-	c.used, c.loans, c.err, c.platform, c.context = c.used[:0], nil, nil, nil, nil
+	c.used, c.loans, c.programs, c.err, c.platform, c.context = c.used[:0], nil, nil, nil, nil, nil
 	rt.spare = c
 	rt.unlock()
 }
@@ -174,14 +180,16 @@ func (c *call) doAs(fn driver.Func, args ...driver.Arg) driver.Handle {
 
 // doSlow is do for a call that may block, during which other goroutines can use the runtime.
 func (c *call) doSlow(args ...driver.Arg) driver.Handle {
-	return c.perform(c.fn, args, func() (driver.Result, error) {
-		held := c.holdUsed()
-		c.rt.mu.Unlock()
-		result, err := c.driver.Call(c.fn, args)
-		c.rt.mu.Lock()
-		c.rt.letGo(held...)
-		return result, err
-	})
+	return c.perform(c.fn, args, func() (driver.Result, error) { return c.unlocked(args) })
+}
+
+func (c *call) unlocked(args []driver.Arg) (driver.Result, error) {
+	held := c.holdUsed()
+	c.rt.mu.Unlock()
+	result, err := c.driver.Call(c.fn, args)
+	c.rt.mu.Lock()
+	c.rt.letGo(held...)
+	return result, err
 }
 
 func (c *call) perform(fn driver.Func, args []driver.Arg, attempt func() (driver.Result, error)) driver.Handle {
@@ -262,10 +270,15 @@ func (c *call) holdUsed() []*record {
 	return held
 }
 
-// await is doSlow for a call that ctx can abandon. The call goes on, and ended is closed when it returns.
+// await makes a wait or a build, unlocked. If ctx abandons the call it goes on, and ended is closed when it returns.
 func (c *call) await(ctx context.Context, args ...driver.Arg) (id driver.Handle, ended <-chan struct{}) {
-	if ctx.Done() == nil || c.err != nil {
-		return c.doSlow(args...), nil
+	if c.err != nil {
+		return 0, nil
+	}
+	if ctx.Done() == nil {
+		result, err := c.unlocked(args)
+		c.rt.logCall(c.fn, args, result, err)
+		return c.accept(result, err), nil
 	}
 	var result driver.Result
 	var err error

@@ -69,6 +69,9 @@ func (e *Event) SetStatus(status ExecStatus) error {
 	if e.queue != nil {
 		c.fail(INVALID_EVENT, "%s is not a user event", e.describe(false))
 	}
+	if _, unset := c.rt.unsetEvents[e.record]; !unset && !e.adopted {
+		c.fail(INVALID_OPERATION, "%s", meaning(c.fn.String(), INVALID_OPERATION))
+	}
 	if c.doSlow(e.arg(), driver.Word(status)); c.err == nil {
 		delete(c.rt.unsetEvents, e.record)
 		c.rt.settle()

@@ -188,9 +188,9 @@ func (t *trial) element(space, hex string, addresses []uint64, accessSize int) (
 func (t *trial) sizeOf(typeName string, otherwise int) int {
 	size, _ := builtinType(typeName)
 	if size == 0 {
-		c := t.kernel.begin(driver.GetKernelArgInfo)
+		c := t.kernel.twin.begin(driver.GetKernelArgInfo)
 		defer c.end()
-		size = c.sizeOf(t.kernel, typeName)
+		size = c.sizeOf(t.kernel.twin, typeName)
 	}
 	if size == 0 {
 		return max(otherwise, 1)

@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -165,7 +166,7 @@ func (img *Image) remake(c *call) driver.Handle { return img.reallocate(c, img.c
 func (ctx *Context) ImageFormats(flags MemFlags, imageType MemType) ([]ImageFormat, error) {
 	c := ctx.begin(driver.GetSupportedImageFormats)
 	defer c.end()
-	formats := fetchAll[ImageFormat](c, c.fn, ctx.arg(), driver.Word(flags), driver.Word(imageType))
+	formats := fetchAll[ImageFormat](c, c.fn, ctx.arg(), driver.Word(cmp.Or(flags, MEM_READ_WRITE)), driver.Word(imageType))
 	return formats, c.err
 }
 

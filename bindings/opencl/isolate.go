@@ -53,7 +53,9 @@ func (rt *Runtime) tookOff(q *Queue, k *Kernel) {
 			return
 		}
 	}
-	rt.flights = append(rt.flights, flight{q, k.name, rt.launches})
+	// Nothing ends the flights of a queue that was released without a wait.
+	const maxFlights = 256
+	rt.flights = append(rt.flights[max(len(rt.flights)-maxFlights, 0):], flight{q, k.name, rt.launches})
 }
 
 // landed notes that a queue's launches have ended, up to the given one.
@@ -182,7 +184,7 @@ func (c *call) deviceFault(status Status) error {
 
 // A large transfer crosses to a worker in parts, so that the two processes copy at the same time.
 const (
-	partSize      = 4 << 20
+	partSize      = 8 << 20
 	partsInFlight = 3
 )
 

@@ -264,7 +264,7 @@ func (c *call) sizeOf(k *Kernel, typeName string) int {
 	if c.err != nil {
 		return 0
 	}
-	defer c.rt.tell(driver.ReleaseProgram, driver.Object(program))
+	c.programs = append(c.programs, program)
 	c.replay(&r, program)
 	device := append(slices.Clip(r.options.Devices), p.devices...)[0]
 	for i, name := range names {

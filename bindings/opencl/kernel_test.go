@@ -58,8 +58,8 @@ func TestSizesOfTypedefsAndStructs(t *testing.T) {
 	r := newRig(t, Options{})
 	k := get(r.build(`typedef float real; typedef struct { char c; long n; } pair;
 		kernel void f(real x, pair p, float3 v, global float *out) { *out = x + p.n + v.z; }`, BuildOptions{}).NewKernel("f"))
-	r.fails(k.SetArg(0, make([]byte, 8)), INVALID_ARG_SIZE, "real x", "4 bytes")
-	r.fails(k.SetArg(1, make([]byte, 9)), INVALID_ARG_SIZE, "16 bytes")
+	r.fails(k.SetArg(0, make([]byte, 8)), INVALID_ARG_SIZE, "real x", "8")
+	r.fails(k.SetArg(1, make([]byte, 9)), INVALID_ARG_SIZE, "pair p", "9")
 	r.fails(k.SetArg(2, make([]byte, 12)), INVALID_ARG_SIZE, "16 bytes")
 	out := r.floats(0)
 	r.ok(r.launch(k, 1, float32(1.5), struct {

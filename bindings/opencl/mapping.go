@@ -129,6 +129,13 @@ func (q *Queue) EnqueueUnmap(m *Mapping, wait ...*Event) (*Event, error) {
 	return q.unmap(m, false, wait)
 }
 
+func (m *Mapping) end() {
+	rt := m.queue.rt
+	m.unmapped = true
+	rt.mappings = slices.DeleteFunc(rt.mappings, func(other *Mapping) bool { return other == m })
+	rt.afterUnlock = append(rt.afterUnlock, m.onUnmap...)
+}
+
 // unmap is EnqueueUnmap, which when closing also works on a queue that is released.
 func (q *Queue) unmap(m *Mapping, closing bool, wait []*Event) (*Event, error) {
 	c := q.rt.begin(driver.EnqueueUnmapMemObject)
@@ -146,9 +153,7 @@ func (q *Queue) unmap(m *Mapping, closing bool, wait []*Event) (*Event, error) {
 		return nil, c.err
 	}
 	rt := c.rt
-	m.unmapped = true
-	rt.mappings = slices.DeleteFunc(rt.mappings, func(other *Mapping) bool { return other == m })
-	rt.afterUnlock = append(rt.afterUnlock, m.onUnmap...)
+	m.end()
 	defer rt.letGo(m.queue.record)
 	if m.generation != rt.generation {
 		c.failWith(INVALID_MEM_OBJECT, ErrLost, "the mapping was lost when the driver's process ended")

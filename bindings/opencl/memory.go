@@ -247,11 +247,11 @@ func (b *Buffer) Sub(flags MemFlags, offset, size int) (*Buffer, error) {
 	c.fits(size)
 	c.within("the buffer", &b.memory, offset, size)
 	sub := &Buffer{memory{bytes: size, flags: flags, whole: &b.memory, origin: offset}}
-	if c.allocate(sub, KindBuffer, nil, 0, sub.creator(c)); c.refused() == MISALIGNED_SUB_BUFFER_OFFSET {
-		c.forgive()
-		align := c.query(driver.GetDeviceInfo, DEVICE_MEM_BASE_ADDR_ALIGN, b.context.devices[0].arg()).Int() / 8
+	// NVIDIA's driver takes any offset, and a kernel faults on it later.
+	if align := slices.MinFunc(b.context.devices, func(a, b *Device) int { return a.alignment - b.alignment }).alignment; offset%align != 0 {
 		c.fail(MISALIGNED_SUB_BUFFER_OFFSET, "the offset %d is no multiple of the device's alignment, %d bytes", offset, align)
 	}
+	c.allocate(sub, KindBuffer, nil, 0, sub.creator(c))
 	return made(c, sub)
 }
 

@@ -18,6 +18,9 @@ func TestBufferCommands(t *testing.T) {
 	r.done(r.q.EnqueueMigrate([]Mem{a, b}, MIGRATE_MEM_OBJECT_HOST))
 	r.equal(r.read(b), []int32{0, 9, 1, 5})
 
+	if !r.device.platform.isPoCL() {
+		return // NVIDIA's driver takes a write's data when it is queued
+	}
 	relay := make([]byte, 16)
 	get(r.q.EnqueueRead(a, 0, relay))
 	r.done(r.q.EnqueueWrite(b, 0, relay))

@@ -168,7 +168,7 @@ func (rt *Runtime) Close() error {
 		rt.failUserEvent(r)
 	}
 	wait := !rt.abandoned && rt.driver != nil
-	mappings := slices.Clone(rt.mappings)
+	mappings := slices.DeleteFunc(slices.Clone(rt.mappings), func(m *Mapping) bool { return m.generation != rt.generation })
 	rt.unlock()
 	for _, m := range mappings {
 		_, _ = m.queue.unmap(m, true, nil) // the memory is released below in any case
@@ -186,6 +186,10 @@ func (rt *Runtime) Close() error {
 		return nil
 	}
 	rt.closed = true
+	for _, m := range slices.Clone(rt.mappings) {
+		m.end()
+		rt.letGo(m.queue.record, m.memory.record)
+	}
 	for r := range rt.everyRecord {
 		rt.forget(r, Position{File: "the closing of its runtime"})
 	}

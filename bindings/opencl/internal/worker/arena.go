@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -110,7 +112,7 @@ func (a *arena) lendApart(host []byte, fill bool) (*loan, error) {
 	}
 	a.blocks = slices.Insert(a.blocks, i, b)
 	if fill {
-		copy(a.memory[b.offset:], host)
+		copyInParallel(a.memory[b.offset:][:len(host)], host)
 	}
 	return &loan{arena: a, block: b, offset: b.offset, host: host}, nil
 }
@@ -133,7 +135,7 @@ func (l *loan) End(keep bool) {
 		return
 	}
 	if keep {
-		copy(l.host, a.memory[l.offset:])
+		copyInParallel(l.host, a.memory[l.offset:])
 	}
 	if l.owner {
 		b.host = nil
@@ -146,4 +148,25 @@ func (l *loan) End(keep bool) {
 	if end := b.offset + b.size; end > arenaKept {
 		discard(a.memory[max(b.offset, arenaKept):end])
 	}
+}
+
+func copyInParallel(dst, src []byte) {
+	inParallel(len(dst), func(start, end int) { copy(dst[start:end], src[start:end]) })
+}
+
+// inParallel shares a copy of size bytes among threads, since one cannot keep up with a driver's own transfers.
+func inParallel(size int, copyPart func(start, end int)) {
+	const step, maxThreads = 1 << 20, 8
+	var next atomic.Int64
+	work := func() {
+		for start := int(next.Add(step) - step); start < size; start = int(next.Add(step) - step) {
+			copyPart(start, min(start+step, size))
+		}
+	}
+	var helpers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), maxThreads, size/step) - 1 {
+		helpers.Go(work)
+	}
+	work()
+	helpers.Wait()
 }

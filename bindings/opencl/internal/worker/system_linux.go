@@ -2,8 +2,6 @@ package worker
 
 import (
 	"os"
-	"runtime"
-	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sys/unix"
@@ -21,29 +19,18 @@ func sharedFile() (*os.File, error) {
 func discard(pages []byte) { _ = unix.Madvise(pages, unix.MADV_REMOVE) }
 
 // copyAcross copies straight between local and another process's memory, and reports whether the system let it.
-// The kernel copies at half the speed of memcpy, so several threads share the work.
 func copyAcross(pid int, local []byte, remote uint64, store bool) bool {
-	const step = 2 << 20
 	move := unix.ProcessVMReadv
 	if store {
 		move = unix.ProcessVMWritev
 	}
-	var next atomic.Int64
 	var failed atomic.Bool
-	work := func() {
-		for start := int(next.Add(step) - step); start < len(local) && !failed.Load(); start = int(next.Add(step) - step) {
-			size, here := min(step, len(local)-start), unix.Iovec{Base: &local[start]}
-			here.SetLen(size)
-			if n, _ := move(pid, []unix.Iovec{here}, []unix.RemoteIovec{{Base: uintptr(remote) + uintptr(start), Len: size}}, 0); n != size {
-				failed.Store(true)
-			}
+	inParallel(len(local), func(start, end int) {
+		here, there := unix.Iovec{Base: &local[start]}, unix.RemoteIovec{Base: uintptr(remote) + uintptr(start), Len: end - start}
+		here.SetLen(there.Len)
+		if n, _ := move(pid, []unix.Iovec{here}, []unix.RemoteIovec{there}, 0); n != there.Len {
+			failed.Store(true)
 		}
-	}
-	var helpers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), 4, len(local)/step) - 1 {
-		helpers.Go(work)
-	}
-	work()
-	helpers.Wait()
+	})
 	return !failed.Load()
 }
