@@ -44,9 +44,9 @@ func (m Memory) Hold() (release func()) { return m.view.Hold() }
 func (in *Interp) Foreign(data []byte, element CType, giveBack func()) (v Value, invalidate func(why string)) {
 	p := hostmem.Foreign(data, giveBack)
 	if element.t == nil {
-		return Object(p), p.Invalidate
+		return Object(p), p.Invalidator()
 	}
-	return Object(hostmem.Over(in.machine, p, element.t)), p.Invalidate
+	return Object(hostmem.Over(in.machine, p, element.t)), p.Invalidator()
 }
 
 // A Number is a Go type that C has too.

@@ -155,35 +155,53 @@ func view(derive func(*device.Array, []interp.Value) (*device.Array, error)) int
 	}
 }
 
-func newArray(in *interp.Interp, s *device.Session, t *dtype.Type, args []interp.Value) (*device.Array, error) {
-	data, shape, err := hostData(in, t, args[0])
+func newArray(in *interp.Interp, s *device.Session, t *dtype.Type, args []interp.Value) (_ *device.Array, err error) {
+	var wanted dtype.Shape
+	if args[1] != interp.Absent {
+		if wanted, err = shapeOf(args[1]); err != nil {
+			return nil, err
+		} else if err := wanted.Check(t.Size); err != nil {
+			return nil, interp.ContractErrorf("%w", err)
+		}
+	}
+	data, shape, err := hostData(in, t, args[0], wanted)
 	if err != nil {
 		return nil, err
+	} else if wanted == nil {
+		wanted = shape
+	} else if wanted.Len() != shape.Len() {
+		return nil, interp.ContractErrorf("the data has %s, and the shape %v has %d", plural(shape.Len(), "element"), wanted, wanted.Len())
 	}
-	if args[1] != interp.Absent {
-		count := shape.Len()
-		if shape, err = shapeOf(args[1]); err != nil {
-			return nil, err
-		} else if shape.Check(t.Size) != nil || shape.Len() != count {
-			return nil, interp.ContractErrorf("the data has %s, which do not fill the shape %v", plural(count, "element"), shape)
-		}
-	}
-	return s.Upload(t, shape, data)
+	return s.Upload(t, wanted, data)
 }
 
-// hostData lays out the data for a new array of t. It is valid until the script runs again.
-func hostData(in *interp.Interp, t *dtype.Type, v interp.Value) ([]byte, dtype.Shape, error) {
-	if v.IsMemory() {
-		memory, err := v.Memory()
-		if err != nil {
-			return nil, nil, err
-		} else if liesAs(memory, t) && len(memory.Bytes)%t.Size != 0 {
-			return nil, nil, interp.ContractErrorf("%d bytes are no whole number of %s, which has %d bytes", len(memory.Bytes), t, t.Size)
-		} else if liesAs(memory, t) {
-			return memory.Bytes, dtype.Shape{len(memory.Bytes) / t.Size}, nil
-		}
+// hostData lays out the data for a new array of t, whose shape may be known. It is valid until the script runs again.
+func hostData(in *interp.Interp, t *dtype.Type, v interp.Value, wanted dtype.Shape) ([]byte, dtype.Shape, error) {
+	if !v.IsMemory() {
+		return encodeNested(in, t, v)
 	}
-	return encodeNested(in, t, v)
+	memory, err := v.Memory()
+	if err != nil {
+		return nil, nil, err
+	} else if !liesAs(memory, t) {
+		return encodeNested(in, t, v)
+	}
+	data := memory.Bytes
+	fits := func(size int) bool { return len(data)%size == 0 && (wanted == nil || len(data)/size == wanted.Len()) }
+	if triple := t.Size / 4 * 3; t.Kind == dtype.KindVector && t.Len == 3 && len(data) > 0 && fits(triple) {
+		if fits(t.Size) {
+			return nil, nil, interp.ContractErrorf("%d bytes may be %d packed triples, or %d of %s with their padding; say which with #:shape",
+				len(data), len(data)/triple, len(data)/t.Size, t)
+		}
+		padded := make([]byte, len(data)/triple*t.Size)
+		for i := range len(data) / triple {
+			copy(padded[i*t.Size:], data[i*triple:][:triple])
+		}
+		data = padded
+	} else if len(data)%t.Size != 0 {
+		return nil, nil, interp.ContractErrorf("%d bytes are no whole number of %s, which has %d bytes", len(data), t, t.Size)
+	}
+	return data, dtype.Shape{len(data) / t.Size}, nil
 }
 
 // liesAs reports whether the bytes of memory can be those of t: they are plain bytes, or numbers of t's own kind.

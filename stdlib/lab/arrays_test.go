@@ -1,6 +1,7 @@
 package lab_test
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -33,6 +34,9 @@ func TestMakingArrays(t *testing.T) {
 		`(array 'float (flvector 1.5))`:                                                         "[1.5]",
 		`(array-shape (array 'float2 (f32vector 1.0 2.0)))`:                                     "'(1)",
 		`(array->list (array 'int 5))`:                                                          "5",
+		`(array->list (array 'uchar3 (bytes 1 2 3 4 5 6)))`:                                     "'((1 2 3) (4 5 6))",
+		`(array-ref (array 'uchar3 (apply bytes (range 12)) #:shape 4) 1)`:                      "'(3 4 5)",
+		`(array-ref (array 'uchar3 (apply bytes (range 12)) #:shape 3) 1)`:                      "'(4 5 6)",
 		`(array 'float '())`:                                                                    "[]",
 		`(array->list (array-copy (array-zeros 'int '(2 0))))`:                                  "'(() ())",
 		`(array-shape (array-transpose (array-random 'int '(0 3))))`:                            "'(3 0)",
@@ -52,7 +56,8 @@ func TestMakingArrays(t *testing.T) {
 		`(array 'float3 '((1 2)))`:                                  "float3 is a list of 3 numbers",
 		`(array 'int #"abcde")`:                                     "5 bytes are no whole number of int",
 		`(array 'float32 '(1))`:                                     "did you mean 'float?",
-		`(array 'int '(1 2 3) #:shape '(2 2))`:                      "3 elements, which do not fill the shape (2 2)",
+		`(array 'int '(1 2 3) #:shape '(2 2))`:                      "3 elements, and the shape (2 2) has 4",
+		`(array 'uchar3 (make-bytes 12))`:                           "may be 4 packed triples, or 3 of uchar3 with their padding",
 		`(let ([v (vector 1)]) (vector-set! v 0 v) (array 'int v))`: "at most 32 dimensions",
 		`(array-zeros 'int -1)`:                                     "natural",
 		`(array-zeros 'int (list (expt 2 40) (expt 2 40)))`:         "limit of 1 PiB",
@@ -154,9 +159,25 @@ func TestHostMemory(t *testing.T) {
 	p.fails(`(let ([block (malloc 4 'raw)]) (free block) (array-download! (array-zeros 'int 1) block))`, "freed")
 }
 
+func TestPinnedMemoryIsSafeAfterClose(t *testing.T) {
+	p := newPrompt(t)
+	v, err := p.in.Eval(t.Context(), "pinned", `(pinned-memory 'uchar 100000)`)
+	if err = errors.Join(err, p.in.Close()); err != nil {
+		t.Fatal(err)
+	}
+	// On a CPU it is ordinary memory, which stays.
+	if memory, err := v.Memory(); err == nil && memory.Bytes[99999] != 0 || err != nil && !strings.Contains(err.Error(), "closed") {
+		t.Errorf("the error is %v", err)
+	}
+}
+
 func TestAnArrayPast2GiB(t *testing.T) {
 	p := newPrompt(t)
-	p.run(`(define n (+ (expt 2 29) 1001)) (define a (array-zeros 'float n)) (array-set! a (- n 1) 5)` + defineSaxpy)
+	if p.run(`(define n (+ (expt 2 29) 1001)) (< (info (current-device) 'max-mem-alloc-size) (* 4 n))`) == "#t" {
+		p.fails(`(array-zeros 'float n)`, "the device's limit for one object")
+		return
+	}
+	p.run(`(define a (array-zeros 'float n)) (array-set! a (- n 1) 5)` + defineSaxpy)
 	p.gives(`(saxpy 2 (array-range 'float 4) (array-slice a (- n 5) (- n 1))) a`, "[0. 0. 0. ... 4. 6. 5.]")
 	p.gives(`(saxpy 1 a a #:global 4 #:offset (- n 4)) (array->list (array-slice a (- n 4)))`, "'(4.0 8.0 12.0 10.0)")
 	p.gives(`(array->list (array-ref (array-transpose (array-reshape (array-slice a 1) '(2 268435956))) 268435955))`, "'(0.0 10.0)")

@@ -170,11 +170,11 @@ func oneKernel(makeSource sourceMaker) interp.Func {
 		case err != nil:
 			return interp.Void, err
 		case len(names) == 0:
-			return interp.Void, interp.ContractErrorf("the source has no kernel; one starts with \"kernel void\"")
+			return interp.Void, interp.ContractErrorf("%s has no kernel; one starts with \"kernel void\"", source.title())
 		case name != interp.Absent:
 			return l.procedure(source, name.Text(), s)
 		case len(names) > 1:
-			return interp.Void, interp.ContractErrorf("the source has the kernels %s; name one after it", strings.Join(names, ", "))
+			return interp.Void, interp.ContractErrorf("%s has the kernels %s; name one after it", source.title(), strings.Join(names, ", "))
 		}
 		return l.procedure(source, names[0], s)
 	}

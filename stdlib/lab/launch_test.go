@@ -191,6 +191,8 @@ func TestSourcesAndTheirMistakes(t *testing.T) {
 	p.fails(`(load-kernel "absent.cl")`, "absent.cl", "no such file")
 	p.fails("\n(c-kernel \"kernel void k(global int *x) {\n  x[0] = nowhere; }\" #:define '((A . 1)))", "test.clscript:3:10: c-kernel:", "nowhere")
 	p.write("k.cl", "#include \"sub/bad.h\"\nkernel void k(void) {}\n")
+	p.write("empty.cl", "")
+	p.fails(`(load-kernel "empty.cl")`, "empty.cl has no kernel")
 	p.write("sub/bad.h", "// fine\nint f(void) { return missing; }\n")
 	_, err := p.eval(t.Context(), `(load-kernel "k.cl")`)
 	if failure, ok := errors.AsType[*interp.Error](err); !ok {

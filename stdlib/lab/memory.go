@@ -89,7 +89,8 @@ func pinnedMemory(in *interp.Interp, args []interp.Value) (interp.Value, error) 
 		return interp.Void, scriptError(err)
 	}
 	clear(pinned.Bytes)
-	v, _ := in.Foreign(pinned.Bytes, element, pinned.Drop)
+	v, invalidate := in.Foreign(pinned.Bytes, element, pinned.Drop)
+	pinned.OnEnd(func() { invalidate("freed when its interpreter was closed") })
 	return v, nil
 }
 

@@ -61,6 +61,13 @@ func (l *lab) fileSource(path interp.Value, options []interp.Value) (*kernelSour
 	return s, s.start(options)
 }
 
+func (s *kernelSource) title() string {
+	if s.isFile {
+		return s.request.Main.Name
+	}
+	return "the source"
+}
+
 // besideScript resolves a path against the folder of the script that names it. At the prompt that is the current one.
 func (l *lab) besideScript(path string) string {
 	if filepath.IsAbs(path) {
@@ -182,7 +189,7 @@ func (s *kernelSource) refresh() error {
 }
 
 func (s *kernelSource) build(session *device.Session) (*device.Program, error) {
-	program, err := session.Build(device.Source{Name: s.request.Main.Name, Text: s.unit.Text, Options: s.options})
+	program, err := session.Build(device.Source{Name: s.request.Main.Name, Text: cmp.Or(s.unit.Text, "\n"), Options: s.options})
 	if err != nil {
 		return nil, clbridge.BuildErrorAt(err, s.locate)
 	} else if !program.Warned {

@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"sync"
 	"unsafe"
+	"weak"
 
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/value"
@@ -194,9 +195,13 @@ func (v View) Lasting() (data []byte, ok bool) {
 	return moved[start : start+len(v.Bytes)], true
 }
 
-// Invalidate ends the block that p points into. Later uses fail with "the memory was " and why.
-func (p *Pointer) Invalidate(why string) {
-	if p.block.gone == "" {
-		p.block.end(why)
+// Invalidator gives a function that ends the block that p points into, and does not keep it reachable.
+// Later uses fail with "the memory was " and why.
+func (p *Pointer) Invalidator() func(why string) {
+	reference := weak.Make(p.block)
+	return func(why string) {
+		if b := reference.Value(); b != nil && b.gone == "" {
+			b.end(why)
+		}
 	}
 }

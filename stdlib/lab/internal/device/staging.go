@@ -59,6 +59,9 @@ func (s *Session) Pin(size int) (*Pinned, error) {
 	return p, nil
 }
 
+// OnEnd has f called when the memory stops being usable: after Drop, or when the runtime closes.
+func (p *Pinned) OnEnd(f func()) { p.mapping.OnUnmap(f) }
+
 // Drop says that the memory is no longer used. Any goroutine may call it. The next Pin gives the memory back.
 func (p *Pinned) Drop() { p.dropped.Store(true) }
 
