@@ -106,7 +106,6 @@ func TestPromptDescribesObjects(t *testing.T) {
 		t.Errorf("a dropped array is listed:\n%s", output)
 	}
 	p.enter(defineX)
-	p.enter(",time (poke x 0)", "on the device")
 	p.see("(poke x ", "> (poke x ‸\npoke(global int *x, long far)")
 	p.see("0 #:g\t", "> (poke x 0 #:global‸\npoke(global int *x, long far)")
 	p.finish(ctrlC)

@@ -319,3 +319,33 @@ func TestPromptOnADumbTerminal(t *testing.T) {
 		}
 	})
 }
+
+func TestPromptInGo(t *testing.T) {
+	u := newUser(t)
+	u.write("shapes.go", "package shapes\n\nconst Sides = 4\n")
+	p := u.prompt()
+	p.enter("(define base 20)")
+	p.enter(",go")
+	p.see("func triple(n int) int {\r", "go> func triple(n int) int {\n        ‸")
+	p.see("return 3 * n\r", "go> func triple(n int) int {\n        return 3 * n\n        ‸")
+	p.see("}", "go> func triple(n int) int {\n        return 3 * n\n    }‸")
+	p.finish("\r")
+	p.see("tri\t", "go> triple‸")
+	wantText(t, p.finish("(base)\r"), "go> triple(base)\n60")
+	p.expect(`strconv.Atoi("x")`, `0, strconv.Atoi: parsing "x": invalid syntax`)
+	p.enter("1 + missing", "repl:8:5", "missing")
+	p.press(pasted(`fmt.Println(strings.ToUpper("running")); for {}`) + "\r")
+	p.awaitText("RUNNING")
+	if got := p.finish(ctrlC); !shows(got, "interrupted") {
+		t.Fatalf("Ctrl-C gave\n%s", got)
+	}
+	p.enter(",load shapes.go")
+	p.expect("triple(shapes.Sides)", "12")
+	p.expect(",lisp (+ base 1)", "21")
+	p.enter(",lisp")
+	p.enter(`(display ((go "triple") base))`, "60")
+	p.enter(",save both.clscript")
+	if got := clrepl(t, u.home, "", "both.clscript"); got != (outcome{stdout: "60"}) {
+		t.Errorf("the saved session gave %+v", got)
+	}
+}

@@ -128,6 +128,7 @@ type terminal struct {
 	display display
 	changed chan struct{}
 	entry   int // the row where the current entry starts
+	margin  int // the width of its prompt
 }
 
 // A user has folders of their own.
@@ -237,7 +238,7 @@ func (p *terminal) awaitPrompt(after int) (above string) {
 			return false
 		}
 		above = strings.TrimSuffix(strings.TrimSuffix(d.text(p.entry), d.text(last)), "\n")
-		p.entry = last
+		p.entry, p.margin = last, d.column
 		return true
 	})
 	return above
@@ -272,7 +273,7 @@ func (p *terminal) enter(entry string, wanted ...string) (output string) {
 	p.t.Helper()
 	rows := strings.Split(p.finish(pasted(entry)+"\r"), "\n")
 	for line := range strings.SplitSeq(entry, "\n") {
-		rows = rows[min(1+(len("> ")+utf8.RuneCountInString(line)-1)/80, len(rows)):]
+		rows = rows[min(1+(p.margin+utf8.RuneCountInString(line)-1)/80, len(rows)):]
 	}
 	output = strings.Join(rows, "\n")
 	for _, want := range wanted {

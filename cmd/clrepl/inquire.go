@@ -1,8 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"slices"
 
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/hardware"
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/prompt"
@@ -14,11 +17,19 @@ func (a *app) doc(ctx context.Context) error {
 }
 
 func (a *app) devices(ctx context.Context) error {
+	// A runtime that is told of a device sees no other, and would number it 0.
+	spec, onlyThat := cmp.Or(a.device, os.Getenv("CLREPL_DEVICE")), a.device != ""
+	a.device = ""
+	if err := os.Unsetenv("CLREPL_DEVICE"); err != nil {
+		return err
+	}
 	return a.withSession(ctx, setting{}, func(s *prompt.Session) error {
-		devices, err := hardware.List(cl.Runtime(s.Interp))
+		devices, err := hardware.List(cl.Runtime(s.Interp), spec)
 		if err != nil {
 			return err
-		} else if a.json {
+		}
+		devices = slices.DeleteFunc(devices, func(d hardware.Device) bool { return onlyThat && !d.Default })
+		if a.json {
 			return hardware.WriteJSON(a.console.Out, devices)
 		}
 		hardware.WriteTable(a.console.Out, devices)

@@ -114,6 +114,8 @@ func (a *app) start(ctx context.Context, s *prompt.Session, path string) error {
 	}
 	if path == "" {
 		return nil
+	} else if prompt.IsGo(path) {
+		return golang.RunFile(ctx, s.Interp, path, a.args[1:]...)
 	}
 	return s.Load(ctx, path, "main")
 }
@@ -176,5 +178,5 @@ func (a *app) interact(ctx context.Context) error {
 }
 
 func isSource(path string) bool {
-	return prompt.IsScript(path) || slices.Contains([]string{".go", ".cl"}, filepath.Ext(path))
+	return prompt.IsScript(path) || prompt.IsGo(path) || filepath.Ext(path) == ".cl"
 }

@@ -28,13 +28,13 @@ type Device struct {
 	MaxGroupSize uint64 `json:"max_work_group_size"`
 }
 
-// List describes the devices of rt.
-func List(rt *opencl.Runtime) ([]Device, error) {
+// List describes the devices of rt. The one that spec chooses is the default.
+func List(rt *opencl.Runtime, spec string) ([]Device, error) {
 	devices, err := rt.Devices()
 	if err != nil {
 		return nil, err
 	}
-	best, err := rt.Device("")
+	best, err := rt.Device(spec)
 	list := make([]Device, len(devices))
 	for i, d := range devices {
 		ask := func(key opencl.InfoKey) (info opencl.Info) {

@@ -23,6 +23,7 @@ var finished = map[string]bool{
 	"(f #<<END\r\n)\r\nEND\r\n)":    true,
 	"#<<END\n(\"\nENDING\n":         false,
 	"#<<\ntext\n\n":                 true,
+	"#<<\ntext":                     false,
 	`#rx"(" #hash((a . 1)) #(1 2)`:  true,
 	"\"two\nlines\\\"\nof text\"\n": true,
 }

@@ -109,7 +109,7 @@ func hereString(text string) (Kind, int, string) {
 		if strings.HasPrefix(text[end:], "\r\n") {
 			start++
 		}
-		if end = start + lineLength(text[start:]); text[start:end] == terminator {
+		if end = start + lineLength(text[start:]); text[start:end] == terminator && start < len(text) {
 			return HereString, end, ""
 		}
 	}

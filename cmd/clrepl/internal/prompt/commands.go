@@ -47,6 +47,8 @@ func commands() []command {
 		{"edit", "[FILE|NAME]", "edit the last entry, a file or a definition, then run it", (*Session).edit},
 		{"save", "FILE", "write the forms that succeeded as a script", (*Session).save},
 		{"save!", "FILE", "the same, over a file that exists", (*Session).overwrite},
+		{"go", "[CODE]", "switch to Go, or run one line of it", (*Session).useGo},
+		{"lisp", "[CODE]", "switch back to Lisp, or run one line of it", (*Session).useLisp},
 		{"quit", "", "leave, as Ctrl-D does", func(*Session, context.Context, argument) error { return ErrQuit }},
 	}
 }
@@ -56,6 +58,11 @@ func splitCommand(text string) (name, rest string, ok bool) {
 	text, ok = strings.CutPrefix(strings.TrimLeft(text, " \t\uFEFF"), ",")
 	end := strings.IndexFunc(text+" ", func(c rune) bool { return unicode.IsSpace(c) || c == '(' })
 	return text[:end], text[end:], ok
+}
+
+func isCommand(text string) bool {
+	_, _, ok := splitCommand(text)
+	return ok
 }
 
 // findCommand is the command of this name, or the only one that starts so.
@@ -127,7 +134,6 @@ func (s *Session) time(ctx context.Context, arg argument) error {
 	if err := s.runtime().Finish(ctx); err != nil { // earlier kernels are not this expression's
 		return err
 	}
-	stopMeter := s.runtime().Meter()
 	var elapsed, busy time.Duration
 	start, busyBefore := time.Now(), processorTime()
 	err := s.Interp.EvalEach(ctx, s.source, arg.line, arg.code, func(form string, result interp.Value) error {
@@ -137,17 +143,11 @@ func (s *Session) time(ctx context.Context, arg argument) error {
 		elapsed, busy = time.Since(start), processorTime()-busyBefore // printing is not counted
 		return s.accept(form, result)
 	})
-	onDevice, metered := stopMeter()
-	if err != nil {
-		return err
+	if err == nil {
+		s.Console.Out.EndLine()
+		s.say("took %s, with %s of processor time", roughly(elapsed), roughly(busy))
 	}
-	parts := roughly(busy) + " of processor time"
-	if metered {
-		parts += " and " + roughly(onDevice) + " on the device"
-	}
-	s.Console.Out.EndLine()
-	s.say("took %s, with %s", roughly(elapsed), parts)
-	return nil
+	return err
 }
 
 // say writes a line about what a command did.

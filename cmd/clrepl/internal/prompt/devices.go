@@ -16,7 +16,7 @@ import (
 func (s *Session) runtime() *opencl.Runtime { return cl.Runtime(s.Interp) }
 
 func (s *Session) devices(context.Context, argument) error {
-	devices, err := hardware.List(s.runtime())
+	devices, err := hardware.List(s.runtime(), "")
 	if err == nil {
 		hardware.WriteTable(s.Console.Out, devices)
 	}

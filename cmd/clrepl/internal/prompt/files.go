@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/stdlib/golang"
 )
 
 // path is the file that the argument names, with or without quotes.
@@ -34,14 +35,20 @@ func expandHome(name string) string {
 }
 
 // Load runs a file and then those of the submodules that it has, and keeps its definitions.
-func (s *Session) Load(ctx context.Context, path string, submodules ...string) error {
-	if err := s.Interp.RunFile(ctx, path, submodules...); err != nil {
+func (s *Session) Load(ctx context.Context, path string, submodules ...string) (err error) {
+	procedure := "load"
+	if IsGo(path) {
+		procedure, err = "go-load", golang.Load(ctx, s.Interp, path)
+	} else {
+		err = s.Interp.RunFile(ctx, path, submodules...)
+	}
+	if err != nil {
 		return err
 	}
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
-	return s.noteCall("load", path)
+	return s.noteCall(procedure, path)
 }
 
 // noteCall records that a command did what the procedure of this name does with a string.
@@ -106,7 +113,7 @@ func exists(path string) bool {
 
 // editFile loads the file afterwards, unless it is a kernel or the like.
 func (s *Session) editFile(ctx context.Context, path string, line int) error {
-	if err := s.runEditor(path, line); err != nil || !exists(path) || !IsScript(path) {
+	if err := s.runEditor(path, line); err != nil || !exists(path) || !IsScript(path) && !IsGo(path) {
 		return err
 	}
 	return s.afterEditor(ctx, func(ctx context.Context) error { return s.Load(ctx, path) })
@@ -124,6 +131,9 @@ func (s *Session) editEntry(ctx context.Context, text string) (err error) {
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
 	path := filepath.Join(folder, "entry.rkt") // editors know this extension
+	if s.inGo {
+		path = filepath.Join(folder, "entry.go")
+	}
 	if err := os.WriteFile(path, []byte(strings.TrimPrefix(text+"\n", "\n")), 0o600); err != nil {
 		return err
 	}

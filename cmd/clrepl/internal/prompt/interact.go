@@ -140,7 +140,7 @@ func (s *Session) interactWithEditor(ctx context.Context) error {
 		}
 	}
 	for {
-		entry, err := e.Read("> ", lisp{s})
+		entry, err := e.Read(s.prompt(), s.language())
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil
@@ -158,11 +158,25 @@ func (s *Session) interactWithEditor(ctx context.Context) error {
 	}
 }
 
+func (s *Session) prompt() string {
+	if s.inGo {
+		return "go> "
+	}
+	return "> "
+}
+
+func (s *Session) language() editor.Language {
+	if s.inGo {
+		return goLanguage{lisp{s}}
+	}
+	return lisp{s}
+}
+
 // runEntry runs what the user wrote at the prompt, or in an editor.
 func (s *Session) runEntry(ctx context.Context, entry string) error {
 	entry = strings.TrimRight(entry, "\n")
 	s.remember(entry)
-	if _, _, isCommand := splitCommand(entry); !isCommand {
+	if !isCommand(entry) {
 		s.lastEntry = entry
 	}
 	first := s.lines + 1
@@ -174,11 +188,11 @@ func (s *Session) runEntry(ctx context.Context, entry string) error {
 func (s *Session) interactPlainly(ctx context.Context) error {
 	out := s.promptOutput()
 	for {
-		if s.pending.Blank() {
+		if s.idle() {
 			if out.IsTerminal {
 				out.EndLine()
 			}
-			if err := out.Prompt("> "); err != nil {
+			if err := out.Prompt(s.prompt()); err != nil {
 				return err
 			}
 		}
@@ -190,7 +204,7 @@ func (s *Session) interactPlainly(ctx context.Context) error {
 			fmt.Fprintln(out)
 			return s.Attempt(ctx, s.flush)
 		case errors.Is(err, console.ErrInterrupted):
-			if s.pending.Blank() {
+			if s.idle() {
 				s.stopKernels()
 			}
 			s.discard()

@@ -33,6 +33,9 @@ type Session struct {
 
 	pending     *lisptext.Gatherer // lines that are not yet whole forms
 	pendingLine int
+	pendingGo   string
+	inGo        bool
+	inEntry     bool // whether the lines are those of a text that is all there
 	inModule    bool // whether they began with #lang, and so need all the rest
 
 	deviceWait chan error // gets the outcome of work that is still on a device
@@ -84,6 +87,8 @@ func (s *Session) Pipe(ctx context.Context) error {
 
 // enter runs text that starts at this line.
 func (s *Session) enter(ctx context.Context, number int, text string) error {
+	defer func(was bool) { s.inEntry = was }(s.inEntry)
+	s.inEntry = true
 	for line := range strings.Lines(text) {
 		if err := s.feed(ctx, number, line); err != nil {
 			return err
@@ -95,6 +100,11 @@ func (s *Session) enter(ctx context.Context, number int, text string) error {
 
 // feed takes the line of this number, and runs what that completes.
 func (s *Session) feed(ctx context.Context, number int, line string) error {
+	if s.inGo && s.pending.Blank() {
+		if isGo, err := s.feedGo(ctx, number, line); isGo || err != nil {
+			return err
+		}
+	}
 	if s.pending.Blank() {
 		s.inModule = lisptext.IsModule(line)
 		if name, _, ok := splitCommand(line); ok {
@@ -126,13 +136,18 @@ func (s *Session) feed(ctx context.Context, number int, line string) error {
 	return err
 }
 
-func (s *Session) discard() { s.pending, s.inModule = new(lisptext.Gatherer), false }
+func (s *Session) discard() { s.pending, s.pendingGo, s.inModule = new(lisptext.Gatherer), "", false }
+
+// idle reports whether nothing waits for more lines.
+func (s *Session) idle() bool { return s.pending.Blank() && s.pendingGo == "" }
 
 // flush runs the pending lines as they are.
 func (s *Session) flush(ctx context.Context) error {
-	text := s.pending.String()
+	text, goText := s.pending.String(), s.pendingGo
 	s.discard()
-	if _, _, ok := splitCommand(text); ok {
+	if goText != "" {
+		return s.evalGo(ctx, s.pendingLine, goText)
+	} else if isCommand(text) {
 		return s.command(ctx, s.pendingLine, text)
 	} else if text == "" {
 		return nil
