@@ -94,7 +94,9 @@ func TestTune(t *testing.T) {
 		cancel()
 		return interp.Void, ctx.Err()
 	})
-	p.in.Define("stop", stop)
+	if err := p.in.Define("stop", stop); err != nil {
+		t.Fatal(err)
+	}
 	if _, err := p.eval(ctx, `(tune ([n '(1 2)]) (stop))`); !errors.Is(err, context.Canceled) {
 		t.Errorf("an interrupted search gave %v", err)
 	}

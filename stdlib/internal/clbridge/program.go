@@ -90,7 +90,9 @@ func (b *Bridge) Warn(p *opencl.Program, locate Locator) error {
 func firstOf(all []opencl.Diagnostic) []opencl.Diagnostic { return all[:min(len(all), 10)] }
 
 // BuildError is Error for a build of p, which is nil for a link. It points at the compiler's first error.
-func (b *Bridge) BuildError(p *opencl.Program, err error) error { return BuildErrorAt(err, b.locator(p)) }
+func (b *Bridge) BuildError(p *opencl.Program, err error) error {
+	return BuildErrorAt(err, b.locator(p))
+}
 
 // BuildErrorAt is BuildError for source that its caller has put together.
 func BuildErrorAt(err error, locate Locator) error {
