@@ -47,8 +47,15 @@ func (l *launcher) launch(k *device.Kernel, sizes, values []interp.Value) error 
 	l.args, l.bytes = slices.Grow(l.args[:0], len(values))[:len(values)], l.bytes[:0]
 	defer clear(l.args) // or the arrays would stay reachable
 	for i, v := range values {
-		if err := l.bind(k, &k.Params[i], v, &l.args[i]); err != nil {
-			return callError(k, fmt.Errorf("parameter %s: %w", k.Params[i].Name, err))
+		p := &k.Params[i]
+		if p.Kind == device.ArrayParam {
+			if a := arrayOf(v); a != nil && a.Type == p.Type {
+				l.args[i].Array = a
+				continue
+			}
+		}
+		if err := l.bind(k, p, v, &l.args[i]); err != nil {
+			return callError(k, fmt.Errorf("parameter %s: %w", p.Name, err))
 		}
 	}
 	r, err := l.rangeOf(sizes)

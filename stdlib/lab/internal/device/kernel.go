@@ -43,7 +43,7 @@ type setArg struct {
 	valid  bool
 	value  []byte
 	local  int
-	object opencl.Object
+	buffer *opencl.Buffer // of an array
 }
 
 // Session is the session that the kernel is built for.
@@ -123,23 +123,23 @@ func (k *Kernel) setArg(i int, arg *Arg) error {
 		set.local = arg.Local
 		return k.Object.SetArgLocal(i, arg.Local)
 	}
-	object := arg.Object
-	if a := arg.Array; a != nil && a.memory.buffer != nil {
-		if size := a.Size(); arg.Whole {
-			object = a.memory.buffer
-		} else if size > 0 {
-			part, err := a.memory.part(a.offset, size)
-			if err != nil {
-				return err
-			}
-			object = part
+	a := arg.Array
+	if a == nil || a.memory.buffer == nil || !arg.Whole && a.Len() == 0 {
+		set.buffer = nil
+		return k.Object.SetArgObject(i, arg.Object)
+	}
+	buffer := a.memory.buffer
+	if size := a.Size(); !arg.Whole && size != buffer.Size() {
+		var err error
+		if buffer, err = a.memory.part(a.offset, size); err != nil {
+			return err
 		}
 	}
-	if was && set.object == object {
+	if was && set.buffer == buffer {
 		return nil
 	}
-	set.object = object
-	return k.Object.SetArgObject(i, object)
+	set.buffer = buffer
+	return k.Object.SetArgObject(i, buffer)
 }
 
 func (k *Kernel) launchOnCopies(r Range, args []Arg) error {
