@@ -1,0 +1,192 @@
+package parallel
+
+import (
+	"bytes"
+	"cmp"
+	"flag"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/clrepl/clrepl/bindings/opencl"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+)
+
+var exhaustive = flag.Bool("exhaustive", false, "try every type with every shape, and arrays past 2^31 elements: minutes, and 8 GiB")
+
+// A rig runs the operations on a device, and compares their results with those of plain loops.
+type rig struct {
+	*testing.T
+	Engine
+	session *device.Session
+	random  *rand.Rand
+}
+
+func newRig(t *testing.T, options opencl.Options) *rig {
+	options.Device = cmp.Or(os.Getenv("CLREPL_DEVICE"), "cpu")
+	rt := opencl.Open(options)
+	t.Cleanup(func() { rt.Close() })
+	r := &rig{T: t, random: rand.New(rand.NewPCG(1, 2))}
+	d, err := rt.Device("")
+	r.ok(err)
+	r.session, err = device.NewHost(rt, t.Context).Session(d)
+	r.ok(err)
+	return r
+}
+
+func (r *rig) ok(err error) {
+	if r.Helper(); err != nil {
+		r.Fatal(err)
+	}
+}
+
+// view puts data on the device, offset elements into a buffer.
+func (r *rig) view(t dtype.Scalar, data []byte, offset int) *device.Array {
+	n := len(data) / t.Size()
+	whole, err := r.session.Upload(t.Type(), dtype.Shape{offset + n}, append(make([]byte, offset*t.Size()), data...))
+	r.ok(err)
+	a, err := whole.Slice(0, offset, offset+n)
+	r.ok(err)
+	return a
+}
+
+func (r *rig) expect(what string, a *device.Array, err error, want []byte) {
+	r.Helper()
+	r.ok(err)
+	got, t := make([]byte, a.Size()), a.Type.Scalar
+	r.ok(a.Read(0, got))
+	a.Free()
+	if len(got) != len(want) {
+		r.Fatalf("%s: %d elements, want %d", what, a.Len(), len(want)/t.Size())
+	}
+	for at := 0; at < len(want); at += t.Size() {
+		if !bytes.Equal(got[at:][:t.Size()], want[at:][:t.Size()]) {
+			r.Fatalf("%s: element %d is %s, want %s", what, at/t.Size(), t.Text(got[at:]), t.Text(want[at:]))
+		}
+	}
+}
+
+func encode(t dtype.Scalar, values ...int) []byte {
+	data := make([]byte, len(values)*t.Size())
+	for i, v := range values {
+		_ = t.PutInt(data[i*t.Size():], int64(v)) // all are below 128
+	}
+	return data
+}
+
+// compose takes 11m + c as the function mx + c modulo 11. That is associative, and does not commute.
+func compose(a, b int) int { return a/11*(b/11)%11*11 + (a%11*(b/11)+b%11)%11 }
+
+// functions are the C for the tests, for elements of one type.
+type functions struct{ mix, compose, keep Closure }
+
+func functionsFor(t dtype.Scalar) functions {
+	function := func(name string, result dtype.Scalar, format string) Closure {
+		return Closure{Function: &Function{Name: name, Result: result, Source: fmt.Sprintf(format, held(t))}}
+	}
+	return functions{
+		mix: function("mixer", dtype.Int, "int mixer(%s a, int k, %[1]s b) { return ((int)a * k + (int)b) %% 128; }\n"),
+		compose: function("compose", t, `%s compose(%[1]s f, %[1]s g)
+			{ int a = f, b = g; return a / 11 * (b / 11) %% 11 * 11 + (a %% 11 * (b / 11) + b %% 11) %% 11; }`+"\n"),
+		keep: function("keep", dtype.UChar, "bool keep(%s a) { return (int)a %% 3 == 0; }\n"),
+	}
+}
+
+func (r *rig) elements(n int) []int {
+	values := make([]int, n)
+	for i := range values {
+		values[i] = 11 + r.random.IntN(110)
+	}
+	return values
+}
+
+// A check tries one operation on n elements that start at an offset.
+type check func(r *rig, f functions, t dtype.Scalar, n, offset int)
+
+var checks = map[task]check{mapping: checkMap, reducing: checkReduce, scanning: checkScan, filtering: checkFilter, sorting: checkSort}
+
+func describe(n, offset int) string { return fmt.Sprintf("%d elements from %d", n, offset) }
+
+func checkMap(r *rig, f functions, t dtype.Scalar, n, offset int) {
+	a, b, want := r.elements(n), r.elements(n), make([]int, n+1)
+	for i := range a {
+		want[i] = (a[i]*3 + b[i]) % 128
+	}
+	in := Elements{Len: n, Map: f.mix, Operands: []Operand{
+		{Type: t, Array: r.view(t, encode(t, a...), 0)}, {Type: dtype.Int, Value: encode(dtype.Int, 3)}, {Type: t, Array: r.view(t, encode(t, b...), offset)}}}
+	room := r.view(t, encode(t, make([]int, n+1)...), offset) // the last must stay as it is
+	out, err := room.Slice(0, 0, n)
+	r.ok(err)
+	r.expect(describe(n, offset), room, r.Map(out, in, nil), encode(t, want...))
+}
+
+func running(values []int) []int {
+	totals := slices.Clone(values)
+	for i := 1; i < len(totals); i++ {
+		totals[i] = compose(totals[i-1], totals[i])
+	}
+	return totals
+}
+
+func checkReduce(r *rig, f functions, t dtype.Scalar, n, offset int) {
+	a := r.elements(n)
+	got, err := r.Reduce(f.compose, held(t), Of(r.view(t, encode(t, a...), offset)), nil)
+	if r.ok(err); !bytes.Equal(got, encode(held(t), running(a)[max(n-1, 0):]...)) {
+		r.Fatalf("%s: got %v, want %v", describe(n, offset), got, running(a)[max(n-1, 0):])
+	}
+}
+
+func checkScan(r *rig, f functions, t dtype.Scalar, n, offset int) {
+	a := r.elements(n)
+	got, err := r.Scan(f.compose, t, r.view(t, encode(t, a...), offset))
+	r.expect(describe(n, offset), got, err, encode(t, running(a)...))
+}
+
+func checkFilter(r *rig, f functions, t dtype.Scalar, n, offset int) {
+	a := r.elements(n)
+	got, err := r.Filter(f.keep, r.view(t, encode(t, a...), offset))
+	r.expect(describe(n, offset), got, err, encode(t, slices.DeleteFunc(a, func(v int) bool { return v%3 != 0 })...))
+}
+
+// checkSort sorts random bits, of which some are NaNs, with the extremes of the type among them.
+func checkSort(r *rig, _ functions, t dtype.Scalar, n, offset int) {
+	data, size := make([]byte, n*t.Size()), t.Size()
+	for i := range data {
+		data[i] = byte(r.random.Uint32())
+	}
+	items := slices.Collect(slices.Chunk(data, size))
+	for _, item := range items {
+		if r.random.IntN(4) > 0 {
+			continue
+		} else if t.IsFloat() {
+			r.ok(t.PutFloat(item, []float64{0, math.Copysign(0, -1), math.Inf(1), math.Inf(-1), math.NaN(), 1}[r.random.IntN(6)]))
+		} else {
+			copy(item, bytes.Repeat([]byte{byte(-r.random.IntN(2))}, size))
+			item[size-1] ^= byte(r.random.IntN(2) << 7)
+		}
+	}
+	a := r.view(t, data, offset)
+	for _, direction := range []int{1, -1} {
+		want := slices.Clone(items)
+		slices.SortStableFunc(want, func(a, b []byte) int { return compare(t, a, b, direction) })
+		got, err := r.Sort(a, direction < 0)
+		r.expect(fmt.Sprint(describe(n, offset), ", direction ", direction), got, err, slices.Concat(want...))
+	}
+}
+
+func compare(t dtype.Scalar, a, b []byte, direction int) int {
+	if t.IsUnsigned() {
+		return direction * cmp.Compare(t.Uint(a), t.Uint(b))
+	} else if !t.IsFloat() {
+		return direction * cmp.Compare(t.Int(a), t.Int(b))
+	}
+	x, y := t.Float(a), t.Float(b)
+	if math.IsNaN(x) || math.IsNaN(y) {
+		return cmp.Compare(y, x) // which puts a NaN first
+	}
+	return direction * cmp.Or(cmp.Compare(x, y), cmp.Compare(math.Copysign(1, x), math.Copysign(1, y)))
+}
