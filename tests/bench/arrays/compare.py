@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 Times = dict[str, float]
-Work = dict[str, tuple[int, Callable[[], object]]]
+Work = dict[str, tuple[int, Callable[[], object]]]  # the turns in a round, and one turn
 
 GPU_TARGETS = {"2x+y*z": "0.74 ms", "sum": "0.19 ms", "dot": "0.38 ms", "scan": "0.65 ms", "sort": "10 ms"}  # on an H100
 CPU_TARGETS = {"2x+y*z": "3 times", "sum": "2 times", "dot": "2 times", "scan": "2 times", "sort": "1 time"}
@@ -18,7 +18,8 @@ PATIENCE = 3  # seconds, after which a slow operation gets no more rounds
 def measure(work: Work, finish: Callable[[], object]) -> Times:
     times: Times = {}
     for name, (turns, run) in work.items():
-        run()
+        if turns > 1:
+            run()
         rounds: list[float] = []
         while len(rounds) < ROUNDS and sum(rounds) < PATIENCE:
             finish()
@@ -35,7 +36,11 @@ def time_cupy(n: int) -> Times:
     import cupy
 
     x, y, z = (cupy.random.random(n, dtype=cupy.float32) for _ in range(3))
-    fused = cupy.fuse(lambda x, y, z: 2 * x + y * z)
+
+    @cupy.fuse()
+    def fused(x: cupy.ndarray, y: cupy.ndarray, z: cupy.ndarray) -> cupy.ndarray:
+        return 2 * x + y * z
+
     return measure({
         "2x+y*z": (10, lambda: 2 * x + y * z),
         "2x+y*z fused": (10, lambda: fused(x, y, z)),
@@ -59,11 +64,12 @@ def time_pyopencl(n: int) -> Times:
     x, y, z = (array.to_device(queue, numpy.random.default_rng(seed).random(n, numpy.float32)) for seed in range(3))
     # The bits of floats that are not negative sort as the floats do.
     sort = algorithm.RadixSort(queue.context, "float *x", key_expr="as_uint(x[i])", sort_arg_names=["x"])
+    sort(x[:2**16], key_bits=32)  # builds it; a round of one turn is too slow to warm up in full
     return measure({
-        "2x+y*z": (1, lambda: 2 * x + y * z),
+        "2x+y*z": (2, lambda: 2 * x + y * z),
         "sum": (10, lambda: array.sum(x)),
         "dot": (10, lambda: array.dot(x, y)),
-        "scan": (1, lambda: array.cumsum(x)),
+        "scan": (2, lambda: array.cumsum(x)),
         "sort": (1, lambda: sort(x, key_bits=32)),
     }, queue.finish)
 

@@ -19,9 +19,10 @@ func (s shape) tile() int { return s.group * s.rounds * s.lanes }
 const (
 	packBytes = 16 // the widest load of a GPU's work-item
 	gpuGroup  = 256
-	// A tile's local memory stays within about this many bytes for each work-item, so that a compute unit holds several groups.
-	foldBytes, sortBytes = 32, 60
-	groupBytes           = 128 // with everything else that is in local memory
+	// The bytes of local memory that a work-item has for its part of a tile, and in all.
+	reduceBytes, sortBytes, mostBytes = 64, 96, 160
+	// A scan keeps its elements in registers.
+	scanRounds, scanLanes = 4, 4
 )
 
 func (j *job) shape() shape {
@@ -45,7 +46,7 @@ func (j *job) cpuShape() shape {
 }
 
 func (j *job) gpuShape() shape {
-	s := shape{group: j.groupOf(min(gpuGroup, j.session.LocalMemory/groupBytes)), rounds: 1, lanes: 1}
+	s := shape{group: j.groupOf(min(gpuGroup, j.session.LocalMemory/mostBytes)), rounds: 1, lanes: 1}
 	if j.task == sorting {
 		s.rounds = sortBytes/max(j.out.Size(), 4) - 1 | 1
 		return s
@@ -61,11 +62,10 @@ func (j *job) gpuShape() shape {
 			widest = max(widest, t.Size())
 		}
 	}
-	if s.lanes = packBytes / widest; j.task != mapping {
-		s.rounds = foldBytes / max(held(j.acc).Size(), 4)
-	}
-	if j.task == scanning || j.task == filtering {
-		s.lanes = min(s.lanes, 4) // a work-item keeps its elements in registers
+	if s.lanes = packBytes / widest; j.task == reducing {
+		s.rounds = reduceBytes / max(j.acc.Size(), 4)
+	} else if j.task != mapping {
+		s.rounds, s.lanes = scanRounds, min(s.lanes, scanLanes)
 	}
 	return s
 }

@@ -14,7 +14,7 @@ const countKernel, placeKernel = 0, 1
 const digits = 256 // a pass sorts by one byte
 
 // How many spans there are for each compute unit, at most. More even out the load, and make more counts to scan.
-var serialSpans, groupSpans = 4, 32
+const serialSpans, groupSpans = 4, 32
 
 // words has the unsigned type of each size.
 var words = map[int]dtype.Scalar{1: dtype.UChar, 2: dtype.UShort, 4: dtype.UInt, 8: dtype.ULong}

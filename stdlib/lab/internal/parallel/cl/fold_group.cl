@@ -4,7 +4,7 @@
 
 #define PACKS (GROUP * ROUNDS)
 #define TILE (PACKS * LANES)
-#define RUN (ROUNDS < 4 ? 4 : ROUNDS)
+#define RUN (ROUNDS < 8 ? 8 : ROUNDS)
 #define SLOT(p) ((p) + (p) / 32) // spreads the runs over the banks
 
 KERNEL array_reduce(PARAMETERS)

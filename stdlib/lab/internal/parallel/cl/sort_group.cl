@@ -2,14 +2,13 @@
 // ROUNDS is odd, which spreads the work-items' runs over the banks.
 
 #define TILE (GROUP * ROUNDS)
-#define COPIES 8 // of each counter, so that fewer work-items contend for it
 
 KERNEL count_digits(PARAMETERS)
 {
 	SPAN;
-	local uint seen[DIGITS * COPIES];
+	local uint seen[DIGITS];
 	uint me = get_local_id(0);
-	for (uint i = me; i < DIGITS * COPIES; i += GROUP)
+	for (uint i = me; i < DIGITS; i += GROUP)
 		seen[i] = 0;
 	SYNC;
 	for (; first + TILE <= end; first += TILE) {
@@ -17,17 +16,13 @@ KERNEL count_digits(PARAMETERS)
 		UNROLLED for (uint r = 0; r < ROUNDS; r++)
 			w[r] = in[first + r * GROUP + me];
 		UNROLLED for (uint r = 0; r < ROUNDS; r++)
-			atomic_inc(&seen[DIGIT(w[r]) * COPIES + me % COPIES]);
+			atomic_inc(&seen[DIGIT(w[r])]);
 	}
 	for (ulong i = first + me; i < end; i += GROUP)
-		atomic_inc(&seen[DIGIT(in[i]) * COPIES + me % COPIES]);
+		atomic_inc(&seen[DIGIT(in[i])]);
 	SYNC;
-	for (uint d = me; d < DIGITS; d += GROUP) {
-		ulong sum = 0;
-		for (uint c = 0; c < COPIES; c++)
-			sum += seen[d * COPIES + c];
-		COUNT(d) = sum;
-	}
+	for (uint d = me; d < DIGITS; d += GROUP)
+		COUNT(d) = seen[d];
 }
 
 // A tile is sorted by half a digit at a time. Each work-item counts the 16 values of that in a column of its own,
