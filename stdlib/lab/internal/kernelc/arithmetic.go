@@ -62,7 +62,7 @@ func (v val) mayOverflow() bool { return !v.known && (v.scalar == dtype.Int || v
 // ring is +, - or * in the type s.
 func (u *unit) ring(a val, op string, b val, s dtype.Scalar) val {
 	t := typ{kind: number, scalar: s, natural: s.IsUnsigned(), whole: s.IsFloat() && a.isWhole() && b.isWhole()}
-	isCounting := a.fact != nil && b.known && b.constant == interp.Int(1)
+	isCounting := a.fact != nil && b.is(1)
 	if s.IsFloat() || s.IsUnsigned() || !u.wraps || isCounting {
 		t.natural = t.natural || !s.IsFloat() && op != "-" && a.natural && b.natural
 		return val{typ: t, expr: binary(u.operand(a, s), op, u.operand(b, s))}
@@ -74,6 +74,11 @@ func (u *unit) ring(a val, op string, b val, s dtype.Scalar) val {
 func (u *unit) add(a, b val) val { return u.ring(a, "+", b, u.commonOf(a, b)) }
 
 func (u *unit) multiply(a, b val) val {
+	if a.is(-1) && b.isInteger() {
+		return u.negate(b)
+	} else if b.is(-1) && a.isInteger() {
+		return u.negate(a)
+	}
 	s := u.commonOf(a, b)
 	if a.scalar == dtype.UShort && b.scalar == dtype.UShort {
 		s = dtype.UInt // an int would overflow
@@ -98,14 +103,33 @@ func signed(s dtype.Scalar) dtype.Scalar {
 	return s
 }
 
-func (u *unit) subtract(a, b val) val { return u.ring(a, "-", b, signed(u.commonOf(a, b))) }
+func (u *unit) subtract(a, b val) val {
+	if a.is(0) && b.isInteger() {
+		return u.negate(b)
+	}
+	return u.ring(a, "-", b, signed(u.commonOf(a, b)))
+}
+
+// negateInteger hides a negation from the assembler of NVIDIA's driver 580. For Hopper that drops the sign
+// in min(a, min(b, -c)), and takes -abs(x) > -32 to be false.
+const negateInteger = `$T $F($T x)
+{
+#ifdef __NV_CL_C_VERSION
+	$U flipped; // the driver can lose a plain minus sign
+	asm("not.b$B %0, %1;" : "=$R"(flipped) : "$R"(x));
+	return flipped + 1;
+#else
+	return -($U)x;
+#endif
+}`
 
 func (u *unit) negate(x val) val {
 	s := signed(u.promoted(x.scalar))
-	if !s.IsFloat() && u.wraps {
-		return u.subtract(u.integer(0), x)
+	if s.IsFloat() {
+		return val{typ: typ{kind: number, scalar: s, whole: x.whole}, expr: prefix("-", u.convert(x, s))}
 	}
-	return val{typ: typ{kind: number, scalar: s, natural: s.IsUnsigned(), whole: x.whole}, expr: prefix("-", u.operand(x, s))}
+	register := map[int]string{32: "r", 64: "l"}[bitsOf(s)]
+	return integerOf(s, false, u.helper("negate", s, strings.ReplaceAll(negateInteger, "$R", register), x.expr))
 }
 
 func (u *unit) divide(a, b val) val {

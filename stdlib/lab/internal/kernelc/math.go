@@ -65,7 +65,7 @@ func (u *unit) power(base, exponent val) val {
 		u.specialise(exponent, bySign)
 	}
 	switch {
-	case exponent.known && exponent.constant == interp.Int(2):
+	case exponent.is(2):
 		return u.square(base)
 	case base.isInteger() && exponent.isInteger() && exponent.natural:
 		s := u.promoted(base.scalar)
@@ -88,7 +88,7 @@ func (u *unit) power(base, exponent val) val {
 	return exponent < 0 ? 1 / result : result;
 }`, base.expr, exponent.expr)}
 		}
-		if exponent.known && exponent.constant == interp.Int(3) {
+		if exponent.is(3) {
 			base = u.settle(base, "base")
 			return u.multiply(u.square(base), base)
 		}

@@ -66,6 +66,7 @@ func TestIntegersMeanWhatTheyDoOnTheHost(t *testing.T) {
 		"(quotient a b)", "(remainder a b)", "(modulo a b)", "(floor (/ a b))", "(ceiling (/ a b))", "(truncate (/ a b))",
 		"(let ([q (/ a b)]) (round q))", "(+ a big)", "(* (as-type 'long a) b)", "(as-type 'char a)", "(as-type 'ushort a)",
 		"(arithmetic-shift a 32)", "(arithmetic-shift a -40)", "(arithmetic-shift a (- (abs b)))", "(bitwise-and a #xffffffff)",
+		"(if (> (- (abs (as-type 'long b))) -32) 1 0)", "(min 9 (min a (- b)))", "(max a (max 1 (* -1 b)))", "(if (> (- 0 (abs b)) -32) 1 0)",
 		"(bitwise-and (+ (* a 1103515245) 12345) #x7fffffff)", "(modulo (* a 65599) 65536)", "(integer-sqrt (abs a))",
 		"(fxpopcount (abs a))", "(fxmodulo (unsafe-fx+ b 1) 3)", "(ping (modulo a 9) 1)", "(call-with-values (λ () (divide a b)) -)",
 		"(total b 1 2)", "(bitwise-and a (- (expt 2 bits) 1))", "(as-type 'int (/ a b))", "(expt 3 (- (modulo a 9) 0))",

@@ -191,6 +191,9 @@ func spell(v interp.Value, s dtype.Scalar) expr {
 	return atom(text)
 }
 
+// is reports whether v is the literal n.
+func (v val) is(n int) bool { return v.known && v.constant == interp.Int(n) }
+
 // fits reports whether v is a literal that the integer type s holds.
 func (v val) fits(s dtype.Scalar) bool {
 	least, greatest := s.Range()
