@@ -62,3 +62,29 @@ func ExampleBuildError() {
 	//     *out = answer;
 	//            ^
 }
+
+func ExampleOptions_isolate() {
+	rt := opencl.Open(opencl.Options{Isolate: true})
+	defer rt.Close()
+	device := must(rt.Device(""))
+	cl := must(rt.NewContext(device))
+	queue := must(cl.NewQueue(device, 0))
+	program := must(cl.NewProgram("kernel void poke(global int *out, long at) { out[at] = 7; }"))
+	ctx := context.Background()
+	if err := program.Build(ctx, opencl.BuildOptions{}); err != nil {
+		log.Fatal(err)
+	}
+	poke, one := must(program.NewKernel("poke")), opencl.Range{Global: []int{1}}
+
+	for _, at := range []int64{1 << 45, 1} {
+		out := must(opencl.NewBufferFrom(cl, 0, []int32{0, 0}))
+		if err := errors.Join(queue.Launch(ctx, poke, one, out, at), queue.Finish(ctx)); err != nil {
+			fmt.Println("crashed:", errors.Is(err, opencl.ErrCrashed))
+			continue
+		}
+		fmt.Println(must(opencl.ReadAll[int32](ctx, queue, out)))
+	}
+	// Output:
+	// crashed: true
+	// [0 7]
+}

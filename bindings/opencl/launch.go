@@ -74,6 +74,9 @@ func (c *call) launch(ctx context.Context, q *Queue, k *Kernel, r *Range, wait [
 	if rt.options.Log != nil {
 		rt.logLaunch(k, shape, result, err)
 	}
+	if rt.options.Isolate && result.Status == 0 { // also if the kernel has crashed the driver before it could answer
+		rt.tookOff(q, k)
+	}
 	c.accept(result, err)
 	if over(c.err); c.err != nil {
 		rt.letGo(svm...)
@@ -82,9 +85,6 @@ func (c *call) launch(ctx context.Context, q *Queue, k *Kernel, r *Range, wait [
 	}
 	for i := range k.args {
 		k.args[i].unsent = false
-	}
-	if rt.options.Isolate {
-		rt.tookOff(q, k)
 	}
 	if !wantEvent && !followed {
 		return nil

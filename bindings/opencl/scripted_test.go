@@ -2,6 +2,7 @@ package opencl
 
 import (
 	"errors"
+	"sync/atomic"
 	"testing"
 
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
@@ -13,7 +14,7 @@ type scripted struct {
 	t       *testing.T
 	version Version
 	room    int // buffers that can still be made
-	calls   int
+	calls   atomic.Int64
 }
 
 func scriptedRig(t *testing.T, version Version, room int) (*rig, *scripted) {
@@ -26,7 +27,7 @@ func scriptedRig(t *testing.T, version Version, room int) (*rig, *scripted) {
 }
 
 func (s *scripted) Call(fn driver.Func, args []driver.Arg) (driver.Result, error) {
-	if s.calls++; Version(fn.Since()) > s.version {
+	if s.calls.Add(1); Version(fn.Since()) > s.version {
 		s.t.Errorf("%v was called in OpenCL %v", fn, s.version)
 	}
 	switch {
@@ -49,7 +50,7 @@ func (s *scripted) Call(fn driver.Func, args []driver.Arg) (driver.Result, error
 }
 
 func (s *scripted) Launch(l *driver.Launch) (driver.Result, error) {
-	s.calls++
+	s.calls.Add(1)
 	return s.Driver.Launch(l)
 }
 
@@ -80,9 +81,7 @@ func TestLaunchIsOneCallAndAllocatesNothing(t *testing.T) {
 	launch := r.launcher(true)
 	launch()
 	r.rt.Collect()
-	s.calls = 0
+	s.calls.Store(0)
 	r.equal(testing.AllocsPerRun(99, launch), 0.0)
-	r.rt.mu.Lock()
-	defer r.rt.mu.Unlock()
-	r.equal(s.calls <= 102, true) // a collection may release events in a call of its own
+	r.equal(s.calls.Load() <= 102, true) // a collection may release events in a call of its own
 }
