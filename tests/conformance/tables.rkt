@@ -40,3 +40,6 @@
  (dict-ref '((a . 1)) 'b 'none) (dict-ref #(a b) 1) (dict-ref (hash 1 2) 1) (dict? '(1)) (dict-count #(1 2))
  (dict-set '((a . 1) (b . 2)) 'a 3) (dict-remove '((a . 1) (b . 2)) 'a) (dict-update '() 'n add1 0) (dict->list #(a))
  (for/list ([(k v) (in-dict '((a . 1) (b . 2)))]) (list v k)) (dict-map (hash 1 2) +))
+
+;; A table prints with its keys sorted, whatever order it holds them in.
+(hash 'pear 1 'apple 2 'fig 3 'date 4)

@@ -143,7 +143,13 @@ func (p *printer) objectParts(v value.Value) (parts []value.Value, size int) {
 	perElement, isCounted := 1, true
 	switch x := v.Object().(type) {
 	case *table.Table:
-		perElement, size = 2, x.Len()
+		// Sorting looks at every key, which printing the start of a large table must not.
+		if perElement, size = 2, x.Len(); size <= p.elements {
+			for _, entry := range x.Sorted() {
+				parts = append(parts, entry.Car, entry.Cdr)
+			}
+			return parts, size
+		}
 	case *table.Set:
 		size = x.Members.Len()
 	default:

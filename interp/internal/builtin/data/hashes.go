@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/interp/internal/library"
-	"github.com/clrepl/clrepl/interp/internal/number"
 	"github.com/clrepl/clrepl/interp/internal/table"
 	"github.com/clrepl/clrepl/interp/internal/value"
 	"github.com/clrepl/clrepl/interp/internal/vm"
@@ -330,50 +329,10 @@ func eachEntryOf(m *vm.Machine, hash, ordered value.Value, visit func(key, v val
 	if !isSet(ordered) {
 		return eachEntry(m, t, visit)
 	}
-	entries := make([]value.Pair, 0, t.Len())
-	for key, v := range t.All {
-		entries = append(entries, value.Pair{Car: key, Cdr: v})
-	}
-	slices.SortStableFunc(entries, func(a, b value.Pair) int { return compareKeys(a.Car, b.Car) })
-	for _, e := range entries {
+	for _, e := range t.Sorted() {
 		if err := cmp.Or(m.Spend(1), visit(e.Car, e.Cdr)); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// keyOrder is Racket's order of keys of different kinds, where KindFixnum stands for all numbers.
-var keyOrder = []value.Kind{value.KindBool, value.KindChar, value.KindFixnum, value.KindSymbol, value.KindKeyword,
-	value.KindString, value.KindBytes, value.KindNull, value.KindVoid, value.KindEOF}
-
-func compareKeys(a, b value.Value) int {
-	switch kind := a.Kind(); {
-	case a.IsNumber() && b.IsNumber():
-		order, _ := number.Compare(a, b)
-		return order
-	case kind != b.Kind():
-		return cmp.Compare(keyRank(a), keyRank(b))
-	case kind == value.KindBool && a != b && a.Truthy():
-		return 1
-	case kind == value.KindBool && a != b:
-		return -1
-	case kind == value.KindChar:
-		return cmp.Compare(a.Char(), b.Char())
-	case kind == value.KindSymbol, kind == value.KindKeyword:
-		return cmp.Compare(a.Name(), b.Name())
-	case kind == value.KindString:
-		return cmp.Compare(a.Text(), b.Text())
-	case kind == value.KindBytes:
-		return slices.Compare(a.Bytes().Data, b.Bytes().Data)
-	}
-	return 0
-}
-
-// keyRank is largest for the kinds that have no order.
-func keyRank(v value.Value) uint {
-	if v.IsNumber() {
-		v = value.Int(0)
-	}
-	return uint(slices.Index(keyOrder, v.Kind()))
 }
