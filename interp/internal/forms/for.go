@@ -87,6 +87,7 @@ func forDecls() []library.Decl {
 	return append(declareLoops(family...),
 		library.Decl{Sig: "(%reverse! unshared)", Fn: reverseInPlace},
 		library.Decl{Sig: "(%fill! unshared key v)", Fn: fillTable},
+		library.Decl{Sig: "(%unshared-vector)", Fn: pure(func([]value.Value) value.Value { return value.NewVector(nil) })},
 		library.Decl{Sig: "(%push! unshared v)", Fn: push, Quick: pushWithin})
 }
 
@@ -176,7 +177,7 @@ func vectorLoop(kind, zero string) forExpander {
 			if kind != "vector" {
 				result = "(apply " + kind + " (vector->list $0))"
 			}
-			return collect("(vector)", "(%push! $0 $1)", result)(x, form, args, nested)
+			return collect("(%unshared-vector)", "(%push! $0 $1)", result)(x, form, args, nested)
 		}
 		length, fill := args[1], x.Build(zero)
 		if args = args[2:]; len(args) >= 2 && keywordName(args[0]) == "fill" {
