@@ -1,6 +1,8 @@
 package device
 
 import (
+	"cmp"
+	"context"
 	"runtime"
 	"slices"
 	"sync"
@@ -10,19 +12,19 @@ import (
 	"github.com/clrepl/clrepl/bindings/opencl"
 )
 
-// A GPU moves pinned memory several times as fast as ordinary memory. So large transfers pass through a few pinned
-// slots, which threads fill or empty while the device works on the others.
+// A GPU moves pinned memory several times as fast as ordinary memory, and faster than one thread can copy. So large
+// transfers pass through pinned slots. Each has a thread to itself for the whole transfer, since waking threads for
+// every piece costs more than the piece.
 const (
-	slotSize    = 8 << 20
-	slotCount   = 3
-	leastStaged = 4 << 20
-	leastShare  = 1 << 20 // of a copy, for one thread
+	slotSize    = 4 << 20
+	slotCount   = 8
+	leastStaged = 2 * slotSize
 )
 
 type staging struct {
-	memory *Pinned
-	busy   [slotCount]*opencl.Event
-	pinned []*Pinned // all that the session has, this included
+	slots  *Pinned
+	inUse  bool
+	pinned []*Pinned // all that the session has, slots included
 }
 
 // Pinned is host memory that a device reaches at full speed.
@@ -85,93 +87,57 @@ func (p *Pinned) holds(host []byte) bool {
 	return offset < uintptr(len(p.Bytes))
 }
 
-func (s *Session) stagesSize(size int) bool { return size >= leastStaged && s.CanPin() }
+func (s *Session) stagesSize(size int) bool {
+	return size >= leastStaged && !s.staging.inUse && s.CanPin()
+}
 
 func (s *Session) stages(host []byte) bool {
 	return s.stagesSize(len(host)) && !slices.ContainsFunc(s.staging.pinned, func(p *Pinned) bool { return p.holds(host) })
 }
 
-// slot is the memory for the piece of a transfer that starts at done, once the device has finished with it.
-func (s *Session) slot(done, size int) (memory []byte, busy **opencl.Event, err error) {
-	st, i := &s.staging, done/slotSize%slotCount
-	if st.memory == nil {
-		if st.memory, err = s.Pin(slotSize * slotCount); err != nil {
-			return nil, nil, err
-		}
-	}
-	if event := st.busy[i]; event != nil {
-		if err = event.Wait(s.Host.context()); s.Host.context().Err() == nil {
-			st.busy[i], err = nil, queued(event, err)
-		}
-	}
-	if err == nil {
-		err = s.Host.context().Err()
-	}
-	return st.memory.Bytes[i*slotSize:][:min(slotSize, size-done)], &st.busy[i], err
-}
-
-func (s *Session) stage(a *Array, offset int, host []byte, way direction) error {
-	if way == download {
-		return s.stageOut(a, offset, host)
-	}
-	return s.stageIn(a, offset, len(host), func(slot []byte, done int) error {
-		copyInParallel(slot, host[done:])
-		return nil
-	})
-}
-
-func (s *Session) stageIn(a *Array, offset, size int, fill func(slot []byte, done int) error) error {
-	for done := 0; done < size; done += slotSize {
-		slot, busy, err := s.slot(done, size)
-		if err == nil {
-			err = fill(slot, done)
-		}
-		if err == nil {
-			*busy, err = s.Queue.EnqueueWrite(a.memory.buffer, offset+done, slot)
-		}
-		if err == nil {
-			err = s.Flush()
-		}
-		if err != nil {
+// withSlots lends use the memory of all the slots, when the queue is empty.
+func (s *Session) withSlots(use func(slots []byte) error) (err error) {
+	st := &s.staging
+	if st.slots == nil {
+		if st.slots, err = s.Pin(slotSize * slotCount); err != nil {
 			return err
 		}
 	}
-	return s.Finish()
+	if err := s.Finish(); err != nil {
+		return err
+	}
+	st.inUse = true
+	defer func() { st.inUse = false }()
+	return use(st.slots.Bytes)
 }
 
-func (s *Session) stageOut(a *Array, offset int, host []byte) error {
-	const ahead = (slotCount - 1) * slotSize
-	for asked := 0; asked < len(host)+ahead; asked += slotSize {
-		if asked < len(host) {
-			slot, busy, err := s.slot(asked, len(host))
-			if err == nil {
-				*busy, err = s.Queue.EnqueueRead(a.memory.buffer, offset+asked, slot)
+func (s *Session) stage(buffer *opencl.Buffer, offset int, host []byte, way direction) error {
+	ctx := s.Host.context()
+	// Nothing else is queued, so each wait is short and need not be interrupted.
+	brief := context.WithoutCancel(ctx)
+	var taken atomic.Int64
+	work := func(slot []byte) (err error) {
+		for ; err == nil; err = cmp.Or(err, ctx.Err()) {
+			start := int(taken.Add(slotSize)) - slotSize
+			if start >= len(host) {
+				break
 			}
-			if err == nil {
-				err = s.Flush()
-			}
-			if err != nil {
-				return err
+			piece := host[start:min(start+slotSize, len(host))]
+			if way == upload {
+				err = queued(s.Queue.Write(brief, buffer, offset+start, slot[:copy(slot, piece)]))
+			} else if err = queued(s.Queue.Read(brief, buffer, offset+start, slot[:len(piece)])); err == nil {
+				copy(piece, slot)
 			}
 		}
-		if done := asked - ahead; done >= 0 {
-			slot, _, err := s.slot(done, len(host))
-			if err != nil {
-				return err
-			}
-			copyInParallel(host[done:][:len(slot)], slot)
+		return err
+	}
+	return s.withSlots(func(slots []byte) error {
+		failures := make([]error, min(slotCount, len(host)/slotSize, max(2, runtime.GOMAXPROCS(0))))
+		var group sync.WaitGroup
+		for i := range failures {
+			group.Go(func() { failures[i] = work(slots[i*slotSize:][:slotSize]) })
 		}
-	}
-	return nil
-}
-
-// copyInParallel fills dst. One thread copies at a fraction of the rate of a GPU's bus.
-func copyInParallel(dst, src []byte) {
-	share := max(leastShare, len(dst)/runtime.GOMAXPROCS(0)+1)
-	var group sync.WaitGroup
-	for start := share; start < len(dst); start += share {
-		group.Go(func() { copy(dst[start:min(start+share, len(dst))], src[start:]) })
-	}
-	copy(dst[:min(share, len(dst))], src)
-	group.Wait()
+		group.Wait()
+		return cmp.Or(failures...)
+	})
 }

@@ -45,7 +45,7 @@ func (a *Array) transfer(start int, host []byte, way direction, release func()) 
 	}
 	if s.stages(host) {
 		defer release()
-		return s.stage(a, offset, host, way)
+		return s.stage(a.memory.buffer, offset, host, way)
 	}
 	enqueue := s.Queue.Read
 	if way == upload {
@@ -86,8 +86,8 @@ func (a *Array) Stream() *dtype.Stream {
 	return &dtype.Stream{Type: a.Type, Shape: a.Shape, Data: &reader{array: a}}
 }
 
-// piece is the bytes in which streams pass: whole elements, and no more than the array has.
-func (a *Array) piece() int { return min(a.Size(), slotSize/a.Type.Size*a.Type.Size) }
+// piece is the bytes in which a stream passes through so much room: whole elements, and no more than the array has.
+func (a *Array) piece(room int) int { return min(a.Size(), room/a.Type.Size*a.Type.Size) }
 
 type reader struct {
 	array           *Array
@@ -100,7 +100,7 @@ func (r *reader) Read(p []byte) (int, error) {
 		if r.next == a.Len() {
 			return 0, io.EOF
 		} else if r.buffer == nil {
-			r.buffer = make([]byte, a.piece())
+			r.buffer = make([]byte, a.piece(slotSize))
 		}
 		piece := r.buffer[:min(len(r.buffer), (a.Len()-r.next)*a.Type.Size)]
 		if err := a.Read(r.next, piece); err != nil {
@@ -119,17 +119,16 @@ func (s *Session) Load(stream *dtype.Stream) (*Array, error) {
 }
 
 func (a *Array) readFrom(source io.Reader) error {
-	s := a.Session()
-	if a.Contiguous() && s.stagesSize(a.Size()) {
-		return s.stageIn(a, a.offset, a.Size(), func(slot []byte, _ int) error {
-			_, err := io.ReadFull(source, slot)
-			return err
-		})
+	if s := a.Session(); s.stagesSize(a.Size()) {
+		return s.withSlots(func(slots []byte) error { return a.readThrough(slots[:a.piece(len(slots))], source) })
 	}
-	buffer := make([]byte, a.piece())
+	return a.readThrough(make([]byte, a.piece(slotSize)), source)
+}
+
+func (a *Array) readThrough(buffer []byte, source io.Reader) error {
 	for done := 0; done < a.Size(); done += len(buffer) {
 		piece := buffer[:min(len(buffer), a.Size()-done)]
-		if err := s.Host.context().Err(); err != nil {
+		if err := a.Session().Host.context().Err(); err != nil {
 			return err
 		} else if _, err := io.ReadFull(source, piece); err != nil {
 			return err
