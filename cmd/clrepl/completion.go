@@ -85,12 +85,11 @@ _clrepl() {
 %s  )
   subcommands=(
 %s  )
-  _arguments $flags '1: :->first' '*:: :->rest' && return
+  _arguments $flags '1: :->first' '*: :->rest' && return
   case $state:$line[1] in
     first:*) _describe subcommand subcommands; _files ;;
     rest:completion) compadd %s ;;
-    rest:test) _arguments $flags '*:path:_files' ;;
-    rest:devices|rest:doctor) _arguments $flags ;;
+    rest:devices|rest:doctor|rest:doc) ;;
     rest:*) _files ;;
   esac
 }

@@ -175,7 +175,8 @@ func (u *unparser) bindings(vars []*Var, inits []Expr) tree {
 func (u *unparser) steps(steps []Step, last Expr) []tree {
 	var body []tree
 	for i, step := range steps {
-		name, bound := "let", tree{}
+		var bound tree
+		name := "let"
 		switch {
 		case step.Kind == Do:
 			body = append(body, u.expr(step.Exprs[0]))

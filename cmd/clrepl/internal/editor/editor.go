@@ -146,6 +146,7 @@ func (e *Editor) suspend() {
 // beforeKey is given each key before readline acts on it. Where the key is ours, readline gets one
 // that does nothing.
 func (e *Editor) beforeKey(code rune) (rune, bool) {
+	defer e.restoreInPanic()
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	if code == 0 { // the end of the input
@@ -163,6 +164,14 @@ func (e *Editor) beforeKey(code rune) (rune, bool) {
 	return passed, true
 }
 
+// restoreInPanic is for readline's goroutines, whose panic would pass no other clean-up.
+func (e *Editor) restoreInPanic() {
+	if caught := recover(); caught != nil {
+		_ = e.console.Restore()
+		panic(caught)
+	}
+}
+
 // pausesReadline reports whether readline reads no further after this key until it is asked to.
 func pausesReadline(code rune) bool {
 	return code == readline.CharEnter || code == readline.CharInterrupt || code == readline.CharDelete
@@ -173,6 +182,7 @@ func (e *Editor) afterKey(line []rune, column int, code rune) ([]rune, int, bool
 	if code == 0 || pausesReadline(code) { // the entry has not begun, or is over
 		return nil, 0, false
 	}
+	defer e.restoreInPanic()
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	if !e.handled {

@@ -175,7 +175,7 @@ func roughly(d time.Duration) string {
 }
 
 func (s *Session) expand(ctx context.Context, arg argument) error {
-	text, err := s.Interp.Expand(ctx, s.source, arg.code, s.Console.Out.Width())
+	text, err := s.Interp.Expand(ctx, s.source, strings.Repeat("\n", arg.line-1)+arg.code, s.Console.Out.Width())
 	fmt.Fprint(s.Console.Out, text)
 	return err
 }

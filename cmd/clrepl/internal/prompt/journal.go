@@ -17,6 +17,10 @@ type journal struct {
 	forms   []*journalForm
 	recent  []result
 	results int // numbered so far
+
+	// The names are bound from their first mention on, since a search for them loads every library.
+	mentioned bool
+	bound     map[string]interp.Value
 }
 
 type journalForm struct {
@@ -36,14 +40,9 @@ func (j *journal) note(text string) { j.forms = append(j.forms, &journalForm{tex
 
 // record notes a form, and makes its results the last ones.
 func (j *journal) record(in *interp.Interp, text string, values []interp.Value) {
-	var ours [len(resultNames)]bool // the names that the user has not taken for something else
-	for i, name := range resultNames {
-		v, defined := in.Lookup(name)
-		ours[i] = !defined || i < len(j.recent) && v == j.recent[i].value
-	}
 	if strings.Contains(text, "^") {
 		text = renameAll(text, func(name string) string {
-			if i := slices.Index(resultNames[:], name); i >= 0 && i < len(j.recent) && ours[i] {
+			if i := slices.Index(resultNames[:], name); i >= 0 && i < len(j.recent) && j.owns(in, name) {
 				j.recent[i].from.needed = true
 				return j.recent[i].name
 			}
@@ -61,11 +60,31 @@ func (j *journal) record(in *interp.Interp, text string, values []interp.Value) 
 		form.results = append(form.results, name)
 		j.recent = slices.Insert(j.recent[:min(len(j.recent), len(resultNames)-1)], 0, result{v, name, form})
 	}
+	j.bind(in)
+}
+
+// expect is told of text before it runs.
+func (j *journal) expect(in *interp.Interp, text string) {
+	if !j.mentioned && strings.Contains(text, "^") {
+		j.mentioned, j.bound = true, map[string]interp.Value{}
+		j.bind(in)
+	}
+}
+
+func (j *journal) bind(in *interp.Interp) {
 	for i, r := range j.recent {
-		if ours[i] {
-			in.Define(resultNames[i], r.value)
+		if name := resultNames[i]; j.mentioned && j.owns(in, name) {
+			j.bound[name] = r.value
+			_ = in.Define(name, r.value) // a Value needs no conversion
 		}
 	}
+}
+
+// owns reports whether the user has left name to stand for a result.
+func (j *journal) owns(in *interp.Interp, name string) bool {
+	v, defined := in.Lookup(name)
+	ours, isBound := j.bound[name]
+	return !defined || isBound && v == ours
 }
 
 // renameAll gives text with each name that is not quoted replaced.

@@ -70,7 +70,7 @@ func (l lisp) Hint(before string) (string, []editor.Span) {
 	shorten := func(text string) string { return text }
 	if console.TextWidth(sig) > width {
 		types := regexp.MustCompile(`([^\s#\[(]):[^\s\])=]+`)
-		head := strings.IndexByte(sig, ' ') // a colon in the procedure's name is no type's
+		head := strings.IndexByte(sig+" ", ' ') // a colon in the procedure's name is no type's
 		shorten = func(text string) string {
 			return text[:min(head, len(text))] + types.ReplaceAllString(text[min(head, len(text)):], "$1")
 		}

@@ -69,6 +69,7 @@ func (s *Session) Pipe(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		s.journal.expect(s.Interp, string(text))
 		return s.evalForms(ctx, 1, string(text))
 	}
 	for {
@@ -100,6 +101,7 @@ func (s *Session) enter(ctx context.Context, number int, text string) error {
 
 // feed takes the line of this number, and runs what that completes.
 func (s *Session) feed(ctx context.Context, number int, line string) error {
+	s.journal.expect(s.Interp, line)
 	if s.inGo && s.pending.Blank() {
 		if isGo, err := s.feedGo(ctx, number, line); isGo || err != nil {
 			return err
@@ -161,14 +163,11 @@ func (s *Session) evalForms(ctx context.Context, line int, text string) error {
 
 // accept prints and records the result of a form.
 func (s *Session) accept(form string, result interp.Value) error {
-	var shown []interp.Value
-	for _, v := range result.Results() {
-		if v != interp.Void {
-			shown = append(shown, v)
-		}
-	}
 	s.journal.record(s.Interp, form, result.Results())
-	for _, v := range shown {
+	for _, v := range result.Results() {
+		if v == interp.Void {
+			continue
+		}
 		if err := s.print(v); err != nil {
 			return err
 		}
