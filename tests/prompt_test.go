@@ -298,6 +298,11 @@ func TestPromptEdit(t *testing.T) {
 	p.enter(",edit", "nothing was run")
 }
 
+func TestPromptDoesNotTimeTheEditor(t *testing.T) {
+	t.Parallel()
+	newUser(t, "EDITOR=sleep 1.1; echo 5 >").prompt("--timeout", "1s").expect(",edit", "5\n5")
+}
+
 func TestPromptOnADumbTerminal(t *testing.T) {
 	p := newUser(t, "TERM=dumb").start(binary(t))
 	say := func(keys, want string) {

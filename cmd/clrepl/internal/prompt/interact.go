@@ -67,11 +67,10 @@ func (s *Session) Attempt(ctx context.Context, work func(context.Context) error)
 	defer cancel()
 	s.report(s.lateCrash())
 	err := work(ctx)
-	if err == nil {
-		err = s.awaitDevice(ctx)
-	}
-	if err == nil {
-		_, err = s.Interp.Eval(ctx, s.source, "") // for the callbacks that are due
+	if err == nil && ctx.Err() == nil { // time in an editor can outlast ctx, and that is no failure
+		if err = s.awaitDevice(ctx); err == nil {
+			_, err = s.Interp.Eval(ctx, s.source, "") // for the callbacks that are due
+		}
 	}
 	if _, exited := Exited(err); exited {
 		return err
@@ -80,7 +79,7 @@ func (s *Session) Attempt(ctx context.Context, work func(context.Context) error)
 	if err != nil && ctx.Err() != nil {
 		s.stopKernels()
 	}
-	if errors.Is(err, opencl.ErrCrashed) || err != nil && ctx.Err() != nil {
+	if errors.Is(err, opencl.ErrCrashed) || ctx.Err() != nil {
 		s.deviceWait = nil // it would only say the same
 	}
 	return nil

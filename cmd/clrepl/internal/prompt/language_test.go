@@ -71,3 +71,11 @@ func FuzzLanguages(f *testing.F) {
 		}
 	})
 }
+
+func TestKernelHintMarksTheArgument(t *testing.T) {
+	for declaration, want := range map[string]string{"k(float a, global int *x)": " global int *x", "(k [a float] [x (array int)])": "[x (array int)]"} {
+		if hint, spans := kernelHint(declaration, 1); hint[spans[1].Start:spans[1].End] != want {
+			t.Errorf("marked %v of %s", spans[1], hint)
+		}
+	}
+}

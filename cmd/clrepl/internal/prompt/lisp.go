@@ -80,9 +80,15 @@ func (l lisp) Hint(before string) (string, []editor.Span) {
 		{Start: len(shorten(sig[:c.current.start])), End: len(shorten(sig[:c.current.end])), Style: console.Bold}}
 }
 
-// kernelHint marks the parameter at this position in a declaration in C.
+// kernelHint marks the parameter at this position in a declaration, in Lisp or in C.
 func kernelHint(declaration string, position int) (string, []editor.Span) {
 	spans := []editor.Span{{End: len(declaration), Style: console.Faint}}
+	if strings.HasPrefix(declaration, "(") {
+		if params := parseSignature(declaration); position < len(params) {
+			spans = append(spans, editor.Span{Start: params[position].start, End: params[position].end, Style: console.Bold})
+		}
+		return declaration, spans
+	}
 	start := strings.IndexByte(declaration, '(') + 1
 	for i, param := range strings.Split(strings.TrimSuffix(declaration[start:], ")"), ",") {
 		if i == position {
