@@ -29,17 +29,21 @@ func procedure(sig, doc, example string, body func(c *call) value) builtin {
 		c := interp.Local(in, newCall)
 		outerSig, outerArgs := c.sig, c.args
 		c.sig, c.args = &sig, args
+		returned := false
 		defer func() {
-			c.sig, c.args = outerSig, outerArgs
+			if c.sig, c.args = outerSig, outerArgs; returned {
+				return
+			}
 			switch caught := recover().(type) {
-			case nil:
+			case nil: // runtime.Goexit
 			case ended:
 				result, err = interp.Void, clbridge.Error(caught.err)
 			default:
 				panic(caught)
 			}
 		}()
-		return body(c), nil
+		result, returned = body(c), true
+		return result, nil
 	}}
 }
 
@@ -95,7 +99,12 @@ func (c *call) refuse(i int, expected string, v value) { check(refuse(c.name(i),
 func (c *call) given(i int) bool { return c.args[i] != interp.Absent && c.args[i] != interp.False }
 
 // size reads a size, an offset or an index. One that is left out is 0.
-func (c *call) size(i int) int { return c.sizeIn(i, c.args[i].Or(interp.Int(0))) }
+func (c *call) size(i int) int {
+	if n, ok := c.args[i].Int64(); ok && n >= 0 || c.args[i] == interp.Absent {
+		return int(n)
+	}
+	return c.sizeIn(i, c.args[i])
+}
 
 func (c *call) sizeIn(i int, v value) int {
 	n, ok := v.Int64()
@@ -105,7 +114,9 @@ func (c *call) sizeIn(i int, v value) int {
 
 // items reads a vector, a list or a cvector. NULL has none.
 func (c *call) items(i int) []value {
-	if items, ok := c.args[i].Items(); ok || !c.given(i) {
+	if !c.given(i) {
+		return nil
+	} else if items, ok := c.args[i].Items(); ok {
 		return items
 	}
 	return must(elements(c.in, c.name(i), c.args[i]))
@@ -121,7 +132,7 @@ func elements(in *interp.Interp, name string, v value) ([]value, error) {
 
 // sizes appends the sizes in argument i to into.
 func (c *call) sizes(i int, into []int) []int {
-	if c.args[i].Kind() == interp.KindInteger {
+	if _, alone := c.args[i].Int64(); alone {
 		return append(into, c.size(i))
 	}
 	for _, item := range c.items(i) {

@@ -58,7 +58,7 @@ func (h *handle[T]) orNull(c *call, i int) (object T) {
 
 // list reads a sequence of objects, or one alone.
 func (h *handle[T]) list(c *call, i int) (objects []T) {
-	if c.args[i].Kind() == interp.KindObject && h.test(c.args[i]) {
+	if _, alone := c.args[i].Object().(T); alone {
 		return []T{h.at(c, i)}
 	}
 	for _, item := range c.items(i) {
@@ -72,10 +72,24 @@ func (h *handle[T]) cvector(c *call, objects []T) value { return cvector(c, h.CT
 func wrap[T opencl.Object](object T) value { return interp.Object(object) }
 
 func (c *call) context(i int) *opencl.Context { return contexts.at(c, i) }
-func (c *call) queue(i int) *opencl.Queue     { return queues.at(c, i) }
 func (c *call) buffer(i int) *opencl.Buffer   { return buffers.at(c, i) }
 func (c *call) image(i int) *opencl.Image     { return images.at(c, i) }
 func (c *call) waits(i int) []*opencl.Event   { return events.list(c, i) }
+
+// A launch reads its queue and kernel, which generic code would make slower.
+func (c *call) queue(i int) *opencl.Queue {
+	if q, ok := c.args[i].Object().(*opencl.Queue); ok && q.Runtime() == c.Runtime() {
+		return q
+	}
+	return queues.at(c, i)
+}
+
+func (c *call) kernel(i int) *opencl.Kernel {
+	if k, ok := c.args[i].Object().(*opencl.Kernel); ok && k.Runtime() == c.Runtime() {
+		return k
+	}
+	return kernels.at(c, i)
+}
 
 func (h *handle[T]) orFalse() cType {
 	return cType{h.CType, h.name + "/null", h.what + ", or #f", func(v value) bool { return v == interp.False || h.test(v) }}

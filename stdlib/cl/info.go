@@ -41,15 +41,15 @@ func queries() []*query {
 		{"Kernel", "cl_kernel_info", "kernel", "", sampleKernel + " 'CL_KERNEL_NUM_ARGS => 2", kernels.ask},
 		{"KernelArg", "cl_kernel_arg_info", "kernel index", "", sampleKernel + ` 0 'CL_KERNEL_ARG_NAME => #"out"`,
 			func(c *call, key opencl.InfoKey) (opencl.Info, error) {
-				return kernels.at(c, 0).ArgInfo(c.size(1), key)
+				return c.kernel(0).ArgInfo(c.size(1), key)
 			}},
 		{"KernelWorkGroup", "cl_kernel_work_group_info", "kernel device", "", sampleKernel + " #f 'CL_KERNEL_COMPILE_WORK_GROUP_SIZE => #<cvector>",
 			func(c *call, key opencl.InfoKey) (opencl.Info, error) {
-				return kernels.at(c, 0).WorkGroupInfo(devices.orNull(c, 1), key)
+				return c.kernel(0).WorkGroupInfo(devices.orNull(c, 1), key)
 			}},
 		{"KernelSubGroup", "cl_kernel_sub_group_info", "kernel device", " [#:input input]", "",
 			func(c *call, key opencl.InfoKey) (opencl.Info, error) {
-				return kernels.at(c, 0).SubGroupInfo(devices.orNull(c, 1), key, c.sizes(len(c.args)-1, nil)...)
+				return c.kernel(0).SubGroupInfo(devices.orNull(c, 1), key, c.sizes(len(c.args)-1, nil)...)
 			}},
 		{"Event", "cl_event_info", "event", "", sampleEvent + " 'CL_EVENT_COMMAND_TYPE => 'CL_COMMAND_USER", events.ask},
 		{"EventProfiling", "cl_profiling_info", "event", "", "", events.ask},

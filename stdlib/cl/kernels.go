@@ -9,7 +9,7 @@ import (
 
 // refuseArg ends a call that was to set an argument of a kernel, and names the kernel's parameter.
 func (c *call) refuseArg(expected string) {
-	k, index := kernels.at(c, 0), c.size(1)
+	k, index := c.kernel(0), c.size(1)
 	name := fmt.Sprintf("%d of %s", index, k.Name())
 	if params := k.Params(); index < len(params) {
 		name += fmt.Sprintf(" (%v)", params[index])
@@ -18,7 +18,7 @@ func (c *call) refuseArg(expected string) {
 }
 
 func (s scalar) setArg(c *call) value {
-	k, index := kernels.at(c, 0), c.size(1)
+	k, index := c.kernel(0), c.size(1)
 	var data [8]byte
 	if !s.put(data[:], c.args[2]) {
 		c.refuseArg(s.what())
@@ -30,7 +30,7 @@ func (s scalar) setArg(c *call) value {
 }
 
 func (t vectorType) setArg(c *call) value {
-	k, index := kernels.at(c, 0), c.size(1)
+	k, index := c.kernel(0), c.size(1)
 	if t.IsInstance(c.args[2]) {
 		return done(k.SetArgValue(index, t.lane.name, c.memory(2, reading).Bytes))
 	}
@@ -41,7 +41,7 @@ func (t vectorType) setArg(c *call) value {
 }
 
 func (h *handle[T]) setArg(c *call) value {
-	k, index := kernels.at(c, 0), c.size(1)
+	k, index := c.kernel(0), c.size(1)
 	if c.args[2] == interp.False {
 		return done(k.SetArgObject(index, nil))
 	} else if !h.test(c.args[2]) {
@@ -53,7 +53,7 @@ func (h *handle[T]) setArg(c *call) value {
 // setMemArg spares a buffer, which most arguments are, the cost of Go's interfaces.
 func setMemArg(c *call) value {
 	if b, ok := c.args[2].Object().(*opencl.Buffer); ok && b.Runtime() == c.Runtime() {
-		return done(kernels.at(c, 0).SetArgObject(c.size(1), b))
+		return done(c.kernel(0).SetArgObject(c.size(1), b))
 	}
 	return mems.setArg(c)
 }
@@ -62,7 +62,7 @@ var objects = newHandle[opencl.Object]("_void*", "an OpenCL object")
 
 // setAnyArg is clSetKernelArg, with or without the size that C has before the value.
 func setAnyArg(c *call) value {
-	k, index, size := kernels.at(c, 0), c.size(1), -1
+	k, index, size := c.kernel(0), c.size(1), -1
 	if c.args[3] != interp.Absent {
 		size, c.args[2] = c.size(2), c.args[3]
 	}
@@ -86,7 +86,7 @@ func setAnyArg(c *call) value {
 }
 
 func setExecInfo(c *call) value {
-	k := kernels.at(c, 0)
+	k := c.kernel(0)
 	switch key := c.enum(1, "cl_kernel_exec_info"); key {
 	case opencl.KERNEL_EXEC_INFO_SVM_PTRS:
 		return done(k.SetSVMPointers(blocks.list(c, 2)...))
@@ -107,7 +107,7 @@ func (c *call) extent(i, dimensions int, into []int) []int {
 }
 
 func launch(c *call) value {
-	q, k, dimensions := c.queue(0), kernels.at(c, 1), c.size(2)
+	q, k, dimensions := c.queue(0), c.kernel(1), c.size(2)
 	if dimensions < 1 || dimensions > 3 {
 		check(failure(opencl.INVALID_WORK_DIMENSION, "a launch has 1 to 3 dimensions, not %d", dimensions))
 	}
@@ -140,14 +140,14 @@ func argumentBuiltins(all []builtin) []builtin {
 	return append(all,
 		procedure("(clSetKernelArg:local kernel index byte-count) -> void", "Gives a kernel's local pointer this much memory in each work-group.",
 			"(clSetKernelArg:local "+otherKernel+" 1 256) => #<void>",
-			func(c *call) value { return done(kernels.at(c, 0).SetArgLocal(c.size(1), c.size(2))) }),
+			func(c *call) value { return done(c.kernel(0).SetArgLocal(c.size(1), c.size(2))) }),
 		procedure("(clSetKernelArg kernel index value-or-size [value]) -> void",
 			"Sets an argument of a kernel to an object, to a number, which takes the parameter's scalar type, or to the bytes of host memory such as a struct. A size may come before the value, as in C.",
 			withKernel+"(clSetKernelArg k 1 7) (clEnqueueTask q k)"+thenResult, setAnyArg),
 		procedure("(clSetKernelArgSVMPointer kernel index block [offset]) -> void", "Sets an argument of a kernel to a pointer into shared virtual memory, or to #f for NULL.",
 			"(clSetKernelArgSVMPointer "+sampleKernel+" 0 (clSVMAlloc (current-context) '() 4)) => #<void>",
 			func(c *call) value {
-				return done(kernels.at(c, 0).SetArgSVM(c.size(1), blocks.orNull(c, 2), c.size(3)))
+				return done(c.kernel(0).SetArgSVM(c.size(1), blocks.orNull(c, 2), c.size(3)))
 			}),
 		procedure("(clSetKernelExecInfo kernel key:cl_kernel_exec_info value) -> void",
 			"Names the blocks of shared virtual memory that a kernel reaches through pointers, or says with a boolean whether it uses ordinary host memory.",
@@ -161,13 +161,13 @@ func kernelBuiltins(all []builtin) []builtin {
 		procedure("(clCreateKernel program name) -> kernel", "Makes the kernel of a name in a program that is built.", sampleKernel+" => #<cl-kernel put>",
 			func(c *call) value { return made(programs.at(c, 0).NewKernel(c.text(1))) }),
 		procedure("(clCloneKernel kernel) -> kernel", "Makes a kernel with the same arguments.", "(clCloneKernel "+sampleKernel+") => #<cl-kernel put>",
-			func(c *call) value { return made(kernels.at(c, 0).Clone()) }),
+			func(c *call) value { return made(c.kernel(0).Clone()) }),
 		procedure("(clEnqueueNDRangeKernel queue kernel dimensions global [local] [waits] [#:offset offset]) -> event",
 			"Launches a kernel. global, local and offset have a size for each dimension. An empty local leaves the choice to the driver.", runExample, launch),
 		procedure("(clEnqueueTask queue kernel [waits]) -> event", "Launches one work-item of a kernel.",
 			withKernel+"(clSetKernelArg k 1 7) (clEnqueueTask q k)"+thenResult,
 			func(c *call) value {
 				one := []int{1}
-				return made(c.queue(0).EnqueueKernel(c.in.Context(), kernels.at(c, 1), opencl.Range{Global: one, Local: one}, c.waits(2)...))
+				return made(c.queue(0).EnqueueKernel(c.in.Context(), c.kernel(1), opencl.Range{Global: one, Local: one}, c.waits(2)...))
 			}))
 }

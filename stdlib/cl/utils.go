@@ -55,7 +55,7 @@ func utilsBuiltins() []builtin {
 		procedure("(optimum-threads kernel device desired) -> integer", "Gives desired, or the kernel's largest work-group on the device if that is less.",
 			"(optimum-threads "+sampleKernel+" (current-device) 1) => 1",
 			func(c *call) value {
-				limit := must(kernels.at(c, 0).WorkGroupInfo(devices.orNull(c, 1), opencl.KERNEL_WORK_GROUP_SIZE))
+				limit := must(c.kernel(0).WorkGroupInfo(devices.orNull(c, 1), opencl.KERNEL_WORK_GROUP_SIZE))
 				return interp.Int(min(c.size(2), limit.Int()))
 			}))
 }

@@ -20,6 +20,9 @@ type Bridge struct {
 	adopted map[opencl.Object]opencl.Object
 	// raised is the error of the callback that is running.
 	raised error
+	// A loop releases at one place, whose line need be counted only once.
+	lastSite     interp.Position
+	lastPosition opencl.Position
 
 	sources map[weak.Pointer[opencl.Program]][]sourcePart
 	pruneAt int
@@ -91,7 +94,12 @@ func (b *Bridge) Own(object opencl.Object) (opencl.Object, error) {
 }
 
 // Site is the place in the script of the call that is running, as for ReleaseAt.
-func (b *Bridge) Site() opencl.Position { return position(b.in.Site()) }
+func (b *Bridge) Site() opencl.Position {
+	if site := b.in.Site(); site != b.lastSite {
+		b.lastSite, b.lastPosition = site, position(site)
+	}
+	return b.lastPosition
+}
 
 func position(at interp.Position) opencl.Position {
 	if !at.IsValid() {
