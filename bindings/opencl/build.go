@@ -2,6 +2,7 @@ package opencl
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -18,6 +19,7 @@ type recipe struct {
 	inputs  []*Program // headers, or what is linked
 	names   []string   // of the headers
 	links   []string   // as in commandLine
+	bare    bool       // without argument info
 }
 
 func (c *call) newRecipe(options BuildOptions, inputs []*Program, names []string) *recipe {
@@ -44,7 +46,7 @@ func (r *recipe) args(c *call, on driver.Handle) ([]driver.Arg, commandLine) {
 	line := r.options.commandLine()
 	r.links = line.links
 	// Without argument info, a number given for a buffer would reach the driver. PoCL takes the option at a link too.
-	if c.platform.version >= 12 && (r.fn != driver.LinkProgram || c.platform.isPoCL()) {
+	if c.platform.version >= 12 && !r.bare && (r.fn != driver.LinkProgram || c.platform.isPoCL()) {
 		line.text += " -cl-kernel-arg-info"
 	}
 	count, devices := c.deviceList(r.options.Devices)
@@ -180,11 +182,24 @@ func (p *Program) build(ctx context.Context, fn driver.Func, options BuildOption
 	running := make(chan struct{})
 	defer close(running)
 	p.built, p.tried, p.building, p.typeSizes, p.twin = nil, r, running, nil, nil
-	if _, p.building = c.run(ctx, r, p.id, p.origin.File); c.err == nil {
+	_, p.building = c.run(ctx, r, p.id, p.origin.File)
+	if c.explainBuild(p); chokedOnArgInfo(c.err) {
+		c.err, r.bare, p.building = nil, true, running
+		_, p.building = c.run(ctx, r, p.id, p.origin.File)
+		c.explainBuild(p)
+	}
+	if c.err == nil {
 		p.built = r
 	}
-	c.explainBuild(p)
 	return c.err
+}
+
+// chokedOnArgInfo reports whether NVIDIA's assembler refused the argument info of a kernel that has no parameters.
+func chokedOnArgInfo(err error) bool {
+	failure, ok := errors.AsType[*BuildError](err)
+	return ok && slices.ContainsFunc(failure.Logs, func(log BuildLog) bool {
+		return strings.Contains(log.Text, "ptxas") && strings.Contains(log.Text, "Parsing error near '}'")
+	})
 }
 
 // prepare makes sure that the driver's program has the prelude that the options need.

@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"bytes"
 	"errors"
 	"sync/atomic"
 	"testing"
@@ -15,6 +16,8 @@ type scripted struct {
 	version Version
 	room    int // buffers that can still be made
 	calls   atomic.Int64
+	// argInfoLog, if set, is the log with which a build that asks for argument info fails.
+	argInfoLog string
 }
 
 func scriptedRig(t *testing.T, version Version, room int) (*rig, *scripted) {
@@ -37,6 +40,12 @@ func (s *scripted) Call(fn driver.Func, args []driver.Arg) (driver.Result, error
 		return driver.Result{}, nil
 	case fn == driver.GetDeviceInfo && InfoKey(args[1].Word).Constant().Since > s.version:
 		return driver.Result{Status: int32(INVALID_VALUE)}, nil
+	case s.argInfoLog != "" && fn == driver.BuildProgram && bytes.Contains(args[3].Data, []byte("-cl-kernel-arg-info")):
+		return driver.Result{Status: int32(BUILD_PROGRAM_FAILURE)}, nil
+	case s.argInfoLog != "" && fn == driver.GetProgramBuildInfo && InfoKey(args[2].Word) == PROGRAM_BUILD_LOG:
+		copy(args[4].Data, s.argInfoLog)
+		driver.Values[int](args[5].Data)[0] = len(s.argInfoLog)
+		return driver.Result{}, nil
 	case fn == driver.CreateBuffer && s.room == 0:
 		return driver.Result{Status: int32(MEM_OBJECT_ALLOCATION_FAILURE)}, nil
 	case fn == driver.CreateBuffer:
@@ -64,6 +73,16 @@ func TestOpenCL11(t *testing.T) {
 	r.fails(errOf(r.q.EnqueueFill(r.ints(1), []byte{0}, 0, 4)), errors.ErrUnsupported, "1.2", "1.1")
 	r.fails(errOf(r.device.Info(DEVICE_SVM_CAPABILITIES)), errors.ErrUnsupported, "CL_DEVICE_SVM_CAPABILITIES needs OpenCL 2.0")
 	r.fails(r.launch(r.kernel("ids"), 1), INVALID_KERNEL_ARGS, "argument 0 of ids is not set")
+}
+
+func TestBuildWithoutArgumentInfo(t *testing.T) {
+	r, s := scriptedRig(t, 30, 0)
+	p := get(r.cl.NewProgram("kernel void nothing(void) {}"))
+	s.argInfoLog = "another failure"
+	r.fails(p.Build(t.Context(), BuildOptions{}), BUILD_PROGRAM_FAILURE)
+	s.argInfoLog = "ptxas application ptx input, line 27; fatal   : Parsing error near '}': syntax error" // NVIDIA's
+	r.ok(p.Build(t.Context(), BuildOptions{}))
+	r.equal(get(p.NewKernel("nothing")).NumArgs(), 0)
 }
 
 func TestOutOfMemory(t *testing.T) {
