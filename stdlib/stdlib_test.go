@@ -4,10 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -148,6 +150,35 @@ func TestEndlessWorkCanBeStopped(t *testing.T) {
 		cancel()
 	}
 	expectError(t, start(t, interp.Config{System: true, MaxMemory: 8 << 20}), `(file->bytes "/dev/zero")`, "memory")
+}
+
+// cancelOnWrite stops a script when it prints.
+type cancelOnWrite context.CancelFunc
+
+func (cancel cancelOnWrite) Write(p []byte) (int, error) {
+	cancel()
+	return len(p), nil
+}
+
+func TestStoppingKillsTheProgramsOfAShell(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only /proc tells of them")
+	}
+	r, w, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = r.Close() }()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	in := start(t, interp.Config{System: true, Stdout: cancelOnWrite(cancel), Stderr: w})
+	if _, err := in.Eval(ctx, "test", `(system "sleep 60 & sleep 60 & echo started; wait")`); !errors.Is(err, context.Canceled) {
+		t.Errorf("the script ends with %v", err)
+	}
+	_, _ = w.Close(), r.SetReadDeadline(time.Now().Add(30*time.Second))
+	if _, err := io.ReadAll(r); err != nil {
+		t.Errorf("a program still holds the error stream: %v", err)
+	}
 }
 
 func TestJSONAsPeopleSaveIt(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"sync"
 	"syscall"
@@ -20,7 +21,7 @@ const systemSource = `
   (unless (path-string? program) (raise-argument-error 'system* "path-string?" program))
   (flush-output (current-output-port))
   (flush-output (current-error-port))
-  (%run (current-input-port) (current-output-port) (current-error-port) program arguments))
+  (%system* (current-input-port) (current-output-port) (current-error-port) program arguments))
 (define (system* program . arguments) (eqv? 0 (apply system*/exit-code program arguments)))
 (define (system/exit-code command) (apply system*/exit-code (append %shell (list command))))
 (define (system command) (eqv? 0 (system/exit-code command)))`
@@ -38,12 +39,9 @@ func systemBuiltins() []interp.Builtin {
 			`(system* (find-executable-path "false")) => #f`),
 		lisp("(system*/exit-code program argument ...) -> integer", "Is system*, but gives the exit status.", `(system*/exit-code "/bin/sh" "-c" "exit 2") => 2`),
 		{Sig: "%shell", Make: func(*interp.Interp) interp.Value { return listOf(shell, interp.String) }},
-		{Sig: "(%run in out err program arguments)", Fn: func(in *interp.Interp, args []interp.Value) (interp.Value, error) {
+		{Sig: "(%system* in out err program arguments)", Fn: func(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 			status, err := runProgram(in, args[:3], nameOf(args[3]), args[4])
-			if err != nil {
-				return interp.Void, fmt.Errorf("system*: %w", err)
-			}
-			return interp.Int(status), nil
+			return interp.Int(status), err
 		}},
 	}
 }
@@ -55,6 +53,7 @@ func runProgram(in *interp.Interp, ports []interp.Value, program string, argumen
 	ctx, stop := context.WithCancel(in.Context())
 	defer stop()
 	cmd := exec.CommandContext(ctx, complete(in, program))
+	cmd.Cancel = func() error { return killTree(cmd.Process) }
 	cmd.Dir = in.Resolve(".")
 	items, _ := arguments.Items()
 	for _, item := range items {
@@ -93,6 +92,31 @@ func runProgram(in *interp.Interp, ports []interp.Value, program string, argumen
 		return signalled + int(ending.Signal()), nil
 	}
 	return cmd.ProcessState.ExitCode(), nil
+}
+
+// killTree kills root and, where /proc tells of them, the programs under it. A process group
+// would do this too, but would cut them off from the terminal.
+func killTree(root *os.Process) error {
+	children := map[int][]int{}
+	files, _ := filepath.Glob("/proc/[0-9]*/stat")
+	for _, file := range files {
+		text, _ := os.ReadFile(file) // it may have ended
+		var state string
+		var pid, parent int
+		_, _ = fmt.Sscan(string(text), &pid)
+		if _, err := fmt.Sscan(string(text[bytes.LastIndexByte(text, ')')+1:]), &state, &parent); err == nil {
+			children[parent] = append(children[parent], pid)
+		}
+	}
+	if err := root.Kill(); err != nil {
+		return err
+	}
+	for below := children[root.Pid]; len(below) > 0; below = append(below[1:], children[below[0]]...) {
+		if p, err := os.FindProcess(below[0]); err == nil {
+			_, _ = p.Kill(), p.Release()
+		}
+	}
+	return nil
 }
 
 // stopped is the error that ends a cancelled script, or nil.

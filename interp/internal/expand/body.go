@@ -56,6 +56,10 @@ func (x *expander) scan(b *body, forms []*syntax.Node) {
 		case "define-syntax-rule":
 			id, macro := x.singleRule(form, b.scope)
 			b.bindSyntax(form, id, macro)
+		case "local-require":
+			for _, spec := range x.operands(form, b.scope, 0, -1) {
+				x.requireLocally(b, form, spec)
+			}
 		case "%define-static":
 			args := x.operands(form, b.scope, 2, 3)
 			s := &static{object: args[1].Datum.Object(), scope: b.scope}
@@ -85,7 +89,7 @@ func (x *expander) uncurry(form *syntax.Node, scope *Scope) (id, init *syntax.No
 	args := x.operands(form, scope, 2, -1)
 	id, inner := args[0], args[1:]
 	if id.Shape != syntax.List && len(inner) > 1 {
-		fail(form, inner[1], "bad syntax (multiple expressions after identifier)")
+		fail(form, inner[1], "bad syntax (multiple expressions after identifier)\n  a procedure is written (define (name parameter ...) body ...)")
 	}
 	for ; id.Shape == syntax.List && len(id.Items) > 0; id = id.Items[0] {
 		// The lambda goes by the name of the form, so that its errors do.

@@ -1,6 +1,7 @@
 package expand
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/clrepl/clrepl/interp/internal/exn"
@@ -260,7 +261,7 @@ func (x *expander) undefinedCell(id *syntax.Node, scope *Scope) *vm.Cell {
 		if reason := unsupported(name); reason != "" {
 			fail(id, id, "%s", reason)
 		}
-		fail(id, id, "unbound identifier%s", x.hint(name, scope))
+		fail(id, id, "unbound identifier%s", cmp.Or(x.module.withheld(id.Datum), x.hint(name, scope)))
 	}
 	cell := home.top.undefined[id.Datum]
 	if cell == nil {
@@ -281,8 +282,27 @@ func (w *World) hint(name string, scope *Scope) string {
 			return fmt.Sprintf("\n  add (require %s)", l.Name)
 		}
 	}
+	if advice := foreignWords[name]; advice != "" {
+		return "\n  " + advice
+	}
+	text := ""
+	if isAbsent(name) {
+		text = "\n  Racket has this name, but clrepl lacks it"
+	}
 	if near := exn.Nearest(name, scope.visibleNames); near != "" {
-		return fmt.Sprintf("\n  did you mean %s?", near)
+		text += fmt.Sprintf("\n  did you mean %s?", near)
+	}
+	return text
+}
+
+// withheld is a line that names a required file which defines symbol and does not provide it, or "".
+func (m *Module) withheld(symbol value.Value) string {
+	for ; m != nil; m = m.parent {
+		for _, required := range m.requires {
+			if required.scope.own(syntax.Name{Symbol: symbol}) != nil && required.exports[symbol.Name()] == nil {
+				return fmt.Sprintf("\n  %s defines it; add (provide %s) there", required.name, symbol.Name())
+			}
+		}
 	}
 	return ""
 }

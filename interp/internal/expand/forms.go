@@ -21,6 +21,7 @@ var Libraries = []*library.Library{
 		"racket/base racket/bool racket/bytes racket/cmdline racket/contract racket/dict racket/file racket/format racket/function " +
 			"racket/list racket/local racket/match racket/math racket/path racket/port racket/pretty racket/promise " +
 			"racket/sequence racket/set racket/stream racket/string racket/system racket/vector")},
+	{Name: "racket/contract/base", Doc: "Another name for racket/contract.", Includes: []string{"racket/contract"}},
 	{Name: "scheme", Doc: "The older name of racket.", Includes: []string{"racket"}},
 	{Name: "scheme/base", Doc: "The older name of racket/base.", Includes: []string{"racket/base"}},
 }
@@ -90,6 +91,7 @@ func baseForms() []form {
 
 		{"(require spec ...)", `Imports names. A spec is a library, a "file" relative to this one, (submod ...), or only-in, except-in, prefix-in, rename-in or combine-in around another.`,
 			"(require (prefix-in l: racket/list)) (l:first '(1 2)) => 1", misplacedDeclaration},
+		{"(local-require spec ...)", "Like require, among the definitions of a body.", "(let () (local-require (prefix-in l: racket/list)) (l:first '(1 2))) => 1", misplacedDefinition},
 		{"(provide spec ...)", "Exports names. A spec is a name, or all-defined-out, all-from-out, rename-out, except-out, prefix-out, combine-out, struct-out or contract-out.",
 			"(module m racket/base (provide x) (define x 1)) (require 'm) x => 1", misplacedDeclaration},
 		{"(module id language form ...)", "Declares a submodule, which the forms after it can require.",

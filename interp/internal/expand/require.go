@@ -54,6 +54,15 @@ func (x *expander) require(form, spec *syntax.Node) {
 	}
 }
 
+// requireLocally binds what spec imports among the definitions of b.
+func (x *expander) requireLocally(b *body, form, spec *syntax.Node) {
+	for _, set := range x.importSets(form, spec) {
+		for name, imported := range x.list(set) {
+			b.scope.bind(form.Items[0].Derive(name).Name(), imported)
+		}
+	}
+}
+
 func (s *Scope) importName(symbol value.Value, b *binding) {
 	put(&s.top.imports, symbol, b)
 	if name := (syntax.Name{Symbol: symbol}); s.top.open && s.own(name) != nil {

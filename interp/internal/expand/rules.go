@@ -2,10 +2,13 @@ package expand
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/clrepl/clrepl/interp/internal/source"
 	"github.com/clrepl/clrepl/interp/internal/syntax"
 	"github.com/clrepl/clrepl/interp/internal/table"
+	"github.com/clrepl/clrepl/interp/internal/value"
+	"github.com/clrepl/clrepl/interp/internal/vm"
 )
 
 const onlyRules = "clrepl has only syntax-rules and define-syntax-rule, not macros that run code (syntax-case, syntax-parse)"
@@ -45,6 +48,7 @@ const (
 	literal // in a template, an identifier that the macro introduces
 	patternVariable
 	sequence
+	container // in a template, an atom with Content, which is its one item
 )
 
 // A variable of a pattern stands under depth ellipses.
@@ -171,6 +175,9 @@ func (p *ruleParser) template(n *syntax.Node, depth int, escaped bool) *part {
 			}
 			return parsed
 		})
+	case n.Content != nil:
+		content := p.template(n.Content, depth, escaped)
+		return &part{role: container, node: n, items: []*part{content}, variables: content.variables}
 	case !n.IsIdentifier():
 		return &part{role: datum, node: n}
 	case !escaped && p.isEllipsis(n):
@@ -201,10 +208,15 @@ func (r *rules) apply(x *expander, form *syntax.Node, scope *Scope) *syntax.Node
 		}
 	}
 	if b := x.resolve(form.Items[0], scope); b.decl == nil && len(r.clauses) == 1 {
-		fail(form, form, "use does not match pattern")
+		fail(form, form, "use does not match pattern\n  usage: %s", r.clauses[0].usage(form.Items[0]))
 	}
 	x.badSyntax(form, scope)
 	return nil
+}
+
+// usage is the pattern as a use of the macro name.
+func (r rule) usage(name *syntax.Node) string {
+	return strings.TrimPrefix(vm.Describe(value.Cons(name.Datum, r.pattern.node.Value())), "'")
 }
 
 func (u *use) match(p *part, n *syntax.Node, matches []match) bool {
@@ -295,6 +307,12 @@ func (u *use) instantiate(p *part, e *environment, depth int) *syntax.Node {
 		return u.rename(p.node, u.position(p.node))
 	case datum:
 		return syntax.NewAtom(p.node.Datum, u.position(p.node))
+	case container:
+		content := u.instantiate(p.items[0], e, depth)
+		if u.x.measure(u.form, content); !content.IsList() || p.node.Datum.Is(value.KindBox) && len(content.Items) != 1 {
+			fail(u.form, p.node, "bad syntax in template")
+		}
+		return p.node.WithContent(content, u.position(p.node))
 	}
 	var built []*syntax.Node
 	for _, item := range p.items {

@@ -1,6 +1,7 @@
 package expand
 
 import (
+	_ "embed"
 	"slices"
 	"strings"
 )
@@ -14,20 +15,26 @@ var leftOut = []struct{ reason, names string }{
 	{"clrepl has no threads, places or futures; a command queue runs beside the script by itself",
 		"racket/place racket/future racket/async-channel thread thread-wait thread-send thread-receive kill-thread sync sync/timeout make-channel channel-put channel-get make-semaphore semaphore-wait semaphore-post future touch place make-thread-cell make-custodian"},
 	{onlyRules,
-		"syntax/parse syntax/parse/define racket/syntax racket/stxparam syntax-case syntax-parse syntax quasisyntax with-syntax datum->syntax syntax->datum syntax-e define-for-syntax begin-for-syntax define-syntaxes define-syntax-parameter define-syntax-parse-rule define-simple-macro define-match-expander"},
+		"syntax/parse syntax/parse/define racket/syntax racket/stxparam racket/splicing raise-syntax-error syntax-case syntax-parse syntax quasisyntax with-syntax datum->syntax syntax->datum syntax-e define-for-syntax begin-for-syntax define-syntaxes define-syntax-parameter define-syntax-parse-rule define-simple-macro define-match-expander"},
 	{"clrepl's continuations can only escape; use let/ec",
 		"racket/control racket/generator call-with-composable-continuation call-with-continuation-prompt abort-current-continuation with-continuation-mark shift reset generator yield in-generator"},
 	{"clrepl runs handlers only after leaving the failed expression; use with-handlers",
 		"call-with-exception-handler uncaught-exception-handler"},
-	{"clrepl's contracts are the flat ones, -> and ->*; check anything else in the procedure itself",
-		"->i ->d case-> parametric->/c recursive-contract struct/c struct/dc struct/contract define-struct/contract with-contract sequence/c stream/c promise/c parameter/c"},
-	{"clrepl's structs cannot extend equality, sequences or tables; use #:transparent, or a stream",
-		"racket/generic define-generics gen:equal+hash prop:equal+hash prop:sequence gen:stream gen:set gen:dict make-do-sequence make-struct-type make-struct-type-property"},
+	{"clrepl's contracts are the flat ones, ->, ->* and case->; check anything else in the procedure itself",
+		"->i ->d parametric->/c recursive-contract struct/dc struct/contract define-struct/contract with-contract sequence/c stream/c promise/c parameter/c"},
+	{"clrepl's structs cannot be sequences or tables, or have generic methods; use a stream, or a field that holds a procedure",
+		"racket/generic define-generics prop:sequence gen:stream gen:set gen:dict make-do-sequence make-struct-type make-struct-type-property"},
 	{"clrepl's hash tables have no positions; use in-hash or sequence-generate", "hash-iterate-first hash-iterate-next hash-iterate-key hash-iterate-value"},
 	{"clrepl waits for each program that it starts; use system* or system",
 		"subprocess subprocess-wait subprocess-status subprocess-kill process process* process/ports process*/ports"},
-	{"clrepl's ports are on files and strings, and count no lines",
-		"make-pipe make-input-port make-output-port input-port-append make-limited-input-port combine-output reencode-input-port open-input-output-file port-count-lines! port-next-location"},
+	{"clrepl's ports are on files and strings",
+		"make-pipe make-input-port make-output-port input-port-append make-limited-input-port combine-output reencode-input-port open-input-output-file"},
+	{"clrepl always prints and reads as Racket does by default",
+		"print-as-expression print-boolean-long-form print-box print-graph print-hash-table print-mpair-curly-braces print-pair-curly-braces print-reader-abbreviations print-struct print-vector-length " +
+			"error-print-width current-print read-case-sensitive read-decimal-as-inexact read-accept-reader read-accept-lang current-readtable"},
+	{"clrepl lacks this library of Racket's",
+		"racket/trace racket/serialize racket/include racket/require racket/provide racket/undefined racket/logging racket/os racket/shared racket/performance-hint racket/sandbox " +
+			"data/gvector math math/base math/array math/matrix math/number-theory math/statistics srfi/1 srfi/13 srfi/26 xml plot db"},
 	{"clrepl has no complex numbers", "make-rectangular make-polar"},
 	{"clrepl cannot call C libraries from Lisp; it has their memory (malloc, ptr-ref) and OpenCL",
 		"ffi/unsafe/define ffi-lib get-ffi-obj _fun define-ffi-definer"},
@@ -42,4 +49,26 @@ func unsupported(name string) string {
 		}
 	}
 	return ""
+}
+
+// absentNames are the other names that racket 8.7 exports and clrepl does not.
+//
+//go:embed absent.txt
+var absentNames string
+
+func isAbsent(name string) bool { return slices.Contains(strings.Fields(absentNames), name) }
+
+// foreignWords says what to write for a word from another language.
+var foreignWords = map[string]string{
+	"return":   "a procedure returns the value of its last expression; to leave early, use let/ec",
+	"while":    "write a loop with for, do or a named let",
+	"break":    "to leave a for loop, use #:break",
+	"continue": "to skip a turn of a for loop, use #:when or #:unless",
+	"defun":    "write (define (name parameter ...) body ...)",
+	"setq":     "use set!",
+	"progn":    "use begin",
+	"nil":      "the empty list is '(), and false is #f",
+	"!=":       "write (not (= a b))",
+	"&&":       "use and",
+	"%":        "use modulo or remainder",
 }

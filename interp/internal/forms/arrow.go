@@ -19,6 +19,13 @@ func contractDecls() []library.Decl {
 			Macro:   expandDefineContract,
 		},
 		{
+			Sig: "(provide/contract [name contract] ...)", Doc: "The older way to write (provide (contract-out [name contract] ...)).",
+			Example: "(module m racket (provide/contract [n integer?]) (define n 1)) (require 'm) n => 1",
+			Macro: func(x expansion, form *node) (*node, error) {
+				return x.Build("(provide (contract-out $0))", form.Items[1:]), nil
+			},
+		},
+		{
 			Sig: "(-> argument ... range)",
 			Doc: "The contract of a procedure. An argument is a contract, after a keyword if it has one; the last may be followed by ... to repeat. " +
 				"The range is a contract, (values contract ...) or any.",
@@ -35,7 +42,7 @@ func contractDecls() []library.Decl {
 		{Sig: "(%arrow operator required optional rest range)", Fn: makeArrow},
 		{Sig: "(%contract-export name v contract)", Fn: attach},
 		{Sig: "(%contract-define name v contract kind)", Fn: attach},
-	}, combinatorDecls(), flatContractDecls(), blameException.decls())
+	}, caseDecls(), recursiveDecls(), combinatorDecls(), flatContractDecls(), blameException.decls())
 }
 
 func expandDefineContract(x expansion, form *node) (*node, error) {
@@ -209,7 +216,7 @@ func (a *arrow) parse(operator string, required, optional, rest, results value.V
 			resultWord = a.results[0].name
 		}
 	}
-	c := &contract{name: parenthesized(slices.Concat([]string{operator}, words, []string{resultWord})...), higherOrder: true, apply: a.apply}
+	c := &contract{name: parenthesized(slices.Concat([]string{operator}, words, []string{resultWord})...), higherOrder: true, apply: a.apply, arrow: a}
 	return c, c.include(slices.Concat(a.positional, a.keywords, rests, a.results))
 }
 

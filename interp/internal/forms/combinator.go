@@ -1,6 +1,7 @@
 package forms
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -19,31 +20,39 @@ type combination struct {
 
 // combinator declares a procedure from contracts to a contract. One that is flatOnly would have to
 // wrap a mutable value in order to wrap the procedures in it.
-func combinator(sig, doc, example string, flatOnly bool, apply func(combination, *vm.Machine, value.Value, *blame) (value.Value, error)) library.Decl {
+func combinator(sig, doc, example string, flatOnly bool, apply combining) library.Decl {
 	d := library.Decl{Sig: sig + " -> contract", Doc: doc, Example: example}
-	name := d.Name()
+	head := []string{d.Name()}
 	d.Fn = func(m *vm.Machine, args []value.Value) (value.Value, error) {
-		parts, err := asContracts(args)
-		if err != nil {
-			return value.Void, err
-		}
-		c := combination{&contract{}, parts}
-		if err := c.include(parts); err != nil {
-			return value.Void, err
-		}
-		if flatOnly && c.higherOrder {
-			return value.Void, exn.New(exn.Unsupported, "only flat contracts are supported here\n  given: %s", strings.Join(namesOf(parts), " "))
-		}
-		c.name = parenthesized(append([]string{name}, namesOf(parts)...)...)
-		c.apply = func(m *vm.Machine, v value.Value, b *blame) (value.Value, error) {
-			if err := m.Spend(1); err != nil {
-				return v, err
-			}
-			return apply(c, m, v, b)
-		}
-		return c.value(), m.Reserve(len(c.name), 1)
+		return combine(m, head, args, flatOnly, apply)
 	}
 	return d
+}
+
+// A combining is the projection of a combination.
+type combining func(combination, *vm.Machine, value.Value, *blame) (value.Value, error)
+
+// combine makes the contract whose name is head and then args.
+func combine(m *vm.Machine, head []string, args []value.Value, flatOnly bool, apply combining) (value.Value, error) {
+	parts, err := asContracts(args)
+	if err != nil {
+		return value.Void, err
+	}
+	c := combination{&contract{}, parts}
+	if err := c.include(parts); err != nil {
+		return value.Void, err
+	}
+	if flatOnly && c.higherOrder {
+		return value.Void, exn.New(exn.Unsupported, "only flat contracts are supported here\n  given: %s", strings.Join(namesOf(parts), " "))
+	}
+	c.name = parenthesized(slices.Concat(head, namesOf(parts))...)
+	c.apply = func(m *vm.Machine, v value.Value, b *blame) (value.Value, error) {
+		if err := m.Spend(1); err != nil {
+			return v, err
+		}
+		return apply(c, m, v, b)
+	}
+	return c.value(), m.Reserve(len(c.name), 1)
 }
 
 func combinatorDecls() []library.Decl {
@@ -265,6 +274,12 @@ func flatContractDecls() []library.Decl {
 		{
 			Sig: "(flat-named-contract name contract) -> contract", Doc: "Gives a flat contract the name that errors show.",
 			Example: "(flat-named-contract 'small (</c 10)) => #<flat-contract: small>", Fn: nameContract,
+		},
+		{
+			Sig: "(flat-contract predicate:procedure) -> contract", Doc: "The contract of a predicate, which can also stand for it as it is.",
+			Example: "(flat-contract even?) => #<flat-contract: even?>", Fn: func(m *vm.Machine, args []value.Value) (value.Value, error) {
+				return nameContract(m, []value.Value{value.Symbol(cmp.Or(vm.NameOf(args[0]), "???")), args[0]})
+			},
 		},
 		{
 			Sig: "(contract? v) -> boolean", Doc: "Tells whether v can serve as a contract: one made by a combinator, a predicate or a literal.",

@@ -8,6 +8,7 @@ import (
 
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/number"
+	"github.com/clrepl/clrepl/interp/internal/regex"
 	"github.com/clrepl/clrepl/interp/internal/source"
 	"github.com/clrepl/clrepl/interp/internal/syntax"
 	"github.com/clrepl/clrepl/interp/internal/table"
@@ -22,6 +23,7 @@ type contract struct {
 	higherOrder bool
 	depth       int
 	apply       projection
+	arrow       *arrow // if that is what it is
 }
 
 // A projection gives v or its wrapper. With a nil blame it only tests v, and fails with errRejected.
@@ -85,6 +87,10 @@ func asContract(v value.Value) *contract {
 		}
 	}
 	switch kind := v.Kind(); {
+	case value.Holds[*regex.Regexp](v):
+		return flat(vm.Describe(v), vm.Describe(v), func(m *vm.Machine, other value.Value) (bool, error) {
+			return matchesText(m, v.Object().(*regex.Regexp), other)
+		})
 	case v.IsNumber():
 		return simple(vm.Describe(v), func(other value.Value) bool { return other.IsNumber() && compares(other, v, 0, 0) })
 	case kind == value.KindSymbol, kind == value.KindKeyword, kind == value.KindBool, kind == value.KindChar,
@@ -98,6 +104,20 @@ func asContract(v value.Value) *contract {
 		})
 	}
 	return nil
+}
+
+func matchesText(m *vm.Machine, re *regex.Regexp, v value.Value) (bool, error) {
+	var text string
+	switch v.Kind() {
+	case value.KindString:
+		text = v.Text()
+	case value.KindBytes:
+		text = string(v.Bytes().Data)
+	default:
+		return false, nil
+	}
+	match, err := re.Matcher(text, m).Find(0)
+	return match != nil, err
 }
 
 func asContracts(values []value.Value) ([]*contract, error) {

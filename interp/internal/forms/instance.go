@@ -42,7 +42,7 @@ func pure(f func(args []value.Value) value.Value) vm.Func {
 
 func instanceDecls() []library.Decl {
 	return []library.Decl{
-		{Sig: "(%struct-type name fields [#:parent p] [#:transparent t] [#:guard g] [#:procedure f] [#:write w])", Fn: makeStructType},
+		{Sig: "(%struct-type name fields [#:parent p] [#:transparent t] [#:guard g] [#:procedure f] [#:write w] [#:prefab p] [#:equality e])", Fn: makeStructType},
 		{Sig: "(%struct-constructor type name)", Fn: pure(func(args []value.Value) value.Value {
 			t := typeOf(args[0])
 			native := vm.NewNative(args[1].Name(), len(t.Fields), len(t.Fields), constructor(t))
@@ -71,6 +71,21 @@ func instanceDecls() []library.Decl {
 			Sig: "(struct? v) -> boolean", Doc: "Tells whether v is an instance of a struct of which some part is transparent.",
 			Example: "(let () (struct point (x y) #:transparent) (struct? (point 1 2))) => #t",
 			Fn:      pure(func(args []value.Value) value.Value { return value.Bool(isVisibleStruct(args[0])) }),
+		},
+		{
+			Sig: "(make-prefab-struct key:symbol field ...) -> struct", Doc: "Makes an instance of the #:prefab struct named key.",
+			Example: "(make-prefab-struct 'point 1 2) => '#s(point 1 2)",
+			Fn:      pure(func(args []value.Value) value.Value { return value.NewPrefab(args[0].Name(), args[1:]) }),
+		},
+		{
+			Sig: "(prefab-struct-key v) -> symbol or #f", Doc: "The name of the struct of v, if that is #:prefab.",
+			Example: "(prefab-struct-key #s(point 1 2)) => 'point",
+			Fn: pure(func(args []value.Value) value.Value {
+				if args[0].Is(value.KindStruct) && args[0].Struct().Type.Prefab {
+					return value.Symbol(args[0].Struct().Type.Name)
+				}
+				return value.False
+			}),
 		},
 		{
 			Sig: "(struct-type? v) -> boolean", Doc: "Tells whether v is a struct type, such as struct defines as struct:name.",
@@ -105,14 +120,21 @@ func field(_ *vm.Machine, args []value.Value) (value.Value, error) {
 	return value.Void, exn.Plain(exn.Contract, "%s: the struct was redefined with fewer fields than this code expects", args[0].Struct().Type.Name)
 }
 
-func makeStructType(_ *vm.Machine, args []value.Value) (value.Value, error) {
-	parent, transparent, guard, procedure, write := args[2], args[3], args[4], args[5], args[6]
+func makeStructType(m *vm.Machine, args []value.Value) (value.Value, error) {
+	parent, transparent, guard, procedure, write, prefab, equality := args[2], args[3], args[4], args[5], args[6], args[7], args[8]
 	t := &value.StructType{}
 	if parent != value.Absent {
 		*t = *typeOf(parent)
 		t.Parent, t.Fields = typeOf(parent), slices.Clone(t.Fields)
 	}
-	t.Name, t.Transparent = args[0].Name(), transparent == value.True
+	t.Name, t.Prefab = args[0].Name(), prefab == value.True
+	t.Transparent = t.Prefab || transparent == value.True
+	if equality != value.Absent {
+		t.Equality = &value.Equality{
+			Equal: func(a, b value.Value) bool { return m.ApplyAside(equality.Pair().Car, a, b).Truthy() },
+			Hash:  func(v value.Value) uint32 { return uint32(m.ApplyAside(equality.Pair().Cdr, v).Int64()) },
+		}
+	}
 	for name := range args[1].Elements {
 		t.Fields = append(t.Fields, name.Name())
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/syntax"
 	"github.com/clrepl/clrepl/interp/internal/value"
 )
@@ -109,7 +110,7 @@ func (r *patternParser) parse(n *node) *pattern {
 	case n.Shape == syntax.Vector:
 		return r.vector(n.Items, r.parse)
 	case n.Shape == syntax.Atom:
-		return r.literal(n)
+		return r.atom(n, r.parse)
 	case !n.IsList() || len(n.Items) == 0 || !n.Items[0].IsIdentifier():
 		return r.fail(n, "syntax error in pattern")
 	}
@@ -119,7 +120,31 @@ func (r *patternParser) parse(n *node) *pattern {
 	if info, typeExpr := findStruct(r.x, n.Items[0]); info != nil {
 		return r.instance(n.Items[0], info, typeExpr, n.Items[1:])
 	}
-	return r.fail(n, "syntax error in pattern")
+	name := n.Items[0].Datum.Name()
+	if slices.Contains(compounds, name) {
+		return r.fail(n, "syntax error in pattern: the wrong number of parts for %s", name)
+	} else if near := exn.Nearest(name, slices.Values(compounds)); near != "" {
+		return r.fail(n, "syntax error in pattern: %s is no pattern and no struct\n  did you mean %s?", name, near)
+	}
+	return r.fail(n, "syntax error in pattern: %s is no pattern and no struct\n  to test with a predicate, write (? %[1]s)", name)
+}
+
+var compounds = strings.Fields("quote quasiquote var and or not ? app == cons mcons list list-rest list* list-no-order vector box hash-table regexp pregexp struct struct*")
+
+// atom is a literal, or a box or prefab struct with patterns inside.
+func (r *patternParser) atom(n *node, parse func(*node) *pattern) *pattern {
+	switch {
+	case n.Content != nil && n.Datum.Is(value.KindBox):
+		return r.box(parse(n.Content.Items[0]))
+	case n.Content != nil && n.Datum.Is(value.KindStruct):
+		return all(r.test("(eq? (prefab-struct-key $0) '$1)", value.Symbol(n.Datum.Struct().Type.Name)),
+			r.part(r.list(n.Content.Items, parse, emptyList), "(cdr (vector->list (struct->vector $0)))"))
+	}
+	return r.literal(n)
+}
+
+func (r *patternParser) box(content *pattern) *pattern {
+	return all(r.test("(box? $0)"), r.part(content, "(unbox $0)"))
 }
 
 func (r *patternParser) parseAll(forms []*node) []*pattern {
@@ -167,7 +192,7 @@ func (r *patternParser) compound(name string, args []*node) *pattern {
 	case name == "vector":
 		return r.vector(args, r.parse)
 	case name == "box" && count == 1:
-		return all(r.test("(box? $0)"), r.part(r.parse(args[0]), "(unbox $0)"))
+		return r.box(r.parse(args[0]))
 	case name == "hash-table":
 		return r.hashTable(args)
 	case (name == "regexp" || name == "pregexp") && (count == 1 || count == 2):
@@ -321,7 +346,7 @@ func (r *patternParser) quasi(n *node) *pattern {
 	case mark == "unquote-splicing":
 		return r.fail(n, "invalid context within quasipattern")
 	case n.Shape == syntax.Atom:
-		return r.literal(n)
+		return r.atom(n, r.quasi)
 	case n.Shape == syntax.Vector:
 		return r.vector(n.Items, r.quasi)
 	}

@@ -3,6 +3,7 @@ package forms
 import (
 	"github.com/clrepl/clrepl/interp/internal/library"
 	"github.com/clrepl/clrepl/interp/internal/syntax"
+	"github.com/clrepl/clrepl/interp/internal/table"
 	"github.com/clrepl/clrepl/interp/internal/value"
 	"github.com/clrepl/clrepl/interp/internal/vm"
 )
@@ -15,7 +16,7 @@ func quasiquoteDecls() []library.Decl {
 			Example: "`(1 ,(+ 1 1) ,@(list 3 4)) => '(1 2 3 4)",
 			Macro:   expandQuasiquote,
 		},
-		keywordOf("quasiquote", "unquote", "Inside quasiquote, ,expr stands for the value of expr.", "`(1 . ,(+ 1 1)) => '(1 . 2)"),
+		keywordOf("quasiquote (a comma means unquote: separate things with spaces)", "unquote", "Inside quasiquote, ,expr stands for the value of expr.", "`(1 . ,(+ 1 1)) => '(1 . 2)"),
 		keywordOf("quasiquote", "unquote-splicing", "Inside quasiquote, ,@expr stands for the elements of the list that expr gives.", "`#(1 ,@(list 2 3)) => '#(1 2 3)"),
 		{Sig: "(%check-splice items)", Fn: func(_ *vm.Machine, args []value.Value) (value.Value, error) {
 			if !args[0].IsList() {
@@ -73,6 +74,9 @@ func quasi(x expansion, n *node, depth int) (code *node, constant bool, err erro
 	case n.Shape == syntax.Vector:
 		code, constant, err = quasiList(x, n.Items, nil, depth)
 		code, err = wrap(x, "(list->vector $0)")(code, err)
+	case n.Content != nil:
+		code, constant, err = quasiList(x, n.Content.Items, nil, depth)
+		code, err = refilled(x, n.Datum)(code, err)
 	default:
 		constant = true
 	}
@@ -80,6 +84,17 @@ func quasi(x expansion, n *node, depth int) (code *node, constant bool, err erro
 		code = x.Build("'$0", n)
 	}
 	return code, constant, err
+}
+
+// refilled wraps the code for a list in code that puts it into a container like this one.
+func refilled(x expansion, container value.Value) func(*node, error) (*node, error) {
+	switch container.Kind() {
+	case value.KindBox:
+		return wrap(x, "(apply box $0)")
+	case value.KindStruct:
+		return wrap(x, "(apply make-prefab-struct '$1 $0)", value.Symbol(container.Struct().Type.Name))
+	}
+	return wrap(x, "($1 $0)", builtin(x, "make-immutable-hash"+container.Object().(*table.Table).Comparison().Suffix()))
 }
 
 func quasiList(x expansion, items []*node, tail *node, depth int) (code *node, constant bool, err error) {

@@ -83,7 +83,7 @@ func structDecls() []library.Decl {
 			Sig: "(struct name [parent] (field ...) option ...)",
 			Doc: "Defines the constructor name, the predicate name? and an accessor name-field for each field. " +
 				"A field written [field #:mutable] also gets set-name-field!. The options are #:transparent, #:mutable, #:guard, " +
-				"#:constructor-name, #:extra-constructor-name, #:property and #:methods.",
+				"#:prefab, #:constructor-name, #:extra-constructor-name, #:property and #:methods.",
 			Example: "(let () (struct point (x y) #:transparent) (point-y (point 1 2))) => 2",
 			Macro:   expandStruct,
 		},
@@ -102,6 +102,10 @@ func structDecls() []library.Decl {
 		keywordOf("struct", "prop:procedure", "After #:property, makes instances callable: it takes a procedure that gets the instance first, or the index of a field that holds a procedure.", example),
 		keywordOf("struct", "struct-field-index", "After #:property prop:procedure, (struct-field-index field) is the index of that field.",
 			"(let () (struct op (run) #:property prop:procedure (struct-field-index run)) ((op +) 1 2)) => 3"),
+		keywordOf("struct", "gen:equal+hash", "After #:methods, is followed by a list that defines (equal-proc a b equal?) and (hash-proc v hash), for equal? and hash tables.",
+			"(let () (struct id (n) #:methods gen:equal+hash [(define (equal-proc a b same?) (= (id-n a) (id-n b))) (define (hash-proc v hash) 1)]) (equal? (id 1) (id 1.0))) => #t"),
+		keywordOf("struct", "prop:equal+hash", "After #:property, takes a list of the procedures that gen:equal+hash defines.",
+			"(let () (struct blank (n) #:property prop:equal+hash (list (λ (a b same?) #t) (λ (v hash) 1) (λ (v hash) 1))) (equal? (blank 1) (blank 2))) => #t"),
 		keywordOf("struct", "prop:custom-write", "After #:property, gives the procedure of instance, port and mode that prints instances.",
 			`(let () (struct tag () #:property prop:custom-write `+writer+`) (format "~a" (tag))) => "tag"`),
 		keywordOf("struct", "gen:custom-write", "After #:methods, is followed by a list that defines write-proc, a procedure of instance, port and mode that prints instances.",
@@ -164,6 +168,9 @@ func defineStruct(x expansion, id, parent, fields *node, options []*node, withMa
 		}
 		options = options[used:]
 	}
+	if s.arguments["prefab"] != nil && (len(s.arguments) > 1 || slices.Contains(s.mutable, true)) {
+		return nil, x.Errorf(id, "a #:prefab struct can have no parent, mutable field or other option")
+	}
 	return s.definitions(), nil
 }
 
@@ -198,7 +205,7 @@ func (s *structForm) parseFields(fields *node) error {
 func (s *structForm) parseOption(options []*node) (used int, err error) {
 	x, keyword := s.x, keywordName(options[0])
 	switch keyword {
-	case "transparent", "mutable", "authentic":
+	case "transparent", "mutable", "authentic", "prefab":
 		used = 1
 	case "guard", "constructor-name", "extra-constructor-name", "inspector":
 		used = 2
@@ -222,6 +229,8 @@ func (s *structForm) parseOption(options []*node) (used int, err error) {
 		fallthrough
 	case "transparent":
 		err = s.pass(options[0], "transparent", x.Build("#t"))
+	case "prefab":
+		err = s.pass(options[0], "prefab", x.Build("#t"))
 	case "guard":
 		err = s.pass(options[0], "guard", last)
 	case "constructor-name", "extra-constructor-name":
@@ -231,18 +240,35 @@ func (s *structForm) parseOption(options []*node) (used int, err error) {
 	case "property":
 		err = s.parseProperty(options[1], last)
 	case "methods":
-		if x.Builtin(options[1]) != "gen:custom-write" || !last.IsList() {
-			return 0, x.Errorf(options[1], "the only methods that are supported are gen:custom-write [(define (write-proc v port mode) ...)]")
-		}
-		err = s.pass(options[1], "write", x.Build("(let () $0 $1)", last.Items, options[1].Derive("write-proc")))
+		err = s.parseMethods(options[1], last)
 	}
 	return used, err
+}
+
+func (s *structForm) parseMethods(name, definitions *node) error {
+	if !definitions.IsList() {
+		return s.x.Errorf(definitions, "expected a list of definitions")
+	}
+	switch s.x.Builtin(name) {
+	case "gen:custom-write":
+		return s.pass(name, "write", s.x.Build("(let () $0 $1)", definitions.Items, name.Derive("write-proc")))
+	case "gen:equal+hash":
+		return s.passEquality(name, s.x.Build("(let () $0 (list $1 $2))", definitions.Items, name.Derive("equal-proc"), name.Derive("hash-proc")))
+	}
+	return s.x.Errorf(name, "the only methods that are supported are those of gen:custom-write and gen:equal+hash")
+}
+
+func (s *structForm) passEquality(option, procedures *node) error {
+	return s.pass(option, "equality", s.x.Build(`(let* ([procedures $0] [same? (car procedures)] [hash (cadr procedures)])
+		(cons (lambda (a b) (same? a b equal?)) (lambda (v) (bitwise-and (hash v equal-hash-code) #xFFFFFFFF))))`, procedures))
 }
 
 func (s *structForm) parseProperty(property, expr *node) error {
 	switch s.x.Builtin(property) {
 	case "prop:custom-write":
 		return s.pass(property, "write", expr)
+	case "prop:equal+hash":
+		return s.passEquality(property, expr)
 	case "prop:procedure":
 		if head(s.x, expr) == "struct-field-index" && hasLength(expr, 2) {
 			index, err := s.info.fieldIndex(s.x, expr.Items[1])
@@ -253,7 +279,7 @@ func (s *structForm) parseProperty(property, expr *node) error {
 		}
 		return s.pass(property, "procedure", expr)
 	}
-	return s.x.Errorf(property, "the only properties that are supported are prop:procedure and prop:custom-write")
+	return s.x.Errorf(property, "the only properties that are supported are prop:procedure, prop:custom-write and prop:equal+hash")
 }
 
 func (s *structForm) pass(option *node, keyword string, expr *node) error {

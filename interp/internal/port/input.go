@@ -27,6 +27,8 @@ type Input struct {
 	// has more to give after an end of file.
 	ended error
 
+	Lines *Lines // nil unless lines are counted
+
 	neverBlocks bool
 	inFlight    chan chunk // a Read that outlived the run which started it
 }
@@ -165,6 +167,9 @@ func (in *Input) Peek(m *vm.Machine, n int) ([]byte, error) {
 func (in *Input) Take(n int) []byte {
 	in.next += n
 	in.position += int64(n)
+	if in.Lines != nil {
+		in.Lines.pass(in.buffer[in.next-n : in.next])
+	}
 	return in.buffer[in.next-n : in.next]
 }
 

@@ -216,5 +216,8 @@ func checkFormat(format string, args []value.Value) error {
 			listed += " " + vm.Describe(arg)
 		}
 	}
+	if needed == 0 && strings.Contains(format, "%") {
+		listed += "\n  a value goes where ~a stands; % is only text"
+	}
 	return exn.New(exn.Contract, "format string requires %d arguments, given %d%s", needed, len(args), listed)
 }

@@ -14,6 +14,7 @@ const (
 	vector
 	box
 	hash
+	prefab
 	record
 	composite
 	mutablePair
@@ -31,7 +32,9 @@ func (p *printer) shapeOf(v value.Value) shape {
 	case value.KindBox:
 		return box
 	case value.KindStruct:
-		if !p.isCustom(v) && showsFields(v.Struct().Type) {
+		if v.Struct().Type.Prefab {
+			return prefab
+		} else if !p.isCustom(v) && showsFields(v.Struct().Type) {
 			return record
 		}
 	case value.KindObject:
@@ -71,7 +74,7 @@ func (p *printer) partsOf(v value.Value, s shape) cursor {
 		c.items = v.Vector().Items
 	case box:
 		c.items = []value.Value{v.Box().Content}
-	case record:
+	case record, prefab:
 		c.items = visibleFields(v.Struct())
 	case mutablePair:
 		pair := v.Object().(*value.MutablePair)

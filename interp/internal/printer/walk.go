@@ -93,7 +93,7 @@ func (p *printer) openCall(v value.Value, f frame) {
 		p.write("vector")
 	case box:
 		p.write("box")
-	case record:
+	case record, prefab:
 		p.text = appendSymbol(p.text, v.Struct().Type.Name)
 	case mutablePair:
 		p.write("mcons")
@@ -135,6 +135,9 @@ func (p *printer) openData(v value.Value, f frame) {
 		f.closer = ""
 	case hash:
 		p.write("#" + constructorName(v) + "(")
+	case prefab:
+		p.write("#s(")
+		head = string(appendSymbol(nil, v.Struct().Type.Name))
 	case record:
 		p.write("#(")
 		head = "struct:" + v.Struct().Type.Name

@@ -27,7 +27,7 @@ func (r *Reader) hashForm(start int) (*Node, error) {
 		if err != nil {
 			return nil, err
 		}
-		return r.atom((&value.Box{Content: content.Value(), Immutable: true}).Value(), start), nil
+		return r.holding(new(value.Box).Value(), NewList([]*Node{content}, nil, content.Pos), start), nil
 	case ':':
 		name, _, err := r.word(start, c)
 		if err != nil {
@@ -71,7 +71,11 @@ func (r *Reader) hashWord(start int) (*Node, error) {
 		return nil, r.misplacedLang(start)
 	case "#reader":
 		return nil, r.errorf(start, "`#reader` is not supported\n  possible cause: DrRacket saved this file in a teaching language or with pictures in it")
-	case "#s", "#fl", "#fx", "#ci", "#cs", "#hashalw":
+	case "#s":
+		if opens {
+			return r.prefab(start)
+		}
+	case "#fl", "#fx", "#ci", "#cs", "#hashalw":
 		return nil, r.errorf(start, "`%s` is not supported", word)
 	case "#include", "#define", "#pragma", "#if", "#ifdef", "#ifndef":
 		return nil, r.errorf(start, "bad syntax `%s`\n  possible cause: this is C, which belongs in a string or a kernel file", word)
@@ -138,15 +142,29 @@ func (r *Reader) hashTable(start int, word string) (*Node, error) {
 	for "#hash"+by.Suffix() != word {
 		by++
 	}
-	t := table.NewPersistent(by)
 	for _, entry := range entries.Items {
 		if entry.Shape != List || len(entry.Items) == 0 {
 			return nil, r.errorf(entry.Pos.Offset, "expected `(key . value)` in `%s`", word)
 		}
-		pair := entry.Value().Pair()
-		t.Put(pair.Car, pair.Cdr)
 	}
-	return r.atom(t.Value(), start), nil
+	return r.holding(table.NewPersistent(by).Value(), entries, start), nil
+}
+
+func (r *Reader) prefab(start int) (*Node, error) {
+	n, err := r.list(start, r.next(), false)
+	if err != nil {
+		return nil, err
+	}
+	if len(n.Items) == 0 || !n.Items[0].IsIdentifier() {
+		return nil, r.errorf(start, "expected a name after `#s(`; prefab structs with parents or mutable fields are not supported")
+	}
+	return r.holding(value.NewPrefab(n.Items[0].Datum.Name(), nil), n.Rest(1), start), nil
+}
+
+// holding makes the atom of a container like empty, with this content.
+func (r *Reader) holding(empty value.Value, content *Node, start int) *Node {
+	n := r.atom(empty, start)
+	return n.WithContent(content, n.Pos)
 }
 
 func (r *Reader) regexp(start int, word string) (*Node, error) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/clrepl/clrepl/interp/internal/source"
+	"github.com/clrepl/clrepl/interp/internal/table"
 	"github.com/clrepl/clrepl/interp/internal/value"
 )
 
@@ -15,7 +16,7 @@ const MaxNesting = 10_000
 // A Shape says which fields of a Node hold it.
 type Shape uint8
 
-// The shapes. Boxes and hash tables in source are atoms.
+// The shapes. Boxes, hash tables and prefab structs in source are atoms.
 const (
 	Atom   Shape = iota // Datum
 	List                // Items, and Tail after a dot
@@ -28,7 +29,10 @@ type Node struct {
 	Datum value.Value
 	Items []*Node
 	Tail  *Node // never a List: (a . (b)) is stored as (a b)
-	Pos   source.Pos
+	// Content lists what was written inside a box, hash table or prefab struct, where quasiquote and
+	// templates can put things.
+	Content *Node
+	Pos     source.Pos
 	// Alias is set on an identifier that a macro introduced.
 	Alias *Alias
 }
@@ -109,6 +113,26 @@ func NewList(items []*Node, tail *Node, pos source.Pos) *Node {
 
 // Rest is the list n without its first skip items.
 func (n *Node) Rest(skip int) *Node { return NewList(n.Items[skip:], n.Tail, n.Pos) }
+
+// WithContent is the box, hash table or prefab struct n, holding content instead.
+func (n *Node) WithContent(content *Node, pos source.Pos) *Node {
+	datum, parts := n.Datum, content.Value().Slice()
+	switch datum.Kind() {
+	case value.KindBox:
+		datum = (&value.Box{Content: parts[0], Immutable: true}).Value()
+	case value.KindStruct:
+		datum = value.NewPrefab(datum.Struct().Type.Name, parts)
+	default:
+		t := datum.Object().(*table.Table).Fresh()
+		for _, entry := range parts {
+			if entry.IsPair() {
+				t.Put(entry.Pair().Car, entry.Pair().Cdr)
+			}
+		}
+		datum = t.Value()
+	}
+	return &Node{Datum: datum, Content: content, Pos: pos}
+}
 
 // Value strips positions and aliases, as quote does.
 func (n *Node) Value() value.Value {

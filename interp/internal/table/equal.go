@@ -171,7 +171,9 @@ func equalLeaves(a, b value.Value) (equal, settled bool) {
 	case value.KindFlVector:
 		return slices.EqualFunc(a.FlVector().Items, b.FlVector().Items, sameFloat), true
 	case value.KindStruct:
-		if t := a.Struct().Type; t != b.Struct().Type || !isTransparent(t) {
+		if t := a.Struct().Type; t.Equality != nil {
+			return t.Equality == b.Struct().Type.Equality && t.Equality.Equal(a, b), true
+		} else if !t.Same(b.Struct().Type) || !isTransparent(t) {
 			return false, true
 		}
 		fallthrough

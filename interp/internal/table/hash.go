@@ -106,7 +106,9 @@ func (h *hasher) addContent(sum uint64, v value.Value, depth int) uint64 {
 	case value.KindBox:
 		return h.add(sum, v.Box().Content, depth)
 	case value.KindStruct:
-		if s := v.Struct(); isTransparent(s.Type) {
+		if s := v.Struct(); s.Type.Equality != nil {
+			return mix(sum, uint64(s.Type.Equality.Hash(v)))
+		} else if isTransparent(s.Type) {
 			return h.addAll(mixText(sum, s.Type.Name), s.Fields, depth)
 		}
 	}

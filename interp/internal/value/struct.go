@@ -8,11 +8,31 @@ type StructType struct {
 	Parent      *StructType
 	Fields      []string // the parent's first
 	Transparent bool
+	// Prefab types are one and the same if they agree in name and size. They have no parent.
+	Prefab bool
 
 	// What follows is nil where the type has none. A subtype starts with its parent's.
 	Guard       *Value // #:guard
 	Procedure   *Value // prop:procedure: a procedure that takes the instance first, or a field's index
 	CustomWrite *Value // gen:custom-write's write-proc
+	Equality    *Equality
+}
+
+// An Equality is a struct type's gen:equal+hash. Its functions call Lisp, so only a builtin with a
+// frame may compare or hash what could hold such a struct.
+type Equality struct {
+	Equal func(a, b Value) bool
+	Hash  func(v Value) uint32
+}
+
+// NewPrefab makes an instance of the prefab type with this name and so many fields.
+func NewPrefab(name string, fields []Value) Value {
+	return (&StructType{Name: name, Fields: make([]string, len(fields)), Transparent: true, Prefab: true}).New(fields...)
+}
+
+// Same reports whether t and other are one type.
+func (t *StructType) Same(other *StructType) bool {
+	return t == other || t.Prefab && other.Prefab && t.Name == other.Name && len(t.Fields) == len(other.Fields)
 }
 
 // A Struct is an instance of a StructType.
@@ -33,7 +53,7 @@ func (t *StructType) New(fields ...Value) Value {
 func (t *StructType) Instance(v Value) *Struct {
 	if v.Is(KindStruct) {
 		for ancestor := v.Struct().Type; ancestor != nil; ancestor = ancestor.Parent {
-			if ancestor == t {
+			if t.Same(ancestor) {
 				return v.Struct()
 			}
 		}

@@ -31,6 +31,18 @@ func (m *Machine) ApplyKeywords(f value.Value, args, keywords []value.Value) (va
 	return m.enter(&returnAny[0], f, args, keywords)
 }
 
+// ApplyAside is Apply for code that has no way to fail, such as a table's lookup. After an error
+// it gives #f and calls nothing more, and the running builtin fails with that error when it returns.
+func (m *Machine) ApplyAside(f value.Value, args ...value.Value) value.Value {
+	if m.aside == nil {
+		result, err := m.Apply(f, args...)
+		if m.aside = err; err == nil {
+			return result
+		}
+	}
+	return value.False
+}
+
 // Nest runs f as a call through a builtin. Go code whose depth of recursion a script decides uses it.
 func (m *Machine) Nest(f func() (value.Value, error)) (value.Value, error) {
 	if m.reentries >= MaxReentries {
@@ -194,6 +206,9 @@ func (n *Native) invoke(m *Machine, args []value.Value) (value.Value, error) {
 		}
 	}
 	result, err := n.Fn(m, args)
+	if m.aside != nil {
+		err, m.aside = m.aside, nil
+	}
 	if result.Is(value.KindNative) {
 		m.Adopt(result)
 	}

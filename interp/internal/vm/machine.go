@@ -28,6 +28,7 @@ type Machine struct {
 	frame, top int
 	reentries  int
 	pending    pendingCall
+	aside      error  // see ApplyAside
 	deepest    int64  // the N of a link at MaxDepth
 	meter      *meter // nil without MaxMemory
 	guard      guard

@@ -167,3 +167,22 @@ func structProcedure(v value.Value) (target value.Value, takesSelf bool) {
 		return *p, true
 	}
 }
+
+// Procedure calls the first clause that takes so many arguments.
+func (clauses Cases) Procedure() value.Value {
+	name := ""
+	if len(clauses) > 0 {
+		name = NameOf(clauses[0])
+	}
+	var n *Native
+	n = NewNative(name, 0, -1, func(m *Machine, args []value.Value) (value.Value, error) {
+		for _, clause := range clauses {
+			if Accepts(clause, len(args)) {
+				return m.TailCall(clause, args, nil)
+			}
+		}
+		return value.Void, WrongCount(n.Value(), len(args))
+	})
+	n.Data = clauses
+	return n.Value()
+}

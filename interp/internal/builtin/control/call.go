@@ -129,20 +129,6 @@ func objectName(_ *vm.Machine, args []value.Value) (value.Value, error) {
 	return value.False, nil
 }
 
-func caseLambda(_ *vm.Machine, given []value.Value) (value.Value, error) {
-	clauses, name := slices.Clone(given), ""
-	if len(clauses) > 0 {
-		name = vm.NameOf(clauses[0])
-	}
-	var n *vm.Native
-	n = vm.NewNative(name, 0, -1, func(m *vm.Machine, args []value.Value) (value.Value, error) {
-		for _, clause := range clauses {
-			if vm.Accepts(clause, len(args)) {
-				return m.TailCall(clause, args, nil)
-			}
-		}
-		return value.Void, vm.WrongCount(n.Value(), len(args))
-	})
-	n.Data = vm.Cases(clauses)
-	return n.Value(), nil
+func caseLambda(_ *vm.Machine, clauses []value.Value) (value.Value, error) {
+	return vm.Cases(slices.Clone(clauses)).Procedure(), nil
 }

@@ -232,7 +232,7 @@ func hashReadingDecls() []library.Decl {
 				}
 				return orDefault(m, args[1], args[2])
 			}),
-		directOn(isHash, "(hash-has-key? table:hash key) -> boolean", "Tells whether key has a value.", "(hash-has-key? (hash 'a 1) 'a) => #t",
+		directByKey(isHash, "(hash-has-key? table:hash key) -> boolean", "Tells whether key has a value.", "(hash-has-key? (hash 'a 1) 'a) => #t",
 			func(args []value.Value) value.Value {
 				_, found := tableOf(args[0]).Get(args[1])
 				return value.Bool(found)
@@ -266,9 +266,28 @@ func hashReadingDecls() []library.Decl {
 	}
 }
 
+// isPlainKey reports whether looking key up is sure to call no Lisp, as a struct's own equality would.
+func isPlainKey(key value.Value) bool {
+	switch key.Kind() {
+	case value.KindPair, value.KindVector, value.KindBox, value.KindStruct, value.KindObject:
+		return false
+	}
+	return true
+}
+
+// directByKey is directOn for a procedure that looks up its second argument.
+func directByKey(test func(value.Value) bool, sig, doc, example string, f func(args []value.Value) value.Value) library.Decl {
+	return hastened(simple(sig, doc, example, f), func(args []value.Value) (value.Value, bool) {
+		if test(args[0]) && isPlainKey(args[1]) {
+			return f(args), true
+		}
+		return value.Void, false
+	})
+}
+
 func quickRef(args []value.Value) (value.Value, bool) {
 	t, ok := args[0].Object().(*table.Table)
-	if !ok {
+	if !ok || !isPlainKey(args[1]) {
 		return value.Void, false
 	}
 	if v, found := t.Get(args[1]); found {
@@ -279,7 +298,7 @@ func quickRef(args []value.Value) (value.Value, bool) {
 
 func quickSet(args []value.Value) (value.Value, bool) {
 	t, ok := args[0].Object().(*table.Table)
-	if ok = ok && t.Mutable(); ok {
+	if ok = ok && t.Mutable() && isPlainKey(args[1]); ok {
 		t.Put(args[1], args[2])
 	}
 	return value.Void, ok

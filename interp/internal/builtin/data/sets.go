@@ -51,7 +51,7 @@ func setDecls() []library.Decl {
 		predicate("set?", "an immutable set", "(set)", isImmutableSet),
 		predicate("set-mutable?", "a mutable set", "(mutable-set)", isMutableSet),
 		predicate("generic-set?", "a set, or a list, which the procedures on sets take for one", "'(1)", isGenericSet),
-		directOn(value.Holds[*table.Set], "(set-member? set:set v) -> boolean", "Tells whether v is in set.", "(set-member? (set 1) 1) => #t",
+		directByKey(value.Holds[*table.Set], "(set-member? set:set v) -> boolean", "Tells whether v is in set.", "(set-member? (set 1) 1) => #t",
 			func(args []value.Value) value.Value {
 				_, found := membersOf(args[0]).Get(args[1])
 				return value.Bool(found)
@@ -71,7 +71,7 @@ func setDecls() []library.Decl {
 			}),
 		fn("(set-add set:immutable-set v) -> set", "A set with v too.", "(set-add (set) 1) => (set 1)", withMember),
 		fn("(set-remove set:immutable-set v) -> set", "A set without v.", "(set-remove (set 1 2) 2) => (set 1)", withoutMember),
-		directOn(isMutableSet, "(set-add! set:mutable-set v) -> void", "Puts v into set.", "(let ([s (mutable-set)]) (set-add! s 1) s) => (mutable-set 1)",
+		directByKey(isMutableSet, "(set-add! set:mutable-set v) -> void", "Puts v into set.", "(let ([s (mutable-set)]) (set-add! s 1) s) => (mutable-set 1)",
 			func(args []value.Value) value.Value { membersOf(args[0]).Put(args[1], value.True); return value.Void }),
 		simple("(set-remove! set:mutable-set v) -> void", "Takes v out of set.", "(let ([s (mutable-set 1)]) (set-remove! s 1) s) => (mutable-set)",
 			func(args []value.Value) value.Value { membersOf(args[0]).Delete(args[1]); return value.Void }),

@@ -253,3 +253,21 @@ func displayLines(m *vm.Machine, args []value.Value) (value.Value, error) {
 	}
 	return value.Void, err
 }
+
+func lineDecls() []library.Decl {
+	const example = `(let ([in (open-input-string "a\nbc")]) (port-count-lines! in) (read-string 3 in) (call-with-values (λ () (port-next-location in)) list)) => '(2 1 4)`
+	return []library.Decl{
+		unary("(port-count-lines! in:input-port) -> void", "Makes the port count lines and columns from here on.", example, func(v value.Value) value.Value {
+			v.Object().(*port.Input).CountLines()
+			return value.Void
+		}),
+		unary("(port-next-location in:input-port) -> line column position", "Where the next character stands. Line and column are #f unless port-count-lines! was called.", example,
+			func(v value.Value) value.Value {
+				in := v.Object().(*port.Input)
+				if at := in.Lines; at != nil {
+					return value.Values(value.Int(at.Line), value.Int(at.Column), value.Int(at.Position))
+				}
+				return value.Values(value.False, value.False, value.Int(in.Position()+1))
+			}),
+	}
+}

@@ -16,7 +16,7 @@ import (
 
 // Libraries are what this package adds to the language.
 var Libraries = []*library.Library{
-	declare("racket/base", "", outputDecls, inputDecls, portDecls, stringDecls, caseDecls, charDecls, symbolDecls, bytesDecls, encodingDecls,
+	declare("racket/base", "", outputDecls, inputDecls, portDecls, lineDecls, stringDecls, caseDecls, charDecls, symbolDecls, bytesDecls, encodingDecls,
 		regexpDecls, matchDecls, replaceDecls),
 	declare("racket/string", "Searching, splitting, joining and trimming strings.", stringLibraryDecls, separatorDecls),
 	declare("racket/bytes", "Joining byte strings.", bytesLibraryDecls),

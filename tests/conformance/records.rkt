@@ -1,0 +1,45 @@
+#lang racket
+;; Prefab structs, structs with their own equality or printer, and literals with holes.
+(require racket/struct)
+(define-syntax-rule (message-of e) (with-handlers ([exn:fail? exn-message]) e))
+
+(struct point (x y) #:prefab)
+(struct tag (name) #:transparent)
+(list (point 1 'a) #s(empty))
+(point (tag 1) 'a)
+(printf "~a ~s\n" (point "a" 1) (point "a" 1))
+(define saved (read (open-input-string (~s (point 3 '(4))))))
+(list (point? saved) (point-y saved) (equal? saved (point 3 '(4))) (point? #s(point 1)) (point? #s(other 1 2)))
+(hash-ref (hash (point 1 2) 'found) #s(point 1 2))
+(struct-copy point saved [x 0])
+(for/list ([v (list saved #s(line 1 2 3) (box 7) 5)])
+  (match v [(point x _) x] [`#s(line 1 ,rest ...) rest] [`#&,n n] [_ 'other]))
+
+(let ([n 2] [more '(3 4)])
+  (list `#hash((a . ,n) (b . (1 ,@more))) `#hasheq((a . #hasheq((b . ,n)))) `#&,n `#s(point ,n ,@more) `#hash((a . n))))
+(define-syntax-rule (table key v) (let ([unit 10]) `#hash((scale . ,(* unit v)) (name . key))))
+(let ([unit 3]) (table a unit))
+
+(struct name (text)
+  #:methods gen:equal+hash
+  [(define (equal-proc a b same?) (same? (string-foldcase (name-text a)) (string-foldcase (name-text b))))
+   (define (hash-proc n hash) (hash (string-foldcase (name-text n))))
+   (define (hash2-proc n hash) 1)])
+(struct nickname name ())
+(list (equal? (name "Ab") (name "aB")) (equal? (name "a") (name "b")) (equal? (name "a") (nickname "A")) (equal? (name "a") (tag "a")))
+(define seen (make-hash))
+(for ([text '("GPU" "gpu" "Cpu")]) (hash-set! seen (list (name text)) text))
+(list (hash-count seen) (hash-ref seen (list (name "Gpu"))) (hash-has-key? seen (list (name "CPU"))))
+(set-count (for/set ([i 300]) (name (format (if (odd? i) "A~a" "a~a") (quotient i 2)))))
+(map name-text (remove-duplicates (map name '("a" "A" "b"))))
+(message-of (hash-ref seen (name 5) 'missing))
+(message-of (equal? (name 5) (name "a")))
+(hash-count seen)
+
+(struct pixel (x label)
+  #:methods gen:custom-write
+  [(define write-proc (make-constructor-style-printer (λ (p) 'pixel) (λ (p) (list (pixel-x p) (pixel-label p)))))])
+(pixel 'a "b")
+(list (pixel 'a "b"))
+(printf "~a ~s\n" (pixel 'a "b") (pixel 'a "b"))
+(list (struct->list (tag 1)) (struct->list (name "a") #:on-opaque 'return-false))
