@@ -17,7 +17,7 @@
 
 (let ([n 2] [more '(3 4)])
   (list `#hash((a . ,n) (b . (1 ,@more))) `#hasheq((a . #hasheq((b . ,n)))) `#&,n `#s(point ,n ,@more) `#hash((a . n))))
-(define-syntax-rule (table key v) (let ([unit 10]) `#hash((scale . ,(* unit v)) (name . key))))
+(define-syntax-rule (table key v) (let ([unit 10] [n v]) `#s(row key #hash((scale . ,(* unit n)) (name . key)))))
 (let ([unit 3]) (table a unit))
 
 (struct name (text)

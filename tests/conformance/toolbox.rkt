@@ -44,3 +44,16 @@
 (depth "t" '(a (b (c))))
 (verdict (depth "no spaces" 'a))
 (verdict (depth "t" '(a (1))))
+
+(define-values (from to) (make-pipe))
+(char-ready? from)
+(fprintf to "~s line\n" '(1 2))
+(list (char-ready? from) (read from) (read-line from))
+(write 'last to)
+(close-output-port to)
+(port->list read from)
+
+(struct tree (left item right)
+  #:property prop:sequence (λ (t) (in-sequences (tree-left t) (list (tree-item t)) (tree-right t))))
+(define small (tree (tree '() 1 '()) 2 (tree '() 3 '())))
+(list (sequence? small) (for/list ([n small] [c "abcd"]) (cons n c)) (sequence->list (sequence-map - small)))

@@ -176,6 +176,9 @@ func (p *ruleParser) template(n *syntax.Node, depth int, escaped bool) *part {
 			return parsed
 		})
 	case n.Content != nil:
+		if n.Datum.Is(value.KindObject) { // as in Racket, pattern variables do not reach into a hash table
+			p = &ruleParser{form: p.form, literals: p.literals}
+		}
 		content := p.template(n.Content, depth, escaped)
 		return &part{role: container, node: n, items: []*part{content}, variables: content.variables}
 	case !n.IsIdentifier():

@@ -42,7 +42,7 @@ func pure(f func(args []value.Value) value.Value) vm.Func {
 
 func instanceDecls() []library.Decl {
 	return []library.Decl{
-		{Sig: "(%struct-type name fields [#:parent p] [#:transparent t] [#:guard g] [#:procedure f] [#:write w] [#:prefab p] [#:equality e])", Fn: makeStructType},
+		{Sig: "(%struct-type name fields [#:parent p] [#:transparent t] [#:guard g] [#:procedure f] [#:write w] [#:prefab p] [#:equality e] [#:sequence s])", Fn: makeStructType},
 		{Sig: "(%struct-constructor type name)", Fn: pure(func(args []value.Value) value.Value {
 			t := typeOf(args[0])
 			native := vm.NewNative(args[1].Name(), len(t.Fields), len(t.Fields), constructor(t))
@@ -129,6 +129,9 @@ func makeStructType(m *vm.Machine, args []value.Value) (value.Value, error) {
 	}
 	t.Name, t.Prefab = args[0].Name(), prefab == value.True
 	t.Transparent = t.Prefab || transparent == value.True
+	if elements := args[9]; elements != value.Absent {
+		t.Sequence = func(v value.Value) (value.Value, error) { return m.Apply(elements, v) }
+	}
 	if equality != value.Absent {
 		t.Equality = &value.Equality{
 			Equal: func(a, b value.Value) bool { return m.ApplyAside(equality.Pair().Car, a, b).Truthy() },

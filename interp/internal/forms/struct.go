@@ -106,6 +106,8 @@ func structDecls() []library.Decl {
 			"(let () (struct id (n) #:methods gen:equal+hash [(define (equal-proc a b same?) (= (id-n a) (id-n b))) (define (hash-proc v hash) 1)]) (equal? (id 1) (id 1.0))) => #t"),
 		keywordOf("struct", "prop:equal+hash", "After #:property, takes a list of the procedures that gen:equal+hash defines.",
 			"(let () (struct blank (n) #:property prop:equal+hash (list (λ (a b same?) #t) (λ (v hash) 1) (λ (v hash) 1))) (equal? (blank 1) (blank 2))) => #t"),
+		keywordOf("struct", "prop:sequence", "After #:property, lets for run over instances: it takes a procedure from an instance to a sequence.",
+			"(let () (struct bag (items) #:property prop:sequence (λ (b) (bag-items b))) (for/sum ([n (bag '(1 2))]) n)) => 3"),
 		keywordOf("struct", "prop:custom-write", "After #:property, gives the procedure of instance, port and mode that prints instances.",
 			`(let () (struct tag () #:property prop:custom-write `+writer+`) (format "~a" (tag))) => "tag"`),
 		keywordOf("struct", "gen:custom-write", "After #:methods, is followed by a list that defines write-proc, a procedure of instance, port and mode that prints instances.",
@@ -267,6 +269,9 @@ func (s *structForm) parseProperty(property, expr *node) error {
 	switch s.x.Builtin(property) {
 	case "prop:custom-write":
 		return s.pass(property, "write", expr)
+	case "prop:sequence":
+		return s.pass(property, "sequence", s.x.Build(`(let ([elements $0])
+			(lambda (v) (let ([s (elements v)]) (if (sequence? s) s (raise-result-error 'prop:sequence "sequence?" s)))))`, expr))
 	case "prop:equal+hash":
 		return s.passEquality(property, expr)
 	case "prop:procedure":
@@ -279,7 +284,7 @@ func (s *structForm) parseProperty(property, expr *node) error {
 		}
 		return s.pass(property, "procedure", expr)
 	}
-	return s.x.Errorf(property, "the only properties that are supported are prop:procedure, prop:custom-write and prop:equal+hash")
+	return s.x.Errorf(property, "the only properties that are supported are prop:procedure, prop:custom-write, prop:equal+hash and prop:sequence")
 }
 
 func (s *structForm) pass(option *node, keyword string, expr *node) error {

@@ -79,6 +79,9 @@ func (in *Input) IsClosed() bool { return in.closed }
 
 // IsReady reports whether a byte, or the end, can be read without waiting.
 func (in *Input) IsReady() bool {
+	if p, ok := in.stream.(*pipe); ok && !p.closed {
+		return in.next < len(in.buffer) || p.unread.Len() > 0
+	}
 	return in.neverBlocks || in.next < len(in.buffer) || in.ended != nil || len(in.inFlight) > 0
 }
 

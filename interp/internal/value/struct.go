@@ -16,6 +16,7 @@ type StructType struct {
 	Procedure   *Value // prop:procedure: a procedure that takes the instance first, or a field's index
 	CustomWrite *Value // gen:custom-write's write-proc
 	Equality    *Equality
+	Sequence    func(instance Value) (Value, error) // prop:sequence
 }
 
 // An Equality is a struct type's gen:equal+hash. Its functions call Lisp, so only a builtin with a

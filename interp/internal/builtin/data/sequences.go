@@ -64,7 +64,25 @@ func indexedKindOf(v value.Value) *indexed {
 }
 
 func isSequence(v value.Value) bool {
-	return number.IsExactInteger(v) && number.Sign(v) >= 0 || indexedKindOf(v) != nil || value.Holds[value.Iterable](v) || v.IsList()
+	return number.IsExactInteger(v) && number.Sign(v) >= 0 || indexedKindOf(v) != nil || value.Holds[value.Iterable](v) || v.IsList() ||
+		v.Is(value.KindStruct) && v.Struct().Type.Sequence != nil
+}
+
+// iterateStruct runs over an instance with prop:sequence.
+func iterateStruct(v value.Value) iterator {
+	var next iterator
+	return func() (value.Value, error) {
+		for next == nil {
+			elements, err := v.Struct().Type.Sequence(v)
+			if err != nil {
+				return value.Void, err
+			}
+			if v = elements; !v.Is(value.KindStruct) {
+				next = iterate(v)
+			}
+		}
+		return next()
+	}
 }
 
 // iterate starts a pass over v, which is a sequence.
@@ -77,6 +95,9 @@ func iterate(v value.Value) iterator {
 	}
 	if kind := indexedKindOf(v); kind != nil {
 		return kind.iterate(v, 0, kind.length(v), 1)
+	}
+	if v.Is(value.KindStruct) {
+		return iterateStruct(v)
 	}
 	if object, ok := value.As[value.Iterable](v); ok {
 		return object.Iterate()
@@ -271,8 +292,8 @@ func startLoop(_ *vm.Machine, args []value.Value) (value.Value, error) {
 		}
 		return element, err
 	})
-	// Only objects can call Lisp or give several values.
-	if count == 1 && !args[0].Is(value.KindObject) {
+	// Only objects and structs can call Lisp or give several values.
+	if count == 1 && !args[0].Is(value.KindObject) && !args[0].Is(value.KindStruct) {
 		fetch.Quick = func([]value.Value) (value.Value, bool) {
 			element, err := next()
 			return element, err == nil

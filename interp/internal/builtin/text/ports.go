@@ -55,6 +55,12 @@ func portDecls() []library.Decl {
 		fn("(open-input-string s:string [name]) -> input-port", "Makes a port that reads s.", `(read (open-input-string "12")) => 12`, openInput),
 		fn("(open-input-bytes b:bytes [name]) -> input-port", "Makes a port that reads a copy of b.", `(read-byte (open-input-bytes #"A")) => 65`, openInput),
 		fn("(open-output-string [name]) -> output-port", "Makes a port that keeps what is written to it.", `(get-output-string (open-output-string)) => ""`, openOutput),
+		fn("(make-pipe) -> input-port output-port", "Makes two ports: the first reads what was written to the second.",
+			`(let-values ([(in out) (make-pipe)]) (displayln "hi" out) (read-line in)) => "hi"`,
+			func(m *vm.Machine, _ []value.Value) (value.Value, error) {
+				in, out := port.NewPipe(m)
+				return value.Values(value.Object(in), value.Object(out)), nil
+			}),
 		fn("(open-output-bytes [name]) -> output-port", "Is open-output-string.", `(get-output-bytes (open-output-bytes)) => #""`, openOutput),
 		fn("(get-output-string out:output-port) -> string", "Gives what was written to a string port.",
 			`(let ([out (open-output-string)]) (write 'a out) (get-output-string out)) => "a"`,
