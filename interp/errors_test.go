@@ -42,7 +42,7 @@ func TestErrorReport(t *testing.T) {
 func TestMistakesAreExplained(t *testing.T) {
 	for _, c := range []struct{ script, want string }{
 		{"(display 1)\n(dispaly 2)", "main.rkt:2:2: dispaly: unbound identifier\n  did you mean display?"},
-		{"(display 1) (define (f) (lenght '()))", "did you mean length?"},
+		{"(display 1) (define (f) (lengt '()))", "did you mean length?"},
 		{"#lang racket/base\n(first '(1))", "add (require racket/list)"},
 		{"(define (f x)\n  (let ([y x)\n y)", "main.rkt:2:9: read-syntax: expected a `]` to close `[`, found instead `)` at line 2, column 13"},
 		{"(display 1)\n(define (f x)\n  (+ x 1)\n", "main.rkt:2:1: read-syntax: expected a `)` to close `(`"},

@@ -12,7 +12,25 @@ func TestPromptTour(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	p := u.prompt("--device", testDevice())
-	page := readFile(t, filepath.Join(root, "docs", "repl.md"))
+	typeTranscript(t, p, "docs/repl.md", 10)
+	if got := clrepl(t, u.home, "", "--device", testDevice(), "tour.clscript"); got != (outcome{}) {
+		t.Errorf("the saved tour gave %+v", got)
+	}
+
+	var greeting string
+	p.look(func(d *display) { greeting = d.text(0) })
+	p.expect(regexp.MustCompile(`Try (\(.*\))`).FindStringSubmatch(greeting)[1], "[0. 1. 2. 3. 4.]")
+}
+
+func TestReadmeTranscript(t *testing.T) {
+	t.Parallel()
+	typeTranscript(t, newUser(t).prompt("--device", testDevice()), "README.md", 5)
+}
+
+// typeTranscript enters what follows each "> " on a page, of which there must be at least least.
+func typeTranscript(t *testing.T, p *terminal, name string, least int) {
+	t.Helper()
+	page := readFile(t, filepath.Join(root, name))
 	entries := 0
 	for _, block := range regexp.MustCompile("(?ms)^```text(\n> .*?)\n```$").FindAllStringSubmatch(page, -1) {
 		for _, exchange := range strings.Split(block[1], "\n> ")[1:] {
@@ -30,14 +48,7 @@ func TestPromptTour(t *testing.T) {
 			entries++
 		}
 	}
-	if entries < 10 {
+	if entries < least {
 		t.Fatalf("the page has only %d entries", entries)
 	}
-	if got := clrepl(t, u.home, "", "--device", testDevice(), "tour.clscript"); got != (outcome{}) {
-		t.Errorf("the saved tour gave %+v", got)
-	}
-
-	var greeting string
-	p.look(func(d *display) { greeting = d.text(0) })
-	p.expect(regexp.MustCompile(`Try (\(.*\))`).FindStringSubmatch(greeting)[1], "[0. 1. 2. 3. 4.]")
 }

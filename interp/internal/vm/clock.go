@@ -172,10 +172,11 @@ func (m *Machine) Stopped() error {
 }
 
 func stopReason(ctx context.Context) string {
-	switch cause := context.Cause(ctx); cause { //nolint:errorlint // any other cause has words of its own
-	case context.Canceled:
+	// Any other cause, even one that wraps these, has words of its own.
+	switch cause := context.Cause(ctx); {
+	case cause == context.Canceled: //nolint:errorlint // see above
 		return "interrupted"
-	case context.DeadlineExceeded:
+	case cause == context.DeadlineExceeded: //nolint:errorlint // see above
 		return "timed out"
 	default:
 		return cause.Error()
