@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -70,6 +71,25 @@ func (in *Interp) Builtins() []Help {
 				all = append(all, helpOf(l, &decls[i]))
 			}
 		}
+	}
+	return all
+}
+
+// ModuleHelp describes a module that scripts can require.
+type ModuleHelp struct {
+	Name, Doc string
+	Includes  []string // modules whose names it provides too
+}
+
+// Modules describes every module, the language's own first.
+func (in *Interp) Modules() []ModuleHelp {
+	var all []ModuleHelp
+	for _, l := range in.world.Libraries() {
+		i := slices.IndexFunc(all, func(m ModuleHelp) bool { return m.Name == l.Name })
+		if i < 0 {
+			i, all = len(all), append(all, ModuleHelp{Name: l.Name})
+		}
+		all[i].Doc, all[i].Includes = cmp.Or(all[i].Doc, l.Doc), append(all[i].Includes, l.Includes...)
 	}
 	return all
 }

@@ -2,7 +2,6 @@ package tests
 
 import (
 	"io"
-	"strings"
 	"testing"
 )
 
@@ -15,12 +14,11 @@ func TestBuiltinExamples(t *testing.T) {
 			t.Errorf("%s is declared in both %s and %s", help.Name, module, help.Module)
 		}
 		seen[help.Name] = help.Module
-		arrow := strings.LastIndex(help.Example, " => ")
-		if help.Doc == "" || arrow < 0 {
+		code, want := exampleOf(help)
+		if help.Doc == "" || code == "" {
 			t.Errorf("%s lacks a description, or an example with its result", help.Name)
 			continue
 		}
-		code, want := help.Example[:arrow], help.Example[arrow+len(" => "):]
 		if ran[code] {
 			continue
 		}

@@ -85,8 +85,14 @@ clrepl [flags] -e EXPR           evaluate and print
 	fmt.Fprint(out, "\nStatus: 0; 1 for an error; 2 for bad usage; 130 if interrupted; or (exit n).\n")
 }
 
+// stamped is set by scripts/release.
+var stamped string
+
 // version is the release that the binary was built from, or else the one that is being worked on.
 func version() string {
+	if stamped != "" {
+		return stamped
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") && !strings.ContainsAny(info.Main.Version, "-+") {
 		return info.Main.Version[1:]
 	}

@@ -35,7 +35,7 @@ var modules = []*interp.Module{
 
 func part(source string, groups ...func() []interp.Builtin) *interp.Module {
 	return &interp.Module{
-		Name: moduleName, Doc: "Arrays on devices, kernels as procedures, timing and tuning", Source: source,
+		Name: moduleName, Doc: "Arrays on devices, kernels as procedures, timing and tuning.", Source: source,
 		Types: []interp.Type{
 			interp.ObjectType[*device.Array]("array"),
 			interp.ObjectType[kernelValue]("kernel"),
