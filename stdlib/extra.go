@@ -52,6 +52,22 @@ func dictBuiltins() []interp.Builtin {
 	}
 }
 
+const contractSource = `
+(define predicate/c (-> any/c boolean?))
+(define (char-in low high) (flat-named-contract (list 'char-in low high) (λ (v) (and (char? v) (char<=? low v high)))))
+(define-syntax-rule (recursive-contract expr option ...)
+  (let ([whole (delay (flat-named-contract 'expr expr))])
+    (flat-named-contract '(recursive-contract expr option ...) (λ (v) ((force whole) v)))))`
+
+func contractBuiltins() []interp.Builtin {
+	return []interp.Builtin{
+		lisp("predicate/c", "Short for (-> any/c boolean?).", "(define/contract none? predicate/c not) (none? 1) => #f"),
+		lisp("(char-in low high) -> contract", "Accepts characters from low to high, both included.", `((char-in #\a #\f) #\g) => #f`),
+		lisp("(recursive-contract expr option ...)", "The flat contract that expr gives when it is first needed, so that it can mention itself.",
+			"(define chain/c (or/c #f (box/c (recursive-contract chain/c #:flat)))) (chain/c (box (box 1))) => #f"),
+	}
+}
+
 const structSource = `
 (define (struct->list v #:on-opaque [on-opaque 'error])
   (define hidden (gensym))

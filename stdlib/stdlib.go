@@ -25,6 +25,7 @@ var modules = []*interp.Module{
 	{Name: "racket/date", Doc: "Dates as text and as seconds.", Builtins: dateBuiltins, Source: dateSource},
 	{Name: "racket/cmdline", Doc: "A script's flags and arguments.", Builtins: cmdlineBuiltins, Source: cmdlineSource},
 	{Name: "racket/base", Builtins: baseExtraBuiltins, Source: baseExtraSource},
+	{Name: "racket/contract", Builtins: contractBuiltins, Source: contractSource},
 	{Name: "racket/dict", Builtins: dictBuiltins, Source: dictSource},
 	{Name: "racket/struct", Doc: "Listing and printing the fields of structs.", Builtins: structBuiltins, Source: structSource},
 	{Name: "racket/exn", Doc: "Exceptions as text.", Builtins: exnBuiltins, Source: exnSource},

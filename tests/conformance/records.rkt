@@ -43,3 +43,10 @@
 (list (pixel 'a "b"))
 (printf "~a ~s\n" (pixel 'a "b") (pixel 'a "b"))
 (list (struct->list (tag 1)) (struct->list (name "a") #:on-opaque 'return-false))
+(message-of (error "unknown:" (pixel 1 'a)))
+(message-of (raise-argument-error 'draw "point?" (pixel 1 'a)))
+
+(eval '(let ([n 1])
+         (define-syntax-rule (flatten #(a ...) ...) (list a ... ...))
+         (list (flatten #(n 2) #(3)) `#(,n)))
+      (make-base-namespace))

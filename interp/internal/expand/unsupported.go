@@ -21,7 +21,7 @@ var leftOut = []struct{ reason, names string }{
 	{"clrepl runs handlers only after leaving the failed expression; use with-handlers",
 		"call-with-exception-handler uncaught-exception-handler"},
 	{"clrepl's contracts are the flat ones, ->, ->* and case->; check anything else in the procedure itself",
-		"->i ->d parametric->/c recursive-contract struct/dc struct/contract define-struct/contract with-contract sequence/c stream/c promise/c parameter/c"},
+		"->i ->d parametric->/c struct/dc struct/contract define-struct/contract with-contract sequence/c stream/c promise/c parameter/c"},
 	{"clrepl's structs cannot be streams or tables, or have generic methods; use prop:sequence, or a field that holds a procedure",
 		"racket/generic define-generics gen:stream gen:set gen:dict make-do-sequence make-struct-type make-struct-type-property"},
 	{"clrepl's hash tables have no positions; use in-hash or sequence-generate", "hash-iterate-first hash-iterate-next hash-iterate-key hash-iterate-value"},

@@ -153,19 +153,21 @@ func (n *Node) Value() value.Value {
 }
 
 // FromValue makes a form of data, as eval needs. It fails on lists nested deeper than MaxNesting, or
-// with more than most elements in all. Vectors stay atoms, and so keep their identity.
+// with more than most elements in all. Mutable vectors stay atoms, and so keep their identity.
 func FromValue(v value.Value, pos source.Pos, most int) (*Node, error) {
 	return fromValue(v, pos, 0, &most)
 }
 
 func fromValue(v value.Value, pos source.Pos, depth int, left *int) (*Node, error) {
-	if !v.IsPair() && v != value.Null {
+	list := &Node{Shape: List, Pos: pos}
+	if v.Is(value.KindVector) && v.Vector().Immutable && len(v.Vector().Items) < MaxNesting { // small enough for a pattern or template
+		list.Shape, v = Vector, value.List(v.Vector().Items...)
+	} else if !v.IsPair() && v != value.Null {
 		return NewAtom(v, pos), nil
 	}
 	if depth > MaxNesting {
 		return nil, fmt.Errorf("the form is nested more than %d deep", MaxNesting)
 	}
-	list := &Node{Shape: List, Pos: pos}
 	for ; v.IsPair(); v = v.Pair().Cdr {
 		if *left--; *left < 0 {
 			return nil, errors.New("the form is too large")

@@ -38,6 +38,14 @@ func raiseDecls() []library.Decl {
 	}
 }
 
+// shown is v for a message, through its struct's own printer unless that fails.
+func shown(m *vm.Machine, v value.Value) string {
+	if text, err := port.Format(m, "~e", []value.Value{v}); err == nil {
+		return text
+	}
+	return vm.Describe(v)
+}
+
 func raise(_ *vm.Machine, args []value.Value) (value.Value, error) {
 	return value.Void, exn.Raise(args[0], "uncaught exception: "+vm.Describe(args[0]))
 }
@@ -52,7 +60,7 @@ func errorOf(t *value.StructType) vm.Func {
 		case args[0].Is(value.KindString):
 			words := []string{args[0].Text()}
 			for _, v := range args[1:] {
-				words = append(words, vm.Describe(v))
+				words = append(words, shown(m, v))
 			}
 			return value.Void, exn.Plain(t, "%s", strings.Join(words, " "))
 		case len(args) == 1:
@@ -87,7 +95,7 @@ func ordinal(n int) string {
 }
 
 func violation(label, noun string) vm.Func {
-	return func(_ *vm.Machine, args []value.Value) (value.Value, error) {
+	return func(m *vm.Machine, args []value.Value) (value.Value, error) {
 		wrong, position, err := culprit(args[2:])
 		if err != nil {
 			return value.Void, err
@@ -97,57 +105,57 @@ func violation(label, noun string) vm.Func {
 			fmt.Fprintf(&others, "\n  %s position: %s\n  other %[1]ss...:", noun, ordinal(position+1))
 			for i, v := range all {
 				if i != position {
-					others.WriteString("\n   " + vm.Describe(v))
+					others.WriteString("\n   " + shown(m, v))
 				}
 			}
 		}
-		return failure(exn.Contract, args[0], "contract violation\n  expected: %s\n  %s: %s%s", args[1].Text(), label, vm.Describe(wrong), &others)
+		return failure(exn.Contract, args[0], "contract violation\n  expected: %s\n  %s: %s%s", args[1].Text(), label, shown(m, wrong), &others)
 	}
 }
 
-func typeError(_ *vm.Machine, args []value.Value) (value.Value, error) {
+func typeError(m *vm.Machine, args []value.Value) (value.Value, error) {
 	wrong, _, err := culprit(args[2:])
 	if err != nil {
 		return value.Void, err
 	}
-	return failure(exn.Contract, args[0], "expected argument of type <%s>; given: %s", args[1].Text(), vm.Describe(wrong))
+	return failure(exn.Contract, args[0], "expected argument of type <%s>; given: %s", args[1].Text(), shown(m, wrong))
 }
 
 // labelled joins pairs of a string and a value, each by format.
-func labelled(pairs []value.Value, format string) (string, error) {
+func labelled(m *vm.Machine, pairs []value.Value, format string) (string, error) {
 	var text strings.Builder
 	for ; len(pairs) > 0; pairs = pairs[2:] {
 		if !pairs[0].Is(value.KindString) {
 			return "", vm.WrongType("string?", pairs[0])
 		} else if len(pairs) == 1 {
-			return "", exn.New(exn.Contract, "missing value after field string\n  field string: %s", vm.Describe(pairs[0]))
+			return "", exn.New(exn.Contract, "missing value after field string\n  field string: %s", shown(m, pairs[0]))
 		}
-		fmt.Fprintf(&text, format, pairs[0].Text(), vm.Describe(pairs[1]))
+		fmt.Fprintf(&text, format, pairs[0].Text(), shown(m, pairs[1]))
 	}
 	return text.String(), nil
 }
 
-func argumentsError(_ *vm.Machine, args []value.Value) (value.Value, error) {
-	fields, err := labelled(args[2:], "\n  %s: %s")
+func argumentsError(m *vm.Machine, args []value.Value) (value.Value, error) {
+	fields, err := labelled(m, args[2:], "\n  %s: %s")
 	if err != nil {
 		return value.Void, err
 	}
 	return failure(exn.Contract, args[0], "%s%s", args[1].Text(), fields)
 }
 
-func mismatchError(_ *vm.Machine, args []value.Value) (value.Value, error) {
-	text, err := labelled(args[1:], "%s%s")
+func mismatchError(m *vm.Machine, args []value.Value) (value.Value, error) {
+	text, err := labelled(m, args[1:], "%s%s")
 	if err != nil {
 		return value.Void, err
 	}
 	return failure(exn.Contract, args[0], "%s", text)
 }
 
-func rangeError(_ *vm.Machine, args []value.Value) (value.Value, error) {
-	what, prefix, index, low, high := args[1].Text(), args[2].Text(), vm.Describe(args[3]), args[5], args[6]
+func rangeError(m *vm.Machine, args []value.Value) (value.Value, error) {
+	what, prefix, index, low, high := args[1].Text(), args[2].Text(), shown(m, args[3]), args[5], args[6]
 	if low.IsFixnum() && high.IsFixnum() && high.Int64() < low.Int64() {
 		return failure(exn.Contract, args[0], "%sindex is out of range for empty %s\n  index: %s", prefix, what, index)
 	}
 	return failure(exn.Contract, args[0], "%sindex is out of range\n  %[1]sindex: %s\n  valid range: [%s, %s]\n  %s: %s",
-		prefix, index, vm.Describe(low), vm.Describe(high), what, vm.Describe(args[4]))
+		prefix, index, shown(m, low), shown(m, high), what, shown(m, args[4]))
 }
