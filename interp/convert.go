@@ -93,7 +93,9 @@ func within(err error, format string, args ...any) error {
 
 // located is within for the outermost place. It makes a fault the error that scripts see.
 func located(err error, format string, args ...any) error {
-	if f, ok := errors.AsType[*fault](within(err, format, args...)); ok {
+	if err == nil {
+		return nil
+	} else if f, ok := errors.AsType[*fault](within(err, format, args...)); ok {
 		return exn.New(exn.Contract, "%s", f.Error())
 	}
 	return err

@@ -9,6 +9,8 @@ import (
 	"math/big"
 	"reflect"
 	"runtime"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -218,6 +220,28 @@ func TestGoFunctions(t *testing.T) {
 	refuse(t, in, `(define (again x) (twice again x)) (again 1)`, "too deep")
 	if v, err := in.Eval(context.WithValue(t.Context(), key{}, "a"), "test", `(secret "b")`); err != nil || v.Text() != "ab" {
 		t.Error(v, err)
+	}
+}
+
+// Simple signatures are called without reflection, and a leading context prevents that.
+func TestDirectCallsAgreeWithReflection(t *testing.T) {
+	in := start(t, interp.Config{})
+	nothing := func(string, int) error { return io.EOF }
+	for _, f := range []any{strings.Repeat, strconv.Atoi, math.Ldexp, math.FMA, math.IsNaN, math.NaN, nothing, func(int) {},
+		func(s string, from, to int) string { return s[from:to] }} {
+		plain := reflect.ValueOf(f)
+		parameters := slices.Insert(slices.Collect(plain.Type().Ins()), 0, reflect.TypeFor[context.Context]())
+		reflected := reflect.MakeFunc(reflect.FuncOf(parameters, slices.Collect(plain.Type().Outs()), false),
+			func(args []reflect.Value) []reflect.Value { return plain.Call(args[1:]) })
+		for _, args := range []string{``, `1`, `"7"`, `"ab" 2`, `'ab 2.0`, `"ab" -1`, `1.5 2`, `1 2 3`, `9007199254740993 1`, `"é" 0 1`, `"é" 0 2`} {
+			outcome := func(f any) string {
+				must(t, in.Define("f", f))
+				return fmt.Sprint(in.Eval(t.Context(), "test", "(f "+args+")"))
+			}
+			if got, want := outcome(f), outcome(reflected.Interface()); got != want {
+				t.Errorf("%T of %s\n got %s\nwant %s", f, args, got, want)
+			}
+		}
 	}
 }
 

@@ -100,7 +100,7 @@ func (e *encoder) encode(x reflect.Value) (value.Value, error) {
 	case kind == reflect.Bool:
 		return value.Bool(x.Bool()), nil
 	case kind == reflect.String && !utf8.ValidString(x.String()):
-		return value.Void, faultf("the string %.40q is not UTF-8; pass it as a []byte", x.String())
+		return value.Void, notText(x.String())
 	case kind == reflect.String:
 		return value.NewString(x.String()), nil
 	case kind == reflect.Func:
@@ -118,6 +118,8 @@ func (e *encoder) encode(x reflect.Value) (value.Value, error) {
 	}
 	return e.container(x)
 }
+
+func notText(s string) error { return faultf("the string %.40q is not UTF-8; pass it as a []byte", s) }
 
 // isNilable leaves out slices and maps, whose nil is an empty one.
 func isNilable(kind reflect.Kind) bool {

@@ -82,7 +82,7 @@ func (s shape) callGo(in *Interp, f reflect.Value, args []value.Value) (_ value.
 		if s.In(i) == interpType {
 			goArgs = append(goArgs, reflect.ValueOf(in))
 		} else {
-			goArgs = append(goArgs, reflect.ValueOf(in.Context()))
+			goArgs = append(goArgs, reflect.ValueOf(new(in.Context())).Elem()) // of the exact type, which spares a check of its methods
 		}
 	}
 	for i, arg := range args {

@@ -12,7 +12,7 @@ const devicesSource = `
 `
 
 func deviceBuiltins() []interp.Builtin {
-	const spec = " spec is a device, 'gpu, 'cpu, an index into (devices), or part of a name."
+	const spec = " spec is a device, 'gpu, 'cpu, an index into (devices), part of a name, or a queue to work in."
 	return []interp.Builtin{
 		{Sig: "(devices) -> list", Doc: "Lists the devices of all platforms.", Example: "(pair? (devices)) => #t",
 			Fn: func(in *interp.Interp, _ []interp.Value) (interp.Value, error) {
@@ -69,6 +69,13 @@ func (l *lab) findDevice(spec interp.Value) (*opencl.Device, error) {
 		own, err := l.bridge.Own(d)
 		d, _ = own.(*opencl.Device)
 		return d, scriptError(err)
+	} else if q, ok := spec.Object().(*opencl.Queue); ok {
+		own, err := l.bridge.Own(q)
+		if err != nil {
+			return nil, scriptError(err)
+		}
+		q = own.(*opencl.Queue)
+		return q.Device(), scriptError(l.host.Use(q))
 	}
 	text := spec.Text()
 	if spec.Kind() == interp.KindInteger {

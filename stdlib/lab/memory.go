@@ -95,7 +95,12 @@ func pinnedMemory(in *interp.Interp, args []interp.Value) (interp.Value, error) 
 }
 
 func bufferToArray(in *interp.Interp, args []interp.Value) (interp.Value, error) {
-	l, buffer := labOf(in), args[0].Object().(*opencl.Buffer)
+	l := labOf(in)
+	own, err := l.bridge.Own(args[0].Object().(*opencl.Buffer))
+	if err != nil {
+		return interp.Void, scriptError(err)
+	}
+	buffer := own.(*opencl.Buffer)
 	t, err := l.typeOf(args[1])
 	if err != nil {
 		return interp.Void, err

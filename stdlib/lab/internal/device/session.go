@@ -47,7 +47,8 @@ type Session struct {
 	GlobalMemory int
 	MaxAlloc     int
 
-	alignment int // of a sub-buffer
+	given     bool // whether Queue came through Use, and so must stay
+	alignment int  // of a sub-buffer
 	pool      pool
 	programs  map[Source]*Program
 	copiers   map[copier]*Kernel
@@ -61,6 +62,8 @@ func (h *Host) Session(d *opencl.Device) (*Session, error) {
 	if s == nil || s.Context.Released() {
 		var err error
 		if s, err = h.open(d); err != nil {
+			return nil, err
+		} else if s.Context, err = h.Runtime.NewContext(d); err != nil {
 			return nil, err
 		}
 		h.sessions[d] = s
@@ -85,12 +88,29 @@ func (s *Session) newQueue() error {
 	return err
 }
 
+// Use opens the session of q's device on q and its context, as for a host's queue.
+func (h *Host) Use(q *opencl.Queue) error {
+	if s := h.sessions[q.Device()]; s != nil && s.Queue == q {
+		return nil
+	} else if s != nil {
+		return misuse("the device has a queue already; choose one before its first use")
+	} else if q.Flags()&opencl.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0 {
+		return misuse("arrays need a queue that runs in order")
+	}
+	s, err := h.open(q.Device())
+	if err == nil {
+		s.Context, s.Queue, s.given = q.Context(), q, true
+		h.sessions[q.Device()] = s
+	}
+	return err
+}
+
 // Profile gives every session a queue with profiling on, for good. That adds a sixth to a launch on a GPU, so it
 // is put off until someone could tell: it comes before a timing, and before a script is given a queue.
 func (h *Host) Profile() error {
 	h.profiling = true
 	for _, s := range h.sessions {
-		if old := s.Queue; old != nil && old.Flags() == 0 && !s.Context.Released() {
+		if old := s.Queue; old != nil && old.Flags() == 0 && !s.given && !s.Context.Released() {
 			if err := s.Finish(); err != nil {
 				return err
 			} else if err := s.newQueue(); err != nil {
@@ -122,10 +142,7 @@ func (h *Host) open(d *opencl.Device) (_ *Session, err error) {
 		programs:     map[Source]*Program{},
 		copiers:      map[copier]*Kernel{},
 	}
-	if err == nil {
-		s.pool = pool{session: s, idle: map[int][]*opencl.Buffer{}}
-		s.Context, err = h.Runtime.NewContext(d)
-	}
+	s.pool = pool{session: s, idle: map[int][]*opencl.Buffer{}}
 	return s, err
 }
 

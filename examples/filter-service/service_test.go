@@ -1,0 +1,71 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"image"
+	"image/png"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func TestService(t *testing.T) {
+	t.Setenv("CLREPL_DEVICE", cmp.Or(os.Getenv("CLREPL_DEVICE"), "cpu"))
+	path := filepath.Join(t.TempDir(), "filter.clscript")
+	s := newService(path, time.Minute)
+	defer func() { (<-s.script).close() }()
+	server := httptest.NewServer(s.routes())
+	defer server.Close()
+
+	var upload bytes.Buffer
+	must(0, png.Encode(&upload, &image.NRGBA{Pix: []byte{10, 20, 30, 200, 0, 0, 0, 255}, Stride: 8, Rect: image.Rect(0, 0, 2, 1)}))
+	post := func(script string, body []byte, wantStatus int) []byte {
+		t.Helper()
+		must(0, os.WriteFile(path, []byte(script), 0o600))
+		response := must(server.Client().Post(server.URL+"/filter", "image/png", bytes.NewReader(body)))
+		defer response.Body.Close()
+		answer := must(io.ReadAll(response.Body))
+		if response.StatusCode != wantStatus {
+			t.Fatalf("got %s: %s", response.Status, answer)
+		}
+		return answer
+	}
+	filters := func(script string, want ...byte) {
+		t.Helper()
+		if got := must(readPicture(bytes.NewReader(post(script, upload.Bytes(), http.StatusOK)))).Pix; !bytes.Equal(got, want) {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	}
+	fails := func(script string, status int, want string) {
+		t.Helper()
+		if got := string(post(script, upload.Bytes(), status)); !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+
+	invert := string(must(os.ReadFile("invert.clscript")))
+	filters(invert, 245, 235, 225, 200, 255, 255, 255, 255)
+	filters(`(define (filter! pixels width height) (bytes-set! pixels 0 width))`, 2, 20, 30, 200, 0, 0, 0, 255)
+	fails("(define (filter! pixels width height)\n  (car pixels))", http.StatusInternalServerError, "filter.clscript:2:3: car:")
+	fails(`(define (filter! pixels) 1)`, http.StatusInternalServerError, "does not take the 3 arguments")
+	fails(`(load "service.go")`, http.StatusInternalServerError, "no access to files")
+	post(invert, []byte("no picture"), http.StatusBadRequest)
+
+	s.limit = 50 * time.Millisecond
+	fails(`(define (filter! . args) (let loop () (loop)))`, http.StatusGatewayTimeout, "more than 50ms")
+	s.limit = time.Minute
+	filters(invert, 245, 235, 225, 200, 255, 255, 255, 255)
+}
