@@ -28,6 +28,7 @@ func (s *session) rewrite(file *ast.File, guard func(*rewrite.Guard)) error {
 	g := &rewrite.Guard{
 		Register:   func(f rewrite.Function) int { return s.register(f, s.yaegi.FileSet().Position(f.Pos)) },
 		IsConstant: func(name string) bool { return s.names.isConstant(file, name) },
+		IsPackage:  func(name string) bool { return imports[name] != "" || s.names.isLoaded(name) },
 		IsDeclared: func(name string) bool { return s.names.declared[file.Name.Name][name] != undeclared },
 	}
 	guard(g)

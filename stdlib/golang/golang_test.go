@@ -98,6 +98,8 @@ func TestPrompt(t *testing.T) {
 		`const k = 3; type T struct{ A float64 }; func (t T) Twice() float64 { return 2 * t.A }; T{k}.Twice()`, "6",
 		`import "fmt"`, "", `import ("fmt"; m "math")`, "", `m.Abs(-1)`, "1",
 		`strings.Cut("a=b", "=")`, "a b true",
+		`i := 7; for i := 0; i < 2; i++ {}; if i := 1; i > 0 {}; i`, "7",
+		`var e any = io.EOF; switch e := e.(type) { case error: i = len(e.Error()) }; i`, "3",
 		`rand.IntN(1)`, "0",
 		`path := "mine"; path`, "mine",
 		`func main() { fmt.Print("main") }`, "", `1`, "1", `main()`, "",
@@ -158,7 +160,7 @@ func TestLoad(t *testing.T) {
 		`after := "mine too"; fmt.Sprintln(before, helpers.Calls, after)`, "mine 1 mine too",
 		`(go-load "helpers.go") (go-load "tool.go") (go "Size + helpers.Calls")`, "3",
 	)
-	p.fails(`(go-load "bad.go")`, "bad.go:3:23: go-load: cannot convert")
+	p.fails(`(go-load "bad.go")`, "bad.go:3:23: go-load: cannot use")
 	p.fails(`(go-load "none.go")`, "none.go")
 	p.reports(golang.RunFile(t.Context(), p.in, "helpers.go"), "helpers.go:1:9: go: this is no program")
 }
@@ -188,7 +190,7 @@ func main() {
 	p.fails(`zero := 0; go func() { _ = 1 / zero }(); select {}`, "go:1:24: go: panic: runtime error: integer divide by zero")
 	p.fails(`new(3)`, "not of a value")
 	p.fails(`} func g() {`, "go:1:")
-	p.fails(`func g() int { return "" }`, "cannot convert")
+	p.fails(`func g() int { return "" }`, "cannot use")
 	p.fails(`g()`, "g cannot be used, as its last definition failed")
 	p.gives(`func g() int { return 1 }; g()`, "1")
 	if err := p.fails(`panic(io.EOF)`, "go:1:1: go: panic: EOF"); !errors.Is(err, io.EOF) {
@@ -231,6 +233,10 @@ func TestCancellationLeavesFunctionsWorking(t *testing.T) {
 		cancel()
 		p.gives(`(list (closure) (declared) (go "fib(10)"))`, "'(3 4 55)")
 	}
+	// A loop is stopped, and not merely left behind.
+	p.gives(`stopped := make(chan bool); began := make(chan bool); go func() { defer close(stopped); close(began); for {} }(); <-began`, "false")
+	p.fails(`os.Exit(1)`, "status 1")
+	p.gives(`<-stopped`, "false")
 	// The call that was blocked, and left behind, stops when it goes on.
 	p.gives(`close(gate); <-passed`, "false")
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"log"
 	"reflect"
 	"syscall"
@@ -30,9 +31,9 @@ func (s *session) usePackages(args []string) error {
 		"syscall/syscall":       reflected(map[string]any{"SIGHUP": syscall.SIGHUP, "SIGINT": syscall.SIGINT, "SIGTERM": syscall.SIGTERM}),
 		bindingPath + "/opencl": s.bindingPackage(),
 		guardPath + "/guard": reflected(map[string]any{rewrite.Enter: s.enter, rewrite.Spawn: s.spawn, rewrite.Recovered: s.recovered,
-			rewrite.Stop: func() { s.leave(errStopped) }}),
+			rewrite.Epoch: &s.epoch, rewrite.Stop: func() { s.leave(errStopped) },
+			rewrite.IsPointer: func(x any) bool { return reflect.ValueOf(x).Kind() == reflect.Pointer }}),
 	}
-	own[guardPath+"/guard"][rewrite.Epoch] = reflect.ValueOf(&s.epoch).Elem()
 	return errors.Join(s.yaegi.Use(interfaceHints(symbols.All())), s.yaegi.Use(symbols.All()), s.yaegi.Use(unsafe.Symbols),
 		s.yaegi.Use(interfaceHints(own)), s.yaegi.Use(own))
 }
@@ -99,4 +100,26 @@ func (s *session) logPackage() map[string]reflect.Value {
 	own["Fatalf"] = reflect.ValueOf(func(format string, v ...any) { logger.Printf(format, v...); s.exit(1) })
 	own["Fatalln"] = reflect.ValueOf(func(v ...any) { logger.Println(v...); s.exit(1) })
 	return own
+}
+
+type writerFunc func([]byte) (int, error)
+
+func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
+
+// stream is a writer to one of the script's ports, for any goroutine. Code that is being stopped prints nothing more.
+func (s *session) stream(port func() io.Writer) io.Writer {
+	return writerFunc(func(text []byte) (n int, err error) {
+		if s.stopping.Load() {
+			return 0, errStopped
+		}
+		s.onLisp(func() {
+			w := port()
+			n, err = w.Write(text)
+			// Go has no buffer, and a script may also write to os.Stdout.
+			if buffered, ok := w.(interface{ Flush() error }); ok && err == nil {
+				err = buffered.Flush()
+			}
+		})
+		return n, err
+	})
 }

@@ -29,7 +29,6 @@ type session struct {
 
 	supervisor
 	tracer
-	output    output
 	names     names
 	units     int
 	hasSource map[string]bool // the files of interpreted that are compiled
@@ -44,7 +43,6 @@ func sessionOf(in *interp.Interp) *session {
 func newSession(in *interp.Interp, args []string, isProgram bool) *session {
 	s := &session{in: in, isProgram: isProgram, names: newNames(), hasSource: map[string]bool{}}
 	s.supervisor.init()
-	s.output.in = in
 	s.yaegi = yaegi.New(yaegi.Options{Stdin: os.Stdin, Stdout: s.stream(in.Stdout), Stderr: &s.tracer, Args: args, Unrestricted: true})
 	s.broken = s.usePackages(args)
 	in.OnClose(func() error {
@@ -143,28 +141,29 @@ func (s *session) runStatements(file *ast.File, start interp.Position) (results 
 	}
 	body := file.Decls[last].(*ast.FuncDecl).Body
 	declared := declaredBy(body)
-	if err := s.rewrite(file, func(g *rewrite.Guard) { g.Body(body, topLevel) }); err != nil {
+	var final *ast.ExprStmt
+	if n := len(body.List); n > 0 {
+		final, _ = body.List[n-1].(*ast.ExprStmt)
+	}
+	if err := s.rewrite(file, func(g *rewrite.Guard) { g.TopLevel(body, topLevel) }); err != nil {
 		return nil, false, err
 	}
 	file.Decls = file.Decls[:len(file.Decls)-1]
 	// Each text has a function of its own for its results, as an abandoned one may yet call it.
 	taken, keeper := new([]any), "_clKeep"+strconv.Itoa(s.units)
-	discard := func() {}
-	if n := len(body.List); n > 0 {
-		if e, ok := body.List[n-1].(*ast.ExprStmt); ok && !isBuiltinStatement(e.X) {
-			expression := e.X
-			_, isCall = expression.(*ast.CallExpr)
-			discard = func() { e.X = expression }
-			e.X = &ast.CallExpr{Fun: &ast.Ident{NamePos: e.Pos(), Name: keeper}, Args: []ast.Expr{e.X}}
-			s.provide(file, map[string]reflect.Value{keeper: reflect.ValueOf(func(values ...any) { *taken = values })})
-		}
+	var expression ast.Expr
+	if final != nil && !isBuiltinStatement(final.X) {
+		expression = final.X
+		_, isCall = expression.(*ast.CallExpr)
+		final.X = &ast.CallExpr{Fun: &ast.Ident{NamePos: final.Pos(), Name: keeper}, Args: []ast.Expr{expression}}
+		s.provide(file, map[string]reflect.Value{keeper: reflect.ValueOf(func(values ...any) { *taken = values })})
 	}
 	if err := s.execute(file, start); err != nil {
 		return nil, false, err
 	}
 	program, err := s.compile(body, start)
 	if err != nil && isCall {
-		discard() // only the compiler knows whether a call has results
+		final.X = expression // only the compiler knows whether a call has results
 		program, err = s.compile(body, start)
 	}
 	if s.names.note("main", declared, err == nil); err != nil {

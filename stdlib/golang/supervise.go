@@ -3,6 +3,7 @@ package golang
 import (
 	"errors"
 	"runtime"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -26,6 +27,7 @@ const (
 type supervisor struct {
 	epoch    int
 	stopping atomic.Bool
+	parked   atomic.Bool                   // whether the Lisp interpreter's goroutine is waiting for Go
 	halted   atomic.Pointer[chan struct{}] // closed and replaced by halt
 
 	requests chan func()
@@ -50,8 +52,8 @@ func (s *session) halt(ended <-chan error) {
 	s.nextEpoch()
 	close(*s.halted.Swap(new(make(chan struct{}))))
 	if ended != nil {
-		s.output.park()
-		defer s.output.resume()
+		s.parked.Store(true)
+		defer s.parked.Store(false)
 		select {
 		case <-ended:
 		case <-time.After(stopGrace):
@@ -93,10 +95,10 @@ func (s *session) await(ended <-chan error) (err error) {
 	defer look.Stop()
 	for err == nil {
 		next := func() { err = s.in.Spend(0) }
-		s.output.park()
+		s.parked.Store(true)
 		select {
 		case err := <-ended:
-			s.output.resume()
+			s.parked.Store(false)
 			return err
 		case next = <-s.requests:
 		case <-look.C:
@@ -105,7 +107,7 @@ func (s *session) await(ended <-chan error) (err error) {
 		case failure := <-s.failures:
 			next = func() { err = failure }
 		}
-		s.output.resume()
+		s.parked.Store(false)
 		next()
 	}
 	s.halt(ended)
@@ -137,15 +139,21 @@ func (s *session) report(err error) {
 
 // leave ends the calling goroutine. If that is Lisp's, as in a driver's callback, it panics with why instead.
 func (s *session) leave(why error) {
-	if !s.output.isParked() && underLisp() {
+	if s.isLispGoroutine() {
 		panic(why)
 	}
 	runtime.Goexit()
 }
 
-func underLisp() bool {
-	calls := make([]uintptr, 2*maxFrames)
-	frames := runtime.CallersFrames(calls[:runtime.Callers(0, calls)])
+func (s *session) isLispGoroutine() bool {
+	if s.parked.Load() {
+		return false
+	}
+	calls := make([]uintptr, 64)
+	for runtime.Callers(0, calls) == len(calls) {
+		calls = make([]uintptr, 8*len(calls))
+	}
+	frames := runtime.CallersFrames(calls[:slices.Index(calls, 0)])
 	for {
 		frame, more := frames.Next()
 		if found := strings.Contains(frame.Function, "clrepl/interp."); found || !more {
@@ -169,7 +177,7 @@ func (s *session) spawn(work func()) {
 // exit is os.Exit. A program's deferred calls must not run, so its goroutine stays where it is.
 func (s *session) exit(status int) {
 	err := interp.Exit(status)
-	if s.report(err); s.isProgram && !underLisp() {
+	if s.report(err); s.isProgram && !s.isLispGoroutine() {
 		select {}
 	}
 	s.leave(err)
@@ -184,8 +192,12 @@ func (s *session) sleep(d time.Duration) {
 	}
 }
 
-// onLisp has the Lisp interpreter's goroutine do work for any other, and passes on its panic.
+// onLisp has the Lisp interpreter's goroutine do work, and passes on its panic.
 func (s *session) onLisp(work func()) {
+	if s.isLispGoroutine() {
+		work()
+		return
+	}
 	var claimed atomic.Bool
 	halted, done := *s.halted.Load(), make(chan any, 1)
 	request := func() {

@@ -41,6 +41,11 @@ func deferring() {
 	for i := range 2 {
 		defer fmt.Println("turn", bump(i))
 		defer fmt.Println(bump(i))
+		defer func() { fmt.Println("closure", i) }()
+		w, v := &worker{i}, worker{i + 10}
+		defer w.report()
+		defer v.report()
+		v.n++
 	}
 	x := 1
 	defer fmt.Println("x was", x)
@@ -80,6 +85,29 @@ type worker struct{ n int }
 
 func (w *worker) run(out chan int, factor float64) { out <- w.n * int(factor) }
 
+func (w *worker) report() { fmt.Println("worker", w.n) }
+
+func describe(x any) string {
+	switch v := x.(type) {
+	case nil, bool:
+		return fmt.Sprint("simple ", v)
+	case int:
+		if v < 0 {
+			break
+		}
+		return fmt.Sprint(v + 1)
+	case *worker:
+		return fmt.Sprint("worker ", v.n)
+	case error:
+		return "error " + v.Error()
+	case fmt.Stringer:
+		return "stringer " + v.String()
+	default:
+		return "other"
+	}
+	return "negative"
+}
+
 func send(out chan int, b int8) { out <- int(b) }
 
 func concurrent() {
@@ -109,6 +137,15 @@ func concurrent() {
 		fmt.Println(open)
 	case <-time.After(time.Minute):
 	}
+}
+
+func assigning() {
+	a, b := []int{1}, worker{2}
+	var c, d = []int{3}, &worker{4}
+	fmt.Println(a, b.n, c, d.n)
+	a, b = []int{b.n}, worker{a[0]}
+	a, e := c, a
+	fmt.Println(a, b.n, e)
 }
 
 func jumping() {
@@ -200,7 +237,12 @@ func main() {
 
 	deferring()
 	fmt.Println(attempt(func() {}), attempt(func() { panic("x") }), attempt(func() { panic(errors.New("y")) }))
+	for _, x := range []any{nil, true, 1, -1, &worker{2}, os.ErrExist, fail(), time.Second, 2.5} {
+		fmt.Println(describe(x))
+	}
+	fmt.Println(describe(celsius{1}), describe(&worker{3}))
 	concurrent()
+	assigning()
 	jumping()
 	generic()
 

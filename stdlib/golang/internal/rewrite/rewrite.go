@@ -6,7 +6,6 @@ import (
 	"go/ast"
 	"go/token"
 	"slices"
-	"strconv"
 
 	"golang.org/x/tools/go/ast/astutil"
 )
@@ -16,11 +15,13 @@ const (
 	// Enter is a func(function int) (epoch int, at *int), called first in each function. The function then
 	// keeps the token.Pos of its current statement in *at.
 	Enter = "_clEnter"
-	// Epoch is an int variable. A loop calls Stop, a func(), when it has changed since Enter.
+	// Epoch is an *int. A loop calls Stop, a func(), when what it points to has changed since Enter.
 	Epoch = "_clEpoch"
 	Stop  = "_clStop"
 	// Spawn is a func(func()) that does a go statement.
 	Spawn = "_clSpawn"
+	// IsPointer is a func(any) bool.
+	IsPointer = "_clIsPointer"
 	// Recovered is a func(any) any, through which the result of recover passes.
 	Recovered = "_clRecovered"
 
@@ -41,6 +42,8 @@ type Guard struct {
 	IsConstant func(name string) bool
 	// IsDeclared reports whether earlier code has declared a name.
 	IsDeclared func(name string) bool
+	// IsPackage reports whether a name that the code does not declare is a package.
+	IsPackage func(name string) bool
 	// UsesBuiltins is set once the code needs the package Builtins.
 	UsesBuiltins bool
 }
@@ -63,6 +66,20 @@ func (g *Guard) Body(body *ast.BlockStmt, name string) {
 	b := builder(body.Lbrace)
 	enter := b.assign(token.DEFINE, b.call(b.name(Enter), b.number(g.Register(Function{name, body.Lbrace}))), b.name(since), b.name(at))
 	body.List = slices.Insert(body.List, 0, enter)
+}
+
+// TopLevel is Body for statements at a prompt. Those with a scope get a function, as yaegi would make all their
+// variables global.
+func (g *Guard) TopLevel(body *ast.BlockStmt, name string) {
+	g.Body(body, name)
+	for i, s := range body.List {
+		switch s.(type) {
+		case *ast.BlockStmt, *ast.ForStmt, *ast.RangeStmt, *ast.IfStmt, *ast.SwitchStmt, *ast.SelectStmt:
+			if b := builder(s.Pos()); !contains[*ast.LabeledStmt](body) {
+				body.List[i] = &ast.ExprStmt{X: b.call(&ast.FuncLit{Type: b.funcType(), Body: b.block(s)})}
+			}
+		}
+	}
 }
 
 func defers(body *ast.BlockStmt) (found bool) {
@@ -91,37 +108,63 @@ func (f *function) statements(list []ast.Stmt) (rewritten []ast.Stmt) {
 		} else if mayPanic(s) {
 			rewritten = append(rewritten, b.assign(token.ASSIGN, b.number(int(s.Pos())), &ast.StarExpr{Star: s.Pos(), X: b.name(at)}))
 		}
-		rewritten = append(rewritten, f.statement(s))
+		s = f.statement(s)
+		rewritten = append(append(rewritten, f.evaluateOneByOne(s)...), s)
 	}
 	return rewritten
 }
 
-func (f *function) statement(s ast.Stmt) ast.Stmt {
-	if labeled, ok := s.(*ast.LabeledStmt); ok {
-		labeled.Stmt = f.statement(labeled.Stmt)
-		return s
+// evaluateOneByOne gives the statements that compute the values of a, b := x, y. yaegi silently loses a composite
+// literal there, and may assign a before it reads y.
+func (f *function) evaluateOneByOne(s ast.Stmt) (evaluate []ast.Stmt) {
+	var values []ast.Expr
+	declares := false
+	if assign, ok := s.(*ast.AssignStmt); ok {
+		values, declares = assign.Rhs, assign.Tok == token.DEFINE
+	} else if decl, ok := s.(*ast.DeclStmt); ok && len(decl.Decl.(*ast.GenDecl).Specs) == 1 {
+		if spec, ok := decl.Decl.(*ast.GenDecl).Specs[0].(*ast.ValueSpec); ok {
+			values = spec.Values
+		}
 	}
-	b := builder(s.Pos())
+	for i, e := range values {
+		if len(values) > 1 && (declares && !f.isConstant(e) || contains[*ast.CompositeLit](e)) {
+			evaluate = append(evaluate, f.hoist(&values[i]))
+		}
+	}
+	return evaluate
+}
+
+func (f *function) statement(s ast.Stmt) ast.Stmt {
 	switch s := s.(type) {
+	case *ast.LabeledStmt:
+		if _, ok := s.Stmt.(*ast.TypeSwitchStmt); ok {
+			f.walk(s) // it must stay a statement that break can name
+		} else {
+			s.Stmt = f.statement(s.Stmt)
+		}
 	case *ast.ForStmt:
 		f.loop(s, s.Body)
 	case *ast.RangeStmt:
 		f.loop(s, s.Body)
+	case *ast.TypeSwitchStmt:
+		f.walk(s)
+		before, after := f.typeSwitch(s)
+		return builder(s.Pos()).block(append(before, after)...)
 	case *ast.GoStmt:
 		f.walk(s)
-		evaluate := f.evaluateNow(s.Call)
-		run := &ast.FuncLit{Type: b.funcType(), Body: b.block(&ast.ExprStmt{X: s.Call})}
-		return b.block(append(evaluate, &ast.ExprStmt{X: b.call(b.name(Spawn), run)})...)
+		return f.goStatement(s)
 	case *ast.DeferStmt:
-		// yaegi would pass the arguments as they are when the function returns. What a call gave, which may be
-		// several values, changes only if it is made again.
-		if f.walk(s); f.loops > 0 || len(s.Call.Args) != 1 || !is[*ast.CallExpr](s.Call.Args[0]) {
-			return b.block(append(f.evaluateArguments(s.Call), s)...)
-		}
+		recovers := slices.ContainsFunc(slices.Collect(ast.Preorder(s)), func(n ast.Node) bool { return IsPredeclared(n, "recover") })
+		f.walk(s)
+		return f.deferStatement(s, recovers)
 	default:
 		f.walk(s)
 	}
 	return s
+}
+
+func contains[T ast.Node](n ast.Node) bool {
+	return slices.ContainsFunc(slices.Collect(ast.Preorder(n)), is[T])
 }
 
 func is[T ast.Node](n ast.Node) bool {
@@ -171,15 +214,6 @@ func (f *function) walk(root ast.Node) {
 	})
 }
 
-// apart makes a closure in a frame of its own. yaegi locks a frame while its deferred calls run, and a closure
-// locks the frame that made it.
-func apart(closure *ast.FuncLit) ast.Expr {
-	b := builder(closure.Pos())
-	maker := b.funcType()
-	maker.Results = &ast.FieldList{List: []*ast.Field{{Type: closure.Type}}}
-	return b.call(&ast.FuncLit{Type: maker, Body: b.block(&ast.ReturnStmt{Return: closure.Pos(), Results: []ast.Expr{closure}})})
-}
-
 func hasClauses(block *ast.BlockStmt) bool {
 	if len(block.List) > 0 {
 		switch block.List[0].(type) {
@@ -208,94 +242,8 @@ func mayPanic(s ast.Stmt) (may bool) {
 	return may
 }
 
-// evaluateNow has call use new variables for what it would evaluate, and gives the statements that set them.
-func (f *function) evaluateNow(call *ast.CallExpr) (statements []ast.Stmt) {
-	switch callee := call.Fun.(type) {
-	case *ast.SelectorExpr:
-		// A method value is bound to its receiver, as it is now.
-		statements = f.hoist(&call.Fun)
-	case *ast.Ident:
-		if callee.Obj != nil && callee.Obj.Kind == ast.Var {
-			statements = f.hoist(&call.Fun)
-		}
-	case *ast.FuncLit:
-	default:
-		statements = f.hoist(&call.Fun)
-	}
-	return append(statements, f.evaluateArguments(call)...)
-}
-
-func (f *function) evaluateArguments(call *ast.CallExpr) (statements []ast.Stmt) {
-	for i, arg := range call.Args {
-		if !f.isConstant(arg) {
-			statements = append(statements, f.hoist(&call.Args[i])...)
-		}
-	}
-	return statements
-}
-
-func (f *function) hoist(e *ast.Expr) []ast.Stmt {
-	f.temporaries++
-	b, name, value := builder((*e).Pos()), "_cl"+strconv.Itoa(f.temporaries), *e
-	*e = b.name(name)
-	return []ast.Stmt{b.assign(token.DEFINE, value, b.name(name))}
-}
-
-// isConstant reports whether e must stay in place, to get the type of its parameter.
-func (g *Guard) isConstant(e ast.Expr) bool {
-	switch e := e.(type) {
-	case *ast.BasicLit:
-		return true
-	case *ast.Ident:
-		if e.Obj != nil {
-			return e.Obj.Kind == ast.Con
-		}
-		return slices.Contains([]string{"nil", "true", "false"}, e.Name) || g.IsConstant(e.Name)
-	case *ast.SelectorExpr:
-		x, ok := e.X.(*ast.Ident)
-		return ok && x.Obj == nil && g.IsConstant(x.Name+"."+e.Sel.Name)
-	case *ast.ParenExpr:
-		return g.isConstant(e.X)
-	case *ast.UnaryExpr:
-		return g.isConstant(e.X)
-	case *ast.BinaryExpr:
-		return g.isConstant(e.X) && g.isConstant(e.Y)
-	}
-	return false
-}
-
 // IsPredeclared reports whether e is this name, and the file does not declare it.
-func IsPredeclared(e ast.Expr, name string) bool {
+func IsPredeclared(e ast.Node, name string) bool {
 	id, ok := e.(*ast.Ident)
 	return ok && id.Name == name && id.Obj == nil
-}
-
-// A builder makes syntax at its position.
-type builder token.Pos
-
-func (b builder) name(name string) *ast.Ident { return &ast.Ident{NamePos: token.Pos(b), Name: name} }
-
-func (b builder) number(n int) ast.Expr {
-	return &ast.BasicLit{ValuePos: token.Pos(b), Kind: token.INT, Value: strconv.Itoa(n)}
-}
-
-func (b builder) call(f ast.Expr, args ...ast.Expr) *ast.CallExpr {
-	return &ast.CallExpr{Fun: f, Lparen: token.Pos(b), Args: args, Rparen: token.Pos(b)}
-}
-
-func (b builder) assign(operator token.Token, from ast.Expr, to ...ast.Expr) ast.Stmt {
-	return &ast.AssignStmt{Lhs: to, TokPos: token.Pos(b), Tok: operator, Rhs: []ast.Expr{from}}
-}
-
-func (b builder) block(statements ...ast.Stmt) *ast.BlockStmt {
-	return &ast.BlockStmt{Lbrace: token.Pos(b), List: statements, Rbrace: token.Pos(b)}
-}
-
-func (b builder) funcType() *ast.FuncType {
-	return &ast.FuncType{Func: token.Pos(b), Params: &ast.FieldList{}}
-}
-
-func (b builder) check() ast.Stmt {
-	changed := &ast.BinaryExpr{X: b.name(since), OpPos: token.Pos(b), Op: token.NEQ, Y: b.name(Epoch)}
-	return &ast.IfStmt{If: token.Pos(b), Cond: changed, Body: b.block(&ast.ExprStmt{X: b.call(b.name(Stop))})}
 }

@@ -8,11 +8,20 @@ import (
 )
 
 // Left out of the standard library are the packages that are all generic, tools for Go itself (debug, go,
-// testing), those that change a program by being linked (expvar, net/http/pprof, plugin, time/tzdata), those
+// testing), database/sql, which is of no use without a driver, those that change a program by being linked (expvar, net/http/pprof, plugin, time/tzdata), those
 // that differ between systems (log/syslog, os/user, syscall), and the deprecated and frozen ones.
-const standard = `bufio bytes container/heap container/list context encoding encoding/binary encoding/csv encoding/json errors
-	flag fmt image image/color image/png io io/fs log math math/big math/bits math/cmplx math/rand math/rand/v2 os os/exec os/signal
-	path path/filepath reflect regexp runtime sort strconv strings sync sync/atomic time unicode unicode/utf8`
+const standard = `archive/tar archive/zip bufio bytes
+	compress/bzip2 compress/flate compress/gzip compress/lzw compress/zlib container/heap container/list container/ring context
+	crypto crypto/aes crypto/cipher crypto/ecdh crypto/ecdsa crypto/ed25519 crypto/elliptic crypto/hmac crypto/md5 crypto/rand
+	crypto/rsa crypto/sha1 crypto/sha256 crypto/sha3 crypto/sha512 crypto/subtle crypto/tls crypto/x509 crypto/x509/pkix
+	encoding encoding/ascii85 encoding/asn1 encoding/base32 encoding/base64 encoding/binary encoding/csv encoding/gob encoding/hex
+	encoding/json encoding/pem encoding/xml errors flag fmt
+	hash hash/adler32 hash/crc32 hash/crc64 hash/fnv hash/maphash html html/template
+	image image/color image/color/palette image/draw image/gif image/jpeg image/png index/suffixarray io io/fs log log/slog
+	math math/big math/bits math/cmplx math/rand math/rand/v2 mime mime/multipart mime/quotedprintable
+	net net/http net/http/cookiejar net/http/httputil net/mail net/netip net/textproto net/url
+	os os/exec os/signal path path/filepath reflect regexp regexp/syntax runtime runtime/debug runtime/metrics
+	sort strconv strings sync sync/atomic text/scanner text/tabwriter text/template time unicode unicode/utf16 unicode/utf8`
 
 var tables = map[string][]string{
 	"standard": strings.Fields(standard),

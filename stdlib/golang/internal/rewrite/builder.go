@@ -1,0 +1,41 @@
+package rewrite
+
+import (
+	"go/ast"
+	"go/token"
+	"strconv"
+)
+
+// A builder makes syntax at its position.
+type builder token.Pos
+
+func (b builder) name(name string) *ast.Ident { return &ast.Ident{NamePos: token.Pos(b), Name: name} }
+
+func (b builder) number(n int) ast.Expr {
+	return &ast.BasicLit{ValuePos: token.Pos(b), Kind: token.INT, Value: strconv.Itoa(n)}
+}
+
+func (b builder) call(f ast.Expr, args ...ast.Expr) *ast.CallExpr {
+	return &ast.CallExpr{Fun: f, Lparen: token.Pos(b), Args: args, Rparen: token.Pos(b)}
+}
+
+func (b builder) assign(operator token.Token, from ast.Expr, to ...ast.Expr) ast.Stmt {
+	return &ast.AssignStmt{Lhs: to, TokPos: token.Pos(b), Tok: operator, Rhs: []ast.Expr{from}}
+}
+
+func (b builder) block(statements ...ast.Stmt) *ast.BlockStmt {
+	return &ast.BlockStmt{Lbrace: token.Pos(b), List: statements, Rbrace: token.Pos(b)}
+}
+
+func (b builder) funcType() *ast.FuncType {
+	return &ast.FuncType{Func: token.Pos(b), Params: &ast.FieldList{}}
+}
+
+func (b builder) thunk(call *ast.CallExpr) *ast.FuncLit {
+	return &ast.FuncLit{Type: b.funcType(), Body: b.block(&ast.ExprStmt{X: call})}
+}
+
+func (b builder) check() ast.Stmt {
+	changed := &ast.BinaryExpr{X: b.name(since), OpPos: token.Pos(b), Op: token.NEQ, Y: &ast.StarExpr{Star: token.Pos(b), X: b.name(Epoch)}}
+	return &ast.IfStmt{If: token.Pos(b), Cond: changed, Body: b.block(&ast.ExprStmt{X: b.call(b.name(Stop))})}
+}
