@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"cmp"
 	"encoding"
 	"encoding/json"
 	"errors"
@@ -32,6 +33,7 @@ func (s *session) usePackages(args []string) error {
 		bindingPath + "/opencl": s.bindingPackage(),
 		guardPath + "/guard": reflected(map[string]any{rewrite.Enter: s.enter, rewrite.Spawn: s.spawn, rewrite.Recovered: s.recovered,
 			rewrite.Epoch: &s.epoch, rewrite.Stop: func() { s.leave(errStopped) },
+			rewrite.NotNil:    func(x any) any { return cmp.Or(x, any(struct{}{})) },
 			rewrite.IsPointer: func(x any) bool { return reflect.ValueOf(x).Kind() == reflect.Pointer }}),
 	}
 	return errors.Join(s.yaegi.Use(interfaceHints(symbols.All())), s.yaegi.Use(symbols.All()), s.yaegi.Use(unsafe.Symbols),

@@ -139,6 +139,11 @@ func concurrent() {
 	}
 }
 
+func swapped(a, b int) (x, y int) {
+	x, y = a, b
+	return y, x
+}
+
 func assigning() {
 	a, b := []int{1}, worker{2}
 	var c, d = []int{3}, &worker{4}
@@ -240,7 +245,12 @@ func main() {
 	for _, x := range []any{nil, true, 1, -1, &worker{2}, os.ErrExist, fail(), time.Second, 2.5} {
 		fmt.Println(describe(x))
 	}
-	fmt.Println(describe(celsius{1}), describe(&worker{3}))
+	fmt.Println(describe(&worker{3}))
+	for _, x := range []any{nil, []int{1}, os.ErrExist, fail()} {
+		err, ok := x.(error)
+		fmt.Println(err, ok)
+	}
+	fmt.Println(swapped(1, 2))
 	concurrent()
 	assigning()
 	jumping()

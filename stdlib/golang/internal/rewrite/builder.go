@@ -23,6 +23,14 @@ func (b builder) assign(operator token.Token, from ast.Expr, to ...ast.Expr) ast
 	return &ast.AssignStmt{Lhs: to, TokPos: token.Pos(b), Tok: operator, Rhs: []ast.Expr{from}}
 }
 
+func (b builder) binary(x ast.Expr, operator token.Token, y ast.Expr) ast.Expr {
+	return &ast.BinaryExpr{X: x, OpPos: token.Pos(b), Op: operator, Y: y}
+}
+
+func (b builder) variable(name *ast.Ident, of ast.Expr) ast.Stmt {
+	return &ast.DeclStmt{Decl: &ast.GenDecl{TokPos: token.Pos(b), Tok: token.VAR, Specs: []ast.Spec{&ast.ValueSpec{Names: []*ast.Ident{name}, Type: of}}}}
+}
+
 func (b builder) block(statements ...ast.Stmt) *ast.BlockStmt {
 	return &ast.BlockStmt{Lbrace: token.Pos(b), List: statements, Rbrace: token.Pos(b)}
 }
@@ -36,6 +44,6 @@ func (b builder) thunk(call *ast.CallExpr) *ast.FuncLit {
 }
 
 func (b builder) check() ast.Stmt {
-	changed := &ast.BinaryExpr{X: b.name(since), OpPos: token.Pos(b), Op: token.NEQ, Y: &ast.StarExpr{Star: token.Pos(b), X: b.name(Epoch)}}
+	changed := b.binary(b.name(since), token.NEQ, &ast.StarExpr{Star: token.Pos(b), X: b.name(Epoch)})
 	return &ast.IfStmt{If: token.Pos(b), Cond: changed, Body: b.block(&ast.ExprStmt{X: b.call(b.name(Stop))})}
 }

@@ -22,6 +22,8 @@ const (
 	Spawn = "_clSpawn"
 	// IsPointer is a func(any) bool.
 	IsPointer = "_clIsPointer"
+	// NotNil is a func(any) any that gives its argument, or for nil a value with no methods.
+	NotNil = "_clNotNil"
 	// Recovered is a func(any) any, through which the result of recover passes.
 	Recovered = "_clRecovered"
 
@@ -54,24 +56,24 @@ func (g *Guard) File(file *ast.File) {
 		if f, ok := decl.(*ast.FuncDecl); !ok {
 			(&function{Guard: g, name: "init"}).walk(decl)
 		} else if f.Body != nil {
-			g.Body(f.Body, f.Name.Name)
+			g.body(f.Type, f.Body, f.Name.Name)
 		}
 	}
 }
 
-// Body rewrites the statements of a function.
-func (g *Guard) Body(body *ast.BlockStmt, name string) {
+func (g *Guard) body(signature *ast.FuncType, body *ast.BlockStmt, name string) {
 	f := &function{Guard: g, name: name, defers: defers(body)}
+	f.namesResults = signature.Results.NumFields() > 0 && signature.Results.List[0].Names != nil
 	f.block(body)
 	b := builder(body.Lbrace)
 	enter := b.assign(token.DEFINE, b.call(b.name(Enter), b.number(g.Register(Function{name, body.Lbrace}))), b.name(since), b.name(at))
 	body.List = slices.Insert(body.List, 0, enter)
 }
 
-// TopLevel is Body for statements at a prompt. Those with a scope get a function, as yaegi would make all their
+// TopLevel rewrites statements at a prompt. Those with a scope get a function, as yaegi would make all their
 // variables global.
 func (g *Guard) TopLevel(body *ast.BlockStmt, name string) {
-	g.Body(body, name)
+	g.body(new(ast.FuncType), body, name)
 	for i, s := range body.List {
 		switch s.(type) {
 		case *ast.BlockStmt, *ast.ForStmt, *ast.RangeStmt, *ast.IfStmt, *ast.SwitchStmt, *ast.SelectStmt:
@@ -92,10 +94,11 @@ func defers(body *ast.BlockStmt) (found bool) {
 
 type function struct {
 	*Guard
-	name        string
-	defers      bool
-	loops       int // around the statement at hand
-	temporaries int
+	name         string
+	defers       bool
+	namesResults bool
+	loops        int // around the statement at hand
+	temporaries  int
 }
 
 func (f *function) block(block *ast.BlockStmt) { block.List = f.statements(block.List) }
@@ -114,20 +117,22 @@ func (f *function) statements(list []ast.Stmt) (rewritten []ast.Stmt) {
 	return rewritten
 }
 
-// evaluateOneByOne gives the statements that compute the values of a, b := x, y. yaegi silently loses a composite
-// literal there, and may assign a before it reads y.
+// evaluateOneByOne gives the statements that compute the values of a, b := x, y, or of a return to named results.
+// yaegi silently loses a composite literal there, and may assign a before it reads y.
 func (f *function) evaluateOneByOne(s ast.Stmt) (evaluate []ast.Stmt) {
 	var values []ast.Expr
-	declares := false
+	overwrites := false
 	if assign, ok := s.(*ast.AssignStmt); ok {
-		values, declares = assign.Rhs, assign.Tok == token.DEFINE
+		values, overwrites = assign.Rhs, assign.Tok == token.DEFINE
+	} else if results, ok := s.(*ast.ReturnStmt); ok && f.namesResults {
+		values, overwrites = results.Results, true
 	} else if decl, ok := s.(*ast.DeclStmt); ok && len(decl.Decl.(*ast.GenDecl).Specs) == 1 {
 		if spec, ok := decl.Decl.(*ast.GenDecl).Specs[0].(*ast.ValueSpec); ok {
 			values = spec.Values
 		}
 	}
 	for i, e := range values {
-		if len(values) > 1 && (declares && !f.isConstant(e) || contains[*ast.CompositeLit](e)) {
+		if len(values) > 1 && (overwrites && !f.isConstant(e) || contains[*ast.CompositeLit](e)) {
 			evaluate = append(evaluate, f.hoist(&values[i]))
 		}
 	}
@@ -184,7 +189,7 @@ func (f *function) walk(root ast.Node) {
 	astutil.Apply(root, func(c *astutil.Cursor) bool {
 		switch n := c.Node().(type) {
 		case *ast.FuncLit:
-			f.Body(n.Body, f.name+".func")
+			f.body(n.Type, n.Body, f.name+".func")
 			if f.defers && c.Name() != "Fun" {
 				c.Replace(apart(n))
 			}
@@ -207,8 +212,15 @@ func (f *function) walk(root ast.Node) {
 		}
 		return true
 	}, func(c *astutil.Cursor) bool {
-		if call, ok := c.Node().(*ast.CallExpr); ok {
-			f.builtin(call)
+		switch n := c.Node().(type) {
+		case *ast.CallExpr:
+			f.builtin(n)
+		case *ast.AssignStmt:
+			// As in err, ok := recover().(error), where yaegi would panic on nil.
+			if assert, ok := n.Rhs[0].(*ast.TypeAssertExpr); ok && len(n.Lhs) > len(n.Rhs) && IsPredeclared(assert.Type, "error") {
+				b := builder(assert.Pos())
+				assert.X = b.call(b.name(NotNil), assert.X)
+			}
 		}
 		return true
 	})

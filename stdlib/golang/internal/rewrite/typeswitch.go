@@ -30,16 +30,19 @@ func (f *function) typeSwitch(s *ast.TypeSwitchStmt) (before []ast.Stmt, _ ast.S
 		clause, value := statement.(*ast.CaseClause), subject
 		var matches ast.Expr
 		for _, t := range clause.List {
-			var test ast.Expr = &ast.BinaryExpr{X: subject, OpPos: t.Pos(), Op: token.EQL, Y: t}
+			test := b.binary(subject, token.EQL, t)
 			if !IsPredeclared(t, "nil") {
 				asserted := b.name(f.temporary())
 				if test = b.name(f.temporary()); len(clause.List) == 1 {
 					value = asserted
 				}
-				before = append(before, b.assign(token.DEFINE, &ast.TypeAssertExpr{X: subject, Lparen: t.Pos(), Type: t}, asserted, test))
+				// An assertion would panic on nil.
+				assert := b.assign(token.ASSIGN, &ast.TypeAssertExpr{X: subject, Lparen: t.Pos(), Type: t}, asserted, test)
+				before = append(before, b.variable(asserted, t), b.assign(token.DEFINE, b.name("false"), test),
+					&ast.IfStmt{If: t.Pos(), Cond: b.binary(subject, token.NEQ, b.name("nil")), Body: b.block(assert)})
 			}
 			if matches != nil {
-				test = &ast.BinaryExpr{X: matches, OpPos: t.Pos(), Op: token.LOR, Y: test}
+				test = b.binary(matches, token.LOR, test)
 			}
 			matches = test
 		}

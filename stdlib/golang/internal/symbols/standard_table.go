@@ -3,31 +3,91 @@
 package symbols
 
 import (
+	archive_tar "archive/tar"
+	archive_zip "archive/zip"
 	bufio "bufio"
 	bytes "bytes"
+	compress_bzip2 "compress/bzip2"
+	compress_flate "compress/flate"
+	compress_gzip "compress/gzip"
+	compress_lzw "compress/lzw"
+	compress_zlib "compress/zlib"
 	container_heap "container/heap"
 	container_list "container/list"
+	container_ring "container/ring"
 	context "context"
+	crypto "crypto"
+	crypto_aes "crypto/aes"
+	crypto_cipher "crypto/cipher"
+	crypto_ecdh "crypto/ecdh"
+	crypto_ecdsa "crypto/ecdsa"
+	crypto_ed25519 "crypto/ed25519"
+	crypto_elliptic "crypto/elliptic"
+	crypto_hmac "crypto/hmac"
+	crypto_md5 "crypto/md5"
+	crypto_rand "crypto/rand"
+	crypto_rsa "crypto/rsa"
+	crypto_sha1 "crypto/sha1"
+	crypto_sha256 "crypto/sha256"
+	crypto_sha3 "crypto/sha3"
+	crypto_sha512 "crypto/sha512"
+	crypto_subtle "crypto/subtle"
+	crypto_tls "crypto/tls"
+	crypto_x509 "crypto/x509"
+	crypto_x509_pkix "crypto/x509/pkix"
 	encoding "encoding"
+	encoding_ascii85 "encoding/ascii85"
+	encoding_asn1 "encoding/asn1"
+	encoding_base32 "encoding/base32"
+	encoding_base64 "encoding/base64"
 	encoding_binary "encoding/binary"
 	encoding_csv "encoding/csv"
+	encoding_gob "encoding/gob"
+	encoding_hex "encoding/hex"
 	encoding_json "encoding/json"
+	encoding_pem "encoding/pem"
+	encoding_xml "encoding/xml"
 	errors "errors"
 	flag "flag"
 	fmt "fmt"
 	go_token "go/token"
+	hash "hash"
+	hash_adler32 "hash/adler32"
+	hash_crc32 "hash/crc32"
+	hash_crc64 "hash/crc64"
+	hash_fnv "hash/fnv"
+	hash_maphash "hash/maphash"
+	html "html"
+	html_template "html/template"
 	image "image"
 	image_color "image/color"
+	image_color_palette "image/color/palette"
+	image_draw "image/draw"
+	image_gif "image/gif"
+	image_jpeg "image/jpeg"
 	image_png "image/png"
+	index_suffixarray "index/suffixarray"
 	io "io"
 	io_fs "io/fs"
 	log "log"
+	log_slog "log/slog"
 	math "math"
 	math_big "math/big"
 	math_bits "math/bits"
 	math_cmplx "math/cmplx"
 	math_rand "math/rand"
 	math_rand_v2 "math/rand/v2"
+	mime "mime"
+	mime_multipart "mime/multipart"
+	mime_quotedprintable "mime/quotedprintable"
+	net "net"
+	net_http "net/http"
+	net_http_cookiejar "net/http/cookiejar"
+	net_http_httputil "net/http/httputil"
+	net_mail "net/mail"
+	net_netip "net/netip"
+	net_textproto "net/textproto"
+	net_url "net/url"
 	os "os"
 	os_exec "os/exec"
 	os_signal "os/signal"
@@ -35,18 +95,80 @@ import (
 	path_filepath "path/filepath"
 	reflect "reflect"
 	regexp "regexp"
+	regexp_syntax "regexp/syntax"
 	runtime "runtime"
+	runtime_debug "runtime/debug"
+	runtime_metrics "runtime/metrics"
 	sort "sort"
 	strconv "strconv"
 	strings "strings"
 	sync "sync"
 	sync_atomic "sync/atomic"
+	text_scanner "text/scanner"
+	text_tabwriter "text/tabwriter"
+	text_template "text/template"
 	time "time"
 	unicode "unicode"
+	unicode_utf16 "unicode/utf16"
 	unicode_utf8 "unicode/utf8"
 )
 
 var standard = []library{
+	{"archive/tar", "tar", []symbol{
+		{"ErrFieldTooLong", variable{&archive_tar.ErrFieldTooLong}},
+		{"ErrHeader", variable{&archive_tar.ErrHeader}},
+		{"ErrInsecurePath", variable{&archive_tar.ErrInsecurePath}},
+		{"ErrWriteAfterClose", variable{&archive_tar.ErrWriteAfterClose}},
+		{"ErrWriteTooLong", variable{&archive_tar.ErrWriteTooLong}},
+		{"FileInfoHeader", archive_tar.FileInfoHeader},
+		{"FileInfoNames", (*archive_tar.FileInfoNames)(nil)},
+		{"_FileInfoNames", (*_archive_tar_FileInfoNames)(nil)},
+		{"Format", (*archive_tar.Format)(nil)},
+		{"FormatGNU", archive_tar.FormatGNU},
+		{"FormatPAX", archive_tar.FormatPAX},
+		{"FormatUSTAR", archive_tar.FormatUSTAR},
+		{"FormatUnknown", archive_tar.FormatUnknown},
+		{"Header", (*archive_tar.Header)(nil)},
+		{"NewReader", archive_tar.NewReader},
+		{"NewWriter", archive_tar.NewWriter},
+		{"Reader", (*archive_tar.Reader)(nil)},
+		{"TypeBlock", untypedInt(archive_tar.TypeBlock)},
+		{"TypeChar", untypedInt(archive_tar.TypeChar)},
+		{"TypeCont", untypedInt(archive_tar.TypeCont)},
+		{"TypeDir", untypedInt(archive_tar.TypeDir)},
+		{"TypeFifo", untypedInt(archive_tar.TypeFifo)},
+		{"TypeGNULongLink", untypedInt(archive_tar.TypeGNULongLink)},
+		{"TypeGNULongName", untypedInt(archive_tar.TypeGNULongName)},
+		{"TypeGNUSparse", untypedInt(archive_tar.TypeGNUSparse)},
+		{"TypeLink", untypedInt(archive_tar.TypeLink)},
+		{"TypeReg", untypedInt(archive_tar.TypeReg)},
+		{"TypeRegA", untypedInt(archive_tar.TypeRegA)},
+		{"TypeSymlink", untypedInt(archive_tar.TypeSymlink)},
+		{"TypeXGlobalHeader", untypedInt(archive_tar.TypeXGlobalHeader)},
+		{"TypeXHeader", untypedInt(archive_tar.TypeXHeader)},
+		{"Writer", (*archive_tar.Writer)(nil)},
+	}},
+	{"archive/zip", "zip", []symbol{
+		{"Compressor", (*archive_zip.Compressor)(nil)},
+		{"Decompressor", (*archive_zip.Decompressor)(nil)},
+		{"Deflate", archive_zip.Deflate},
+		{"ErrAlgorithm", variable{&archive_zip.ErrAlgorithm}},
+		{"ErrChecksum", variable{&archive_zip.ErrChecksum}},
+		{"ErrFormat", variable{&archive_zip.ErrFormat}},
+		{"ErrInsecurePath", variable{&archive_zip.ErrInsecurePath}},
+		{"File", (*archive_zip.File)(nil)},
+		{"FileHeader", (*archive_zip.FileHeader)(nil)},
+		{"FileInfoHeader", archive_zip.FileInfoHeader},
+		{"NewReader", archive_zip.NewReader},
+		{"NewWriter", archive_zip.NewWriter},
+		{"OpenReader", archive_zip.OpenReader},
+		{"ReadCloser", (*archive_zip.ReadCloser)(nil)},
+		{"Reader", (*archive_zip.Reader)(nil)},
+		{"RegisterCompressor", archive_zip.RegisterCompressor},
+		{"RegisterDecompressor", archive_zip.RegisterDecompressor},
+		{"Store", archive_zip.Store},
+		{"Writer", (*archive_zip.Writer)(nil)},
+	}},
 	{"bufio", "bufio", []symbol{
 		{"ErrAdvanceTooFar", variable{&bufio.ErrAdvanceTooFar}},
 		{"ErrBadReadCount", variable{&bufio.ErrBadReadCount}},
@@ -140,6 +262,72 @@ var standard = []library{
 		{"TrimSpace", bytes.TrimSpace},
 		{"TrimSuffix", bytes.TrimSuffix},
 	}},
+	{"compress/bzip2", "bzip2", []symbol{
+		{"NewReader", compress_bzip2.NewReader},
+		{"StructuralError", (*compress_bzip2.StructuralError)(nil)},
+	}},
+	{"compress/flate", "flate", []symbol{
+		{"BestCompression", untypedInt(compress_flate.BestCompression)},
+		{"BestSpeed", untypedInt(compress_flate.BestSpeed)},
+		{"CorruptInputError", (*compress_flate.CorruptInputError)(nil)},
+		{"DefaultCompression", untypedInt(compress_flate.DefaultCompression)},
+		{"HuffmanOnly", untypedInt(compress_flate.HuffmanOnly)},
+		{"InternalError", (*compress_flate.InternalError)(nil)},
+		{"NewReader", compress_flate.NewReader},
+		{"NewReaderDict", compress_flate.NewReaderDict},
+		{"NewWriter", compress_flate.NewWriter},
+		{"NewWriterDict", compress_flate.NewWriterDict},
+		{"NoCompression", untypedInt(compress_flate.NoCompression)},
+		{"ReadError", (*compress_flate.ReadError)(nil)},
+		{"Reader", (*compress_flate.Reader)(nil)},
+		{"_Reader", (*_compress_flate_Reader)(nil)},
+		{"Resetter", (*compress_flate.Resetter)(nil)},
+		{"_Resetter", (*_compress_flate_Resetter)(nil)},
+		{"WriteError", (*compress_flate.WriteError)(nil)},
+		{"Writer", (*compress_flate.Writer)(nil)},
+	}},
+	{"compress/gzip", "gzip", []symbol{
+		{"BestCompression", untypedInt(compress_gzip.BestCompression)},
+		{"BestSpeed", untypedInt(compress_gzip.BestSpeed)},
+		{"DefaultCompression", untypedInt(compress_gzip.DefaultCompression)},
+		{"ErrChecksum", variable{&compress_gzip.ErrChecksum}},
+		{"ErrHeader", variable{&compress_gzip.ErrHeader}},
+		{"Header", (*compress_gzip.Header)(nil)},
+		{"HuffmanOnly", untypedInt(compress_gzip.HuffmanOnly)},
+		{"NewReader", compress_gzip.NewReader},
+		{"NewWriter", compress_gzip.NewWriter},
+		{"NewWriterLevel", compress_gzip.NewWriterLevel},
+		{"NoCompression", untypedInt(compress_gzip.NoCompression)},
+		{"Reader", (*compress_gzip.Reader)(nil)},
+		{"Writer", (*compress_gzip.Writer)(nil)},
+	}},
+	{"compress/lzw", "lzw", []symbol{
+		{"LSB", compress_lzw.LSB},
+		{"MSB", compress_lzw.MSB},
+		{"NewReader", compress_lzw.NewReader},
+		{"NewWriter", compress_lzw.NewWriter},
+		{"Order", (*compress_lzw.Order)(nil)},
+		{"Reader", (*compress_lzw.Reader)(nil)},
+		{"Writer", (*compress_lzw.Writer)(nil)},
+	}},
+	{"compress/zlib", "zlib", []symbol{
+		{"BestCompression", untypedInt(compress_zlib.BestCompression)},
+		{"BestSpeed", untypedInt(compress_zlib.BestSpeed)},
+		{"DefaultCompression", untypedInt(compress_zlib.DefaultCompression)},
+		{"ErrChecksum", variable{&compress_zlib.ErrChecksum}},
+		{"ErrDictionary", variable{&compress_zlib.ErrDictionary}},
+		{"ErrHeader", variable{&compress_zlib.ErrHeader}},
+		{"HuffmanOnly", untypedInt(compress_zlib.HuffmanOnly)},
+		{"NewReader", compress_zlib.NewReader},
+		{"NewReaderDict", compress_zlib.NewReaderDict},
+		{"NewWriter", compress_zlib.NewWriter},
+		{"NewWriterLevel", compress_zlib.NewWriterLevel},
+		{"NewWriterLevelDict", compress_zlib.NewWriterLevelDict},
+		{"NoCompression", untypedInt(compress_zlib.NoCompression)},
+		{"Resetter", (*compress_zlib.Resetter)(nil)},
+		{"_Resetter", (*_compress_zlib_Resetter)(nil)},
+		{"Writer", (*compress_zlib.Writer)(nil)},
+	}},
 	{"container/heap", "heap", []symbol{
 		{"Fix", container_heap.Fix},
 		{"Init", container_heap.Init},
@@ -153,6 +341,10 @@ var standard = []library{
 		{"Element", (*container_list.Element)(nil)},
 		{"List", (*container_list.List)(nil)},
 		{"New", container_list.New},
+	}},
+	{"container/ring", "ring", []symbol{
+		{"New", container_ring.New},
+		{"Ring", (*container_ring.Ring)(nil)},
 	}},
 	{"context", "context", []symbol{
 		{"AfterFunc", context.AfterFunc},
@@ -174,6 +366,473 @@ var standard = []library{
 		{"WithValue", context.WithValue},
 		{"WithoutCancel", context.WithoutCancel},
 	}},
+	{"crypto", "crypto", []symbol{
+		{"BLAKE2b_256", crypto.BLAKE2b_256},
+		{"BLAKE2b_384", crypto.BLAKE2b_384},
+		{"BLAKE2b_512", crypto.BLAKE2b_512},
+		{"BLAKE2s_256", crypto.BLAKE2s_256},
+		{"Decapsulator", (*crypto.Decapsulator)(nil)},
+		{"_Decapsulator", (*_crypto_Decapsulator)(nil)},
+		{"Decrypter", (*crypto.Decrypter)(nil)},
+		{"_Decrypter", (*_crypto_Decrypter)(nil)},
+		{"DecrypterOpts", (*crypto.DecrypterOpts)(nil)},
+		{"_DecrypterOpts", (*_crypto_DecrypterOpts)(nil)},
+		{"Encapsulator", (*crypto.Encapsulator)(nil)},
+		{"_Encapsulator", (*_crypto_Encapsulator)(nil)},
+		{"Hash", (*crypto.Hash)(nil)},
+		{"MD4", crypto.MD4},
+		{"MD5", crypto.MD5},
+		{"MD5SHA1", crypto.MD5SHA1},
+		{"MessageSigner", (*crypto.MessageSigner)(nil)},
+		{"_MessageSigner", (*_crypto_MessageSigner)(nil)},
+		{"PrivateKey", (*crypto.PrivateKey)(nil)},
+		{"_PrivateKey", (*_crypto_PrivateKey)(nil)},
+		{"PublicKey", (*crypto.PublicKey)(nil)},
+		{"_PublicKey", (*_crypto_PublicKey)(nil)},
+		{"RIPEMD160", crypto.RIPEMD160},
+		{"RegisterHash", crypto.RegisterHash},
+		{"SHA1", crypto.SHA1},
+		{"SHA224", crypto.SHA224},
+		{"SHA256", crypto.SHA256},
+		{"SHA384", crypto.SHA384},
+		{"SHA3_224", crypto.SHA3_224},
+		{"SHA3_256", crypto.SHA3_256},
+		{"SHA3_384", crypto.SHA3_384},
+		{"SHA3_512", crypto.SHA3_512},
+		{"SHA512", crypto.SHA512},
+		{"SHA512_224", crypto.SHA512_224},
+		{"SHA512_256", crypto.SHA512_256},
+		{"SignMessage", crypto.SignMessage},
+		{"Signer", (*crypto.Signer)(nil)},
+		{"_Signer", (*_crypto_Signer)(nil)},
+		{"SignerOpts", (*crypto.SignerOpts)(nil)},
+		{"_SignerOpts", (*_crypto_SignerOpts)(nil)},
+	}},
+	{"crypto/aes", "aes", []symbol{
+		{"BlockSize", untypedInt(crypto_aes.BlockSize)},
+		{"KeySizeError", (*crypto_aes.KeySizeError)(nil)},
+		{"NewCipher", crypto_aes.NewCipher},
+	}},
+	{"crypto/cipher", "cipher", []symbol{
+		{"AEAD", (*crypto_cipher.AEAD)(nil)},
+		{"_AEAD", (*_crypto_cipher_AEAD)(nil)},
+		{"Block", (*crypto_cipher.Block)(nil)},
+		{"_Block", (*_crypto_cipher_Block)(nil)},
+		{"BlockMode", (*crypto_cipher.BlockMode)(nil)},
+		{"_BlockMode", (*_crypto_cipher_BlockMode)(nil)},
+		{"NewCBCDecrypter", crypto_cipher.NewCBCDecrypter},
+		{"NewCBCEncrypter", crypto_cipher.NewCBCEncrypter},
+		{"NewCFBDecrypter", crypto_cipher.NewCFBDecrypter},
+		{"NewCFBEncrypter", crypto_cipher.NewCFBEncrypter},
+		{"NewCTR", crypto_cipher.NewCTR},
+		{"NewGCM", crypto_cipher.NewGCM},
+		{"NewGCMWithNonceSize", crypto_cipher.NewGCMWithNonceSize},
+		{"NewGCMWithRandomNonce", crypto_cipher.NewGCMWithRandomNonce},
+		{"NewGCMWithTagSize", crypto_cipher.NewGCMWithTagSize},
+		{"NewOFB", crypto_cipher.NewOFB},
+		{"Stream", (*crypto_cipher.Stream)(nil)},
+		{"_Stream", (*_crypto_cipher_Stream)(nil)},
+		{"StreamReader", (*crypto_cipher.StreamReader)(nil)},
+		{"StreamWriter", (*crypto_cipher.StreamWriter)(nil)},
+	}},
+	{"crypto/ecdh", "ecdh", []symbol{
+		{"Curve", (*crypto_ecdh.Curve)(nil)},
+		{"KeyExchanger", (*crypto_ecdh.KeyExchanger)(nil)},
+		{"_KeyExchanger", (*_crypto_ecdh_KeyExchanger)(nil)},
+		{"P256", crypto_ecdh.P256},
+		{"P384", crypto_ecdh.P384},
+		{"P521", crypto_ecdh.P521},
+		{"PrivateKey", (*crypto_ecdh.PrivateKey)(nil)},
+		{"PublicKey", (*crypto_ecdh.PublicKey)(nil)},
+		{"X25519", crypto_ecdh.X25519},
+	}},
+	{"crypto/ecdsa", "ecdsa", []symbol{
+		{"GenerateKey", crypto_ecdsa.GenerateKey},
+		{"ParseRawPrivateKey", crypto_ecdsa.ParseRawPrivateKey},
+		{"ParseUncompressedPublicKey", crypto_ecdsa.ParseUncompressedPublicKey},
+		{"PrivateKey", (*crypto_ecdsa.PrivateKey)(nil)},
+		{"PublicKey", (*crypto_ecdsa.PublicKey)(nil)},
+		{"Sign", crypto_ecdsa.Sign},
+		{"SignASN1", crypto_ecdsa.SignASN1},
+		{"Verify", crypto_ecdsa.Verify},
+		{"VerifyASN1", crypto_ecdsa.VerifyASN1},
+	}},
+	{"crypto/ed25519", "ed25519", []symbol{
+		{"GenerateKey", crypto_ed25519.GenerateKey},
+		{"NewKeyFromSeed", crypto_ed25519.NewKeyFromSeed},
+		{"Options", (*crypto_ed25519.Options)(nil)},
+		{"PrivateKey", (*crypto_ed25519.PrivateKey)(nil)},
+		{"PrivateKeySize", untypedInt(crypto_ed25519.PrivateKeySize)},
+		{"PublicKey", (*crypto_ed25519.PublicKey)(nil)},
+		{"PublicKeySize", untypedInt(crypto_ed25519.PublicKeySize)},
+		{"SeedSize", untypedInt(crypto_ed25519.SeedSize)},
+		{"Sign", crypto_ed25519.Sign},
+		{"SignatureSize", untypedInt(crypto_ed25519.SignatureSize)},
+		{"Verify", crypto_ed25519.Verify},
+		{"VerifyWithOptions", crypto_ed25519.VerifyWithOptions},
+	}},
+	{"crypto/elliptic", "elliptic", []symbol{
+		{"Curve", (*crypto_elliptic.Curve)(nil)},
+		{"_Curve", (*_crypto_elliptic_Curve)(nil)},
+		{"CurveParams", (*crypto_elliptic.CurveParams)(nil)},
+		{"GenerateKey", crypto_elliptic.GenerateKey},
+		{"Marshal", crypto_elliptic.Marshal},
+		{"MarshalCompressed", crypto_elliptic.MarshalCompressed},
+		{"P224", crypto_elliptic.P224},
+		{"P256", crypto_elliptic.P256},
+		{"P384", crypto_elliptic.P384},
+		{"P521", crypto_elliptic.P521},
+		{"Unmarshal", crypto_elliptic.Unmarshal},
+		{"UnmarshalCompressed", crypto_elliptic.UnmarshalCompressed},
+	}},
+	{"crypto/hmac", "hmac", []symbol{
+		{"Equal", crypto_hmac.Equal},
+		{"New", crypto_hmac.New},
+	}},
+	{"crypto/md5", "md5", []symbol{
+		{"BlockSize", untypedInt(crypto_md5.BlockSize)},
+		{"New", crypto_md5.New},
+		{"Size", untypedInt(crypto_md5.Size)},
+		{"Sum", crypto_md5.Sum},
+	}},
+	{"crypto/rand", "rand", []symbol{
+		{"Int", crypto_rand.Int},
+		{"Prime", crypto_rand.Prime},
+		{"Read", crypto_rand.Read},
+		{"Reader", variable{&crypto_rand.Reader}},
+		{"Text", crypto_rand.Text},
+	}},
+	{"crypto/rsa", "rsa", []symbol{
+		{"CRTValue", (*crypto_rsa.CRTValue)(nil)},
+		{"DecryptOAEP", crypto_rsa.DecryptOAEP},
+		{"DecryptPKCS1v15", crypto_rsa.DecryptPKCS1v15},
+		{"DecryptPKCS1v15SessionKey", crypto_rsa.DecryptPKCS1v15SessionKey},
+		{"EncryptOAEP", crypto_rsa.EncryptOAEP},
+		{"EncryptOAEPWithOptions", crypto_rsa.EncryptOAEPWithOptions},
+		{"EncryptPKCS1v15", crypto_rsa.EncryptPKCS1v15},
+		{"ErrDecryption", variable{&crypto_rsa.ErrDecryption}},
+		{"ErrMessageTooLong", variable{&crypto_rsa.ErrMessageTooLong}},
+		{"ErrVerification", variable{&crypto_rsa.ErrVerification}},
+		{"GenerateKey", crypto_rsa.GenerateKey},
+		{"GenerateMultiPrimeKey", crypto_rsa.GenerateMultiPrimeKey},
+		{"OAEPOptions", (*crypto_rsa.OAEPOptions)(nil)},
+		{"PKCS1v15DecryptOptions", (*crypto_rsa.PKCS1v15DecryptOptions)(nil)},
+		{"PSSOptions", (*crypto_rsa.PSSOptions)(nil)},
+		{"PSSSaltLengthAuto", untypedInt(crypto_rsa.PSSSaltLengthAuto)},
+		{"PSSSaltLengthEqualsHash", untypedInt(crypto_rsa.PSSSaltLengthEqualsHash)},
+		{"PrecomputedValues", (*crypto_rsa.PrecomputedValues)(nil)},
+		{"PrivateKey", (*crypto_rsa.PrivateKey)(nil)},
+		{"PublicKey", (*crypto_rsa.PublicKey)(nil)},
+		{"SignPKCS1v15", crypto_rsa.SignPKCS1v15},
+		{"SignPSS", crypto_rsa.SignPSS},
+		{"VerifyPKCS1v15", crypto_rsa.VerifyPKCS1v15},
+		{"VerifyPSS", crypto_rsa.VerifyPSS},
+	}},
+	{"crypto/sha1", "sha1", []symbol{
+		{"BlockSize", untypedInt(crypto_sha1.BlockSize)},
+		{"New", crypto_sha1.New},
+		{"Size", untypedInt(crypto_sha1.Size)},
+		{"Sum", crypto_sha1.Sum},
+	}},
+	{"crypto/sha256", "sha256", []symbol{
+		{"BlockSize", untypedInt(crypto_sha256.BlockSize)},
+		{"New", crypto_sha256.New},
+		{"New224", crypto_sha256.New224},
+		{"Size", untypedInt(crypto_sha256.Size)},
+		{"Size224", untypedInt(crypto_sha256.Size224)},
+		{"Sum224", crypto_sha256.Sum224},
+		{"Sum256", crypto_sha256.Sum256},
+	}},
+	{"crypto/sha3", "sha3", []symbol{
+		{"New224", crypto_sha3.New224},
+		{"New256", crypto_sha3.New256},
+		{"New384", crypto_sha3.New384},
+		{"New512", crypto_sha3.New512},
+		{"NewCSHAKE128", crypto_sha3.NewCSHAKE128},
+		{"NewCSHAKE256", crypto_sha3.NewCSHAKE256},
+		{"NewSHAKE128", crypto_sha3.NewSHAKE128},
+		{"NewSHAKE256", crypto_sha3.NewSHAKE256},
+		{"SHA3", (*crypto_sha3.SHA3)(nil)},
+		{"SHAKE", (*crypto_sha3.SHAKE)(nil)},
+		{"Sum224", crypto_sha3.Sum224},
+		{"Sum256", crypto_sha3.Sum256},
+		{"Sum384", crypto_sha3.Sum384},
+		{"Sum512", crypto_sha3.Sum512},
+		{"SumSHAKE128", crypto_sha3.SumSHAKE128},
+		{"SumSHAKE256", crypto_sha3.SumSHAKE256},
+	}},
+	{"crypto/sha512", "sha512", []symbol{
+		{"BlockSize", untypedInt(crypto_sha512.BlockSize)},
+		{"New", crypto_sha512.New},
+		{"New384", crypto_sha512.New384},
+		{"New512_224", crypto_sha512.New512_224},
+		{"New512_256", crypto_sha512.New512_256},
+		{"Size", untypedInt(crypto_sha512.Size)},
+		{"Size224", untypedInt(crypto_sha512.Size224)},
+		{"Size256", untypedInt(crypto_sha512.Size256)},
+		{"Size384", untypedInt(crypto_sha512.Size384)},
+		{"Sum384", crypto_sha512.Sum384},
+		{"Sum512", crypto_sha512.Sum512},
+		{"Sum512_224", crypto_sha512.Sum512_224},
+		{"Sum512_256", crypto_sha512.Sum512_256},
+	}},
+	{"crypto/subtle", "subtle", []symbol{
+		{"ConstantTimeByteEq", crypto_subtle.ConstantTimeByteEq},
+		{"ConstantTimeCompare", crypto_subtle.ConstantTimeCompare},
+		{"ConstantTimeCopy", crypto_subtle.ConstantTimeCopy},
+		{"ConstantTimeEq", crypto_subtle.ConstantTimeEq},
+		{"ConstantTimeLessOrEq", crypto_subtle.ConstantTimeLessOrEq},
+		{"ConstantTimeSelect", crypto_subtle.ConstantTimeSelect},
+		{"WithDataIndependentTiming", crypto_subtle.WithDataIndependentTiming},
+		{"XORBytes", crypto_subtle.XORBytes},
+	}},
+	{"crypto/tls", "tls", []symbol{
+		{"AlertError", (*crypto_tls.AlertError)(nil)},
+		{"Certificate", (*crypto_tls.Certificate)(nil)},
+		{"CertificateRequestInfo", (*crypto_tls.CertificateRequestInfo)(nil)},
+		{"CertificateVerificationError", (*crypto_tls.CertificateVerificationError)(nil)},
+		{"CipherSuite", (*crypto_tls.CipherSuite)(nil)},
+		{"CipherSuiteName", crypto_tls.CipherSuiteName},
+		{"CipherSuites", crypto_tls.CipherSuites},
+		{"Client", crypto_tls.Client},
+		{"ClientAuthType", (*crypto_tls.ClientAuthType)(nil)},
+		{"ClientHelloInfo", (*crypto_tls.ClientHelloInfo)(nil)},
+		{"ClientSessionCache", (*crypto_tls.ClientSessionCache)(nil)},
+		{"_ClientSessionCache", (*_crypto_tls_ClientSessionCache)(nil)},
+		{"ClientSessionState", (*crypto_tls.ClientSessionState)(nil)},
+		{"Config", (*crypto_tls.Config)(nil)},
+		{"Conn", (*crypto_tls.Conn)(nil)},
+		{"ConnectionState", (*crypto_tls.ConnectionState)(nil)},
+		{"CurveID", (*crypto_tls.CurveID)(nil)},
+		{"CurveP256", crypto_tls.CurveP256},
+		{"CurveP384", crypto_tls.CurveP384},
+		{"CurveP521", crypto_tls.CurveP521},
+		{"Dial", crypto_tls.Dial},
+		{"DialWithDialer", crypto_tls.DialWithDialer},
+		{"Dialer", (*crypto_tls.Dialer)(nil)},
+		{"ECDSAWithP256AndSHA256", crypto_tls.ECDSAWithP256AndSHA256},
+		{"ECDSAWithP384AndSHA384", crypto_tls.ECDSAWithP384AndSHA384},
+		{"ECDSAWithP521AndSHA512", crypto_tls.ECDSAWithP521AndSHA512},
+		{"ECDSAWithSHA1", crypto_tls.ECDSAWithSHA1},
+		{"ECHRejectionError", (*crypto_tls.ECHRejectionError)(nil)},
+		{"Ed25519", crypto_tls.Ed25519},
+		{"EncryptedClientHelloKey", (*crypto_tls.EncryptedClientHelloKey)(nil)},
+		{"InsecureCipherSuites", crypto_tls.InsecureCipherSuites},
+		{"Listen", crypto_tls.Listen},
+		{"LoadX509KeyPair", crypto_tls.LoadX509KeyPair},
+		{"NewLRUClientSessionCache", crypto_tls.NewLRUClientSessionCache},
+		{"NewListener", crypto_tls.NewListener},
+		{"NewResumptionState", crypto_tls.NewResumptionState},
+		{"NoClientCert", crypto_tls.NoClientCert},
+		{"PKCS1WithSHA1", crypto_tls.PKCS1WithSHA1},
+		{"PKCS1WithSHA256", crypto_tls.PKCS1WithSHA256},
+		{"PKCS1WithSHA384", crypto_tls.PKCS1WithSHA384},
+		{"PKCS1WithSHA512", crypto_tls.PKCS1WithSHA512},
+		{"PSSWithSHA256", crypto_tls.PSSWithSHA256},
+		{"PSSWithSHA384", crypto_tls.PSSWithSHA384},
+		{"PSSWithSHA512", crypto_tls.PSSWithSHA512},
+		{"ParseSessionState", crypto_tls.ParseSessionState},
+		{"QUICClient", crypto_tls.QUICClient},
+		{"QUICConfig", (*crypto_tls.QUICConfig)(nil)},
+		{"QUICConn", (*crypto_tls.QUICConn)(nil)},
+		{"QUICEncryptionLevel", (*crypto_tls.QUICEncryptionLevel)(nil)},
+		{"QUICEncryptionLevelApplication", crypto_tls.QUICEncryptionLevelApplication},
+		{"QUICEncryptionLevelEarly", crypto_tls.QUICEncryptionLevelEarly},
+		{"QUICEncryptionLevelHandshake", crypto_tls.QUICEncryptionLevelHandshake},
+		{"QUICEncryptionLevelInitial", crypto_tls.QUICEncryptionLevelInitial},
+		{"QUICErrorEvent", crypto_tls.QUICErrorEvent},
+		{"QUICEvent", (*crypto_tls.QUICEvent)(nil)},
+		{"QUICEventKind", (*crypto_tls.QUICEventKind)(nil)},
+		{"QUICHandshakeDone", crypto_tls.QUICHandshakeDone},
+		{"QUICNoEvent", crypto_tls.QUICNoEvent},
+		{"QUICRejectedEarlyData", crypto_tls.QUICRejectedEarlyData},
+		{"QUICResumeSession", crypto_tls.QUICResumeSession},
+		{"QUICServer", crypto_tls.QUICServer},
+		{"QUICSessionTicketOptions", (*crypto_tls.QUICSessionTicketOptions)(nil)},
+		{"QUICSetReadSecret", crypto_tls.QUICSetReadSecret},
+		{"QUICSetWriteSecret", crypto_tls.QUICSetWriteSecret},
+		{"QUICStoreSession", crypto_tls.QUICStoreSession},
+		{"QUICTransportParameters", crypto_tls.QUICTransportParameters},
+		{"QUICTransportParametersRequired", crypto_tls.QUICTransportParametersRequired},
+		{"QUICWriteData", crypto_tls.QUICWriteData},
+		{"RecordHeaderError", (*crypto_tls.RecordHeaderError)(nil)},
+		{"RenegotiateFreelyAsClient", crypto_tls.RenegotiateFreelyAsClient},
+		{"RenegotiateNever", crypto_tls.RenegotiateNever},
+		{"RenegotiateOnceAsClient", crypto_tls.RenegotiateOnceAsClient},
+		{"RenegotiationSupport", (*crypto_tls.RenegotiationSupport)(nil)},
+		{"RequestClientCert", crypto_tls.RequestClientCert},
+		{"RequireAndVerifyClientCert", crypto_tls.RequireAndVerifyClientCert},
+		{"RequireAnyClientCert", crypto_tls.RequireAnyClientCert},
+		{"SecP256r1MLKEM768", crypto_tls.SecP256r1MLKEM768},
+		{"SecP384r1MLKEM1024", crypto_tls.SecP384r1MLKEM1024},
+		{"Server", crypto_tls.Server},
+		{"SessionState", (*crypto_tls.SessionState)(nil)},
+		{"SignatureScheme", (*crypto_tls.SignatureScheme)(nil)},
+		{"TLS_AES_128_GCM_SHA256", crypto_tls.TLS_AES_128_GCM_SHA256},
+		{"TLS_AES_256_GCM_SHA384", crypto_tls.TLS_AES_256_GCM_SHA384},
+		{"TLS_CHACHA20_POLY1305_SHA256", crypto_tls.TLS_CHACHA20_POLY1305_SHA256},
+		{"TLS_ECDHE_ECDSA_WITH_AES_128_CBC_SHA", crypto_tls.TLS_ECDHE_ECDSA_WITH_AES_128_CBC_SHA},
+		{"TLS_ECDHE_ECDSA_WITH_AES_128_CBC_SHA256", crypto_tls.TLS_ECDHE_ECDSA_WITH_AES_128_CBC_SHA256},
+		{"TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256", crypto_tls.TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256},
+		{"TLS_ECDHE_ECDSA_WITH_AES_256_CBC_SHA", crypto_tls.TLS_ECDHE_ECDSA_WITH_AES_256_CBC_SHA},
+		{"TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384", crypto_tls.TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384},
+		{"TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305", crypto_tls.TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305},
+		{"TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256", crypto_tls.TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256},
+		{"TLS_ECDHE_ECDSA_WITH_RC4_128_SHA", crypto_tls.TLS_ECDHE_ECDSA_WITH_RC4_128_SHA},
+		{"TLS_ECDHE_RSA_WITH_3DES_EDE_CBC_SHA", crypto_tls.TLS_ECDHE_RSA_WITH_3DES_EDE_CBC_SHA},
+		{"TLS_ECDHE_RSA_WITH_AES_128_CBC_SHA", crypto_tls.TLS_ECDHE_RSA_WITH_AES_128_CBC_SHA},
+		{"TLS_ECDHE_RSA_WITH_AES_128_CBC_SHA256", crypto_tls.TLS_ECDHE_RSA_WITH_AES_128_CBC_SHA256},
+		{"TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256", crypto_tls.TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256},
+		{"TLS_ECDHE_RSA_WITH_AES_256_CBC_SHA", crypto_tls.TLS_ECDHE_RSA_WITH_AES_256_CBC_SHA},
+		{"TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384", crypto_tls.TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384},
+		{"TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305", crypto_tls.TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305},
+		{"TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256", crypto_tls.TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256},
+		{"TLS_ECDHE_RSA_WITH_RC4_128_SHA", crypto_tls.TLS_ECDHE_RSA_WITH_RC4_128_SHA},
+		{"TLS_FALLBACK_SCSV", crypto_tls.TLS_FALLBACK_SCSV},
+		{"TLS_RSA_WITH_3DES_EDE_CBC_SHA", crypto_tls.TLS_RSA_WITH_3DES_EDE_CBC_SHA},
+		{"TLS_RSA_WITH_AES_128_CBC_SHA", crypto_tls.TLS_RSA_WITH_AES_128_CBC_SHA},
+		{"TLS_RSA_WITH_AES_128_CBC_SHA256", crypto_tls.TLS_RSA_WITH_AES_128_CBC_SHA256},
+		{"TLS_RSA_WITH_AES_128_GCM_SHA256", crypto_tls.TLS_RSA_WITH_AES_128_GCM_SHA256},
+		{"TLS_RSA_WITH_AES_256_CBC_SHA", crypto_tls.TLS_RSA_WITH_AES_256_CBC_SHA},
+		{"TLS_RSA_WITH_AES_256_GCM_SHA384", crypto_tls.TLS_RSA_WITH_AES_256_GCM_SHA384},
+		{"TLS_RSA_WITH_RC4_128_SHA", crypto_tls.TLS_RSA_WITH_RC4_128_SHA},
+		{"VerifyClientCertIfGiven", crypto_tls.VerifyClientCertIfGiven},
+		{"VersionName", crypto_tls.VersionName},
+		{"VersionSSL30", untypedInt(crypto_tls.VersionSSL30)},
+		{"VersionTLS10", untypedInt(crypto_tls.VersionTLS10)},
+		{"VersionTLS11", untypedInt(crypto_tls.VersionTLS11)},
+		{"VersionTLS12", untypedInt(crypto_tls.VersionTLS12)},
+		{"VersionTLS13", untypedInt(crypto_tls.VersionTLS13)},
+		{"X25519", crypto_tls.X25519},
+		{"X25519MLKEM768", crypto_tls.X25519MLKEM768},
+		{"X509KeyPair", crypto_tls.X509KeyPair},
+	}},
+	{"crypto/x509", "x509", []symbol{
+		{"CANotAuthorizedForExtKeyUsage", crypto_x509.CANotAuthorizedForExtKeyUsage},
+		{"CANotAuthorizedForThisName", crypto_x509.CANotAuthorizedForThisName},
+		{"CertPool", (*crypto_x509.CertPool)(nil)},
+		{"Certificate", (*crypto_x509.Certificate)(nil)},
+		{"CertificateInvalidError", (*crypto_x509.CertificateInvalidError)(nil)},
+		{"CertificateRequest", (*crypto_x509.CertificateRequest)(nil)},
+		{"ConstraintViolationError", (*crypto_x509.ConstraintViolationError)(nil)},
+		{"CreateCertificate", crypto_x509.CreateCertificate},
+		{"CreateCertificateRequest", crypto_x509.CreateCertificateRequest},
+		{"CreateRevocationList", crypto_x509.CreateRevocationList},
+		{"DSA", crypto_x509.DSA},
+		{"DSAWithSHA1", crypto_x509.DSAWithSHA1},
+		{"DSAWithSHA256", crypto_x509.DSAWithSHA256},
+		{"DecryptPEMBlock", crypto_x509.DecryptPEMBlock},
+		{"ECDSA", crypto_x509.ECDSA},
+		{"ECDSAWithSHA1", crypto_x509.ECDSAWithSHA1},
+		{"ECDSAWithSHA256", crypto_x509.ECDSAWithSHA256},
+		{"ECDSAWithSHA384", crypto_x509.ECDSAWithSHA384},
+		{"ECDSAWithSHA512", crypto_x509.ECDSAWithSHA512},
+		{"Ed25519", crypto_x509.Ed25519},
+		{"EncryptPEMBlock", crypto_x509.EncryptPEMBlock},
+		{"ErrUnsupportedAlgorithm", variable{&crypto_x509.ErrUnsupportedAlgorithm}},
+		{"Expired", crypto_x509.Expired},
+		{"ExtKeyUsage", (*crypto_x509.ExtKeyUsage)(nil)},
+		{"ExtKeyUsageAny", crypto_x509.ExtKeyUsageAny},
+		{"ExtKeyUsageClientAuth", crypto_x509.ExtKeyUsageClientAuth},
+		{"ExtKeyUsageCodeSigning", crypto_x509.ExtKeyUsageCodeSigning},
+		{"ExtKeyUsageEmailProtection", crypto_x509.ExtKeyUsageEmailProtection},
+		{"ExtKeyUsageIPSECEndSystem", crypto_x509.ExtKeyUsageIPSECEndSystem},
+		{"ExtKeyUsageIPSECTunnel", crypto_x509.ExtKeyUsageIPSECTunnel},
+		{"ExtKeyUsageIPSECUser", crypto_x509.ExtKeyUsageIPSECUser},
+		{"ExtKeyUsageMicrosoftCommercialCodeSigning", crypto_x509.ExtKeyUsageMicrosoftCommercialCodeSigning},
+		{"ExtKeyUsageMicrosoftKernelCodeSigning", crypto_x509.ExtKeyUsageMicrosoftKernelCodeSigning},
+		{"ExtKeyUsageMicrosoftServerGatedCrypto", crypto_x509.ExtKeyUsageMicrosoftServerGatedCrypto},
+		{"ExtKeyUsageNetscapeServerGatedCrypto", crypto_x509.ExtKeyUsageNetscapeServerGatedCrypto},
+		{"ExtKeyUsageOCSPSigning", crypto_x509.ExtKeyUsageOCSPSigning},
+		{"ExtKeyUsageServerAuth", crypto_x509.ExtKeyUsageServerAuth},
+		{"ExtKeyUsageTimeStamping", crypto_x509.ExtKeyUsageTimeStamping},
+		{"HostnameError", (*crypto_x509.HostnameError)(nil)},
+		{"IncompatibleUsage", crypto_x509.IncompatibleUsage},
+		{"IncorrectPasswordError", variable{&crypto_x509.IncorrectPasswordError}},
+		{"InsecureAlgorithmError", (*crypto_x509.InsecureAlgorithmError)(nil)},
+		{"InvalidReason", (*crypto_x509.InvalidReason)(nil)},
+		{"IsEncryptedPEMBlock", crypto_x509.IsEncryptedPEMBlock},
+		{"KeyUsage", (*crypto_x509.KeyUsage)(nil)},
+		{"KeyUsageCRLSign", crypto_x509.KeyUsageCRLSign},
+		{"KeyUsageCertSign", crypto_x509.KeyUsageCertSign},
+		{"KeyUsageContentCommitment", crypto_x509.KeyUsageContentCommitment},
+		{"KeyUsageDataEncipherment", crypto_x509.KeyUsageDataEncipherment},
+		{"KeyUsageDecipherOnly", crypto_x509.KeyUsageDecipherOnly},
+		{"KeyUsageDigitalSignature", crypto_x509.KeyUsageDigitalSignature},
+		{"KeyUsageEncipherOnly", crypto_x509.KeyUsageEncipherOnly},
+		{"KeyUsageKeyAgreement", crypto_x509.KeyUsageKeyAgreement},
+		{"KeyUsageKeyEncipherment", crypto_x509.KeyUsageKeyEncipherment},
+		{"MD2WithRSA", crypto_x509.MD2WithRSA},
+		{"MD5WithRSA", crypto_x509.MD5WithRSA},
+		{"MarshalECPrivateKey", crypto_x509.MarshalECPrivateKey},
+		{"MarshalPKCS1PrivateKey", crypto_x509.MarshalPKCS1PrivateKey},
+		{"MarshalPKCS1PublicKey", crypto_x509.MarshalPKCS1PublicKey},
+		{"MarshalPKCS8PrivateKey", crypto_x509.MarshalPKCS8PrivateKey},
+		{"MarshalPKIXPublicKey", crypto_x509.MarshalPKIXPublicKey},
+		{"NameConstraintsWithoutSANs", crypto_x509.NameConstraintsWithoutSANs},
+		{"NameMismatch", crypto_x509.NameMismatch},
+		{"NewCertPool", crypto_x509.NewCertPool},
+		{"NoValidChains", crypto_x509.NoValidChains},
+		{"NotAuthorizedToSign", crypto_x509.NotAuthorizedToSign},
+		{"OID", (*crypto_x509.OID)(nil)},
+		{"OIDFromASN1OID", crypto_x509.OIDFromASN1OID},
+		{"OIDFromInts", crypto_x509.OIDFromInts},
+		{"PEMCipher", (*crypto_x509.PEMCipher)(nil)},
+		{"PEMCipher3DES", crypto_x509.PEMCipher3DES},
+		{"PEMCipherAES128", crypto_x509.PEMCipherAES128},
+		{"PEMCipherAES192", crypto_x509.PEMCipherAES192},
+		{"PEMCipherAES256", crypto_x509.PEMCipherAES256},
+		{"PEMCipherDES", crypto_x509.PEMCipherDES},
+		{"ParseCRL", crypto_x509.ParseCRL},
+		{"ParseCertificate", crypto_x509.ParseCertificate},
+		{"ParseCertificateRequest", crypto_x509.ParseCertificateRequest},
+		{"ParseCertificates", crypto_x509.ParseCertificates},
+		{"ParseDERCRL", crypto_x509.ParseDERCRL},
+		{"ParseECPrivateKey", crypto_x509.ParseECPrivateKey},
+		{"ParseOID", crypto_x509.ParseOID},
+		{"ParsePKCS1PrivateKey", crypto_x509.ParsePKCS1PrivateKey},
+		{"ParsePKCS1PublicKey", crypto_x509.ParsePKCS1PublicKey},
+		{"ParsePKCS8PrivateKey", crypto_x509.ParsePKCS8PrivateKey},
+		{"ParsePKIXPublicKey", crypto_x509.ParsePKIXPublicKey},
+		{"ParseRevocationList", crypto_x509.ParseRevocationList},
+		{"PolicyMapping", (*crypto_x509.PolicyMapping)(nil)},
+		{"PublicKeyAlgorithm", (*crypto_x509.PublicKeyAlgorithm)(nil)},
+		{"PureEd25519", crypto_x509.PureEd25519},
+		{"RSA", crypto_x509.RSA},
+		{"RevocationList", (*crypto_x509.RevocationList)(nil)},
+		{"RevocationListEntry", (*crypto_x509.RevocationListEntry)(nil)},
+		{"SHA1WithRSA", crypto_x509.SHA1WithRSA},
+		{"SHA256WithRSA", crypto_x509.SHA256WithRSA},
+		{"SHA256WithRSAPSS", crypto_x509.SHA256WithRSAPSS},
+		{"SHA384WithRSA", crypto_x509.SHA384WithRSA},
+		{"SHA384WithRSAPSS", crypto_x509.SHA384WithRSAPSS},
+		{"SHA512WithRSA", crypto_x509.SHA512WithRSA},
+		{"SHA512WithRSAPSS", crypto_x509.SHA512WithRSAPSS},
+		{"SetFallbackRoots", crypto_x509.SetFallbackRoots},
+		{"SignatureAlgorithm", (*crypto_x509.SignatureAlgorithm)(nil)},
+		{"SystemCertPool", crypto_x509.SystemCertPool},
+		{"SystemRootsError", (*crypto_x509.SystemRootsError)(nil)},
+		{"TooManyConstraints", crypto_x509.TooManyConstraints},
+		{"TooManyIntermediates", crypto_x509.TooManyIntermediates},
+		{"UnconstrainedName", crypto_x509.UnconstrainedName},
+		{"UnhandledCriticalExtension", (*crypto_x509.UnhandledCriticalExtension)(nil)},
+		{"UnknownAuthorityError", (*crypto_x509.UnknownAuthorityError)(nil)},
+		{"UnknownPublicKeyAlgorithm", crypto_x509.UnknownPublicKeyAlgorithm},
+		{"UnknownSignatureAlgorithm", crypto_x509.UnknownSignatureAlgorithm},
+		{"VerifyOptions", (*crypto_x509.VerifyOptions)(nil)},
+	}},
+	{"crypto/x509/pkix", "pkix", []symbol{
+		{"AlgorithmIdentifier", (*crypto_x509_pkix.AlgorithmIdentifier)(nil)},
+		{"AttributeTypeAndValue", (*crypto_x509_pkix.AttributeTypeAndValue)(nil)},
+		{"AttributeTypeAndValueSET", (*crypto_x509_pkix.AttributeTypeAndValueSET)(nil)},
+		{"CertificateList", (*crypto_x509_pkix.CertificateList)(nil)},
+		{"Extension", (*crypto_x509_pkix.Extension)(nil)},
+		{"Name", (*crypto_x509_pkix.Name)(nil)},
+		{"RDNSequence", (*crypto_x509_pkix.RDNSequence)(nil)},
+		{"RelativeDistinguishedNameSET", (*crypto_x509_pkix.RelativeDistinguishedNameSET)(nil)},
+		{"RevokedCertificate", (*crypto_x509_pkix.RevokedCertificate)(nil)},
+		{"TBSCertificateList", (*crypto_x509_pkix.TBSCertificateList)(nil)},
+	}},
 	{"encoding", "encoding", []symbol{
 		{"BinaryAppender", (*encoding.BinaryAppender)(nil)},
 		{"_BinaryAppender", (*_encoding_BinaryAppender)(nil)},
@@ -187,6 +846,76 @@ var standard = []library{
 		{"_TextMarshaler", (*_encoding_TextMarshaler)(nil)},
 		{"TextUnmarshaler", (*encoding.TextUnmarshaler)(nil)},
 		{"_TextUnmarshaler", (*_encoding_TextUnmarshaler)(nil)},
+	}},
+	{"encoding/ascii85", "ascii85", []symbol{
+		{"CorruptInputError", (*encoding_ascii85.CorruptInputError)(nil)},
+		{"Decode", encoding_ascii85.Decode},
+		{"Encode", encoding_ascii85.Encode},
+		{"MaxEncodedLen", encoding_ascii85.MaxEncodedLen},
+		{"NewDecoder", encoding_ascii85.NewDecoder},
+		{"NewEncoder", encoding_ascii85.NewEncoder},
+	}},
+	{"encoding/asn1", "asn1", []symbol{
+		{"BitString", (*encoding_asn1.BitString)(nil)},
+		{"ClassApplication", untypedInt(encoding_asn1.ClassApplication)},
+		{"ClassContextSpecific", untypedInt(encoding_asn1.ClassContextSpecific)},
+		{"ClassPrivate", untypedInt(encoding_asn1.ClassPrivate)},
+		{"ClassUniversal", untypedInt(encoding_asn1.ClassUniversal)},
+		{"Enumerated", (*encoding_asn1.Enumerated)(nil)},
+		{"Flag", (*encoding_asn1.Flag)(nil)},
+		{"Marshal", encoding_asn1.Marshal},
+		{"MarshalWithParams", encoding_asn1.MarshalWithParams},
+		{"NullBytes", variable{&encoding_asn1.NullBytes}},
+		{"NullRawValue", variable{&encoding_asn1.NullRawValue}},
+		{"ObjectIdentifier", (*encoding_asn1.ObjectIdentifier)(nil)},
+		{"RawContent", (*encoding_asn1.RawContent)(nil)},
+		{"RawValue", (*encoding_asn1.RawValue)(nil)},
+		{"StructuralError", (*encoding_asn1.StructuralError)(nil)},
+		{"SyntaxError", (*encoding_asn1.SyntaxError)(nil)},
+		{"TagBMPString", untypedInt(encoding_asn1.TagBMPString)},
+		{"TagBitString", untypedInt(encoding_asn1.TagBitString)},
+		{"TagBoolean", untypedInt(encoding_asn1.TagBoolean)},
+		{"TagEnum", untypedInt(encoding_asn1.TagEnum)},
+		{"TagGeneralString", untypedInt(encoding_asn1.TagGeneralString)},
+		{"TagGeneralizedTime", untypedInt(encoding_asn1.TagGeneralizedTime)},
+		{"TagIA5String", untypedInt(encoding_asn1.TagIA5String)},
+		{"TagInteger", untypedInt(encoding_asn1.TagInteger)},
+		{"TagNull", untypedInt(encoding_asn1.TagNull)},
+		{"TagNumericString", untypedInt(encoding_asn1.TagNumericString)},
+		{"TagOID", untypedInt(encoding_asn1.TagOID)},
+		{"TagOctetString", untypedInt(encoding_asn1.TagOctetString)},
+		{"TagPrintableString", untypedInt(encoding_asn1.TagPrintableString)},
+		{"TagSequence", untypedInt(encoding_asn1.TagSequence)},
+		{"TagSet", untypedInt(encoding_asn1.TagSet)},
+		{"TagT61String", untypedInt(encoding_asn1.TagT61String)},
+		{"TagUTCTime", untypedInt(encoding_asn1.TagUTCTime)},
+		{"TagUTF8String", untypedInt(encoding_asn1.TagUTF8String)},
+		{"Unmarshal", encoding_asn1.Unmarshal},
+		{"UnmarshalWithParams", encoding_asn1.UnmarshalWithParams},
+	}},
+	{"encoding/base32", "base32", []symbol{
+		{"CorruptInputError", (*encoding_base32.CorruptInputError)(nil)},
+		{"Encoding", (*encoding_base32.Encoding)(nil)},
+		{"HexEncoding", variable{&encoding_base32.HexEncoding}},
+		{"NewDecoder", encoding_base32.NewDecoder},
+		{"NewEncoder", encoding_base32.NewEncoder},
+		{"NewEncoding", encoding_base32.NewEncoding},
+		{"NoPadding", encoding_base32.NoPadding},
+		{"StdEncoding", variable{&encoding_base32.StdEncoding}},
+		{"StdPadding", encoding_base32.StdPadding},
+	}},
+	{"encoding/base64", "base64", []symbol{
+		{"CorruptInputError", (*encoding_base64.CorruptInputError)(nil)},
+		{"Encoding", (*encoding_base64.Encoding)(nil)},
+		{"NewDecoder", encoding_base64.NewDecoder},
+		{"NewEncoder", encoding_base64.NewEncoder},
+		{"NewEncoding", encoding_base64.NewEncoding},
+		{"NoPadding", encoding_base64.NoPadding},
+		{"RawStdEncoding", variable{&encoding_base64.RawStdEncoding}},
+		{"RawURLEncoding", variable{&encoding_base64.RawURLEncoding}},
+		{"StdEncoding", variable{&encoding_base64.StdEncoding}},
+		{"StdPadding", encoding_base64.StdPadding},
+		{"URLEncoding", variable{&encoding_base64.URLEncoding}},
 	}},
 	{"encoding/binary", "binary", []symbol{
 		{"Append", encoding_binary.Append},
@@ -225,6 +954,35 @@ var standard = []library{
 		{"Reader", (*encoding_csv.Reader)(nil)},
 		{"Writer", (*encoding_csv.Writer)(nil)},
 	}},
+	{"encoding/gob", "gob", []symbol{
+		{"CommonType", (*encoding_gob.CommonType)(nil)},
+		{"Decoder", (*encoding_gob.Decoder)(nil)},
+		{"Encoder", (*encoding_gob.Encoder)(nil)},
+		{"GobDecoder", (*encoding_gob.GobDecoder)(nil)},
+		{"_GobDecoder", (*_encoding_gob_GobDecoder)(nil)},
+		{"GobEncoder", (*encoding_gob.GobEncoder)(nil)},
+		{"_GobEncoder", (*_encoding_gob_GobEncoder)(nil)},
+		{"NewDecoder", encoding_gob.NewDecoder},
+		{"NewEncoder", encoding_gob.NewEncoder},
+		{"Register", encoding_gob.Register},
+		{"RegisterName", encoding_gob.RegisterName},
+	}},
+	{"encoding/hex", "hex", []symbol{
+		{"AppendDecode", encoding_hex.AppendDecode},
+		{"AppendEncode", encoding_hex.AppendEncode},
+		{"Decode", encoding_hex.Decode},
+		{"DecodeString", encoding_hex.DecodeString},
+		{"DecodedLen", encoding_hex.DecodedLen},
+		{"Dump", encoding_hex.Dump},
+		{"Dumper", encoding_hex.Dumper},
+		{"Encode", encoding_hex.Encode},
+		{"EncodeToString", encoding_hex.EncodeToString},
+		{"EncodedLen", encoding_hex.EncodedLen},
+		{"ErrLength", variable{&encoding_hex.ErrLength}},
+		{"InvalidByteError", (*encoding_hex.InvalidByteError)(nil)},
+		{"NewDecoder", encoding_hex.NewDecoder},
+		{"NewEncoder", encoding_hex.NewEncoder},
+	}},
 	{"encoding/json", "json", []symbol{
 		{"Compact", encoding_json.Compact},
 		{"Decoder", (*encoding_json.Decoder)(nil)},
@@ -254,6 +1012,52 @@ var standard = []library{
 		{"UnsupportedTypeError", (*encoding_json.UnsupportedTypeError)(nil)},
 		{"UnsupportedValueError", (*encoding_json.UnsupportedValueError)(nil)},
 		{"Valid", encoding_json.Valid},
+	}},
+	{"encoding/pem", "pem", []symbol{
+		{"Block", (*encoding_pem.Block)(nil)},
+		{"Decode", encoding_pem.Decode},
+		{"Encode", encoding_pem.Encode},
+		{"EncodeToMemory", encoding_pem.EncodeToMemory},
+	}},
+	{"encoding/xml", "xml", []symbol{
+		{"Attr", (*encoding_xml.Attr)(nil)},
+		{"CharData", (*encoding_xml.CharData)(nil)},
+		{"Comment", (*encoding_xml.Comment)(nil)},
+		{"CopyToken", encoding_xml.CopyToken},
+		{"Decoder", (*encoding_xml.Decoder)(nil)},
+		{"Directive", (*encoding_xml.Directive)(nil)},
+		{"Encoder", (*encoding_xml.Encoder)(nil)},
+		{"EndElement", (*encoding_xml.EndElement)(nil)},
+		{"Escape", encoding_xml.Escape},
+		{"EscapeText", encoding_xml.EscapeText},
+		{"HTMLAutoClose", variable{&encoding_xml.HTMLAutoClose}},
+		{"HTMLEntity", variable{&encoding_xml.HTMLEntity}},
+		{"Header", untypedString(encoding_xml.Header)},
+		{"Marshal", encoding_xml.Marshal},
+		{"MarshalIndent", encoding_xml.MarshalIndent},
+		{"Marshaler", (*encoding_xml.Marshaler)(nil)},
+		{"_Marshaler", (*_encoding_xml_Marshaler)(nil)},
+		{"MarshalerAttr", (*encoding_xml.MarshalerAttr)(nil)},
+		{"_MarshalerAttr", (*_encoding_xml_MarshalerAttr)(nil)},
+		{"Name", (*encoding_xml.Name)(nil)},
+		{"NewDecoder", encoding_xml.NewDecoder},
+		{"NewEncoder", encoding_xml.NewEncoder},
+		{"NewTokenDecoder", encoding_xml.NewTokenDecoder},
+		{"ProcInst", (*encoding_xml.ProcInst)(nil)},
+		{"StartElement", (*encoding_xml.StartElement)(nil)},
+		{"SyntaxError", (*encoding_xml.SyntaxError)(nil)},
+		{"TagPathError", (*encoding_xml.TagPathError)(nil)},
+		{"Token", (*encoding_xml.Token)(nil)},
+		{"_Token", (*_encoding_xml_Token)(nil)},
+		{"TokenReader", (*encoding_xml.TokenReader)(nil)},
+		{"_TokenReader", (*_encoding_xml_TokenReader)(nil)},
+		{"Unmarshal", encoding_xml.Unmarshal},
+		{"UnmarshalError", (*encoding_xml.UnmarshalError)(nil)},
+		{"Unmarshaler", (*encoding_xml.Unmarshaler)(nil)},
+		{"_Unmarshaler", (*_encoding_xml_Unmarshaler)(nil)},
+		{"UnmarshalerAttr", (*encoding_xml.UnmarshalerAttr)(nil)},
+		{"_UnmarshalerAttr", (*_encoding_xml_UnmarshalerAttr)(nil)},
+		{"UnsupportedTypeError", (*encoding_xml.UnsupportedTypeError)(nil)},
 	}},
 	{"errors", "errors", []symbol{
 		{"As", errors.As},
@@ -347,6 +1151,105 @@ var standard = []library{
 		{"_State", (*_fmt_State)(nil)},
 		{"Stringer", (*fmt.Stringer)(nil)},
 		{"_Stringer", (*_fmt_Stringer)(nil)},
+	}},
+	{"hash", "hash", []symbol{
+		{"Cloner", (*hash.Cloner)(nil)},
+		{"_Cloner", (*_hash_Cloner)(nil)},
+		{"Hash", (*hash.Hash)(nil)},
+		{"_Hash", (*_hash_Hash)(nil)},
+		{"Hash32", (*hash.Hash32)(nil)},
+		{"_Hash32", (*_hash_Hash32)(nil)},
+		{"Hash64", (*hash.Hash64)(nil)},
+		{"_Hash64", (*_hash_Hash64)(nil)},
+		{"XOF", (*hash.XOF)(nil)},
+		{"_XOF", (*_hash_XOF)(nil)},
+	}},
+	{"hash/adler32", "adler32", []symbol{
+		{"Checksum", hash_adler32.Checksum},
+		{"New", hash_adler32.New},
+		{"Size", untypedInt(hash_adler32.Size)},
+	}},
+	{"hash/crc32", "crc32", []symbol{
+		{"Castagnoli", untypedInt(hash_crc32.Castagnoli)},
+		{"Checksum", hash_crc32.Checksum},
+		{"ChecksumIEEE", hash_crc32.ChecksumIEEE},
+		{"IEEE", untypedInt(hash_crc32.IEEE)},
+		{"IEEETable", variable{&hash_crc32.IEEETable}},
+		{"Koopman", untypedInt(hash_crc32.Koopman)},
+		{"MakeTable", hash_crc32.MakeTable},
+		{"New", hash_crc32.New},
+		{"NewIEEE", hash_crc32.NewIEEE},
+		{"Size", untypedInt(hash_crc32.Size)},
+		{"Table", (*hash_crc32.Table)(nil)},
+		{"Update", hash_crc32.Update},
+	}},
+	{"hash/crc64", "crc64", []symbol{
+		{"Checksum", hash_crc64.Checksum},
+		{"ECMA", untypedUint(hash_crc64.ECMA)},
+		{"ISO", untypedUint(hash_crc64.ISO)},
+		{"MakeTable", hash_crc64.MakeTable},
+		{"New", hash_crc64.New},
+		{"Size", untypedInt(hash_crc64.Size)},
+		{"Table", (*hash_crc64.Table)(nil)},
+		{"Update", hash_crc64.Update},
+	}},
+	{"hash/fnv", "fnv", []symbol{
+		{"New128", hash_fnv.New128},
+		{"New128a", hash_fnv.New128a},
+		{"New32", hash_fnv.New32},
+		{"New32a", hash_fnv.New32a},
+		{"New64", hash_fnv.New64},
+		{"New64a", hash_fnv.New64a},
+	}},
+	{"hash/maphash", "maphash", []symbol{
+		{"Bytes", hash_maphash.Bytes},
+		{"Hash", (*hash_maphash.Hash)(nil)},
+		{"MakeSeed", hash_maphash.MakeSeed},
+		{"Seed", (*hash_maphash.Seed)(nil)},
+		{"String", hash_maphash.String},
+	}},
+	{"html", "html", []symbol{
+		{"EscapeString", html.EscapeString},
+		{"UnescapeString", html.UnescapeString},
+	}},
+	{"html/template", "template", []symbol{
+		{"CSS", (*html_template.CSS)(nil)},
+		{"ErrAmbigContext", html_template.ErrAmbigContext},
+		{"ErrBadHTML", html_template.ErrBadHTML},
+		{"ErrBranchEnd", html_template.ErrBranchEnd},
+		{"ErrEndContext", html_template.ErrEndContext},
+		{"ErrJSTemplate", html_template.ErrJSTemplate},
+		{"ErrNoSuchTemplate", html_template.ErrNoSuchTemplate},
+		{"ErrOutputContext", html_template.ErrOutputContext},
+		{"ErrPartialCharset", html_template.ErrPartialCharset},
+		{"ErrPartialEscape", html_template.ErrPartialEscape},
+		{"ErrPredefinedEscaper", html_template.ErrPredefinedEscaper},
+		{"ErrRangeLoopReentry", html_template.ErrRangeLoopReentry},
+		{"ErrSlashAmbig", html_template.ErrSlashAmbig},
+		{"Error", (*html_template.Error)(nil)},
+		{"ErrorCode", (*html_template.ErrorCode)(nil)},
+		{"FuncMap", (*html_template.FuncMap)(nil)},
+		{"HTML", (*html_template.HTML)(nil)},
+		{"HTMLAttr", (*html_template.HTMLAttr)(nil)},
+		{"HTMLEscape", html_template.HTMLEscape},
+		{"HTMLEscapeString", html_template.HTMLEscapeString},
+		{"HTMLEscaper", html_template.HTMLEscaper},
+		{"IsTrue", html_template.IsTrue},
+		{"JS", (*html_template.JS)(nil)},
+		{"JSEscape", html_template.JSEscape},
+		{"JSEscapeString", html_template.JSEscapeString},
+		{"JSEscaper", html_template.JSEscaper},
+		{"JSStr", (*html_template.JSStr)(nil)},
+		{"Must", html_template.Must},
+		{"New", html_template.New},
+		{"OK", html_template.OK},
+		{"ParseFS", html_template.ParseFS},
+		{"ParseFiles", html_template.ParseFiles},
+		{"ParseGlob", html_template.ParseGlob},
+		{"Srcset", (*html_template.Srcset)(nil)},
+		{"Template", (*html_template.Template)(nil)},
+		{"URL", (*html_template.URL)(nil)},
+		{"URLQueryEscaper", html_template.URLQueryEscaper},
 	}},
 	{"image", "image", []symbol{
 		{"Alpha", (*image.Alpha)(nil)},
@@ -442,6 +1345,49 @@ var standard = []library{
 		{"YCbCrModel", variable{&image_color.YCbCrModel}},
 		{"YCbCrToRGB", image_color.YCbCrToRGB},
 	}},
+	{"image/color/palette", "palette", []symbol{
+		{"Plan9", variable{&image_color_palette.Plan9}},
+		{"WebSafe", variable{&image_color_palette.WebSafe}},
+	}},
+	{"image/draw", "draw", []symbol{
+		{"Draw", image_draw.Draw},
+		{"DrawMask", image_draw.DrawMask},
+		{"Drawer", (*image_draw.Drawer)(nil)},
+		{"_Drawer", (*_image_draw_Drawer)(nil)},
+		{"FloydSteinberg", variable{&image_draw.FloydSteinberg}},
+		{"Image", (*image_draw.Image)(nil)},
+		{"_Image", (*_image_draw_Image)(nil)},
+		{"Op", (*image_draw.Op)(nil)},
+		{"Over", image_draw.Over},
+		{"Quantizer", (*image_draw.Quantizer)(nil)},
+		{"_Quantizer", (*_image_draw_Quantizer)(nil)},
+		{"RGBA64Image", (*image_draw.RGBA64Image)(nil)},
+		{"_RGBA64Image", (*_image_draw_RGBA64Image)(nil)},
+		{"Src", image_draw.Src},
+	}},
+	{"image/gif", "gif", []symbol{
+		{"Decode", image_gif.Decode},
+		{"DecodeAll", image_gif.DecodeAll},
+		{"DecodeConfig", image_gif.DecodeConfig},
+		{"DisposalBackground", untypedInt(image_gif.DisposalBackground)},
+		{"DisposalNone", untypedInt(image_gif.DisposalNone)},
+		{"DisposalPrevious", untypedInt(image_gif.DisposalPrevious)},
+		{"Encode", image_gif.Encode},
+		{"EncodeAll", image_gif.EncodeAll},
+		{"GIF", (*image_gif.GIF)(nil)},
+		{"Options", (*image_gif.Options)(nil)},
+	}},
+	{"image/jpeg", "jpeg", []symbol{
+		{"Decode", image_jpeg.Decode},
+		{"DecodeConfig", image_jpeg.DecodeConfig},
+		{"DefaultQuality", untypedInt(image_jpeg.DefaultQuality)},
+		{"Encode", image_jpeg.Encode},
+		{"FormatError", (*image_jpeg.FormatError)(nil)},
+		{"Options", (*image_jpeg.Options)(nil)},
+		{"Reader", (*image_jpeg.Reader)(nil)},
+		{"_Reader", (*_image_jpeg_Reader)(nil)},
+		{"UnsupportedError", (*image_jpeg.UnsupportedError)(nil)},
+	}},
 	{"image/png", "png", []symbol{
 		{"BestCompression", image_png.BestCompression},
 		{"BestSpeed", image_png.BestSpeed},
@@ -457,6 +1403,10 @@ var standard = []library{
 		{"FormatError", (*image_png.FormatError)(nil)},
 		{"NoCompression", image_png.NoCompression},
 		{"UnsupportedError", (*image_png.UnsupportedError)(nil)},
+	}},
+	{"index/suffixarray", "suffixarray", []symbol{
+		{"Index", (*index_suffixarray.Index)(nil)},
+		{"New", index_suffixarray.New},
 	}},
 	{"io", "io", []symbol{
 		{"ByteReader", (*io.ByteReader)(nil)},
@@ -623,6 +1573,86 @@ var standard = []library{
 		{"SetOutput", log.SetOutput},
 		{"SetPrefix", log.SetPrefix},
 		{"Writer", log.Writer},
+	}},
+	{"log/slog", "slog", []symbol{
+		{"Any", log_slog.Any},
+		{"AnyValue", log_slog.AnyValue},
+		{"Attr", (*log_slog.Attr)(nil)},
+		{"Bool", log_slog.Bool},
+		{"BoolValue", log_slog.BoolValue},
+		{"Debug", log_slog.Debug},
+		{"DebugContext", log_slog.DebugContext},
+		{"Default", log_slog.Default},
+		{"DiscardHandler", variable{&log_slog.DiscardHandler}},
+		{"Duration", log_slog.Duration},
+		{"DurationValue", log_slog.DurationValue},
+		{"Error", log_slog.Error},
+		{"ErrorContext", log_slog.ErrorContext},
+		{"Float64", log_slog.Float64},
+		{"Float64Value", log_slog.Float64Value},
+		{"Group", log_slog.Group},
+		{"GroupAttrs", log_slog.GroupAttrs},
+		{"GroupValue", log_slog.GroupValue},
+		{"Handler", (*log_slog.Handler)(nil)},
+		{"_Handler", (*_log_slog_Handler)(nil)},
+		{"HandlerOptions", (*log_slog.HandlerOptions)(nil)},
+		{"Info", log_slog.Info},
+		{"InfoContext", log_slog.InfoContext},
+		{"Int", log_slog.Int},
+		{"Int64", log_slog.Int64},
+		{"Int64Value", log_slog.Int64Value},
+		{"IntValue", log_slog.IntValue},
+		{"JSONHandler", (*log_slog.JSONHandler)(nil)},
+		{"Kind", (*log_slog.Kind)(nil)},
+		{"KindAny", log_slog.KindAny},
+		{"KindBool", log_slog.KindBool},
+		{"KindDuration", log_slog.KindDuration},
+		{"KindFloat64", log_slog.KindFloat64},
+		{"KindGroup", log_slog.KindGroup},
+		{"KindInt64", log_slog.KindInt64},
+		{"KindLogValuer", log_slog.KindLogValuer},
+		{"KindString", log_slog.KindString},
+		{"KindTime", log_slog.KindTime},
+		{"KindUint64", log_slog.KindUint64},
+		{"Level", (*log_slog.Level)(nil)},
+		{"LevelDebug", log_slog.LevelDebug},
+		{"LevelError", log_slog.LevelError},
+		{"LevelInfo", log_slog.LevelInfo},
+		{"LevelKey", untypedString(log_slog.LevelKey)},
+		{"LevelVar", (*log_slog.LevelVar)(nil)},
+		{"LevelWarn", log_slog.LevelWarn},
+		{"Leveler", (*log_slog.Leveler)(nil)},
+		{"_Leveler", (*_log_slog_Leveler)(nil)},
+		{"Log", log_slog.Log},
+		{"LogAttrs", log_slog.LogAttrs},
+		{"LogValuer", (*log_slog.LogValuer)(nil)},
+		{"_LogValuer", (*_log_slog_LogValuer)(nil)},
+		{"Logger", (*log_slog.Logger)(nil)},
+		{"MessageKey", untypedString(log_slog.MessageKey)},
+		{"MultiHandler", (*log_slog.MultiHandler)(nil)},
+		{"New", log_slog.New},
+		{"NewJSONHandler", log_slog.NewJSONHandler},
+		{"NewLogLogger", log_slog.NewLogLogger},
+		{"NewMultiHandler", log_slog.NewMultiHandler},
+		{"NewRecord", log_slog.NewRecord},
+		{"NewTextHandler", log_slog.NewTextHandler},
+		{"Record", (*log_slog.Record)(nil)},
+		{"SetDefault", log_slog.SetDefault},
+		{"SetLogLoggerLevel", log_slog.SetLogLoggerLevel},
+		{"Source", (*log_slog.Source)(nil)},
+		{"SourceKey", untypedString(log_slog.SourceKey)},
+		{"String", log_slog.String},
+		{"StringValue", log_slog.StringValue},
+		{"TextHandler", (*log_slog.TextHandler)(nil)},
+		{"Time", log_slog.Time},
+		{"TimeKey", untypedString(log_slog.TimeKey)},
+		{"TimeValue", log_slog.TimeValue},
+		{"Uint64", log_slog.Uint64},
+		{"Uint64Value", log_slog.Uint64Value},
+		{"Value", (*log_slog.Value)(nil)},
+		{"Warn", log_slog.Warn},
+		{"WarnContext", log_slog.WarnContext},
+		{"With", log_slog.With},
 	}},
 	{"math", "math", []symbol{
 		{"Abs", math.Abs},
@@ -887,6 +1917,439 @@ var standard = []library{
 		{"Uint64N", math_rand_v2.Uint64N},
 		{"UintN", math_rand_v2.UintN},
 		{"Zipf", (*math_rand_v2.Zipf)(nil)},
+	}},
+	{"mime", "mime", []symbol{
+		{"AddExtensionType", mime.AddExtensionType},
+		{"BEncoding", mime.BEncoding},
+		{"ErrInvalidMediaParameter", variable{&mime.ErrInvalidMediaParameter}},
+		{"ExtensionsByType", mime.ExtensionsByType},
+		{"FormatMediaType", mime.FormatMediaType},
+		{"ParseMediaType", mime.ParseMediaType},
+		{"QEncoding", mime.QEncoding},
+		{"TypeByExtension", mime.TypeByExtension},
+		{"WordDecoder", (*mime.WordDecoder)(nil)},
+		{"WordEncoder", (*mime.WordEncoder)(nil)},
+	}},
+	{"mime/multipart", "multipart", []symbol{
+		{"ErrMessageTooLarge", variable{&mime_multipart.ErrMessageTooLarge}},
+		{"File", (*mime_multipart.File)(nil)},
+		{"_File", (*_mime_multipart_File)(nil)},
+		{"FileContentDisposition", mime_multipart.FileContentDisposition},
+		{"FileHeader", (*mime_multipart.FileHeader)(nil)},
+		{"Form", (*mime_multipart.Form)(nil)},
+		{"NewReader", mime_multipart.NewReader},
+		{"NewWriter", mime_multipart.NewWriter},
+		{"Part", (*mime_multipart.Part)(nil)},
+		{"Reader", (*mime_multipart.Reader)(nil)},
+		{"Writer", (*mime_multipart.Writer)(nil)},
+	}},
+	{"mime/quotedprintable", "quotedprintable", []symbol{
+		{"NewReader", mime_quotedprintable.NewReader},
+		{"NewWriter", mime_quotedprintable.NewWriter},
+		{"Reader", (*mime_quotedprintable.Reader)(nil)},
+		{"Writer", (*mime_quotedprintable.Writer)(nil)},
+	}},
+	{"net", "net", []symbol{
+		{"Addr", (*net.Addr)(nil)},
+		{"_Addr", (*_net_Addr)(nil)},
+		{"AddrError", (*net.AddrError)(nil)},
+		{"Buffers", (*net.Buffers)(nil)},
+		{"CIDRMask", net.CIDRMask},
+		{"Conn", (*net.Conn)(nil)},
+		{"_Conn", (*_net_Conn)(nil)},
+		{"DNSConfigError", (*net.DNSConfigError)(nil)},
+		{"DNSError", (*net.DNSError)(nil)},
+		{"DefaultResolver", variable{&net.DefaultResolver}},
+		{"Dial", net.Dial},
+		{"DialIP", net.DialIP},
+		{"DialTCP", net.DialTCP},
+		{"DialTimeout", net.DialTimeout},
+		{"DialUDP", net.DialUDP},
+		{"DialUnix", net.DialUnix},
+		{"Dialer", (*net.Dialer)(nil)},
+		{"ErrClosed", variable{&net.ErrClosed}},
+		{"ErrWriteToConnected", variable{&net.ErrWriteToConnected}},
+		{"Error", (*net.Error)(nil)},
+		{"_Error", (*_net_Error)(nil)},
+		{"FileConn", net.FileConn},
+		{"FileListener", net.FileListener},
+		{"FilePacketConn", net.FilePacketConn},
+		{"FlagBroadcast", net.FlagBroadcast},
+		{"FlagLoopback", net.FlagLoopback},
+		{"FlagMulticast", net.FlagMulticast},
+		{"FlagPointToPoint", net.FlagPointToPoint},
+		{"FlagRunning", net.FlagRunning},
+		{"FlagUp", net.FlagUp},
+		{"Flags", (*net.Flags)(nil)},
+		{"HardwareAddr", (*net.HardwareAddr)(nil)},
+		{"IP", (*net.IP)(nil)},
+		{"IPAddr", (*net.IPAddr)(nil)},
+		{"IPConn", (*net.IPConn)(nil)},
+		{"IPMask", (*net.IPMask)(nil)},
+		{"IPNet", (*net.IPNet)(nil)},
+		{"IPv4", net.IPv4},
+		{"IPv4Mask", net.IPv4Mask},
+		{"IPv4allrouter", variable{&net.IPv4allrouter}},
+		{"IPv4allsys", variable{&net.IPv4allsys}},
+		{"IPv4bcast", variable{&net.IPv4bcast}},
+		{"IPv4len", untypedInt(net.IPv4len)},
+		{"IPv4zero", variable{&net.IPv4zero}},
+		{"IPv6interfacelocalallnodes", variable{&net.IPv6interfacelocalallnodes}},
+		{"IPv6len", untypedInt(net.IPv6len)},
+		{"IPv6linklocalallnodes", variable{&net.IPv6linklocalallnodes}},
+		{"IPv6linklocalallrouters", variable{&net.IPv6linklocalallrouters}},
+		{"IPv6loopback", variable{&net.IPv6loopback}},
+		{"IPv6unspecified", variable{&net.IPv6unspecified}},
+		{"IPv6zero", variable{&net.IPv6zero}},
+		{"Interface", (*net.Interface)(nil)},
+		{"InterfaceAddrs", net.InterfaceAddrs},
+		{"InterfaceByIndex", net.InterfaceByIndex},
+		{"InterfaceByName", net.InterfaceByName},
+		{"Interfaces", net.Interfaces},
+		{"InvalidAddrError", (*net.InvalidAddrError)(nil)},
+		{"JoinHostPort", net.JoinHostPort},
+		{"KeepAliveConfig", (*net.KeepAliveConfig)(nil)},
+		{"Listen", net.Listen},
+		{"ListenConfig", (*net.ListenConfig)(nil)},
+		{"ListenIP", net.ListenIP},
+		{"ListenMulticastUDP", net.ListenMulticastUDP},
+		{"ListenPacket", net.ListenPacket},
+		{"ListenTCP", net.ListenTCP},
+		{"ListenUDP", net.ListenUDP},
+		{"ListenUnix", net.ListenUnix},
+		{"ListenUnixgram", net.ListenUnixgram},
+		{"Listener", (*net.Listener)(nil)},
+		{"_Listener", (*_net_Listener)(nil)},
+		{"LookupAddr", net.LookupAddr},
+		{"LookupCNAME", net.LookupCNAME},
+		{"LookupHost", net.LookupHost},
+		{"LookupIP", net.LookupIP},
+		{"LookupMX", net.LookupMX},
+		{"LookupNS", net.LookupNS},
+		{"LookupPort", net.LookupPort},
+		{"LookupSRV", net.LookupSRV},
+		{"LookupTXT", net.LookupTXT},
+		{"MX", (*net.MX)(nil)},
+		{"NS", (*net.NS)(nil)},
+		{"OpError", (*net.OpError)(nil)},
+		{"PacketConn", (*net.PacketConn)(nil)},
+		{"_PacketConn", (*_net_PacketConn)(nil)},
+		{"ParseCIDR", net.ParseCIDR},
+		{"ParseError", (*net.ParseError)(nil)},
+		{"ParseIP", net.ParseIP},
+		{"ParseMAC", net.ParseMAC},
+		{"Pipe", net.Pipe},
+		{"ResolveIPAddr", net.ResolveIPAddr},
+		{"ResolveTCPAddr", net.ResolveTCPAddr},
+		{"ResolveUDPAddr", net.ResolveUDPAddr},
+		{"ResolveUnixAddr", net.ResolveUnixAddr},
+		{"Resolver", (*net.Resolver)(nil)},
+		{"SRV", (*net.SRV)(nil)},
+		{"SplitHostPort", net.SplitHostPort},
+		{"TCPAddr", (*net.TCPAddr)(nil)},
+		{"TCPAddrFromAddrPort", net.TCPAddrFromAddrPort},
+		{"TCPConn", (*net.TCPConn)(nil)},
+		{"TCPListener", (*net.TCPListener)(nil)},
+		{"UDPAddr", (*net.UDPAddr)(nil)},
+		{"UDPAddrFromAddrPort", net.UDPAddrFromAddrPort},
+		{"UDPConn", (*net.UDPConn)(nil)},
+		{"UnixAddr", (*net.UnixAddr)(nil)},
+		{"UnixConn", (*net.UnixConn)(nil)},
+		{"UnixListener", (*net.UnixListener)(nil)},
+		{"UnknownNetworkError", (*net.UnknownNetworkError)(nil)},
+	}},
+	{"net/http", "http", []symbol{
+		{"AllowQuerySemicolons", net_http.AllowQuerySemicolons},
+		{"CanonicalHeaderKey", net_http.CanonicalHeaderKey},
+		{"Client", (*net_http.Client)(nil)},
+		{"ClientConn", (*net_http.ClientConn)(nil)},
+		{"CloseNotifier", (*net_http.CloseNotifier)(nil)},
+		{"_CloseNotifier", (*_net_http_CloseNotifier)(nil)},
+		{"ConnState", (*net_http.ConnState)(nil)},
+		{"Cookie", (*net_http.Cookie)(nil)},
+		{"CookieJar", (*net_http.CookieJar)(nil)},
+		{"_CookieJar", (*_net_http_CookieJar)(nil)},
+		{"CrossOriginProtection", (*net_http.CrossOriginProtection)(nil)},
+		{"DefaultClient", variable{&net_http.DefaultClient}},
+		{"DefaultMaxHeaderBytes", untypedInt(net_http.DefaultMaxHeaderBytes)},
+		{"DefaultMaxIdleConnsPerHost", untypedInt(net_http.DefaultMaxIdleConnsPerHost)},
+		{"DefaultServeMux", variable{&net_http.DefaultServeMux}},
+		{"DefaultTransport", variable{&net_http.DefaultTransport}},
+		{"DetectContentType", net_http.DetectContentType},
+		{"Dir", (*net_http.Dir)(nil)},
+		{"ErrAbortHandler", variable{&net_http.ErrAbortHandler}},
+		{"ErrBodyNotAllowed", variable{&net_http.ErrBodyNotAllowed}},
+		{"ErrBodyReadAfterClose", variable{&net_http.ErrBodyReadAfterClose}},
+		{"ErrContentLength", variable{&net_http.ErrContentLength}},
+		{"ErrHandlerTimeout", variable{&net_http.ErrHandlerTimeout}},
+		{"ErrHeaderTooLong", variable{&net_http.ErrHeaderTooLong}},
+		{"ErrHijacked", variable{&net_http.ErrHijacked}},
+		{"ErrLineTooLong", variable{&net_http.ErrLineTooLong}},
+		{"ErrMissingBoundary", variable{&net_http.ErrMissingBoundary}},
+		{"ErrMissingContentLength", variable{&net_http.ErrMissingContentLength}},
+		{"ErrMissingFile", variable{&net_http.ErrMissingFile}},
+		{"ErrNoCookie", variable{&net_http.ErrNoCookie}},
+		{"ErrNoLocation", variable{&net_http.ErrNoLocation}},
+		{"ErrNotMultipart", variable{&net_http.ErrNotMultipart}},
+		{"ErrNotSupported", variable{&net_http.ErrNotSupported}},
+		{"ErrSchemeMismatch", variable{&net_http.ErrSchemeMismatch}},
+		{"ErrServerClosed", variable{&net_http.ErrServerClosed}},
+		{"ErrShortBody", variable{&net_http.ErrShortBody}},
+		{"ErrSkipAltProtocol", variable{&net_http.ErrSkipAltProtocol}},
+		{"ErrUnexpectedTrailer", variable{&net_http.ErrUnexpectedTrailer}},
+		{"ErrUseLastResponse", variable{&net_http.ErrUseLastResponse}},
+		{"ErrWriteAfterFlush", variable{&net_http.ErrWriteAfterFlush}},
+		{"Error", net_http.Error},
+		{"FS", net_http.FS},
+		{"File", (*net_http.File)(nil)},
+		{"_File", (*_net_http_File)(nil)},
+		{"FileServer", net_http.FileServer},
+		{"FileServerFS", net_http.FileServerFS},
+		{"FileSystem", (*net_http.FileSystem)(nil)},
+		{"_FileSystem", (*_net_http_FileSystem)(nil)},
+		{"Flusher", (*net_http.Flusher)(nil)},
+		{"_Flusher", (*_net_http_Flusher)(nil)},
+		{"Get", net_http.Get},
+		{"HTTP2Config", (*net_http.HTTP2Config)(nil)},
+		{"Handle", net_http.Handle},
+		{"HandleFunc", net_http.HandleFunc},
+		{"Handler", (*net_http.Handler)(nil)},
+		{"_Handler", (*_net_http_Handler)(nil)},
+		{"HandlerFunc", (*net_http.HandlerFunc)(nil)},
+		{"Head", net_http.Head},
+		{"Header", (*net_http.Header)(nil)},
+		{"Hijacker", (*net_http.Hijacker)(nil)},
+		{"_Hijacker", (*_net_http_Hijacker)(nil)},
+		{"ListenAndServe", net_http.ListenAndServe},
+		{"ListenAndServeTLS", net_http.ListenAndServeTLS},
+		{"LocalAddrContextKey", variable{&net_http.LocalAddrContextKey}},
+		{"MaxBytesError", (*net_http.MaxBytesError)(nil)},
+		{"MaxBytesHandler", net_http.MaxBytesHandler},
+		{"MaxBytesReader", net_http.MaxBytesReader},
+		{"MethodConnect", untypedString(net_http.MethodConnect)},
+		{"MethodDelete", untypedString(net_http.MethodDelete)},
+		{"MethodGet", untypedString(net_http.MethodGet)},
+		{"MethodHead", untypedString(net_http.MethodHead)},
+		{"MethodOptions", untypedString(net_http.MethodOptions)},
+		{"MethodPatch", untypedString(net_http.MethodPatch)},
+		{"MethodPost", untypedString(net_http.MethodPost)},
+		{"MethodPut", untypedString(net_http.MethodPut)},
+		{"MethodTrace", untypedString(net_http.MethodTrace)},
+		{"NewCrossOriginProtection", net_http.NewCrossOriginProtection},
+		{"NewFileTransport", net_http.NewFileTransport},
+		{"NewFileTransportFS", net_http.NewFileTransportFS},
+		{"NewRequest", net_http.NewRequest},
+		{"NewRequestWithContext", net_http.NewRequestWithContext},
+		{"NewResponseController", net_http.NewResponseController},
+		{"NewServeMux", net_http.NewServeMux},
+		{"NoBody", variable{&net_http.NoBody}},
+		{"NotFound", net_http.NotFound},
+		{"NotFoundHandler", net_http.NotFoundHandler},
+		{"ParseCookie", net_http.ParseCookie},
+		{"ParseHTTPVersion", net_http.ParseHTTPVersion},
+		{"ParseSetCookie", net_http.ParseSetCookie},
+		{"ParseTime", net_http.ParseTime},
+		{"Post", net_http.Post},
+		{"PostForm", net_http.PostForm},
+		{"ProtocolError", (*net_http.ProtocolError)(nil)},
+		{"Protocols", (*net_http.Protocols)(nil)},
+		{"ProxyFromEnvironment", net_http.ProxyFromEnvironment},
+		{"ProxyURL", net_http.ProxyURL},
+		{"PushOptions", (*net_http.PushOptions)(nil)},
+		{"Pusher", (*net_http.Pusher)(nil)},
+		{"_Pusher", (*_net_http_Pusher)(nil)},
+		{"ReadRequest", net_http.ReadRequest},
+		{"ReadResponse", net_http.ReadResponse},
+		{"Redirect", net_http.Redirect},
+		{"RedirectHandler", net_http.RedirectHandler},
+		{"Request", (*net_http.Request)(nil)},
+		{"Response", (*net_http.Response)(nil)},
+		{"ResponseController", (*net_http.ResponseController)(nil)},
+		{"ResponseWriter", (*net_http.ResponseWriter)(nil)},
+		{"_ResponseWriter", (*_net_http_ResponseWriter)(nil)},
+		{"RoundTripper", (*net_http.RoundTripper)(nil)},
+		{"_RoundTripper", (*_net_http_RoundTripper)(nil)},
+		{"SameSite", (*net_http.SameSite)(nil)},
+		{"SameSiteDefaultMode", net_http.SameSiteDefaultMode},
+		{"SameSiteLaxMode", net_http.SameSiteLaxMode},
+		{"SameSiteNoneMode", net_http.SameSiteNoneMode},
+		{"SameSiteStrictMode", net_http.SameSiteStrictMode},
+		{"Serve", net_http.Serve},
+		{"ServeContent", net_http.ServeContent},
+		{"ServeFile", net_http.ServeFile},
+		{"ServeFileFS", net_http.ServeFileFS},
+		{"ServeMux", (*net_http.ServeMux)(nil)},
+		{"ServeTLS", net_http.ServeTLS},
+		{"Server", (*net_http.Server)(nil)},
+		{"ServerContextKey", variable{&net_http.ServerContextKey}},
+		{"SetCookie", net_http.SetCookie},
+		{"StateActive", net_http.StateActive},
+		{"StateClosed", net_http.StateClosed},
+		{"StateHijacked", net_http.StateHijacked},
+		{"StateIdle", net_http.StateIdle},
+		{"StateNew", net_http.StateNew},
+		{"StatusAccepted", untypedInt(net_http.StatusAccepted)},
+		{"StatusAlreadyReported", untypedInt(net_http.StatusAlreadyReported)},
+		{"StatusBadGateway", untypedInt(net_http.StatusBadGateway)},
+		{"StatusBadRequest", untypedInt(net_http.StatusBadRequest)},
+		{"StatusConflict", untypedInt(net_http.StatusConflict)},
+		{"StatusContinue", untypedInt(net_http.StatusContinue)},
+		{"StatusCreated", untypedInt(net_http.StatusCreated)},
+		{"StatusEarlyHints", untypedInt(net_http.StatusEarlyHints)},
+		{"StatusExpectationFailed", untypedInt(net_http.StatusExpectationFailed)},
+		{"StatusFailedDependency", untypedInt(net_http.StatusFailedDependency)},
+		{"StatusForbidden", untypedInt(net_http.StatusForbidden)},
+		{"StatusFound", untypedInt(net_http.StatusFound)},
+		{"StatusGatewayTimeout", untypedInt(net_http.StatusGatewayTimeout)},
+		{"StatusGone", untypedInt(net_http.StatusGone)},
+		{"StatusHTTPVersionNotSupported", untypedInt(net_http.StatusHTTPVersionNotSupported)},
+		{"StatusIMUsed", untypedInt(net_http.StatusIMUsed)},
+		{"StatusInsufficientStorage", untypedInt(net_http.StatusInsufficientStorage)},
+		{"StatusInternalServerError", untypedInt(net_http.StatusInternalServerError)},
+		{"StatusLengthRequired", untypedInt(net_http.StatusLengthRequired)},
+		{"StatusLocked", untypedInt(net_http.StatusLocked)},
+		{"StatusLoopDetected", untypedInt(net_http.StatusLoopDetected)},
+		{"StatusMethodNotAllowed", untypedInt(net_http.StatusMethodNotAllowed)},
+		{"StatusMisdirectedRequest", untypedInt(net_http.StatusMisdirectedRequest)},
+		{"StatusMovedPermanently", untypedInt(net_http.StatusMovedPermanently)},
+		{"StatusMultiStatus", untypedInt(net_http.StatusMultiStatus)},
+		{"StatusMultipleChoices", untypedInt(net_http.StatusMultipleChoices)},
+		{"StatusNetworkAuthenticationRequired", untypedInt(net_http.StatusNetworkAuthenticationRequired)},
+		{"StatusNoContent", untypedInt(net_http.StatusNoContent)},
+		{"StatusNonAuthoritativeInfo", untypedInt(net_http.StatusNonAuthoritativeInfo)},
+		{"StatusNotAcceptable", untypedInt(net_http.StatusNotAcceptable)},
+		{"StatusNotExtended", untypedInt(net_http.StatusNotExtended)},
+		{"StatusNotFound", untypedInt(net_http.StatusNotFound)},
+		{"StatusNotImplemented", untypedInt(net_http.StatusNotImplemented)},
+		{"StatusNotModified", untypedInt(net_http.StatusNotModified)},
+		{"StatusOK", untypedInt(net_http.StatusOK)},
+		{"StatusPartialContent", untypedInt(net_http.StatusPartialContent)},
+		{"StatusPaymentRequired", untypedInt(net_http.StatusPaymentRequired)},
+		{"StatusPermanentRedirect", untypedInt(net_http.StatusPermanentRedirect)},
+		{"StatusPreconditionFailed", untypedInt(net_http.StatusPreconditionFailed)},
+		{"StatusPreconditionRequired", untypedInt(net_http.StatusPreconditionRequired)},
+		{"StatusProcessing", untypedInt(net_http.StatusProcessing)},
+		{"StatusProxyAuthRequired", untypedInt(net_http.StatusProxyAuthRequired)},
+		{"StatusRequestEntityTooLarge", untypedInt(net_http.StatusRequestEntityTooLarge)},
+		{"StatusRequestHeaderFieldsTooLarge", untypedInt(net_http.StatusRequestHeaderFieldsTooLarge)},
+		{"StatusRequestTimeout", untypedInt(net_http.StatusRequestTimeout)},
+		{"StatusRequestURITooLong", untypedInt(net_http.StatusRequestURITooLong)},
+		{"StatusRequestedRangeNotSatisfiable", untypedInt(net_http.StatusRequestedRangeNotSatisfiable)},
+		{"StatusResetContent", untypedInt(net_http.StatusResetContent)},
+		{"StatusSeeOther", untypedInt(net_http.StatusSeeOther)},
+		{"StatusServiceUnavailable", untypedInt(net_http.StatusServiceUnavailable)},
+		{"StatusSwitchingProtocols", untypedInt(net_http.StatusSwitchingProtocols)},
+		{"StatusTeapot", untypedInt(net_http.StatusTeapot)},
+		{"StatusTemporaryRedirect", untypedInt(net_http.StatusTemporaryRedirect)},
+		{"StatusText", net_http.StatusText},
+		{"StatusTooEarly", untypedInt(net_http.StatusTooEarly)},
+		{"StatusTooManyRequests", untypedInt(net_http.StatusTooManyRequests)},
+		{"StatusUnauthorized", untypedInt(net_http.StatusUnauthorized)},
+		{"StatusUnavailableForLegalReasons", untypedInt(net_http.StatusUnavailableForLegalReasons)},
+		{"StatusUnprocessableEntity", untypedInt(net_http.StatusUnprocessableEntity)},
+		{"StatusUnsupportedMediaType", untypedInt(net_http.StatusUnsupportedMediaType)},
+		{"StatusUpgradeRequired", untypedInt(net_http.StatusUpgradeRequired)},
+		{"StatusUseProxy", untypedInt(net_http.StatusUseProxy)},
+		{"StatusVariantAlsoNegotiates", untypedInt(net_http.StatusVariantAlsoNegotiates)},
+		{"StripPrefix", net_http.StripPrefix},
+		{"TimeFormat", untypedString(net_http.TimeFormat)},
+		{"TimeoutHandler", net_http.TimeoutHandler},
+		{"TrailerPrefix", untypedString(net_http.TrailerPrefix)},
+		{"Transport", (*net_http.Transport)(nil)},
+	}},
+	{"net/http/cookiejar", "cookiejar", []symbol{
+		{"Jar", (*net_http_cookiejar.Jar)(nil)},
+		{"New", net_http_cookiejar.New},
+		{"Options", (*net_http_cookiejar.Options)(nil)},
+		{"PublicSuffixList", (*net_http_cookiejar.PublicSuffixList)(nil)},
+		{"_PublicSuffixList", (*_net_http_cookiejar_PublicSuffixList)(nil)},
+	}},
+	{"net/http/httputil", "httputil", []symbol{
+		{"BufferPool", (*net_http_httputil.BufferPool)(nil)},
+		{"_BufferPool", (*_net_http_httputil_BufferPool)(nil)},
+		{"ClientConn", (*net_http_httputil.ClientConn)(nil)},
+		{"DumpRequest", net_http_httputil.DumpRequest},
+		{"DumpRequestOut", net_http_httputil.DumpRequestOut},
+		{"DumpResponse", net_http_httputil.DumpResponse},
+		{"ErrClosed", variable{&net_http_httputil.ErrClosed}},
+		{"ErrLineTooLong", variable{&net_http_httputil.ErrLineTooLong}},
+		{"ErrPersistEOF", variable{&net_http_httputil.ErrPersistEOF}},
+		{"ErrPipeline", variable{&net_http_httputil.ErrPipeline}},
+		{"NewChunkedReader", net_http_httputil.NewChunkedReader},
+		{"NewChunkedWriter", net_http_httputil.NewChunkedWriter},
+		{"NewClientConn", net_http_httputil.NewClientConn},
+		{"NewProxyClientConn", net_http_httputil.NewProxyClientConn},
+		{"NewServerConn", net_http_httputil.NewServerConn},
+		{"NewSingleHostReverseProxy", net_http_httputil.NewSingleHostReverseProxy},
+		{"ProxyRequest", (*net_http_httputil.ProxyRequest)(nil)},
+		{"ReverseProxy", (*net_http_httputil.ReverseProxy)(nil)},
+		{"ServerConn", (*net_http_httputil.ServerConn)(nil)},
+	}},
+	{"net/mail", "mail", []symbol{
+		{"Address", (*net_mail.Address)(nil)},
+		{"AddressParser", (*net_mail.AddressParser)(nil)},
+		{"ErrHeaderNotPresent", variable{&net_mail.ErrHeaderNotPresent}},
+		{"Header", (*net_mail.Header)(nil)},
+		{"Message", (*net_mail.Message)(nil)},
+		{"ParseAddress", net_mail.ParseAddress},
+		{"ParseAddressList", net_mail.ParseAddressList},
+		{"ParseDate", net_mail.ParseDate},
+		{"ReadMessage", net_mail.ReadMessage},
+	}},
+	{"net/netip", "netip", []symbol{
+		{"Addr", (*net_netip.Addr)(nil)},
+		{"AddrFrom16", net_netip.AddrFrom16},
+		{"AddrFrom4", net_netip.AddrFrom4},
+		{"AddrFromSlice", net_netip.AddrFromSlice},
+		{"AddrPort", (*net_netip.AddrPort)(nil)},
+		{"AddrPortFrom", net_netip.AddrPortFrom},
+		{"IPv4Unspecified", net_netip.IPv4Unspecified},
+		{"IPv6LinkLocalAllNodes", net_netip.IPv6LinkLocalAllNodes},
+		{"IPv6LinkLocalAllRouters", net_netip.IPv6LinkLocalAllRouters},
+		{"IPv6Loopback", net_netip.IPv6Loopback},
+		{"IPv6Unspecified", net_netip.IPv6Unspecified},
+		{"MustParseAddr", net_netip.MustParseAddr},
+		{"MustParseAddrPort", net_netip.MustParseAddrPort},
+		{"MustParsePrefix", net_netip.MustParsePrefix},
+		{"ParseAddr", net_netip.ParseAddr},
+		{"ParseAddrPort", net_netip.ParseAddrPort},
+		{"ParsePrefix", net_netip.ParsePrefix},
+		{"Prefix", (*net_netip.Prefix)(nil)},
+		{"PrefixFrom", net_netip.PrefixFrom},
+	}},
+	{"net/textproto", "textproto", []symbol{
+		{"CanonicalMIMEHeaderKey", net_textproto.CanonicalMIMEHeaderKey},
+		{"Conn", (*net_textproto.Conn)(nil)},
+		{"Dial", net_textproto.Dial},
+		{"Error", (*net_textproto.Error)(nil)},
+		{"MIMEHeader", (*net_textproto.MIMEHeader)(nil)},
+		{"NewConn", net_textproto.NewConn},
+		{"NewReader", net_textproto.NewReader},
+		{"NewWriter", net_textproto.NewWriter},
+		{"Pipeline", (*net_textproto.Pipeline)(nil)},
+		{"ProtocolError", (*net_textproto.ProtocolError)(nil)},
+		{"Reader", (*net_textproto.Reader)(nil)},
+		{"TrimBytes", net_textproto.TrimBytes},
+		{"TrimString", net_textproto.TrimString},
+		{"Writer", (*net_textproto.Writer)(nil)},
+	}},
+	{"net/url", "url", []symbol{
+		{"Error", (*net_url.Error)(nil)},
+		{"EscapeError", (*net_url.EscapeError)(nil)},
+		{"InvalidHostError", (*net_url.InvalidHostError)(nil)},
+		{"JoinPath", net_url.JoinPath},
+		{"Parse", net_url.Parse},
+		{"ParseQuery", net_url.ParseQuery},
+		{"ParseRequestURI", net_url.ParseRequestURI},
+		{"PathEscape", net_url.PathEscape},
+		{"PathUnescape", net_url.PathUnescape},
+		{"QueryEscape", net_url.QueryEscape},
+		{"QueryUnescape", net_url.QueryUnescape},
+		{"URL", (*net_url.URL)(nil)},
+		{"User", net_url.User},
+		{"UserPassword", net_url.UserPassword},
+		{"Userinfo", (*net_url.Userinfo)(nil)},
+		{"Values", (*net_url.Values)(nil)},
 	}},
 	{"os", "os", []symbol{
 		{"Args", variable{&os.Args}},
@@ -1158,6 +2621,86 @@ var standard = []library{
 		{"QuoteMeta", regexp.QuoteMeta},
 		{"Regexp", (*regexp.Regexp)(nil)},
 	}},
+	{"regexp/syntax", "syntax", []symbol{
+		{"ClassNL", regexp_syntax.ClassNL},
+		{"Compile", regexp_syntax.Compile},
+		{"DotNL", regexp_syntax.DotNL},
+		{"EmptyBeginLine", regexp_syntax.EmptyBeginLine},
+		{"EmptyBeginText", regexp_syntax.EmptyBeginText},
+		{"EmptyEndLine", regexp_syntax.EmptyEndLine},
+		{"EmptyEndText", regexp_syntax.EmptyEndText},
+		{"EmptyNoWordBoundary", regexp_syntax.EmptyNoWordBoundary},
+		{"EmptyOp", (*regexp_syntax.EmptyOp)(nil)},
+		{"EmptyOpContext", regexp_syntax.EmptyOpContext},
+		{"EmptyWordBoundary", regexp_syntax.EmptyWordBoundary},
+		{"ErrInternalError", regexp_syntax.ErrInternalError},
+		{"ErrInvalidCharClass", regexp_syntax.ErrInvalidCharClass},
+		{"ErrInvalidCharRange", regexp_syntax.ErrInvalidCharRange},
+		{"ErrInvalidEscape", regexp_syntax.ErrInvalidEscape},
+		{"ErrInvalidNamedCapture", regexp_syntax.ErrInvalidNamedCapture},
+		{"ErrInvalidPerlOp", regexp_syntax.ErrInvalidPerlOp},
+		{"ErrInvalidRepeatOp", regexp_syntax.ErrInvalidRepeatOp},
+		{"ErrInvalidRepeatSize", regexp_syntax.ErrInvalidRepeatSize},
+		{"ErrInvalidUTF8", regexp_syntax.ErrInvalidUTF8},
+		{"ErrLarge", regexp_syntax.ErrLarge},
+		{"ErrMissingBracket", regexp_syntax.ErrMissingBracket},
+		{"ErrMissingParen", regexp_syntax.ErrMissingParen},
+		{"ErrMissingRepeatArgument", regexp_syntax.ErrMissingRepeatArgument},
+		{"ErrNestingDepth", regexp_syntax.ErrNestingDepth},
+		{"ErrTrailingBackslash", regexp_syntax.ErrTrailingBackslash},
+		{"ErrUnexpectedParen", regexp_syntax.ErrUnexpectedParen},
+		{"Error", (*regexp_syntax.Error)(nil)},
+		{"ErrorCode", (*regexp_syntax.ErrorCode)(nil)},
+		{"Flags", (*regexp_syntax.Flags)(nil)},
+		{"FoldCase", regexp_syntax.FoldCase},
+		{"Inst", (*regexp_syntax.Inst)(nil)},
+		{"InstAlt", regexp_syntax.InstAlt},
+		{"InstAltMatch", regexp_syntax.InstAltMatch},
+		{"InstCapture", regexp_syntax.InstCapture},
+		{"InstEmptyWidth", regexp_syntax.InstEmptyWidth},
+		{"InstFail", regexp_syntax.InstFail},
+		{"InstMatch", regexp_syntax.InstMatch},
+		{"InstNop", regexp_syntax.InstNop},
+		{"InstOp", (*regexp_syntax.InstOp)(nil)},
+		{"InstRune", regexp_syntax.InstRune},
+		{"InstRune1", regexp_syntax.InstRune1},
+		{"InstRuneAny", regexp_syntax.InstRuneAny},
+		{"InstRuneAnyNotNL", regexp_syntax.InstRuneAnyNotNL},
+		{"IsWordChar", regexp_syntax.IsWordChar},
+		{"Literal", regexp_syntax.Literal},
+		{"MatchNL", regexp_syntax.MatchNL},
+		{"NonGreedy", regexp_syntax.NonGreedy},
+		{"OneLine", regexp_syntax.OneLine},
+		{"Op", (*regexp_syntax.Op)(nil)},
+		{"OpAlternate", regexp_syntax.OpAlternate},
+		{"OpAnyChar", regexp_syntax.OpAnyChar},
+		{"OpAnyCharNotNL", regexp_syntax.OpAnyCharNotNL},
+		{"OpBeginLine", regexp_syntax.OpBeginLine},
+		{"OpBeginText", regexp_syntax.OpBeginText},
+		{"OpCapture", regexp_syntax.OpCapture},
+		{"OpCharClass", regexp_syntax.OpCharClass},
+		{"OpConcat", regexp_syntax.OpConcat},
+		{"OpEmptyMatch", regexp_syntax.OpEmptyMatch},
+		{"OpEndLine", regexp_syntax.OpEndLine},
+		{"OpEndText", regexp_syntax.OpEndText},
+		{"OpLiteral", regexp_syntax.OpLiteral},
+		{"OpNoMatch", regexp_syntax.OpNoMatch},
+		{"OpNoWordBoundary", regexp_syntax.OpNoWordBoundary},
+		{"OpPlus", regexp_syntax.OpPlus},
+		{"OpQuest", regexp_syntax.OpQuest},
+		{"OpRepeat", regexp_syntax.OpRepeat},
+		{"OpStar", regexp_syntax.OpStar},
+		{"OpWordBoundary", regexp_syntax.OpWordBoundary},
+		{"POSIX", regexp_syntax.POSIX},
+		{"Parse", regexp_syntax.Parse},
+		{"Perl", regexp_syntax.Perl},
+		{"PerlX", regexp_syntax.PerlX},
+		{"Prog", (*regexp_syntax.Prog)(nil)},
+		{"Regexp", (*regexp_syntax.Regexp)(nil)},
+		{"Simple", regexp_syntax.Simple},
+		{"UnicodeGroups", regexp_syntax.UnicodeGroups},
+		{"WasDollar", regexp_syntax.WasDollar},
+	}},
 	{"runtime", "runtime", []symbol{
 		{"BlockProfile", runtime.BlockProfile},
 		{"BlockProfileRecord", (*runtime.BlockProfileRecord)(nil)},
@@ -1210,6 +2753,40 @@ var standard = []library{
 		{"TypeAssertionError", (*runtime.TypeAssertionError)(nil)},
 		{"UnlockOSThread", runtime.UnlockOSThread},
 		{"Version", runtime.Version},
+	}},
+	{"runtime/debug", "debug", []symbol{
+		{"BuildInfo", (*runtime_debug.BuildInfo)(nil)},
+		{"BuildSetting", (*runtime_debug.BuildSetting)(nil)},
+		{"CrashOptions", (*runtime_debug.CrashOptions)(nil)},
+		{"FreeOSMemory", runtime_debug.FreeOSMemory},
+		{"GCStats", (*runtime_debug.GCStats)(nil)},
+		{"Module", (*runtime_debug.Module)(nil)},
+		{"ParseBuildInfo", runtime_debug.ParseBuildInfo},
+		{"PrintStack", runtime_debug.PrintStack},
+		{"ReadBuildInfo", runtime_debug.ReadBuildInfo},
+		{"ReadGCStats", runtime_debug.ReadGCStats},
+		{"SetCrashOutput", runtime_debug.SetCrashOutput},
+		{"SetGCPercent", runtime_debug.SetGCPercent},
+		{"SetMaxStack", runtime_debug.SetMaxStack},
+		{"SetMaxThreads", runtime_debug.SetMaxThreads},
+		{"SetMemoryLimit", runtime_debug.SetMemoryLimit},
+		{"SetPanicOnFault", runtime_debug.SetPanicOnFault},
+		{"SetTraceback", runtime_debug.SetTraceback},
+		{"Stack", runtime_debug.Stack},
+		{"WriteHeapDump", runtime_debug.WriteHeapDump},
+	}},
+	{"runtime/metrics", "metrics", []symbol{
+		{"All", runtime_metrics.All},
+		{"Description", (*runtime_metrics.Description)(nil)},
+		{"Float64Histogram", (*runtime_metrics.Float64Histogram)(nil)},
+		{"KindBad", runtime_metrics.KindBad},
+		{"KindFloat64", runtime_metrics.KindFloat64},
+		{"KindFloat64Histogram", runtime_metrics.KindFloat64Histogram},
+		{"KindUint64", runtime_metrics.KindUint64},
+		{"Read", runtime_metrics.Read},
+		{"Sample", (*runtime_metrics.Sample)(nil)},
+		{"Value", (*runtime_metrics.Value)(nil)},
+		{"ValueKind", (*runtime_metrics.ValueKind)(nil)},
 	}},
 	{"sort", "sort", []symbol{
 		{"Find", sort.Find},
@@ -1398,6 +2975,58 @@ var standard = []library{
 		{"Uint64", (*sync_atomic.Uint64)(nil)},
 		{"Uintptr", (*sync_atomic.Uintptr)(nil)},
 		{"Value", (*sync_atomic.Value)(nil)},
+	}},
+	{"text/scanner", "scanner", []symbol{
+		{"Char", untypedInt(text_scanner.Char)},
+		{"Comment", untypedInt(text_scanner.Comment)},
+		{"EOF", untypedInt(text_scanner.EOF)},
+		{"Float", untypedInt(text_scanner.Float)},
+		{"GoTokens", untypedInt(text_scanner.GoTokens)},
+		{"GoWhitespace", untypedInt(text_scanner.GoWhitespace)},
+		{"Ident", untypedInt(text_scanner.Ident)},
+		{"Int", untypedInt(text_scanner.Int)},
+		{"Position", (*text_scanner.Position)(nil)},
+		{"RawString", untypedInt(text_scanner.RawString)},
+		{"ScanChars", untypedInt(text_scanner.ScanChars)},
+		{"ScanComments", untypedInt(text_scanner.ScanComments)},
+		{"ScanFloats", untypedInt(text_scanner.ScanFloats)},
+		{"ScanIdents", untypedInt(text_scanner.ScanIdents)},
+		{"ScanInts", untypedInt(text_scanner.ScanInts)},
+		{"ScanRawStrings", untypedInt(text_scanner.ScanRawStrings)},
+		{"ScanStrings", untypedInt(text_scanner.ScanStrings)},
+		{"Scanner", (*text_scanner.Scanner)(nil)},
+		{"SkipComments", untypedInt(text_scanner.SkipComments)},
+		{"String", untypedInt(text_scanner.String)},
+		{"TokenString", text_scanner.TokenString},
+	}},
+	{"text/tabwriter", "tabwriter", []symbol{
+		{"AlignRight", text_tabwriter.AlignRight},
+		{"Debug", text_tabwriter.Debug},
+		{"DiscardEmptyColumns", text_tabwriter.DiscardEmptyColumns},
+		{"Escape", untypedInt(text_tabwriter.Escape)},
+		{"FilterHTML", text_tabwriter.FilterHTML},
+		{"NewWriter", text_tabwriter.NewWriter},
+		{"StripEscape", text_tabwriter.StripEscape},
+		{"TabIndent", text_tabwriter.TabIndent},
+		{"Writer", (*text_tabwriter.Writer)(nil)},
+	}},
+	{"text/template", "template", []symbol{
+		{"ExecError", (*text_template.ExecError)(nil)},
+		{"FuncMap", (*text_template.FuncMap)(nil)},
+		{"HTMLEscape", text_template.HTMLEscape},
+		{"HTMLEscapeString", text_template.HTMLEscapeString},
+		{"HTMLEscaper", text_template.HTMLEscaper},
+		{"IsTrue", text_template.IsTrue},
+		{"JSEscape", text_template.JSEscape},
+		{"JSEscapeString", text_template.JSEscapeString},
+		{"JSEscaper", text_template.JSEscaper},
+		{"Must", text_template.Must},
+		{"New", text_template.New},
+		{"ParseFS", text_template.ParseFS},
+		{"ParseFiles", text_template.ParseFiles},
+		{"ParseGlob", text_template.ParseGlob},
+		{"Template", (*text_template.Template)(nil)},
+		{"URLQueryEscaper", text_template.URLQueryEscaper},
 	}},
 	{"time", "time", []symbol{
 		{"ANSIC", untypedString(time.ANSIC)},
@@ -1770,6 +3399,15 @@ var standard = []library{
 		{"Zp", variable{&unicode.Zp}},
 		{"Zs", variable{&unicode.Zs}},
 	}},
+	{"unicode/utf16", "utf16", []symbol{
+		{"AppendRune", unicode_utf16.AppendRune},
+		{"Decode", unicode_utf16.Decode},
+		{"DecodeRune", unicode_utf16.DecodeRune},
+		{"Encode", unicode_utf16.Encode},
+		{"EncodeRune", unicode_utf16.EncodeRune},
+		{"IsSurrogate", unicode_utf16.IsSurrogate},
+		{"RuneLen", unicode_utf16.RuneLen},
+	}},
 	{"unicode/utf8", "utf8", []symbol{
 		{"AppendRune", unicode_utf8.AppendRune},
 		{"DecodeLastRune", unicode_utf8.DecodeLastRune},
@@ -1792,6 +3430,50 @@ var standard = []library{
 		{"ValidString", unicode_utf8.ValidString},
 	}},
 }
+
+type _archive_tar_FileInfoNames struct {
+	IValue   any
+	WGname   func() (string, error)
+	WIsDir   func() bool
+	WModTime func() time.Time
+	WMode    func() io_fs.FileMode
+	WName    func() string
+	WSize    func() int64
+	WSys     func() any
+	WUname   func() (string, error)
+}
+
+func (w _archive_tar_FileInfoNames) Gname() (string, error) { return w.WGname() }
+func (w _archive_tar_FileInfoNames) IsDir() bool            { return w.WIsDir() }
+func (w _archive_tar_FileInfoNames) ModTime() time.Time     { return w.WModTime() }
+func (w _archive_tar_FileInfoNames) Mode() io_fs.FileMode   { return w.WMode() }
+func (w _archive_tar_FileInfoNames) Name() string           { return w.WName() }
+func (w _archive_tar_FileInfoNames) Size() int64            { return w.WSize() }
+func (w _archive_tar_FileInfoNames) Sys() any               { return w.WSys() }
+func (w _archive_tar_FileInfoNames) Uname() (string, error) { return w.WUname() }
+
+type _compress_flate_Reader struct {
+	IValue    any
+	WRead     func(a0 []byte) (int, error)
+	WReadByte func() (byte, error)
+}
+
+func (w _compress_flate_Reader) Read(a0 []byte) (int, error) { return w.WRead(a0) }
+func (w _compress_flate_Reader) ReadByte() (byte, error)     { return w.WReadByte() }
+
+type _compress_flate_Resetter struct {
+	IValue any
+	WReset func(a0 io.Reader, a1 []byte) error
+}
+
+func (w _compress_flate_Resetter) Reset(a0 io.Reader, a1 []byte) error { return w.WReset(a0, a1) }
+
+type _compress_zlib_Resetter struct {
+	IValue any
+	WReset func(a0 io.Reader, a1 []byte) error
+}
+
+func (w _compress_zlib_Resetter) Reset(a0 io.Reader, a1 []byte) error { return w.WReset(a0, a1) }
 
 type _container_heap_Interface struct {
 	IValue any
@@ -1820,6 +3502,177 @@ func (w _context_Context) Deadline() (time.Time, bool) { return w.WDeadline() }
 func (w _context_Context) Done() <-chan struct{}       { return w.WDone() }
 func (w _context_Context) Err() error                  { return w.WErr() }
 func (w _context_Context) Value(a0 any) any            { return w.WValue(a0) }
+
+type _crypto_Decapsulator struct {
+	IValue        any
+	WDecapsulate  func(a0 []byte) ([]byte, error)
+	WEncapsulator func() crypto.Encapsulator
+}
+
+func (w _crypto_Decapsulator) Decapsulate(a0 []byte) ([]byte, error) { return w.WDecapsulate(a0) }
+func (w _crypto_Decapsulator) Encapsulator() crypto.Encapsulator     { return w.WEncapsulator() }
+
+type _crypto_Decrypter struct {
+	IValue   any
+	WDecrypt func(a0 io.Reader, a1 []byte, a2 crypto.DecrypterOpts) ([]byte, error)
+	WPublic  func() crypto.PublicKey
+}
+
+func (w _crypto_Decrypter) Decrypt(a0 io.Reader, a1 []byte, a2 crypto.DecrypterOpts) ([]byte, error) {
+	return w.WDecrypt(a0, a1, a2)
+}
+func (w _crypto_Decrypter) Public() crypto.PublicKey { return w.WPublic() }
+
+type _crypto_DecrypterOpts struct {
+	IValue any
+}
+
+type _crypto_Encapsulator struct {
+	IValue       any
+	WBytes       func() []byte
+	WEncapsulate func() ([]byte, []byte)
+}
+
+func (w _crypto_Encapsulator) Bytes() []byte                 { return w.WBytes() }
+func (w _crypto_Encapsulator) Encapsulate() ([]byte, []byte) { return w.WEncapsulate() }
+
+type _crypto_MessageSigner struct {
+	IValue       any
+	WPublic      func() crypto.PublicKey
+	WSign        func(a0 io.Reader, a1 []byte, a2 crypto.SignerOpts) ([]byte, error)
+	WSignMessage func(a0 io.Reader, a1 []byte, a2 crypto.SignerOpts) ([]byte, error)
+}
+
+func (w _crypto_MessageSigner) Public() crypto.PublicKey { return w.WPublic() }
+func (w _crypto_MessageSigner) Sign(a0 io.Reader, a1 []byte, a2 crypto.SignerOpts) ([]byte, error) {
+	return w.WSign(a0, a1, a2)
+}
+func (w _crypto_MessageSigner) SignMessage(a0 io.Reader, a1 []byte, a2 crypto.SignerOpts) ([]byte, error) {
+	return w.WSignMessage(a0, a1, a2)
+}
+
+type _crypto_PrivateKey struct {
+	IValue any
+}
+
+type _crypto_PublicKey struct {
+	IValue any
+}
+
+type _crypto_Signer struct {
+	IValue  any
+	WPublic func() crypto.PublicKey
+	WSign   func(a0 io.Reader, a1 []byte, a2 crypto.SignerOpts) ([]byte, error)
+}
+
+func (w _crypto_Signer) Public() crypto.PublicKey { return w.WPublic() }
+func (w _crypto_Signer) Sign(a0 io.Reader, a1 []byte, a2 crypto.SignerOpts) ([]byte, error) {
+	return w.WSign(a0, a1, a2)
+}
+
+type _crypto_SignerOpts struct {
+	IValue    any
+	WHashFunc func() crypto.Hash
+}
+
+func (w _crypto_SignerOpts) HashFunc() crypto.Hash { return w.WHashFunc() }
+
+type _crypto_cipher_AEAD struct {
+	IValue     any
+	WNonceSize func() int
+	WOpen      func(a0 []byte, a1 []byte, a2 []byte, a3 []byte) ([]byte, error)
+	WOverhead  func() int
+	WSeal      func(a0 []byte, a1 []byte, a2 []byte, a3 []byte) []byte
+}
+
+func (w _crypto_cipher_AEAD) NonceSize() int { return w.WNonceSize() }
+func (w _crypto_cipher_AEAD) Open(a0 []byte, a1 []byte, a2 []byte, a3 []byte) ([]byte, error) {
+	return w.WOpen(a0, a1, a2, a3)
+}
+func (w _crypto_cipher_AEAD) Overhead() int { return w.WOverhead() }
+func (w _crypto_cipher_AEAD) Seal(a0 []byte, a1 []byte, a2 []byte, a3 []byte) []byte {
+	return w.WSeal(a0, a1, a2, a3)
+}
+
+type _crypto_cipher_Block struct {
+	IValue     any
+	WBlockSize func() int
+	WDecrypt   func(a0 []byte, a1 []byte)
+	WEncrypt   func(a0 []byte, a1 []byte)
+}
+
+func (w _crypto_cipher_Block) BlockSize() int               { return w.WBlockSize() }
+func (w _crypto_cipher_Block) Decrypt(a0 []byte, a1 []byte) { w.WDecrypt(a0, a1) }
+func (w _crypto_cipher_Block) Encrypt(a0 []byte, a1 []byte) { w.WEncrypt(a0, a1) }
+
+type _crypto_cipher_BlockMode struct {
+	IValue       any
+	WBlockSize   func() int
+	WCryptBlocks func(a0 []byte, a1 []byte)
+}
+
+func (w _crypto_cipher_BlockMode) BlockSize() int                   { return w.WBlockSize() }
+func (w _crypto_cipher_BlockMode) CryptBlocks(a0 []byte, a1 []byte) { w.WCryptBlocks(a0, a1) }
+
+type _crypto_cipher_Stream struct {
+	IValue        any
+	WXORKeyStream func(a0 []byte, a1 []byte)
+}
+
+func (w _crypto_cipher_Stream) XORKeyStream(a0 []byte, a1 []byte) { w.WXORKeyStream(a0, a1) }
+
+type _crypto_ecdh_KeyExchanger struct {
+	IValue     any
+	WCurve     func() crypto_ecdh.Curve
+	WECDH      func(a0 *crypto_ecdh.PublicKey) ([]byte, error)
+	WPublicKey func() *crypto_ecdh.PublicKey
+}
+
+func (w _crypto_ecdh_KeyExchanger) Curve() crypto_ecdh.Curve { return w.WCurve() }
+func (w _crypto_ecdh_KeyExchanger) ECDH(a0 *crypto_ecdh.PublicKey) ([]byte, error) {
+	return w.WECDH(a0)
+}
+func (w _crypto_ecdh_KeyExchanger) PublicKey() *crypto_ecdh.PublicKey { return w.WPublicKey() }
+
+type _crypto_elliptic_Curve struct {
+	IValue          any
+	WAdd            func(a0 *math_big.Int, a1 *math_big.Int, a2 *math_big.Int, a3 *math_big.Int) (*math_big.Int, *math_big.Int)
+	WDouble         func(a0 *math_big.Int, a1 *math_big.Int) (*math_big.Int, *math_big.Int)
+	WIsOnCurve      func(a0 *math_big.Int, a1 *math_big.Int) bool
+	WParams         func() *crypto_elliptic.CurveParams
+	WScalarBaseMult func(a0 []byte) (*math_big.Int, *math_big.Int)
+	WScalarMult     func(a0 *math_big.Int, a1 *math_big.Int, a2 []byte) (*math_big.Int, *math_big.Int)
+}
+
+func (w _crypto_elliptic_Curve) Add(a0 *math_big.Int, a1 *math_big.Int, a2 *math_big.Int, a3 *math_big.Int) (*math_big.Int, *math_big.Int) {
+	return w.WAdd(a0, a1, a2, a3)
+}
+func (w _crypto_elliptic_Curve) Double(a0 *math_big.Int, a1 *math_big.Int) (*math_big.Int, *math_big.Int) {
+	return w.WDouble(a0, a1)
+}
+func (w _crypto_elliptic_Curve) IsOnCurve(a0 *math_big.Int, a1 *math_big.Int) bool {
+	return w.WIsOnCurve(a0, a1)
+}
+func (w _crypto_elliptic_Curve) Params() *crypto_elliptic.CurveParams { return w.WParams() }
+func (w _crypto_elliptic_Curve) ScalarBaseMult(a0 []byte) (*math_big.Int, *math_big.Int) {
+	return w.WScalarBaseMult(a0)
+}
+func (w _crypto_elliptic_Curve) ScalarMult(a0 *math_big.Int, a1 *math_big.Int, a2 []byte) (*math_big.Int, *math_big.Int) {
+	return w.WScalarMult(a0, a1, a2)
+}
+
+type _crypto_tls_ClientSessionCache struct {
+	IValue any
+	WGet   func(a0 string) (*crypto_tls.ClientSessionState, bool)
+	WPut   func(a0 string, a1 *crypto_tls.ClientSessionState)
+}
+
+func (w _crypto_tls_ClientSessionCache) Get(a0 string) (*crypto_tls.ClientSessionState, bool) {
+	return w.WGet(a0)
+}
+func (w _crypto_tls_ClientSessionCache) Put(a0 string, a1 *crypto_tls.ClientSessionState) {
+	w.WPut(a0, a1)
+}
 
 type _encoding_BinaryAppender struct {
 	IValue        any
@@ -1901,6 +3754,20 @@ func (w _encoding_binary_ByteOrder) Uint16(a0 []byte) uint16        { return w.W
 func (w _encoding_binary_ByteOrder) Uint32(a0 []byte) uint32        { return w.WUint32(a0) }
 func (w _encoding_binary_ByteOrder) Uint64(a0 []byte) uint64        { return w.WUint64(a0) }
 
+type _encoding_gob_GobDecoder struct {
+	IValue     any
+	WGobDecode func(a0 []byte) error
+}
+
+func (w _encoding_gob_GobDecoder) GobDecode(a0 []byte) error { return w.WGobDecode(a0) }
+
+type _encoding_gob_GobEncoder struct {
+	IValue     any
+	WGobEncode func() ([]byte, error)
+}
+
+func (w _encoding_gob_GobEncoder) GobEncode() ([]byte, error) { return w.WGobEncode() }
+
 type _encoding_json_Marshaler struct {
 	IValue       any
 	WMarshalJSON func() ([]byte, error)
@@ -1918,6 +3785,53 @@ type _encoding_json_Unmarshaler struct {
 }
 
 func (w _encoding_json_Unmarshaler) UnmarshalJSON(a0 []byte) error { return w.WUnmarshalJSON(a0) }
+
+type _encoding_xml_Marshaler struct {
+	IValue      any
+	WMarshalXML func(a0 *encoding_xml.Encoder, a1 encoding_xml.StartElement) error
+}
+
+func (w _encoding_xml_Marshaler) MarshalXML(a0 *encoding_xml.Encoder, a1 encoding_xml.StartElement) error {
+	return w.WMarshalXML(a0, a1)
+}
+
+type _encoding_xml_MarshalerAttr struct {
+	IValue          any
+	WMarshalXMLAttr func(a0 encoding_xml.Name) (encoding_xml.Attr, error)
+}
+
+func (w _encoding_xml_MarshalerAttr) MarshalXMLAttr(a0 encoding_xml.Name) (encoding_xml.Attr, error) {
+	return w.WMarshalXMLAttr(a0)
+}
+
+type _encoding_xml_Token struct {
+	IValue any
+}
+
+type _encoding_xml_TokenReader struct {
+	IValue any
+	WToken func() (encoding_xml.Token, error)
+}
+
+func (w _encoding_xml_TokenReader) Token() (encoding_xml.Token, error) { return w.WToken() }
+
+type _encoding_xml_Unmarshaler struct {
+	IValue        any
+	WUnmarshalXML func(a0 *encoding_xml.Decoder, a1 encoding_xml.StartElement) error
+}
+
+func (w _encoding_xml_Unmarshaler) UnmarshalXML(a0 *encoding_xml.Decoder, a1 encoding_xml.StartElement) error {
+	return w.WUnmarshalXML(a0, a1)
+}
+
+type _encoding_xml_UnmarshalerAttr struct {
+	IValue            any
+	WUnmarshalXMLAttr func(a0 encoding_xml.Attr) error
+}
+
+func (w _encoding_xml_UnmarshalerAttr) UnmarshalXMLAttr(a0 encoding_xml.Attr) error {
+	return w.WUnmarshalXMLAttr(a0)
+}
 
 type _flag_Getter struct {
 	IValue  any
@@ -1997,6 +3911,85 @@ type _fmt_Stringer struct {
 
 func (w _fmt_Stringer) String() string { return w.WString() }
 
+type _hash_Cloner struct {
+	IValue     any
+	WBlockSize func() int
+	WClone     func() (hash.Cloner, error)
+	WReset     func()
+	WSize      func() int
+	WSum       func(a0 []byte) []byte
+	WWrite     func(a0 []byte) (int, error)
+}
+
+func (w _hash_Cloner) BlockSize() int               { return w.WBlockSize() }
+func (w _hash_Cloner) Clone() (hash.Cloner, error)  { return w.WClone() }
+func (w _hash_Cloner) Reset()                       { w.WReset() }
+func (w _hash_Cloner) Size() int                    { return w.WSize() }
+func (w _hash_Cloner) Sum(a0 []byte) []byte         { return w.WSum(a0) }
+func (w _hash_Cloner) Write(a0 []byte) (int, error) { return w.WWrite(a0) }
+
+type _hash_Hash struct {
+	IValue     any
+	WBlockSize func() int
+	WReset     func()
+	WSize      func() int
+	WSum       func(a0 []byte) []byte
+	WWrite     func(a0 []byte) (int, error)
+}
+
+func (w _hash_Hash) BlockSize() int               { return w.WBlockSize() }
+func (w _hash_Hash) Reset()                       { w.WReset() }
+func (w _hash_Hash) Size() int                    { return w.WSize() }
+func (w _hash_Hash) Sum(a0 []byte) []byte         { return w.WSum(a0) }
+func (w _hash_Hash) Write(a0 []byte) (int, error) { return w.WWrite(a0) }
+
+type _hash_Hash32 struct {
+	IValue     any
+	WBlockSize func() int
+	WReset     func()
+	WSize      func() int
+	WSum       func(a0 []byte) []byte
+	WSum32     func() uint32
+	WWrite     func(a0 []byte) (int, error)
+}
+
+func (w _hash_Hash32) BlockSize() int               { return w.WBlockSize() }
+func (w _hash_Hash32) Reset()                       { w.WReset() }
+func (w _hash_Hash32) Size() int                    { return w.WSize() }
+func (w _hash_Hash32) Sum(a0 []byte) []byte         { return w.WSum(a0) }
+func (w _hash_Hash32) Sum32() uint32                { return w.WSum32() }
+func (w _hash_Hash32) Write(a0 []byte) (int, error) { return w.WWrite(a0) }
+
+type _hash_Hash64 struct {
+	IValue     any
+	WBlockSize func() int
+	WReset     func()
+	WSize      func() int
+	WSum       func(a0 []byte) []byte
+	WSum64     func() uint64
+	WWrite     func(a0 []byte) (int, error)
+}
+
+func (w _hash_Hash64) BlockSize() int               { return w.WBlockSize() }
+func (w _hash_Hash64) Reset()                       { w.WReset() }
+func (w _hash_Hash64) Size() int                    { return w.WSize() }
+func (w _hash_Hash64) Sum(a0 []byte) []byte         { return w.WSum(a0) }
+func (w _hash_Hash64) Sum64() uint64                { return w.WSum64() }
+func (w _hash_Hash64) Write(a0 []byte) (int, error) { return w.WWrite(a0) }
+
+type _hash_XOF struct {
+	IValue     any
+	WBlockSize func() int
+	WRead      func(a0 []byte) (int, error)
+	WReset     func()
+	WWrite     func(a0 []byte) (int, error)
+}
+
+func (w _hash_XOF) BlockSize() int               { return w.WBlockSize() }
+func (w _hash_XOF) Read(a0 []byte) (int, error)  { return w.WRead(a0) }
+func (w _hash_XOF) Reset()                       { w.WReset() }
+func (w _hash_XOF) Write(a0 []byte) (int, error) { return w.WWrite(a0) }
+
 type _image_Image struct {
 	IValue      any
 	WAt         func(a0 int, a1 int) image_color.Color
@@ -2047,6 +4040,67 @@ type _image_color_Model struct {
 }
 
 func (w _image_color_Model) Convert(a0 image_color.Color) image_color.Color { return w.WConvert(a0) }
+
+type _image_draw_Drawer struct {
+	IValue any
+	WDraw  func(a0 image_draw.Image, a1 image.Rectangle, a2 image.Image, a3 image.Point)
+}
+
+func (w _image_draw_Drawer) Draw(a0 image_draw.Image, a1 image.Rectangle, a2 image.Image, a3 image.Point) {
+	w.WDraw(a0, a1, a2, a3)
+}
+
+type _image_draw_Image struct {
+	IValue      any
+	WAt         func(a0 int, a1 int) image_color.Color
+	WBounds     func() image.Rectangle
+	WColorModel func() image_color.Model
+	WSet        func(a0 int, a1 int, a2 image_color.Color)
+}
+
+func (w _image_draw_Image) At(a0 int, a1 int) image_color.Color      { return w.WAt(a0, a1) }
+func (w _image_draw_Image) Bounds() image.Rectangle                  { return w.WBounds() }
+func (w _image_draw_Image) ColorModel() image_color.Model            { return w.WColorModel() }
+func (w _image_draw_Image) Set(a0 int, a1 int, a2 image_color.Color) { w.WSet(a0, a1, a2) }
+
+type _image_draw_Quantizer struct {
+	IValue    any
+	WQuantize func(a0 image_color.Palette, a1 image.Image) image_color.Palette
+}
+
+func (w _image_draw_Quantizer) Quantize(a0 image_color.Palette, a1 image.Image) image_color.Palette {
+	return w.WQuantize(a0, a1)
+}
+
+type _image_draw_RGBA64Image struct {
+	IValue      any
+	WAt         func(a0 int, a1 int) image_color.Color
+	WBounds     func() image.Rectangle
+	WColorModel func() image_color.Model
+	WRGBA64At   func(a0 int, a1 int) image_color.RGBA64
+	WSet        func(a0 int, a1 int, a2 image_color.Color)
+	WSetRGBA64  func(a0 int, a1 int, a2 image_color.RGBA64)
+}
+
+func (w _image_draw_RGBA64Image) At(a0 int, a1 int) image_color.Color { return w.WAt(a0, a1) }
+func (w _image_draw_RGBA64Image) Bounds() image.Rectangle             { return w.WBounds() }
+func (w _image_draw_RGBA64Image) ColorModel() image_color.Model       { return w.WColorModel() }
+func (w _image_draw_RGBA64Image) RGBA64At(a0 int, a1 int) image_color.RGBA64 {
+	return w.WRGBA64At(a0, a1)
+}
+func (w _image_draw_RGBA64Image) Set(a0 int, a1 int, a2 image_color.Color) { w.WSet(a0, a1, a2) }
+func (w _image_draw_RGBA64Image) SetRGBA64(a0 int, a1 int, a2 image_color.RGBA64) {
+	w.WSetRGBA64(a0, a1, a2)
+}
+
+type _image_jpeg_Reader struct {
+	IValue    any
+	WRead     func(a0 []byte) (int, error)
+	WReadByte func() (byte, error)
+}
+
+func (w _image_jpeg_Reader) Read(a0 []byte) (int, error) { return w.WRead(a0) }
+func (w _image_jpeg_Reader) ReadByte() (byte, error)     { return w.WReadByte() }
 
 type _image_png_EncoderBufferPool struct {
 	IValue any
@@ -2354,6 +4408,37 @@ type _io_fs_SubFS struct {
 func (w _io_fs_SubFS) Open(a0 string) (io_fs.File, error) { return w.WOpen(a0) }
 func (w _io_fs_SubFS) Sub(a0 string) (io_fs.FS, error)    { return w.WSub(a0) }
 
+type _log_slog_Handler struct {
+	IValue     any
+	WEnabled   func(a0 context.Context, a1 log_slog.Level) bool
+	WHandle    func(a0 context.Context, a1 log_slog.Record) error
+	WWithAttrs func(a0 []log_slog.Attr) log_slog.Handler
+	WWithGroup func(a0 string) log_slog.Handler
+}
+
+func (w _log_slog_Handler) Enabled(a0 context.Context, a1 log_slog.Level) bool {
+	return w.WEnabled(a0, a1)
+}
+func (w _log_slog_Handler) Handle(a0 context.Context, a1 log_slog.Record) error {
+	return w.WHandle(a0, a1)
+}
+func (w _log_slog_Handler) WithAttrs(a0 []log_slog.Attr) log_slog.Handler { return w.WWithAttrs(a0) }
+func (w _log_slog_Handler) WithGroup(a0 string) log_slog.Handler          { return w.WWithGroup(a0) }
+
+type _log_slog_Leveler struct {
+	IValue any
+	WLevel func() log_slog.Level
+}
+
+func (w _log_slog_Leveler) Level() log_slog.Level { return w.WLevel() }
+
+type _log_slog_LogValuer struct {
+	IValue    any
+	WLogValue func() log_slog.Value
+}
+
+func (w _log_slog_LogValuer) LogValue() log_slog.Value { return w.WLogValue() }
+
 type _math_rand_Source struct {
 	IValue any
 	WInt63 func() int64
@@ -2380,6 +4465,200 @@ type _math_rand_v2_Source struct {
 }
 
 func (w _math_rand_v2_Source) Uint64() uint64 { return w.WUint64() }
+
+type _mime_multipart_File struct {
+	IValue  any
+	WClose  func() error
+	WRead   func(a0 []byte) (int, error)
+	WReadAt func(a0 []byte, a1 int64) (int, error)
+	WSeek   func(a0 int64, a1 int) (int64, error)
+}
+
+func (w _mime_multipart_File) Close() error                            { return w.WClose() }
+func (w _mime_multipart_File) Read(a0 []byte) (int, error)             { return w.WRead(a0) }
+func (w _mime_multipart_File) ReadAt(a0 []byte, a1 int64) (int, error) { return w.WReadAt(a0, a1) }
+func (w _mime_multipart_File) Seek(a0 int64, a1 int) (int64, error)    { return w.WSeek(a0, a1) }
+
+type _net_Addr struct {
+	IValue   any
+	WNetwork func() string
+	WString  func() string
+}
+
+func (w _net_Addr) Network() string { return w.WNetwork() }
+func (w _net_Addr) String() string  { return w.WString() }
+
+type _net_Conn struct {
+	IValue            any
+	WClose            func() error
+	WLocalAddr        func() net.Addr
+	WRead             func(a0 []byte) (int, error)
+	WRemoteAddr       func() net.Addr
+	WSetDeadline      func(a0 time.Time) error
+	WSetReadDeadline  func(a0 time.Time) error
+	WSetWriteDeadline func(a0 time.Time) error
+	WWrite            func(a0 []byte) (int, error)
+}
+
+func (w _net_Conn) Close() error                        { return w.WClose() }
+func (w _net_Conn) LocalAddr() net.Addr                 { return w.WLocalAddr() }
+func (w _net_Conn) Read(a0 []byte) (int, error)         { return w.WRead(a0) }
+func (w _net_Conn) RemoteAddr() net.Addr                { return w.WRemoteAddr() }
+func (w _net_Conn) SetDeadline(a0 time.Time) error      { return w.WSetDeadline(a0) }
+func (w _net_Conn) SetReadDeadline(a0 time.Time) error  { return w.WSetReadDeadline(a0) }
+func (w _net_Conn) SetWriteDeadline(a0 time.Time) error { return w.WSetWriteDeadline(a0) }
+func (w _net_Conn) Write(a0 []byte) (int, error)        { return w.WWrite(a0) }
+
+type _net_Error struct {
+	IValue     any
+	WError     func() string
+	WTemporary func() bool
+	WTimeout   func() bool
+}
+
+func (w _net_Error) Error() string   { return w.WError() }
+func (w _net_Error) Temporary() bool { return w.WTemporary() }
+func (w _net_Error) Timeout() bool   { return w.WTimeout() }
+
+type _net_Listener struct {
+	IValue  any
+	WAccept func() (net.Conn, error)
+	WAddr   func() net.Addr
+	WClose  func() error
+}
+
+func (w _net_Listener) Accept() (net.Conn, error) { return w.WAccept() }
+func (w _net_Listener) Addr() net.Addr            { return w.WAddr() }
+func (w _net_Listener) Close() error              { return w.WClose() }
+
+type _net_PacketConn struct {
+	IValue            any
+	WClose            func() error
+	WLocalAddr        func() net.Addr
+	WReadFrom         func(a0 []byte) (int, net.Addr, error)
+	WSetDeadline      func(a0 time.Time) error
+	WSetReadDeadline  func(a0 time.Time) error
+	WSetWriteDeadline func(a0 time.Time) error
+	WWriteTo          func(a0 []byte, a1 net.Addr) (int, error)
+}
+
+func (w _net_PacketConn) Close() error                                { return w.WClose() }
+func (w _net_PacketConn) LocalAddr() net.Addr                         { return w.WLocalAddr() }
+func (w _net_PacketConn) ReadFrom(a0 []byte) (int, net.Addr, error)   { return w.WReadFrom(a0) }
+func (w _net_PacketConn) SetDeadline(a0 time.Time) error              { return w.WSetDeadline(a0) }
+func (w _net_PacketConn) SetReadDeadline(a0 time.Time) error          { return w.WSetReadDeadline(a0) }
+func (w _net_PacketConn) SetWriteDeadline(a0 time.Time) error         { return w.WSetWriteDeadline(a0) }
+func (w _net_PacketConn) WriteTo(a0 []byte, a1 net.Addr) (int, error) { return w.WWriteTo(a0, a1) }
+
+type _net_http_CloseNotifier struct {
+	IValue       any
+	WCloseNotify func() <-chan bool
+}
+
+func (w _net_http_CloseNotifier) CloseNotify() <-chan bool { return w.WCloseNotify() }
+
+type _net_http_CookieJar struct {
+	IValue      any
+	WCookies    func(a0 *net_url.URL) []*net_http.Cookie
+	WSetCookies func(a0 *net_url.URL, a1 []*net_http.Cookie)
+}
+
+func (w _net_http_CookieJar) Cookies(a0 *net_url.URL) []*net_http.Cookie { return w.WCookies(a0) }
+func (w _net_http_CookieJar) SetCookies(a0 *net_url.URL, a1 []*net_http.Cookie) {
+	w.WSetCookies(a0, a1)
+}
+
+type _net_http_File struct {
+	IValue   any
+	WClose   func() error
+	WRead    func(a0 []byte) (int, error)
+	WReaddir func(a0 int) ([]io_fs.FileInfo, error)
+	WSeek    func(a0 int64, a1 int) (int64, error)
+	WStat    func() (io_fs.FileInfo, error)
+}
+
+func (w _net_http_File) Close() error                             { return w.WClose() }
+func (w _net_http_File) Read(a0 []byte) (int, error)              { return w.WRead(a0) }
+func (w _net_http_File) Readdir(a0 int) ([]io_fs.FileInfo, error) { return w.WReaddir(a0) }
+func (w _net_http_File) Seek(a0 int64, a1 int) (int64, error)     { return w.WSeek(a0, a1) }
+func (w _net_http_File) Stat() (io_fs.FileInfo, error)            { return w.WStat() }
+
+type _net_http_FileSystem struct {
+	IValue any
+	WOpen  func(a0 string) (net_http.File, error)
+}
+
+func (w _net_http_FileSystem) Open(a0 string) (net_http.File, error) { return w.WOpen(a0) }
+
+type _net_http_Flusher struct {
+	IValue any
+	WFlush func()
+}
+
+func (w _net_http_Flusher) Flush() { w.WFlush() }
+
+type _net_http_Handler struct {
+	IValue     any
+	WServeHTTP func(a0 net_http.ResponseWriter, a1 *net_http.Request)
+}
+
+func (w _net_http_Handler) ServeHTTP(a0 net_http.ResponseWriter, a1 *net_http.Request) {
+	w.WServeHTTP(a0, a1)
+}
+
+type _net_http_Hijacker struct {
+	IValue  any
+	WHijack func() (net.Conn, *bufio.ReadWriter, error)
+}
+
+func (w _net_http_Hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) { return w.WHijack() }
+
+type _net_http_Pusher struct {
+	IValue any
+	WPush  func(a0 string, a1 *net_http.PushOptions) error
+}
+
+func (w _net_http_Pusher) Push(a0 string, a1 *net_http.PushOptions) error { return w.WPush(a0, a1) }
+
+type _net_http_ResponseWriter struct {
+	IValue       any
+	WHeader      func() net_http.Header
+	WWrite       func(a0 []byte) (int, error)
+	WWriteHeader func(a0 int)
+}
+
+func (w _net_http_ResponseWriter) Header() net_http.Header      { return w.WHeader() }
+func (w _net_http_ResponseWriter) Write(a0 []byte) (int, error) { return w.WWrite(a0) }
+func (w _net_http_ResponseWriter) WriteHeader(a0 int)           { w.WWriteHeader(a0) }
+
+type _net_http_RoundTripper struct {
+	IValue     any
+	WRoundTrip func(a0 *net_http.Request) (*net_http.Response, error)
+}
+
+func (w _net_http_RoundTripper) RoundTrip(a0 *net_http.Request) (*net_http.Response, error) {
+	return w.WRoundTrip(a0)
+}
+
+type _net_http_cookiejar_PublicSuffixList struct {
+	IValue        any
+	WPublicSuffix func(a0 string) string
+	WString       func() string
+}
+
+func (w _net_http_cookiejar_PublicSuffixList) PublicSuffix(a0 string) string {
+	return w.WPublicSuffix(a0)
+}
+func (w _net_http_cookiejar_PublicSuffixList) String() string { return w.WString() }
+
+type _net_http_httputil_BufferPool struct {
+	IValue any
+	WGet   func() []byte
+	WPut   func(a0 []byte)
+}
+
+func (w _net_http_httputil_BufferPool) Get() []byte   { return w.WGet() }
+func (w _net_http_httputil_BufferPool) Put(a0 []byte) { w.WPut(a0) }
 
 type _os_DirEntry struct {
 	IValue any
