@@ -6,6 +6,7 @@
 package golang
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -44,8 +45,7 @@ func Modules() []*interp.Module { return []*interp.Module{module} }
 func RunFile(ctx context.Context, in *interp.Interp, path string, args ...string) error {
 	return within(ctx, in, func() error {
 		s := newSession(in, append([]string{path}, args...), true)
-		defer s.halt(nil) // as when a program ends, so do its goroutines
-		return s.load(path, true)
+		return cmp.Or(s.load(path, true), s.close()) // when a program ends, so do its goroutines
 	})
 }
 

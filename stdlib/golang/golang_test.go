@@ -188,6 +188,8 @@ func main() {
 	p.fails(`import "strngs"`, `go:1:8: go: cannot import "strngs"; did you mean "strings"?`)
 	p.fails(`var p *struct{ A int }; p.A`, "go:1:25: go: panic: nil pointer dereference")
 	p.fails(`zero := 0; go func() { _ = 1 / zero }(); select {}`, "go:1:24: go: panic: runtime error: integer divide by zero")
+	p.fails(`for range runtime.NumCPU() {}`, "write range int(n)")
+	p.gives(`for range int(runtime.NumCPU()) {}`, "")
 	p.fails(`new(3)`, "not of a value")
 	p.fails(`} func g() {`, "go:1:")
 	p.fails(`func g() int { return "" }`, "cannot use")

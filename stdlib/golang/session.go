@@ -45,10 +45,7 @@ func newSession(in *interp.Interp, args []string, isProgram bool) *session {
 	s.supervisor.init()
 	s.yaegi = yaegi.New(yaegi.Options{Stdin: os.Stdin, Stdout: s.stream(in.Stdout), Stderr: &s.tracer, Args: args, Unrestricted: true})
 	s.broken = s.usePackages(args)
-	in.OnClose(func() error {
-		s.halt(nil)
-		return nil
-	})
+	in.OnClose(s.close)
 	return s
 }
 
@@ -196,7 +193,9 @@ func (s *session) execute(file *ast.File, start interp.Position) error {
 
 func (s *session) compile(n ast.Node, start interp.Position) (program *yaegi.Program, err error) {
 	defer func() {
-		if caught := recover(); caught != nil {
+		if caught := recover(); caught == "nil type" {
+			err = s.placed(errors.New("yaegi cannot compile this; if it ranges over a number, write range int(n), and it cannot range over a function"), start)
+		} else if caught != nil {
 			err = s.placed(fmt.Errorf("yaegi cannot compile this: %v", caught), start)
 		}
 	}()

@@ -47,8 +47,7 @@ func (s *supervisor) nextEpoch() { s.epoch++ }
 
 // halt stops all Go code that is running. If ended is not nil it waits briefly for that.
 func (s *session) halt(ended <-chan error) {
-	s.stopping.Store(true)
-	defer s.stopping.Store(false)
+	defer s.stopping.Store(s.stopping.Swap(true))
 	s.nextEpoch()
 	close(*s.halted.Swap(new(make(chan struct{}))))
 	if ended != nil {
@@ -60,6 +59,13 @@ func (s *session) halt(ended <-chan error) {
 		}
 	}
 	s.nextEpoch() // for what began in the meantime
+}
+
+// close stops all Go code for good, with the goroutines that have yet to begin.
+func (s *session) close() error {
+	s.stopping.Store(true)
+	s.halt(nil)
+	return nil
 }
 
 var errStopped = errors.New("the Go code was stopped")
@@ -163,14 +169,16 @@ func (s *session) isLispGoroutine() bool {
 }
 
 // spawn does a go statement. A panic there is an error of the script, where Go would end the process.
-func (s *session) spawn(work func()) {
+func (s *session) spawn(epoch int, work func()) {
 	go func() {
 		defer func() {
 			if caught := recover(); caught != nil {
 				s.report(s.panicked(caught))
 			}
 		}()
-		work()
+		if epoch == s.epoch {
+			work()
+		}
 	}()
 }
 
@@ -183,11 +191,20 @@ func (s *session) exit(status int) {
 	s.leave(err)
 }
 
+// nextHalt is closed when code that is running now must stop.
+func (s *session) nextHalt() <-chan struct{} {
+	halted := *s.halted.Load()
+	if s.stopping.Load() {
+		s.leave(errStopped)
+	}
+	return halted
+}
+
 // sleep is a time.Sleep that can be stopped.
 func (s *session) sleep(d time.Duration) {
 	select {
 	case <-time.After(d):
-	case <-*s.halted.Load():
+	case <-s.nextHalt():
 		s.leave(errStopped)
 	}
 }
@@ -199,7 +216,7 @@ func (s *session) onLisp(work func()) {
 		return
 	}
 	var claimed atomic.Bool
-	halted, done := *s.halted.Load(), make(chan any, 1)
+	halted, done := s.nextHalt(), make(chan any, 1)
 	request := func() {
 		if claimed.CompareAndSwap(false, true) {
 			defer func() { done <- recover() }()

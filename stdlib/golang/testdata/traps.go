@@ -13,6 +13,7 @@ import (
 	"os"
 	"slices"
 	"sort"
+	"strings"
 	"sync"
 	"time"
 	"unsafe"
@@ -139,6 +140,10 @@ func concurrent() {
 	}
 }
 
+func second(_ string, n int) int { return n }
+
+func (worker) constant(string) int { return 3 }
+
 func swapped(a, b int) (x, y int) {
 	x, y = a, b
 	return y, x
@@ -251,6 +256,7 @@ func main() {
 		fmt.Println(err, ok)
 	}
 	fmt.Println(swapped(1, 2))
+	fmt.Println(strings.Map(func(rune) rune { return 'x' }, "ab"), strings.Map(func(_ rune) rune { return 'y' }, "ab"), second("a", 2), worker{}.constant("b"))
 	concurrent()
 	assigning()
 	jumping()

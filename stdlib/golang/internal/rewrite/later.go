@@ -11,7 +11,7 @@ import (
 func (f *function) goStatement(s *ast.GoStmt) ast.Stmt {
 	b := builder(s.Pos())
 	return f.later(s.Call, func(thunk *ast.FuncLit) []ast.Stmt {
-		return []ast.Stmt{&ast.ExprStmt{X: b.call(b.name(Spawn), thunk)}}
+		return []ast.Stmt{&ast.ExprStmt{X: b.call(b.name(Spawn), b.name(since), thunk)}}
 	})
 }
 

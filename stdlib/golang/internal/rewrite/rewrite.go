@@ -18,7 +18,7 @@ const (
 	// Epoch is an *int. A loop calls Stop, a func(), when what it points to has changed since Enter.
 	Epoch = "_clEpoch"
 	Stop  = "_clStop"
-	// Spawn is a func(func()) that does a go statement.
+	// Spawn is a func(epoch int, call func()) that does a go statement.
 	Spawn = "_clSpawn"
 	// IsPointer is a func(any) bool.
 	IsPointer = "_clIsPointer"
@@ -64,6 +64,7 @@ func (g *Guard) File(file *ast.File) {
 func (g *Guard) body(signature *ast.FuncType, body *ast.BlockStmt, name string) {
 	f := &function{Guard: g, name: name, defers: defers(body)}
 	f.namesResults = signature.Results.NumFields() > 0 && signature.Results.List[0].Names != nil
+	f.nameParameters(signature)
 	f.block(body)
 	b := builder(body.Lbrace)
 	enter := b.assign(token.DEFINE, b.call(b.name(Enter), b.number(g.Register(Function{name, body.Lbrace}))), b.name(since), b.name(at))
@@ -73,7 +74,7 @@ func (g *Guard) body(signature *ast.FuncType, body *ast.BlockStmt, name string) 
 // TopLevel rewrites statements at a prompt. Those with a scope get a function, as yaegi would make all their
 // variables global.
 func (g *Guard) TopLevel(body *ast.BlockStmt, name string) {
-	g.body(new(ast.FuncType), body, name)
+	g.body(builder(body.Pos()).funcType(), body, name)
 	for i, s := range body.List {
 		switch s.(type) {
 		case *ast.BlockStmt, *ast.ForStmt, *ast.RangeStmt, *ast.IfStmt, *ast.SwitchStmt, *ast.SelectStmt:
@@ -99,6 +100,15 @@ type function struct {
 	namesResults bool
 	loops        int // around the statement at hand
 	temporaries  int
+}
+
+// nameParameters keeps yaegi from putting an argument that has no name in the place of a variable.
+func (f *function) nameParameters(signature *ast.FuncType) {
+	for _, field := range signature.Params.List {
+		if field.Names == nil {
+			field.Names = []*ast.Ident{builder(field.Pos()).name(f.temporary())}
+		}
+	}
 }
 
 func (f *function) block(block *ast.BlockStmt) { block.List = f.statements(block.List) }
