@@ -73,7 +73,6 @@ var errStopped = errors.New("the Go code was stopped")
 // call runs work, which runs Go code, and waits for it.
 func (s *session) call(work func() error) error {
 	ended := make(chan error, 1)
-	s.output.park() // or the first thing printed would wait, and come after a write to os.Stdout
 	go func() {
 		err := errStopped
 		defer func() {
