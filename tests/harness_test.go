@@ -3,6 +3,7 @@ package tests
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,6 +31,8 @@ func allModules() []*interp.Module {
 		golang.Modules(),
 	)
 }
+
+func testDevice() string { return cmp.Or(os.Getenv("CLREPL_DEVICE"), "cpu") }
 
 var scratch string
 

@@ -1,13 +1,11 @@
+//go:build unix
+
 package tests
 
 import (
-	"cmp"
-	"os"
 	"strings"
 	"testing"
 )
-
-func testDevice() string { return cmp.Or(os.Getenv("CLREPL_DEVICE"), "cpu") }
 
 const (
 	definePoke = `(define poke (c-kernel "kernel void poke(global int *x, long far) { x[get_global_id(0) + far] += 1; }"))`

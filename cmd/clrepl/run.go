@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"time"
 
@@ -36,9 +37,11 @@ type setting struct {
 	isolate bool // unless a flag says otherwise
 }
 
+const canIsolate = runtime.GOOS != "windows"
+
 // withSession does work in a new interpreter, and closes that.
 func (a *app) withSession(ctx context.Context, setting setting, work func(*prompt.Session) error) (err error) {
-	options := opencl.Options{Device: a.device, Isolate: setting.isolate, Check: a.check, Remote: a.remote, CrashHint: true,
+	options := opencl.Options{Device: a.device, Isolate: setting.isolate && canIsolate, Check: a.check, Remote: a.remote, CrashHint: true,
 		BeforeLaunch: func() { _ = a.console.Out.Flush() }} // a failure stays, for the next write to report
 	if a.isolate != nil {
 		options.Isolate = *a.isolate

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 )
 
@@ -41,17 +40,7 @@ func (in *Input) Lines() int { return in.lines }
 
 // Ready reports whether there is something to read, or comes to be within patience.
 func (in *Input) Ready(patience time.Duration) bool {
-	if len(in.unread) > 0 {
-		return true
-	}
-	for {
-		var files unix.FdSet
-		files.Set(in.fd)
-		n, err := unix.Select(in.fd+1, &files, nil, nil, new(unix.NsecToTimeval(int64(patience))))
-		if !errors.Is(err, unix.EINTR) {
-			return n != 0 // a failure is for the read to report
-		}
-	}
+	return len(in.unread) > 0 || readable(in.fd, patience)
 }
 
 // Peek waits for input, and gives all that has arrived and is unread.

@@ -77,8 +77,9 @@ func (c *Console) die(s syscall.Signal) {
 	c.tidy()
 	if s != syscall.SIGQUIT { // for which Go would print every goroutine
 		signal.Reset(s)
-		_ = syscall.Kill(os.Getpid(), s)
-		time.Sleep(stopPatience)
+		if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(s) == nil {
+			time.Sleep(stopPatience)
+		}
 	}
 	os.Exit(signalled + int(s))
 }

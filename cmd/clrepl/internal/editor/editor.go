@@ -8,10 +8,8 @@ import (
 	"errors"
 	"io"
 	"os"
-	"os/signal"
 	"strings"
 	"sync"
-	"syscall"
 	"unicode/utf8"
 
 	"github.com/chzyer/readline"
@@ -81,7 +79,7 @@ func New(c *console.Console, history []string) (*Editor, error) {
 		FuncMakeRaw: nothing, FuncExitRaw: nothing, FuncOnWidthChanged: func(func()) {},
 	})
 	resized := make(chan os.Signal, 1)
-	signal.Notify(resized, syscall.SIGWINCH)
+	console.NotifyResize(resized)
 	go func() {
 		for range resized {
 			e.locked(e.draw)

@@ -12,7 +12,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 )
 
 const (
@@ -113,7 +112,6 @@ func (f File) locked(work func() error) error {
 	if err != nil {
 		return err
 	}
-	// Some network file systems have no locks. Appending is still the best that can be done there.
-	_ = syscall.Flock(int(folder.Fd()), syscall.LOCK_EX)
+	lock(folder)
 	return errors.Join(work(), folder.Close())
 }

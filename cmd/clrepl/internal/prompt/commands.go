@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 	"unicode"
 
@@ -135,12 +134,12 @@ func (s *Session) time(ctx context.Context, arg argument) error {
 		return err
 	}
 	var elapsed, busy time.Duration
-	start, busyBefore := time.Now(), processorTime()
+	start, busyBefore := time.Now(), console.ProcessorTime()
 	err := s.Interp.EvalEach(ctx, s.source, arg.line, arg.code, func(form string, result interp.Value) error {
 		if err := s.runtime().Finish(ctx); err != nil {
 			return err
 		}
-		elapsed, busy = time.Since(start), processorTime()-busyBefore // printing is not counted
+		elapsed, busy = time.Since(start), console.ProcessorTime()-busyBefore // printing is not counted
 		return s.accept(form, result)
 	})
 	if err == nil {
@@ -153,12 +152,6 @@ func (s *Session) time(ctx context.Context, arg argument) error {
 // say writes a line about what a command did.
 func (s *Session) say(format string, args ...any) {
 	fmt.Fprintln(s.Console.Out, s.Console.Out.Paint(console.Faint, fmt.Sprintf(format, args...)))
-}
-
-func processorTime() time.Duration {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only for a bad argument
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 // roughly is d to about three figures.
