@@ -79,9 +79,6 @@ type Image struct {
 // Format returns the image's format.
 func (img *Image) Format() ImageFormat { return img.format }
 
-// Desc returns the description that the image was made with.
-func (img *Image) Desc() ImageDesc { return img.desc }
-
 func (img *Image) details() string {
 	size := img.desc.extent()
 	dims := 3
