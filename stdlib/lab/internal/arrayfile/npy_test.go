@@ -12,6 +12,17 @@ import (
 	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 )
 
+// The fixture is what the first release saves for (array 'float '((1 2 3) (4 5 6.5))).
+func TestNpyVersion1(t *testing.T) {
+	file, err := os.ReadFile("testdata/saved-v1.npy")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := load("a.npy", file, Options{}); got != "float (2 3) 1 2 3 4 5 6.5" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestNpyAgreesWithNumPy(t *testing.T) {
 	dir := t.TempDir()
 	numpy := func(verb string) {
