@@ -2,11 +2,13 @@ package opencl
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"math"
 	"math/rand/v2"
 	"testing"
+	"time"
 )
 
 func TestBufferCommands(t *testing.T) {
@@ -196,4 +198,22 @@ func TestBytesOf(t *testing.T) {
 	for _, bad := range []any{nil, 3, []int{1}, []string{""}, []struct{ P *int32 }{}} {
 		r.equal(errOf(BytesOf(bad)) != nil, true)
 	}
+}
+
+// A large transfer may block in the driver only where nothing can hold it up.
+func TestLargeTransferBehindAGateCanBeCancelled(t *testing.T) {
+	r := newRig(t, Options{})
+	sent, back := make([]byte, leastBlocking), make([]byte, leastBlocking)
+	sent[len(sent)-1] = 7
+	b := get(NewBufferFrom(r.cl, 0, back))
+	r.done(r.q.Write(t.Context(), b, 0, sent))
+	gate := get(r.cl.NewUserEvent())
+	get(r.q.EnqueueBarrier(gate))
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
+	defer cancel()
+	r.fails(errOf(r.q.Read(ctx, b, 0, make([]byte, leastBlocking))), context.DeadlineExceeded)
+	r.ok(gate.SetStatus(COMPLETE))
+	r.ok(r.q.Finish(t.Context()))
+	r.done(r.q.Read(t.Context(), b, 0, back))
+	r.equal(back[len(back)-1], byte(7))
 }

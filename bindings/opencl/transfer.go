@@ -4,11 +4,12 @@ import (
 	"context"
 	"math"
 	"math/bits"
+	"time"
 
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
 )
 
-// Commands are always queued without blocking, so that a context can end the wait.
+// Commands are queued without blocking, so that a context can end the wait.
 var nonBlocking = driver.Bool(false)
 
 // stored is an object that has bytes.
@@ -49,17 +50,25 @@ func (c *call) overwrite(q *Queue, dst stored, offset, size int, wait []*Event, 
 
 // EnqueueRead copies len(dst) bytes from a buffer. Dst must be left alone until the event completes.
 func (q *Queue) EnqueueRead(b *Buffer, offset int, dst []byte, wait ...*Event) (*Event, error) {
+	return q.read(false, b, offset, dst, wait)
+}
+
+func (q *Queue) read(blocking bool, b *Buffer, offset int, dst []byte, wait []*Event) (*Event, error) {
 	c := q.begin(driver.EnqueueReadBuffer)
 	defer c.end()
-	return c.submit(q, len(dst), wait, c.source("the buffer", b, offset, len(dst)), nonBlocking,
+	return c.submit(q, len(dst), wait, c.source("the buffer", b, offset, len(dst)), driver.Bool(blocking),
 		driver.Word(offset), driver.Word(len(dst)), c.lend(dst, true, false))
 }
 
 // EnqueueWrite copies src into a buffer. Src must not change until the event completes.
 func (q *Queue) EnqueueWrite(b *Buffer, offset int, src []byte, wait ...*Event) (*Event, error) {
+	return q.write(false, b, offset, src, wait)
+}
+
+func (q *Queue) write(blocking bool, b *Buffer, offset int, src []byte, wait []*Event) (*Event, error) {
 	c := q.begin(driver.EnqueueWriteBuffer)
 	defer c.end()
-	return c.overwrite(q, b, offset, len(src), wait, c.target("the buffer", b, offset, len(src)), nonBlocking,
+	return c.overwrite(q, b, offset, len(src), wait, c.target("the buffer", b, offset, len(src)), driver.Bool(blocking),
 		driver.Word(offset), driver.Word(len(src)), c.lend(src, false, true))
 }
 
@@ -76,19 +85,42 @@ func (q *Queue) Write(ctx context.Context, b *Buffer, offset int, src []byte, wa
 
 type enqueueTransfer func(b *Buffer, offset int, host []byte, wait ...*Event) (*Event, error)
 
+// A blocking transfer is some percent faster on NVIDIA's driver. It cannot be abandoned, so it is
+// used only on an idle queue, for sizes that take a few hundredths of a second at most.
+const leastBlocking, mostBlocking = 16 << 20, 256 << 20
+
+// isIdle reports whether all that was queued has ended, without waiting for longer than a moment.
+func (q *Queue) isIdle() bool {
+	const moment = 200 * time.Microsecond
+	c := q.begin(driver.EnqueueMarkerWithWaitList)
+	defer c.end()
+	var marker driver.Handle
+	if c.ask(c.fn, q.arg(), driver.Arg{}, driver.Arg{}, driver.Into(&marker)); c.forgive() || c.err != nil {
+		return false
+	}
+	defer c.rt.tell(driver.ReleaseEvent, driver.Object(marker))
+	status := QUEUED
+	for start, ok := time.Now(), c.rt.tell(driver.Flush, q.arg()); ok && status > COMPLETE && time.Since(start) < moment; {
+		ok = c.rt.tell(driver.GetEventInfo, driver.Object(marker), driver.Word(EVENT_COMMAND_EXECUTION_STATUS), driver.Word(4), driver.Into(&status), driver.Arg{})
+	}
+	return status == COMPLETE
+}
+
 func (q *Queue) transfer(ctx context.Context, access MapFlags, b *Buffer, offset int, host []byte, wait []*Event) (*Event, error) {
-	enqueue := q.EnqueueWrite
+	enqueue, send := q.EnqueueWrite, q.write
 	if access == MAP_READ {
-		enqueue = q.EnqueueRead
+		enqueue, send = q.EnqueueRead, q.read
 	}
 	// A transfer that does not fit is refused whole, below.
-	if q.rt.options.Isolate && len(host) > 0 && b != nil && offset >= 0 && len(host) <= b.bytes-offset {
+	fits := len(host) > 0 && b != nil && offset >= 0 && len(host) <= b.bytes-offset
+	if q.rt.options.Isolate && fits {
 		if len(host) > partSize && q.mapsInPlace() {
 			return q.transferByMap(ctx, access, b, offset, host, wait)
 		}
 		return q.transferInParts(ctx, enqueue, b, offset, host, wait)
 	}
-	e, err := enqueue(b, offset, host, wait...)
+	blocking := fits && leastBlocking <= len(host) && len(host) <= mostBlocking && len(wait) == 0 && q.isIdle()
+	e, err := send(blocking, b, offset, host, wait)
 	if err != nil {
 		return nil, err
 	}

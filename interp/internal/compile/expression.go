@@ -234,9 +234,9 @@ func (f *function) call(e *ir.Call, t target) {
 	switch {
 	case len(e.Keywords) > 0:
 		instr.Op, instr.K = vm.OpCallKeywords, value.NewVector(e.Keywords)
-	case native != nil && native.Accepts(len(e.Args)) && len(native.Keywords) == 0:
+	case native != nil && native.Pads(len(e.Args)):
 		instr.Op, instr.K = vm.OpCallNative, callee
-		padding = max(native.Required+native.Optional-len(e.Args), 0)
+		padding = max(native.Required+native.Optional+len(native.Keywords)-len(e.Args), 0)
 	case isGlobal && !global.Cell.Assigned && global.Cell.Hint == nil: // an unknown name is reported before its arguments
 		instr.Op, instr.K = vm.OpCallGlobal, vm.Operand(global.Cell)
 	}

@@ -27,6 +27,12 @@ func (p *Params) Accepts(n int) bool {
 	return n >= p.Required && (p.Rest || n <= p.Required+p.Optional)
 }
 
+// Pads reports whether a call with n arguments and no keywords needs only Absent put after them.
+func (p *Params) Pads(n int) bool {
+	return p.Accepts(n) && (len(p.Keywords) == 0 ||
+		n <= p.Required+p.Optional && !slices.ContainsFunc(p.Keywords, func(k KeywordParam) bool { return k.Required }))
+}
+
 // fixed counts the arguments before the rest.
 func (p *Params) fixed() int { return p.Required + p.Optional + len(p.Keywords) }
 
