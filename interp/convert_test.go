@@ -208,9 +208,7 @@ func TestGoFunctions(t *testing.T) {
 	expect(t, in, `(with-handlers ([exn:fail? exn-message]) (fail))`, `"fail: no luck: multiple Read calls return no data or error"`)
 	expect(t, in, `(let/ec k (twice (λ (x) (k 'jumped)) 1))`, "'jumped")
 	expect(t, in, `(with-handlers ([symbol? values]) (twice (λ (x) (raise 'raised)) 1))`, "'raised")
-	if err := refuse(t, in, "\n (fail)", "test:2:2: fail: no luck"); !errors.Is(err, io.ErrNoProgress) {
-		t.Error("the cause was lost")
-	}
+	refuse(t, in, "\n (fail)", "test:2:2: fail: no luck", io.ErrNoProgress)
 	refuse(t, in, `(hypot 1 "2")`, `hypot: argument 2: expected a number, given "2"`)
 	refuse(t, in, `(inc 1.5)`, "inc: argument 1: 1.5 does not fit in int")
 	refuse(t, in, `(hypot 1)`, "arity mismatch")

@@ -1,6 +1,7 @@
 package interp_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -38,11 +39,15 @@ func expect(t testing.TB, in *interp.Interp, code, want string) {
 }
 
 // refuse checks that code fails with a message that contains want.
-func refuse(t testing.TB, in *interp.Interp, code, want string) error {
+func refuse(t testing.TB, in *interp.Interp, code, want string, causes ...error) {
 	t.Helper()
 	_, err := in.Eval(t.Context(), "test", code)
 	mentions(t, err, want)
-	return err
+	for _, cause := range causes {
+		if !errors.Is(err, cause) {
+			t.Errorf("%s: %v is not caused by %v", code, err, cause)
+		}
+	}
 }
 
 func mentions(t testing.TB, err error, want string) {

@@ -108,12 +108,8 @@ func TestWithNoLimitTheProcessSurvives(t *testing.T) {
 func TestStepsAndDepth(t *testing.T) {
 	in := start(t, interp.Config{MaxSteps: 10_000, MaxDepth: 100})
 	eval(t, in, `(define (depth n) (if (= n 0) 0 (+ 1 (depth (- n 1)))))`)
-	if err := refuse(t, in, `(with-handlers ([void void]) (let loop () (loop)))`, "steps"); !errors.Is(err, interp.ErrStepLimit) {
-		t.Error(err)
-	}
-	if err := refuse(t, in, `(depth 110)`, "too deep"); !errors.Is(err, interp.ErrDepthLimit) {
-		t.Error(err)
-	}
+	refuse(t, in, `(with-handlers ([void void]) (let loop () (loop)))`, "steps", interp.ErrStepLimit)
+	refuse(t, in, `(depth 110)`, "too deep", interp.ErrDepthLimit)
 	expect(t, in, `(depth 90)`, "90")
 }
 

@@ -149,7 +149,7 @@ func TestManyInterpretersAtOnce(t *testing.T) {
 		(random-seed id)
 		(define v (make-f32vector 100000 (random)))
 		(printf "~a ~a ~a" (setting) (total) (regexp-replace #px"\\d+" (jsexpr->string (list 0)) (number->string id)))
-		(when (zero? (modulo id 16)) (go "for range int(id) {}"))`
+		(when (zero? (modulo id 16)) (go "for range id {}"))`
 	var group sync.WaitGroup
 	for id := range 64 {
 		group.Go(func() {

@@ -6,7 +6,6 @@
 package golang
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -45,7 +44,8 @@ func Modules() []*interp.Module { return []*interp.Module{module} }
 func RunFile(ctx context.Context, in *interp.Interp, path string, args ...string) error {
 	return within(ctx, in, func() error {
 		s := newSession(in, append([]string{path}, args...), true)
-		return cmp.Or(s.load(path, true), s.close()) // when a program ends, so do its goroutines
+		defer s.close() // when a program ends, so do its goroutines
+		return s.load(path, true)
 	})
 }
 

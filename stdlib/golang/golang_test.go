@@ -61,11 +61,15 @@ func (p prompt) gives(entriesAndResults ...string) {
 	}
 }
 
-func (p prompt) fails(code, want string) error {
+func (p prompt) fails(code, want string, causes ...error) {
 	p.Helper()
 	_, err := p.enter(p.Context(), code)
 	p.reports(err, want)
-	return err
+	for _, cause := range causes {
+		if !errors.Is(err, cause) {
+			p.Errorf("%s: %v is not caused by %v", code, err, cause)
+		}
+	}
 }
 
 func (p prompt) reports(err error, want string) {
@@ -117,6 +121,7 @@ func TestEachSideUsesTheOthersDefinitions(t *testing.T) {
 		`(define tile-size 16) (define v (f32vector 1 2)) (define (square x) (* x x)) 1`, "1",
 		`v[0] = float32(tileSize); square(3).(int) + 1`, "10",
 		`(f32vector-ref v 0)`, "16.0",
+		`twice, sum := tileSize*2, 0; for i := range twice { sum += i }; for range tileSize { sum++ }; sum`, "512",
 		`(set! tile-size 8) (go "tileSize")`, "8",
 		`lisp.Define("cube", func(x int) int { return x * x * x }); lisp.Call("cube", 2)`, "8",
 		`lisp.Get("tile-size").(int) + lisp.Eval("(cube 3)").(int)`, "35",
@@ -131,9 +136,8 @@ func TestEachSideUsesTheOthersDefinitions(t *testing.T) {
 		 ((go "func(f func()) { var g sync.WaitGroup; for range 8 { g.Go(func() { for range 50 { f() } }) }; g.Wait() }") (λ () (set! calls (+ calls 1))))
 		 calls`, "400",
 	)
-	if err := p.fails(`(go "strconv.Atoi(\"x\")")`, "lisp:1:1: go: strconv.Atoi: parsing"); !errors.Is(err, strconv.ErrSyntax) {
-		t.Error("the cause was lost")
-	}
+	p.fails(`(go "strconv.Atoi(\"x\")")`, "lisp:1:1: go: strconv.Atoi: parsing", strconv.ErrSyntax)
+	p.fails(`tileSize = 1`, "go:1:")
 	p.fails(`square("a")`, "*: contract violation")
 	p.fails(`lisp.Get("nothing")`, "nothing is not defined in Lisp")
 }
@@ -141,7 +145,7 @@ func TestEachSideUsesTheOthersDefinitions(t *testing.T) {
 func TestGoroutinesOutliveTheirCall(t *testing.T) {
 	p := start(t)
 	p.gives(`(define heard #f) (define (hear x) (set! heard x))
-		(go "wake := make(chan bool); go func() { <-wake; fmt.Print(`+"`late`"+`); hear(7) }()")
+		(go "wake := make(chan bool); go func(wake chan bool) { <-wake; fmt.Print(`+"`late`"+`); hear(7) }(wake)")
 		(go "close(wake)")
 		(let wait () (or heard (begin (sleep 0.001) (wait))))`, "7")
 	if p.out.String() != "late" {
@@ -188,16 +192,14 @@ func main() {
 	p.fails(`import "strngs"`, `go:1:8: go: cannot import "strngs"; did you mean "strings"?`)
 	p.fails(`var p *struct{ A int }; p.A`, "go:1:25: go: panic: nil pointer dereference")
 	p.fails(`zero := 0; go func() { _ = 1 / zero }(); select {}`, "go:1:24: go: panic: runtime error: integer divide by zero")
-	p.fails(`for range runtime.NumCPU() {}`, "write range int(n)")
+	p.fails("\n for range runtime.NumCPU() {}", "go:2:2: go: yaegi cannot compile this; if it ranges over a number")
 	p.gives(`for range int(runtime.NumCPU()) {}`, "")
 	p.fails(`new(3)`, "not of a value")
 	p.fails(`} func g() {`, "go:1:")
 	p.fails(`func g() int { return "" }`, "cannot use")
 	p.fails(`g()`, "g cannot be used, as its last definition failed")
 	p.gives(`func g() int { return 1 }; g()`, "1")
-	if err := p.fails(`panic(io.EOF)`, "go:1:1: go: panic: EOF"); !errors.Is(err, io.EOF) {
-		t.Error("the cause was lost")
-	}
+	p.fails(`panic(io.EOF)`, "go:1:1: go: panic: EOF", io.EOF)
 	if _, err := golang.Eval(t.Context(), p.in, "stdin", 7, "\nnothing"); err == nil || !strings.HasPrefix(err.Error(), "stdin:8:1:") {
 		t.Errorf("got %v", err)
 	}
@@ -206,13 +208,12 @@ func main() {
 func TestNothingEndsTheProcess(t *testing.T) {
 	p := start(t)
 	for _, code := range []string{`func f(n int) int { return f(n+1) + 1 }; f(0)`, `var g func(); g = func() { g() }; g()`} {
-		if err := p.fails(code, "too deep"); !errors.Is(err, interp.ErrDepthLimit) {
-			t.Error(err)
-		}
+		p.fails(code, "too deep", interp.ErrDepthLimit)
 	}
 	p.fails(`(define (again) (back again)) (define back (go "func(f func()) { f() }")) (again)`, "too deep")
 	p.fails(`func() { defer func() { recover() }(); os.Exit(4) }()`, "status 4")
 	p.fails(`log.Fatal("goodbye")`, "status 1")
+	p.fails(`func() { time.AfterFunc(0, func() { panic("late") }); select {} }()`, "panic: late")
 	p.fails(`go os.Exit(5); select {}`, "status 5")
 	p.gives(`1 + 2`, "3")
 }
@@ -224,10 +225,12 @@ func TestCancellationLeavesFunctionsWorking(t *testing.T) {
 		(define declared (go "func four() int { return 4 }; four"))
 		(define spin (go "func() { for {} }"))
 		(define spins (go "map[int]func(){0: func() { for {} }}"))
-		(go "func fib(n int) int { if n < 2 { return n }; return fib(n-1) + fib(n-2) }; gate := make(chan bool); passed := make(chan bool, 1)")`, "#<void>")
+		(go "func fib(n int) int { if n < 2 { return n }; return fib(n-1) + fib(n-2) }; gate := make(chan bool); passed := make(chan bool, 1)")
+		(define blocked (curry (go "func(gate, passed chan bool) { defer close(passed); <-gate; for {} }") (go "gate")))
+		(define passed (go "passed"))`, "#<void>")
 	for _, code := range []string{`for {}`, `(spin)`, `((hash-ref spins 0))`, `fib(100)`, `time.Sleep(time.Hour)`, `again: goto again`,
 		`for { func() { defer func() { recover() }(); for {} }() }`, `lisp.Eval("(let loop () (loop))")`,
-		`func() { defer close(passed); <-gate; for {} }()`} {
+		`(blocked passed)`} {
 		ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 		if _, err := p.enter(ctx, code); !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("%s gave %v", code, err)
@@ -236,9 +239,12 @@ func TestCancellationLeavesFunctionsWorking(t *testing.T) {
 		p.gives(`(list (closure) (declared) (go "fib(10)"))`, "'(3 4 55)")
 	}
 	// A loop is stopped, and not merely left behind.
-	p.gives(`stopped := make(chan bool); began := make(chan bool); go func() { defer close(stopped); close(began); for {} }(); <-began`, "false")
-	p.fails(`os.Exit(1)`, "status 1")
-	p.gives(`<-stopped`, "false")
+	for _, loop := range []string{`for {}`, `again: goto again`, `for range int(math.MaxInt) {}`} {
+		p.gives(`stopped := make(chan bool); began := make(chan bool)
+			go func(stopped, began chan bool) { defer close(stopped); close(began); `+loop+` }(stopped, began); <-began`, "false")
+		p.fails(`os.Exit(1)`, "status 1")
+		p.gives(`<-stopped`, "false")
+	}
 	// The call that was blocked, and left behind, stops when it goes on.
 	p.gives(`close(gate); <-passed`, "false")
 }

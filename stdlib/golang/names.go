@@ -210,6 +210,9 @@ func (s *session) supply(file *ast.File, name string) (found bool, err error) {
 		if err == nil {
 			s.provide(file, map[string]reflect.Value{name: reflect.ValueOf(x)})
 		}
+		if _, isInt := x.(int); isInt {
+			rewrite.AsInt(file, name)
+		}
 		return true, err
 	}
 	path := cmp.Or(s.names.imports[name], defaultImports()[name])

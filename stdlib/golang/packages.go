@@ -28,7 +28,7 @@ func (s *session) usePackages(args []string) error {
 		"flag/flag":             s.flagPackage(args),
 		"log/log":               s.logPackage(),
 		"os/os":                 reflected(map[string]any{"Exit": s.exit}),
-		"time/time":             reflected(map[string]any{"Sleep": s.sleep}),
+		"time/time":             reflected(map[string]any{"Sleep": s.sleep, "AfterFunc": s.afterFunc}),
 		"syscall/syscall":       reflected(map[string]any{"SIGHUP": syscall.SIGHUP, "SIGINT": syscall.SIGINT, "SIGTERM": syscall.SIGTERM}),
 		bindingPath + "/opencl": s.bindingPackage(),
 		guardPath + "/guard": reflected(map[string]any{rewrite.Enter: s.enter, rewrite.Spawn: s.spawn, rewrite.Recovered: s.recovered,

@@ -42,10 +42,13 @@ func sessionOf(in *interp.Interp) *session {
 
 func newSession(in *interp.Interp, args []string, isProgram bool) *session {
 	s := &session{in: in, isProgram: isProgram, names: newNames(), hasSource: map[string]bool{}}
-	s.supervisor.init()
+	s.init()
 	s.yaegi = yaegi.New(yaegi.Options{Stdin: os.Stdin, Stdout: s.stream(in.Stdout), Stderr: &s.tracer, Args: args, Unrestricted: true})
 	s.broken = s.usePackages(args)
-	in.OnClose(s.close)
+	in.OnClose(func() error {
+		s.close()
+		return nil
+	})
 	return s
 }
 
@@ -118,10 +121,10 @@ func (s *session) eval(text string, start interp.Position) (results []any, isCal
 			hideMain(file)
 			err = s.check(file, s.supply)
 		}
-		if err == nil && piece.IsStatements {
-			results, isCall, err = s.runStatements(file, start)
+		if at := start.Within(piece.Line, piece.Column); err == nil && piece.IsStatements {
+			results, isCall, err = s.runStatements(file, at)
 		} else if err == nil {
-			results, isCall, err = nil, false, s.declare(file, start)
+			results, isCall, err = nil, false, s.declare(file, at)
 		}
 		if err != nil {
 			return nil, false, err

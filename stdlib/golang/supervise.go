@@ -62,10 +62,9 @@ func (s *session) halt(ended <-chan error) {
 }
 
 // close stops all Go code for good, with the goroutines that have yet to begin.
-func (s *session) close() error {
+func (s *session) close() {
 	s.stopping.Store(true)
 	s.halt(nil)
-	return nil
 }
 
 var errStopped = errors.New("the Go code was stopped")
@@ -206,6 +205,12 @@ func (s *session) sleep(d time.Duration) {
 	case <-s.nextHalt():
 		s.leave(errStopped)
 	}
+}
+
+// afterFunc is a time.AfterFunc whose call is like a go statement.
+func (s *session) afterFunc(d time.Duration, work func()) *time.Timer {
+	epoch := s.epoch
+	return time.AfterFunc(d, func() { s.spawn(epoch, work) })
 }
 
 // onLisp has the Lisp interpreter's goroutine do work, and passes on its panic.

@@ -153,6 +153,8 @@ func (m *Machine) measure(wanted int64) error {
 // count updates the meter, and gives the part of what is held that cannot be garbage.
 func (m *Machine) count() (certain int64, err error) {
 	t, c := m.meter, newCensus(m)
+	const reentrySize = 1 << 10 // of Go's stack
+	c.bytes += int64(m.reentries) * reentrySize
 	c.values(m.stack)
 	for _, state := range m.locals {
 		c.object(reflect.ValueOf(state))

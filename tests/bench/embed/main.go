@@ -180,7 +180,7 @@ func main() {
 	} {
 		if len(os.Args) == 1 || strings.Contains(row.name, os.Args[1]) {
 			times := compare(row.lisp, row.lua)
-			fmt.Fprintf(table, "%s\t%.0f\t%.0f\t%.2f\t1\n", row.name, times[0], times[1], times[0]/times[1])
+			fmt.Fprintf(table, "%s\t%.0f\t%.0f\t%.2f\tat most 1\n", row.name, times[0], times[1], times[0]/times[1])
 		}
 	}
 	check(table.Flush())

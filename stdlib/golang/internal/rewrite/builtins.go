@@ -4,6 +4,8 @@ import (
 	"go/ast"
 	"go/token"
 	"slices"
+
+	"golang.org/x/tools/go/ast/astutil"
 )
 
 // Builtins is the package in which the host must provide min and max, of two arguments, and clear.
@@ -43,4 +45,15 @@ func (g *Guard) vagueness(e ast.Expr) int {
 		return 1
 	}
 	return 0
+}
+
+// AsInt converts each use in file of the compiled int called name, as yaegi ranges only over its own.
+func AsInt(file *ast.File, name string) {
+	astutil.Apply(file, nil, func(c *astutil.Cursor) bool {
+		if id, ok := c.Node().(*ast.Ident); ok && id.Name == name && slices.Contains(file.Unresolved, id) {
+			b := builder(id.Pos())
+			c.Replace(b.call(b.name("int"), id))
+		}
+		return true
+	})
 }

@@ -11,7 +11,7 @@ import (
 func (f *function) goStatement(s *ast.GoStmt) ast.Stmt {
 	b := builder(s.Pos())
 	return f.later(s.Call, func(thunk *ast.FuncLit) []ast.Stmt {
-		return []ast.Stmt{&ast.ExprStmt{X: b.call(b.name(Spawn), b.name(since), thunk)}}
+		return []ast.Stmt{&ast.ExprStmt{X: b.call(b.name(Spawn), b.name(since), apart(thunk))}}
 	})
 }
 
@@ -102,8 +102,8 @@ func (g *Guard) isConstant(e ast.Expr) bool {
 	return false
 }
 
-// apart makes a closure in a frame of its own. yaegi locks a frame while its deferred calls run, and a closure
-// locks the frame that made it.
+// apart makes a closure in a frame of its own. When a closure returns, yaegi locks and changes the frame that made it:
+// that hangs within a deferred call, and in a goroutine can put an old closure in the place of a new one.
 func apart(closure *ast.FuncLit) ast.Expr {
 	b := builder(closure.Pos())
 	maker := b.funcType()

@@ -62,7 +62,7 @@ func (g *Guard) File(file *ast.File) {
 }
 
 func (g *Guard) body(signature *ast.FuncType, body *ast.BlockStmt, name string) {
-	f := &function{Guard: g, name: name, defers: defers(body)}
+	f := &function{Guard: g, name: name}
 	f.namesResults = signature.Results.NumFields() > 0 && signature.Results.List[0].Names != nil
 	f.nameParameters(signature)
 	f.block(body)
@@ -85,18 +85,9 @@ func (g *Guard) TopLevel(body *ast.BlockStmt, name string) {
 	}
 }
 
-func defers(body *ast.BlockStmt) (found bool) {
-	ast.Inspect(body, func(n ast.Node) bool {
-		found = found || is[*ast.DeferStmt](n)
-		return !found && !is[*ast.FuncLit](n)
-	})
-	return found
-}
-
 type function struct {
 	*Guard
 	name         string
-	defers       bool
 	namesResults bool
 	loops        int // around the statement at hand
 	temporaries  int
@@ -116,9 +107,7 @@ func (f *function) block(block *ast.BlockStmt) { block.List = f.statements(block
 func (f *function) statements(list []ast.Stmt) (rewritten []ast.Stmt) {
 	for _, s := range list {
 		b := builder(s.Pos())
-		if jump, ok := s.(*ast.BranchStmt); ok && jump.Tok == token.GOTO {
-			rewritten = append(rewritten, b.check())
-		} else if mayPanic(s) {
+		if mayPanic(s) {
 			rewritten = append(rewritten, b.assign(token.ASSIGN, b.number(int(s.Pos())), &ast.StarExpr{Star: s.Pos(), X: b.name(at)}))
 		}
 		s = f.statement(s)
@@ -156,6 +145,10 @@ func (f *function) statement(s ast.Stmt) ast.Stmt {
 			f.walk(s) // it must stay a statement that break can name
 		} else {
 			s.Stmt = f.statement(s.Stmt)
+		}
+	case *ast.BranchStmt:
+		if b := builder(s.Pos()); s.Tok == token.GOTO {
+			return b.block(b.check(), s)
 		}
 	case *ast.ForStmt:
 		f.loop(s, s.Body)
@@ -200,7 +193,7 @@ func (f *function) walk(root ast.Node) {
 		switch n := c.Node().(type) {
 		case *ast.FuncLit:
 			f.body(n.Type, n.Body, f.name+".func")
-			if f.defers && c.Name() != "Fun" {
+			if c.Name() != "Fun" {
 				c.Replace(apart(n))
 			}
 			return false

@@ -12,6 +12,7 @@ type Piece struct {
 	// Source is a file. Statements are the body of its one function. Lines and columns are those of the text.
 	Source       string
 	IsStatements bool
+	Line, Column int // where it starts
 }
 
 // Split divides text into what can be compiled at once.
@@ -19,8 +20,8 @@ func Split(text string) []Piece {
 	var pieces []Piece
 	start, isStatements := 0, true
 	finish := func(end int) {
-		if len(tokens(text[start:end])) > 0 {
-			pieces = append(pieces, piece(text, start, end, isStatements))
+		if all := tokens(text[start:end]); len(all) > 0 {
+			pieces = append(pieces, piece(text, start+all[0].offset, end, isStatements))
 		}
 		start = end
 	}
@@ -39,9 +40,9 @@ func piece(text string, start, end int, isStatements bool) Piece {
 	line, column := strings.Count(before, "\n")+1, start-strings.LastIndexByte(before, '\n')
 	source := fmt.Sprintf("/*line :%d:%d*/%s\n", line, column, text[start:end])
 	if isStatements {
-		return Piece{"package main; func _() {" + source + "}", true}
+		return Piece{"package main; func _() {" + source + "}", true, line, column}
 	}
-	return Piece{"package main; " + source, false}
+	return Piece{"package main; " + source, false, line, column}
 }
 
 type lexeme struct {
