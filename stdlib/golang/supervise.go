@@ -46,7 +46,7 @@ func (s *supervisor) init() {
 func (s *supervisor) nextEpoch() { s.epoch++ }
 
 // halt stops all Go code that is running. If ended is not nil it waits briefly for that.
-func (s *session) halt(ended <-chan error) {
+func (s *session) halt(ended <-chan struct{}) {
 	defer s.stopping.Store(s.stopping.Swap(true))
 	s.nextEpoch()
 	close(*s.halted.Swap(new(make(chan struct{}))))
@@ -71,39 +71,39 @@ var errStopped = errors.New("the Go code was stopped")
 
 // call runs work, which runs Go code, and waits for it.
 func (s *session) call(work func() error) error {
-	ended := make(chan error, 1)
+	ended, outcome := make(chan struct{}), errStopped
 	go func() {
-		err := errStopped
+		defer close(ended)
 		defer func() {
 			if caught := recover(); caught != nil {
-				err = s.panicked(caught)
+				outcome = s.panicked(caught)
 			}
-			ended <- err
-			close(ended)
 		}()
-		err = work()
+		outcome = work()
 	}()
-	err := s.await(ended)
-	if err != nil {
-		select {
-		case err = <-s.failures: // the reason why work was stopped
-			s.halt(ended)
-		default:
-		}
+	if err := s.await(ended); err != nil || outcome == nil {
+		return err
 	}
-	return err
+	select {
+	case reason := <-s.failures: // for which work was stopped
+		s.halt(ended)
+		return reason
+	default:
+		return outcome
+	}
 }
 
-func (s *session) await(ended <-chan error) (err error) {
+// await gives nil once ended is closed, or else the reason for which it stopped the Go code.
+func (s *session) await(ended <-chan struct{}) (err error) {
 	ctx, look := s.in.Context(), time.NewTicker(lookInterval)
 	defer look.Stop()
 	for err == nil {
 		next := func() { err = s.in.Spend(0) }
 		s.parked.Store(true)
 		select {
-		case err := <-ended:
+		case <-ended:
 			s.parked.Store(false)
-			return err
+			return nil
 		case next = <-s.requests:
 		case <-look.C:
 		case <-ctx.Done():
