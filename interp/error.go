@@ -74,7 +74,9 @@ func (e *Error) Error() string {
 	if !e.Pos.IsValid() {
 		return e.Message
 	}
-	return e.Pos.String() + ": " + e.Message
+	// A message may name its place for scripts, which see nothing else. Here that would be said twice.
+	place, lines := e.Pos.String(), strings.Split(e.Message, "\n")
+	return place + ": " + strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "  at "+place }), "\n")
 }
 
 // Unwrap leads to Err.

@@ -39,6 +39,19 @@ func TestErrorReport(t *testing.T) {
 	}
 }
 
+func TestALongLinesExcerptFitsATerminal(t *testing.T) {
+	for before := range 60 {
+		for _, after := range []int{0, 5, 11, 60} {
+			_, report := runFiles(t, map[string]string{"main.rkt": "(list " + strings.Repeat("1 ", before) + "X" + strings.Repeat(" 2", after) + ")"})
+			lines := strings.Split(strings.TrimSpace(report), "\n")
+			shown, caret := lines[len(lines)-2], lines[len(lines)-1]
+			if len(shown) >= 80 || strings.Index(shown, "X") != strings.Index(caret, "^") || before+after < 32 && strings.Contains(shown, "...") {
+				t.Fatalf("got\n%s", report)
+			}
+		}
+	}
+}
+
 func TestMistakesAreExplained(t *testing.T) {
 	for _, c := range []struct{ script, want string }{
 		{"(display 1)\n(dispaly 2)", "main.rkt:2:2: dispaly: unbound identifier\n  did you mean display?"},

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -50,15 +51,16 @@ func (p Position) Excerpt() string {
 	if !p.IsValid() {
 		return ""
 	}
-	const reach = 100 // characters shown on each side of the place
+	// With its margin the excerpt fits 80 columns, or a terminal would wrap it and the caret would mislead.
+	const room, leastAfter, dots = 71, 24, "..."
 	line, column := p.LineColumn()
 	text := []rune(p.pos.LineText())
 	before, after := text[:column-1], text[column-1:]
-	if len(before) > reach {
-		before = append([]rune("..."), before[len(before)-reach:]...)
+	if most := room - min(len(after), leastAfter); len(before) > most {
+		before = append([]rune(dots), before[len(before)-most+len(dots):]...)
 	}
-	if len(after) > reach {
-		after = append(after[:reach:reach], []rune("...")...)
+	if most := room - len(before); len(after) > most {
+		after = append(slices.Clip(after[:most-len(dots)]), []rune(dots)...)
 	}
 	var indent strings.Builder
 	for _, r := range before {

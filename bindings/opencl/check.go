@@ -28,9 +28,16 @@ type Finding struct {
 	Position Position // as placed by [Program.SetOrigin]
 	Kernel   string
 	Message  string
+	Other    Position // of the other access of a race, if that is on another line
 }
 
-func (f *Finding) Error() string { return fmt.Sprintf("%v: %s: %s", f.Position, f.Kernel, f.Message) }
+func (f *Finding) Error() string {
+	text := fmt.Sprintf("%v: %s: %s", f.Position.line(), f.Kernel, f.Message)
+	if f.Other.Line > 0 {
+		text += fmt.Sprintf("; the other access is at %v", f.Other.line())
+	}
+	return text
+}
 
 // SetCheck switches checked mode, at any time and without loss. In it, each launch of OpenCL C first runs
 // under Oclgrind, in a child process, on copies of its arguments. If that finds an access out of range, a

@@ -60,7 +60,7 @@ func (e *BuildError) Error() string {
 	}
 	for _, log := range e.Logs {
 		explained := slices.ContainsFunc(log.Diagnostics, func(d Diagnostic) bool { return d.Severity == "error" })
-		if text := strings.TrimSpace(log.Text); !explained && text != "" && log.Status != BUILD_SUCCESS && !slices.Contains(parts, text) {
+		if text := withoutRemarks(log.Text); !explained && text != "" && log.Status != BUILD_SUCCESS && !slices.Contains(parts, text) {
 			parts = append(parts, text)
 		}
 	}
@@ -68,6 +68,14 @@ func (e *BuildError) Error() string {
 		return emptyLog
 	}
 	return "the build failed\n" + strings.Join(parts, "\n")
+}
+
+// withoutRemarks drops what PoCL adds to the log of a failed link: LLVM's remarks on every earlier build, in one line.
+func withoutRemarks(log string) string {
+	lines := slices.DeleteFunc(strings.Split(log, "\n"), func(line string) bool {
+		return strings.HasPrefix(line, "<unknown>:0:0: ") || strings.HasPrefix(line, "ignoring debug info")
+	})
+	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
 
 // PoCL puts the severity before the place, and other compilers after it.

@@ -70,6 +70,9 @@ func (p Position) String() string {
 	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
 }
 
+// line is p without its column.
+func (p Position) line() Position { return Position{File: p.File, Line: p.Line} }
+
 // meaning explains a status that the driver returned from op.
 func meaning(op string, status Status) string {
 	for _, m := range meaningsByCall {

@@ -28,7 +28,7 @@ var patterns = sync.OnceValue(func() reportPatterns {
 	return reportPatterns{
 		item:     regexp.MustCompile(`ntity: +Global\((\d+),(\d+),(\d+)\)`),
 		group:    regexp.MustCompile(`(?:Work-group: +|ntity: +Group)\((\d+),(\d+),(\d+)\)`),
-		place:    regexp.MustCompile(`^At line (\d{1,9}) \(column \d+\) of (.*):$`),
+		place:    regexp.MustCompile(`^At line (\d{1,9}) \(column (\d{1,9})\) of (.*):$`),
 		arrivals: regexp.MustCompile(`^Only (\d+ out of \d+) work-items`),
 		access:   regexp.MustCompile(`^Invalid (read|write) of size (\d{1,9}) ` + address),
 		race:     regexp.MustCompile(`^([\w-]+) data race ` + address),
@@ -57,7 +57,8 @@ func parseReports(log string) []report {
 		}
 		if m := p.place.FindStringSubmatch(text); m != nil {
 			number, _ := strconv.Atoi(m[1]) // the pattern admits only digits
-			r.places = append(r.places, Position{File: m[2], Line: number})
+			column, _ := strconv.Atoi(m[2])
+			r.places = append(r.places, Position{m[3], number, column})
 		} else if m := p.item.FindStringSubmatch(text); m != nil {
 			r.items = append(r.items, m[1:])
 		} else if m := p.group.FindStringSubmatch(text); m != nil {
@@ -87,9 +88,13 @@ func (t *trial) findings(reports []report, addresses []uint64, dims int) ([]*Fin
 		}
 		f := &Finding{Kernel: t.kernel.name, Position: t.position(r, 0)}
 		// A race is the same from either end, and what follows from an access out of range is the same fault.
-		key := f.Position.String()
-		if other := t.position(r, 1).String(); strings.Contains(r.headline, "race") {
-			key = min(key, other) + " races " + max(key, other)
+		key := f.Position.line().String()
+		if other := t.position(r, 1); strings.Contains(r.headline, "race") {
+			otherKey := other.line().String()
+			if otherKey != key && other.Line > 0 {
+				f.Other = other
+			}
+			key = min(key, otherKey) + " races " + max(key, otherKey)
 		}
 		if !seen[key] && len(all) < maxFindings {
 			seen[key], f.Message = true, t.describe(r, addresses, dims)
@@ -105,7 +110,7 @@ func (t *trial) position(r report, i int) Position {
 		return Position{File: p.place(0, 0).File}
 	}
 	if line := p.sourceLine(r.places[i]); line > 0 {
-		return p.place(line, 0)
+		return p.place(line, r.places[i].Column)
 	}
 	at := r.places[i]
 	if built := p.twin.built; built != nil {
@@ -137,9 +142,6 @@ func (t *trial) describe(r report, addresses []uint64, dims int) string {
 		text := strings.ToLower(m[1]) + " race on " + element
 		if len(r.items) == 2 {
 			text += ", between work-items " + id(r.items[1]) + " and " + id(r.items[0])
-		}
-		if other := t.position(r, 1); other != t.position(r, 0) && other.Line > 0 {
-			text += "; the other access is at " + other.String()
 		}
 		return text
 	}

@@ -11,7 +11,16 @@ import (
 )
 
 const benchSource = `
-(define-syntax-rule (bench expr option ...) (%bench (lambda () expr) option ...))
+(define-syntax-rule (bench expr more ...) (%sort-clauses (%bench-sorted) () (expr) more ...))
+(define-syntax-rule (%bench-sorted (option ...) body ...) (%bench (lambda () body ...) option ...))
+
+; Parts the options from the forms of a body, in whatever order they come, and gives both to the macro next.
+(define-syntax %sort-clauses
+  (syntax-rules ()
+    [(_ (next ...) options (body ...)) (next ... options body ...)]
+    [(_ next options (body ...) (head . tail) rest ...) (%sort-clauses next options (body ... (head . tail)) rest ...)]
+    [(_ next (option ...) body key value rest ...) (%sort-clauses next (option ... key value) body rest ...)]
+    [(_ next options (body ...) last) (%sort-clauses next options (body ... last))]))
 `
 
 // How long bench goes on, unless it is told a number of runs.
@@ -23,12 +32,14 @@ const (
 
 func benchBuiltins() []interp.Builtin {
 	return []interp.Builtin{
-		{Sig: "(bench expr [#:bytes n] [#:flops n] [#:runs n] [#:quiet? quiet]) -> hash",
-			Doc: "Warms expr up, runs it many times, waiting for the device each time, and prints the median and spread of " +
+		{Sig: "(bench body ...+ [#:bytes n] [#:flops n] [#:runs n] [#:quiet? quiet]) -> hash",
+			Doc: "Warms the body up, runs it many times, waiting for the device each time, and prints the median and spread of " +
 				"device and wall time, with GB/s and GFLOP/s from the bytes moved and operations done in one run. Returns them under " +
 				"the keys runs, device-ms, device-spread-ms, wall-ms, wall-spread-ms, gb/s and gflop/s.",
 			Example: "(hash-ref (bench (array-zeros 'float 100) #:bytes 400 #:runs 3) 'runs) => 3"},
 		{Sig: "(%bench work:procedure [#:bytes n:real] [#:flops n:real] [#:runs n:index] [#:quiet? quiet])", Fn: bench},
+		{Sig: "%bench-sorted"},
+		{Sig: "%sort-clauses"},
 	}
 }
 
@@ -55,7 +66,7 @@ func bench(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 		if len(clock.times) > 0 {
 			s := measure.Summarize(clock.times)
 			line += fmt.Sprintf("%s %v, ", clock.name, s)
-			if median, spread = interp.Float(s.Median*1e3), interp.Float(s.Spread()*1e3); seconds == 0 {
+			if median, spread = milliseconds(s.Median), milliseconds(s.Spread()); seconds == 0 {
 				seconds = s.Median
 			}
 		}
@@ -77,6 +88,9 @@ func bench(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 	}
 	return interp.Hash(table...), err
 }
+
+// milliseconds keeps whole nanoseconds, as the clocks do.
+func milliseconds(seconds float64) interp.Value { return interp.Float(math.Round(seconds*1e9) / 1e6) }
 
 // timeRuns gives the seconds that each run of work took. Where it queued nothing, there is no device time.
 func (l *lab) timeRuns(work interp.Value, runs int) (onDevice, wall []float64, err error) {

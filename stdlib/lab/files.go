@@ -19,7 +19,7 @@ import (
 func fileBuiltins() []interp.Builtin {
 	const example = `(save-array (array 'int '((1 2) (3 4))) "a.csv") (array->list (load-array "a.csv" #:type 'int)) => '((1 2) (3 4))`
 	return []interp.Builtin{
-		{Sig: "(load-array path:path [#:type t:type] [#:columns names:list] [#:skip-rows n:index] " +
+		{Sig: "(load-array path:path [#:type t:type] [#:columns names] [#:skip-rows n:index] " +
 			"[#:delimiter d:char|string] [#:decimal mark:char|string]) -> array",
 			Doc: "Reads a .npy, CSV, TSV, PNG or JPEG file into an array on the current device, converting to t if that is given. " +
 				"The other options are for tables; columns are picked by name, or by index from 0.",
@@ -44,7 +44,8 @@ func loadArray(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 	}
 	file, err := in.Open(name)
 	if err != nil {
-		return interp.Void, err
+		return interp.Void, l.explainAbsence(err, name, l.besideScript(name),
+			"the path starts at the current folder, and this file is beside the script; name it with define-runtime-path")
 	}
 	defer file.Close()
 	size := int64(-1)
@@ -68,6 +69,21 @@ func loadArray(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 	return interp.Object(a), nil
 }
 
+// explainAbsence adds to the error for a missing file why it was missed: the advice, if it is at the other path.
+func (l *lab) explainAbsence(err error, name, other, advice string) error {
+	if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	} else if strings.HasPrefix(name, "~/") {
+		return fmt.Errorf("%w\n  only a shell knows ~; use (expand-user-path %q)", err, name)
+	}
+	file, openErr := l.in.Open(other)
+	if openErr != nil {
+		return err
+	}
+	defer file.Close()
+	return fmt.Errorf("%w\n  %s", err, advice)
+}
+
 // An interruptible reader fails once the script must stop.
 type interruptible struct {
 	in     *interp.Interp
@@ -87,8 +103,7 @@ func (l *lab) readOptions(args []interp.Value) (options arrayfile.Options, err e
 			return options, err
 		}
 	}
-	columns, _ := args[1].Items()
-	for _, column := range columns {
+	for _, column := range oneOrMany(args[1].Or(interp.Null)) {
 		index, isIndex := column.Int64()
 		if column.Text() == "" && (!isIndex || index < 0) {
 			return options, interp.ArgumentError("a column's name, or its index from 0", column)

@@ -1,11 +1,9 @@
 package lab
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
-	"github.com/clrepl/clrepl/bindings/opencl"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
@@ -128,10 +126,8 @@ func (k *cKernel) call(_ *interp.Interp, args []interp.Value) (interp.Value, err
 		return interp.Void, err
 	} else if err = k.launch(built, sizes, values); err == nil {
 		return interp.Void, nil
-	} else if finding, ok := errors.AsType[*opencl.Finding](err); ok {
-		return interp.Void, k.source.place(finding)
 	}
-	return interp.Void, err
+	return interp.Void, k.source.placeFindings(err)
 }
 
 // procedure makes a script's value for one kernel of a source.

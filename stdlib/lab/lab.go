@@ -27,8 +27,7 @@ var modules = []*interp.Module{
 	part(devicesSource, deviceBuiltins),
 	part(typesSource, typeBuiltins),
 	part(judgeSource, judgeBuiltins),
-	part(benchSource, benchBuiltins),
-	part(tuneSource, tuneBuiltins),
+	part(benchSource+tuneSource, benchBuiltins, tuneBuiltins),
 	part(lispKernelSource, lispKernelBuiltins),
 	part("", wholeBuiltins),
 }

@@ -138,10 +138,25 @@ func suits(k *device.Kernel, p *device.Param, t *dtype.Type, v interp.Value) err
 		return k.Program.Fits(t, p.Struct)
 	case p.Struct != nil:
 		return fmt.Errorf("it points to %s, and got %s; describe that type with define-device-struct", p.Struct.Name, describe(v))
-	case t.Builtin() && p.Type.Builtin() && t.Scalar == p.Type.Scalar && p.Kind == device.ArrayParam:
-		return fmt.Errorf("it points to %s, and got %s; (array-view a '%[1]s) gives the same bytes as that", p.Type, describe(v))
 	}
-	return fmt.Errorf("it points to %s, and got %s", p.Type, describe(v))
+	return fmt.Errorf("it points to %s, and got %s%s", p.Type, describe(v), conversionHint(arrayOf(v), p.Type))
+}
+
+// conversionHint says how to make an array of t from a, which may be nil.
+func conversionHint(a *device.Array, t *dtype.Type) string {
+	if a == nil || !a.Type.Builtin() || !t.Builtin() {
+		return ""
+	}
+	isScalar := a.Type.Kind == dtype.KindScalar
+	switch {
+	case isScalar && t.Kind == dtype.KindScalar:
+		return fmt.Sprintf("; (array-map values a #:type '%s) converts it, and so does #:type in load-array", t)
+	case isScalar && len(a.Shape) == 3 && a.Shape[2] <= 4 && a.Shape[2]*a.Type.Size != t.Size:
+		return fmt.Sprintf("; for a picture, give load-array #:type '%s", t) // a view would mix up the channels
+	case a.Type.Scalar == t.Scalar:
+		return fmt.Sprintf("; (array-view a '%s) gives the same bytes as that", t)
+	}
+	return ""
 }
 
 // room is zeroed memory that lasts until the next launch.
@@ -211,7 +226,7 @@ func (l *launcher) rangeOf(given []interp.Value) (r device.Range, err error) {
 		case r.Offset != nil:
 			return r, errors.New("give #:global with #:offset")
 		case len(a.Shape) != 1:
-			return r, fmt.Errorf("give #:global, since the first array has the shape %v and not one dimension", a.Shape)
+			return r, fmt.Errorf("give #:global, since the first array has the shape %v and not one dimension%s", a.Shape, rangeHint(a.Shape))
 		default:
 			r.Global = append(l.sizes[0][:0], a.Shape[0])
 			return r, nil
@@ -220,10 +235,20 @@ func (l *launcher) rangeOf(given []interp.Value) (r device.Range, err error) {
 	return r, errors.New("give #:global, since there is no array to take it from")
 }
 
+// rangeHint warns of the order of a launch's dimensions, which is the reverse of a shape's.
+func rangeHint(shape dtype.Shape) string {
+	if len(shape) < 2 || len(shape) > 3 {
+		return ""
+	}
+	reversed := slices.Clone(shape)
+	slices.Reverse(reversed)
+	return fmt.Sprintf("; '%v has get_global_id(0) run along a row", reversed)
+}
+
 // readSizes appends a number, or a list of up to three.
 func readSizes(sizes []int, keyword string, v interp.Value) ([]int, error) {
-	if n, ok := v.Int64(); ok && n >= 0 {
-		return append(sizes, int(n)), nil
+	if n, ok := lengthOf(v); ok {
+		return append(sizes, n), nil
 	}
 	rest := v
 	if v.Kind() == interp.KindVector {
@@ -232,12 +257,12 @@ func readSizes(sizes []int, keyword string, v interp.Value) ([]int, error) {
 	}
 	for len(sizes) < 3 {
 		first, next, _ := rest.Pair()
-		n, ok := first.Int64()
-		if !ok || n < 0 {
+		n, ok := lengthOf(first)
+		if !ok {
 			break
-		} else if sizes, rest = append(sizes, int(n)), next; rest == interp.Null {
+		} else if sizes, rest = append(sizes, n), next; rest == interp.Null {
 			return sizes, nil
 		}
 	}
-	return nil, fmt.Errorf("%s takes a whole number, or a list of one to three, and got %v", keyword, v)
+	return nil, fmt.Errorf("%s takes a whole number, or a list of one to three, and got %v%s", keyword, v, quoteHint(v))
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/clrepl/clrepl/bindings/opencl"
 	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/stdlib/internal/clbridge"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/kernelc"
@@ -76,7 +77,6 @@ func withReport(s *device.Session, who string, f *kernelc.Function, values []int
 	s.Host.Runtime.AddFinding()
 	item := strings.ReplaceAll(dtype.Shape(fault.WorkItem).String(), " ", ", ")
 	finding := &opencl.Finding{Kernel: who, Message: fmt.Sprintf("%s, by work-item %s", fault.What, item)}
-	finding.Position.File = fault.Pos.File()
-	finding.Position.Line, _ = fault.Pos.LineColumn()
+	finding.Position = clbridge.Position(fault.Pos)
 	return findingError(fault.Pos, finding)
 }

@@ -55,10 +55,13 @@ func (l *lab) textSource(text interp.Value, options []interp.Value) (*kernelSour
 
 func (l *lab) fileSource(path interp.Value, options []interp.Value) (*kernelSource, error) {
 	name, _ := path.Path()
+	if strings.Contains(name, "kernel ") && strings.Contains(name, "{") {
+		return nil, interp.ContractErrorf("it takes the name of a file, and this is OpenCL C; use c-kernel")
+	}
 	s := &kernelSource{lab: l, isFile: true}
 	s.request.Main.Name = l.besideScript(name)
 	s.request.Dir = filepath.Dir(s.request.Main.Name)
-	return s, s.start(options)
+	return s, l.explainAbsence(s.start(options), name, name, "a kernel's path starts at the script's folder, and this file is in the current one")
 }
 
 func (s *kernelSource) title() string {
@@ -220,17 +223,52 @@ func (s *kernelSource) position(line, column int) interp.Position {
 	return start.Within(line, column)
 }
 
-// place makes a finding of the checked mode point into the user's files.
-func (s *kernelSource) place(finding *opencl.Finding) error {
-	at := s.lab.in.Site()
-	if finding.Position.File == s.request.Main.Name && finding.Position.Line > 0 {
-		at = s.position(finding.Position.Line, finding.Position.Column)
-		finding.Position.File = at.File()
-		finding.Position.Line, _ = at.LineColumn()
+// placeFindings makes what checked mode found in a launch point into the user's files. Any other error stays as it is.
+func (s *kernelSource) placeFindings(err error) error {
+	findings := findingsOf(err)
+	if findings == nil {
+		return err
 	}
-	return findingError(at, finding)
+	at := s.place(&findings[0].Position)
+	s.place(&findings[0].Other)
+	for _, f := range findings[1:] {
+		s.place(&f.Position)
+		s.place(&f.Other)
+	}
+	return findingError(at, findings...)
 }
 
-func findingError(at interp.Position, finding *opencl.Finding) error {
-	return &interp.Error{Pos: at, Message: finding.Kernel + ": " + finding.Message + "\n  at " + finding.Position.String(), Err: finding}
+// place moves a position in the joined text to the user's files. For any other it gives the call.
+func (s *kernelSource) place(p *opencl.Position) interp.Position {
+	if p.File != s.request.Main.Name || p.Line == 0 {
+		return s.lab.in.Site()
+	}
+	at := s.position(p.Line, p.Column)
+	*p = clbridge.Position(at)
+	return at
+}
+
+func findingsOf(err error) (all []*opencl.Finding) {
+	switch e := err.(type) { //nolint:errorlint // this is the walk of the tree
+	case *opencl.Finding:
+		return []*opencl.Finding{e}
+	case interface{ Unwrap() error }:
+		return findingsOf(e.Unwrap())
+	case interface{ Unwrap() []error }:
+		for _, part := range e.Unwrap() {
+			all = append(all, findingsOf(part)...)
+		}
+	}
+	return all
+}
+
+// findingError points at the first finding, and has a line for each of the others.
+func findingError(at interp.Position, findings ...*opencl.Finding) error {
+	first := findings[0]
+	_, message, _ := strings.Cut(first.Error(), ": "+first.Kernel+": ")
+	message = first.Kernel + ": " + message + "\n  at " + first.Position.String()
+	for _, f := range findings[1:] {
+		message += "\n  " + f.Error()
+	}
+	return &interp.Error{Pos: at, Message: message, Err: first}
 }

@@ -14,10 +14,13 @@ import (
 
 // The value of #:when or #:check is the answer, or a procedure that gives it.
 const tuneSource = `
-(define-syntax-rule (tune ([name candidates] ...) clause ... expr)
+(define-syntax-rule (tune ([name candidates] ...) clause more ...)
+  (%sort-clauses (%tune-sorted ([name candidates] ...)) () () clause more ...))
+
+(define-syntax-rule (%tune-sorted ([name candidates] ...) (option ...) body ...)
   (%tune-clauses (name ...)
-                 (%tune '(clause ... expr) '(name ...) (list (for/list ([c candidates]) c) ...) (lambda (name ...) expr))
-                 clause ...))
+                 (%tune '(option ... body ...) '(name ...) (list (for/list ([c candidates]) c) ...) (lambda (name ...) body ...))
+                 option ...))
 
 (define-syntax %tune-clauses
   (syntax-rules ()
@@ -39,14 +42,15 @@ const tuneSource = `
 func tuneBuiltins() []interp.Builtin {
 	return []interp.Builtin{
 		{Sig: "(tune ([name candidates] ...) [#:when ok?] [#:check right?] [#:restore arrays] [#:budget seconds] " +
-			"[#:remember? remember] [#:quiet? quiet] expr) -> hash",
-			Doc: "Times expr for each combination of candidates, prints the ranking, and returns the winner as a hash from name to value. " +
+			"[#:remember? remember] [#:quiet? quiet] body ...+) -> hash",
+			Doc: "Times the body for each combination of candidates, prints the ranking, and returns the winner as a hash from name to value. " +
 				"ok? picks the combinations to try, and right? judges the result of each; both see the names. The arrays that kernels " +
 				"write, and those in #:restore, are put back before each run and at the end. With #:budget it samples the combinations " +
 				"until the time is spent. The winner is remembered for this device, driver and source.",
 			Example: "(tune ([n '(1 2 3)]) #:when (= n 2) #:quiet? #t (array-zeros 'int n)) => '#hash((n . 2))"},
 		{Sig: "(%tune form names:list candidates:list run:procedure [#:when ok] [#:check right] [#:restore arrays] " +
 			"[#:budget seconds:real] [#:remember? remember] [#:quiet? quiet])", Fn: tune},
+		{Sig: "%tune-sorted"},
 		{Sig: "%tune-clauses"},
 		{Sig: "%tune-answer"},
 	}

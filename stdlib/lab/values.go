@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
@@ -202,7 +203,9 @@ func encodeNested(in *interp.Interp, t *dtype.Type, data interp.Value) ([]byte, 
 	var fill func(v interp.Value, axis int) error
 	fill = func(v interp.Value, axis int) error {
 		if axis == len(shape) {
-			if err := encode(in, rest, t, v); err != nil {
+			if err := encode(in, rest, t, v); err != nil && axis == 0 {
+				return interp.ContractErrorf("%w", err)
+			} else if err != nil {
 				return interp.ContractErrorf("at %v: %w", index, err)
 			}
 			rest = rest[t.Size:]
@@ -231,13 +234,30 @@ func shapeOf(v interp.Value) (dtype.Shape, error) {
 	}
 	shape := make(dtype.Shape, len(items))
 	for i, item := range items {
-		n, ok := item.Int64()
-		if !ok || n < 0 {
-			return nil, interp.ArgumentError("(or/c natural? (listof natural?))", v)
+		if shape[i], ok = lengthOf(item); !ok {
+			return nil, interp.ContractErrorf("contract violation\n  expected: (or/c natural? (listof natural?))\n  given: %v%s", v, quoteHint(v))
 		}
-		shape[i] = int(n)
 	}
 	return shape, nil
+}
+
+// lengthOf reads a whole number that is not negative. It may be a float, such as 1e6.
+func lengthOf(v interp.Value) (int, bool) {
+	if n, ok := v.Int64(); ok || v.Kind() != interp.KindFloat {
+		return int(n), ok && n >= 0
+	}
+	f := v.Float()
+	return int(f), f >= 0 && f <= 1<<53 && f == math.Trunc(f)
+}
+
+// quoteHint explains a list such as '(w h), where the values of the names were meant.
+func quoteHint(v interp.Value) string {
+	items, _ := v.Items()
+	if text, isQuoted := strings.CutPrefix(v.String(), "'("); isQuoted &&
+		slices.ContainsFunc(items, func(item interp.Value) bool { return item.Kind() == interp.KindSymbol }) {
+		return "; a quote keeps names from being evaluated, so write (list " + text
+	}
+	return ""
 }
 
 func listOf[T any](items []T, convert func(T) interp.Value) interp.Value {

@@ -3,6 +3,7 @@ package expand
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/ir"
@@ -284,6 +285,11 @@ func (w *World) hint(name string, scope *Scope) string {
 	}
 	if advice := foreignWords[name]; advice != "" {
 		return "\n  " + advice
+	}
+	for _, l := range w.libraries {
+		if slices.ContainsFunc(l.Types, func(t vm.Type) bool { return t.Symbols != nil && slices.Contains(t.Symbols(), name) }) {
+			return fmt.Sprintf("\n  did you mean the symbol '%s, with a quote?", name)
+		}
 	}
 	text := ""
 	if isAbsent(name) {

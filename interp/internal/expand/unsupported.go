@@ -65,6 +65,8 @@ var foreignWords = map[string]string{
 	"break":    "to leave a for loop, use #:break",
 	"continue": "to skip a turn of a for loop, use #:when or #:unless",
 	"defun":    "write (define (name parameter ...) body ...)",
+	"def":      "write (define (name parameter ...) body ...)",
+	"import":   "write (require module); the prompt and a script without #lang have every library already",
 	"setq":     "use set!",
 	"progn":    "use begin",
 	"nil":      "the empty list is '(), and false is #f",

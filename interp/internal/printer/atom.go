@@ -178,6 +178,10 @@ func (p *printer) procedure(v value.Value) {
 func (p *printer) object(x any) {
 	if d, ok := x.(interface{ DisplayString() string }); ok && p.Mode == Display {
 		p.write(d.DisplayString())
+	} else if s, ok := x.(interface{ Summary() string }); ok && p.InError {
+		p.write(s.Summary())
+	} else if b, ok := x.(interface{ BriefString() string }); ok && p.Brief {
+		p.write(b.BriefString())
 	} else if s, ok := x.(fmt.Stringer); ok {
 		p.write(s.String())
 	} else if t, ok := x.(*value.StructType); ok {

@@ -38,6 +38,8 @@ type Options struct {
 	// Brief is for people at a prompt: long collections and strings are cut short, with a note of
 	// their size, and short elements share lines.
 	Brief bool
+	// InError is for a message, in which a Go object says what it is and not what it holds.
+	InError bool
 	// Procedure gives the text of a closure or native, which this package cannot look into.
 	Procedure func(value.Value) string
 	// Custom, if set, gives the text of a struct whose type has a CustomWrite.
@@ -74,7 +76,7 @@ func (o *Options) limits() limits {
 }
 
 // String prints v. A Go object prints through its String method, or under Display through its
-// DisplayString method if it has one.
+// DisplayString method if it has one, and likewise BriefString under Brief and Summary under InError.
 func String(v value.Value, o Options) (string, error) {
 	if o.Mode == Display && v.Is(value.KindString) && o.MaxLength <= 0 && !o.Brief {
 		return v.Text(), nil

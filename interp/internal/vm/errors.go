@@ -14,7 +14,7 @@ const errorWidth = 256
 
 // Describe prints v for an error message, cut short if it is long.
 func Describe(v value.Value) string {
-	text, _ := printer.String(v, printer.Options{Mode: printer.Print, MaxLength: errorWidth, Procedure: describeProcedure})
+	text, _ := printer.String(v, printer.Options{Mode: printer.Print, MaxLength: errorWidth, InError: true, Procedure: describeProcedure})
 	return text
 }
 

@@ -96,12 +96,13 @@ func (b *Bridge) Own(object opencl.Object) (opencl.Object, error) {
 // Site is the place in the script of the call that is running, as for ReleaseAt.
 func (b *Bridge) Site() opencl.Position {
 	if site := b.in.Site(); site != b.lastSite {
-		b.lastSite, b.lastPosition = site, position(site)
+		b.lastSite, b.lastPosition = site, Position(site)
 	}
 	return b.lastPosition
 }
 
-func position(at interp.Position) opencl.Position {
+// Position is a place in a script as the binding names it.
+func Position(at interp.Position) opencl.Position {
 	if !at.IsValid() {
 		return opencl.Position{}
 	}

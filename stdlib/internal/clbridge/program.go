@@ -37,7 +37,7 @@ func (b *Bridge) NewProgram(ctx *opencl.Context, name string, texts ...[]byte) (
 		return nil, Error(err)
 	}
 	if len(parts) == 1 {
-		p.SetOrigin(position(parts[0].origin))
+		p.SetOrigin(Position(parts[0].origin))
 	}
 	if len(b.sources) >= b.pruneAt {
 		maps.DeleteFunc(b.sources, func(p weak.Pointer[opencl.Program], _ []sourcePart) bool { return p.Value() == nil })
@@ -107,15 +107,36 @@ func BuildErrorAt(err error, locate Locator) error {
 		return Error(err)
 	}
 	at := locate(all[first])
-	message := fmt.Sprintf("%v: %s\n  at %s", e.Status, all[first].Message, placeName(at, all[first]))
-	others := slices.Delete(all, first, first+1)
+	message := fmt.Sprintf("%v: %s\n  at %s%s", e.Status, all[first].Message, placeName(at, all[first]), pasteHint(all[first].Excerpt))
+	// One slip in a macro or a declaration brings the same message at each use.
+	total, said := len(all)-1, map[string]bool{all[first].Message: true}
+	others := slices.DeleteFunc(all, func(d opencl.Diagnostic) (again bool) {
+		again, said[d.Message] = said[d.Message], true
+		return again
+	})
 	for _, d := range firstOf(others) {
 		message += fmt.Sprintf("\n  %s: %s: %s", placeName(locate(d), d), d.Severity, d.Message)
 	}
-	if left := len(others) - len(firstOf(others)); left > 0 {
+	if left := total - len(firstOf(others)); left > 0 {
 		message += fmt.Sprintf("\n  and %d more", left)
 	}
 	return &interp.Error{Pos: at, Message: message, Err: e}
+}
+
+// pasteHint is a line that names a character of typeset text in a line of C, or "".
+func pasteHint(line string) string {
+	code, _, _ := strings.Cut(line, "//")
+	for _, c := range code {
+		switch c {
+		case '“', '”':
+			return fmt.Sprintf("\n  %c is a curly quote; write a straight \" in its place", c)
+		case '‘', '’':
+			return fmt.Sprintf("\n  %c is a curly quote; write a straight ' in its place", c)
+		case '–', '—', '−':
+			return fmt.Sprintf("\n  %c is a typeset dash; write - in its place", c)
+		}
+	}
+	return ""
 }
 
 // Locate finds the place that a diagnostic of p is about. It is not valid if that is nowhere to be read.

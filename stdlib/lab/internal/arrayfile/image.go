@@ -208,7 +208,10 @@ func orient(orientation int, stored image.Rectangle) (width, height int, source 
 	}
 }
 
-// writePNG writes 16 bits a channel for ushort and 8 for the rest. Floats are clamped to the range 0 to 1.
+const mostOvershoot = 8
+
+// writePNG writes 16 bits a channel for ushort and 8 for the rest. Floats that overshoot the range 0 to 1,
+// as a filter's do, are clamped. Those far beyond it are on another scale, and would give a blank picture.
 func writePNG(w io.Writer, a *dtype.Stream) error {
 	flat := lanesAsDimension(a)
 	shape, scalar, channels := flat.Shape, flat.Type.Scalar, 1
@@ -228,6 +231,10 @@ func writePNG(w io.Writer, a *dtype.Stream) error {
 	err := flat.Each(func(element []byte) error {
 		level := scalar.Float(element)
 		if scalar.IsFloat() {
+			if math.Abs(level) > mostOvershoot {
+				return fmt.Errorf("element %v is %s, and a picture's floats run from 0 to 1; scale or clamp them, or convert to uchar",
+					flat.Shape.Index(i), scalar.Text(element))
+			}
 			level = math.Round(255 * min(max(level, 0), 1))
 		}
 		if !(level >= 0 && (level <= 255 || sampleSize == 2)) {

@@ -165,11 +165,19 @@ func (a *Array) View(t *dtype.Type) (*Array, error) {
 func (a *Array) Describe() string { return fmt.Sprintf("%s %v", a.Type, a.Shape) }
 
 // String prints the elements as NumPy does, and fetches only those that it shows.
-func (a *Array) String() string {
+func (a *Array) String() string { return a.print(display.Print) }
+
+// BriefString is how the prompt shows a.
+func (a *Array) BriefString() string { return a.print(display.Brief) }
+
+// Summary is how an error names a. It does not wait for the device.
+func (a *Array) Summary() string { return "#<array " + a.Describe() + ">" }
+
+func (a *Array) print(layOut func(*dtype.Type, dtype.Shape, display.Fetch) (string, error)) string {
 	if a.memory.freed {
 		return "#<array " + a.Describe() + ", freed>"
 	}
-	text, err := display.Print(a.Type, a.Shape, func(start, count int) ([]byte, error) {
+	text, err := layOut(a.Type, a.Shape, func(start, count int) ([]byte, error) {
 		data := make([]byte, count*a.Type.Size)
 		return data, a.Read(start, data)
 	})

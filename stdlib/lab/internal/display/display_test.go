@@ -44,6 +44,26 @@ func TestPrintFetchesOnlyWhatItShows(t *testing.T) {
 	}
 }
 
+func TestBriefFitsAScreen(t *testing.T) {
+	zeros := func(_, count int) ([]byte, error) { return make([]byte, 4*count), nil }
+	for _, c := range []struct {
+		shape dtype.Shape
+		want  string // or else all of it
+	}{
+		{shape: dtype.Shape{256}}, {shape: dtype.Shape{16, 16}}, {shape: dtype.Shape{6, 6, 6}}, {shape: dtype.Shape{0, 9}},
+		{dtype.Shape{1000}, "#<array int (1000)>\n[0 0 0 ... 0 0 0]"},
+		{dtype.Shape{1 << 30}, "#<array int (1073741824)>\n[0 0 0 ... 0 0 0]"},
+		{dtype.Shape{21, 1}, "#<array int (21 1)>\n[[0]\n [0]\n [0]\n ...\n [0]\n [0]\n [0]]"},
+	} {
+		if c.want == "" {
+			c.want, _ = Print(dtype.Int.Type(), c.shape, zeros)
+		}
+		if got, _ := Brief(dtype.Int.Type(), c.shape, zeros); got != c.want {
+			t.Errorf("%v: got\n%s", c.shape, got)
+		}
+	}
+}
+
 func TestPrintTuples(t *testing.T) {
 	triple, _ := dtype.Lookup("uchar3")
 	if got, _ := Print(triple, dtype.Shape{2}, fetchFrom([]byte{1, 2, 3, 0, 40, 5, 6, 0}, triple)); got != "[( 1, 2, 3) (40, 5, 6)]" {

@@ -2,6 +2,7 @@
 package display
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -26,10 +27,31 @@ type Fetch func(start, count int) ([]byte, error)
 
 // Print writes an array as NumPy's str does, with vectors and structs as tuples. It fetches only what it shows.
 func Print(t *dtype.Type, shape dtype.Shape, fetch Fetch) (string, error) {
+	return printer{shape: shape, summarise: shape.Len() > threshold}.print(t, fetch)
+}
+
+// briefLines is the most that an array takes of a screen, unless it has no dimension to shorten.
+const briefLines = 20
+
+// Brief is Print for a prompt. It summarises whatever would fill the screen, under its type and shape.
+func Brief(t *dtype.Type, shape dtype.Shape, fetch Fetch) (string, error) {
+	p := printer{shape: shape, summarise: true}
+	if !slices.ContainsFunc(shape, p.shortens) {
+		return Print(t, shape, fetch)
+	} else if shape.Len() <= threshold {
+		if whole, err := Print(t, shape, fetch); strings.Count(whole, "\n") < briefLines {
+			return whole, err
+		}
+	}
+	text, err := p.print(t, fetch)
+	return fmt.Sprintf("#<array %s %v>\n%s", t, shape, text), err
+}
+
+func (p printer) print(t *dtype.Type, fetch Fetch) (string, error) {
+	shape := p.shape
 	if shape.Len() == 0 {
 		return "[]", nil
 	}
-	p := printer{shape: shape, summarise: shape.Len() > threshold}
 	shown := len(t.Leaves())
 	for _, n := range shape {
 		if p.shortens(n) {

@@ -127,7 +127,7 @@ func (u *unit) free(owner int, x interp.Variable) val {
 	if !known {
 		value := u.seen[from.owner].Free(x)
 		if value == interp.Absent {
-			u.fail("%s: undefined; define it before it is used on a device", x.Name())
+			u.fail("%s: undefined; %s", x.Name(), undefinedAdvice(x.Name()))
 		}
 		v = u.capture(from, value)
 		u.captured[from] = v

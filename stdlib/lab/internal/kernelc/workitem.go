@@ -6,11 +6,23 @@ import (
 	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 )
 
+var workItemFunctions = map[string]string{
+	"global-id": "get_global_id", "local-id": "get_local_id", "group-id": "get_group_id", "global-size": "get_global_size",
+	"local-size": "get_local_size", "group-count": "get_num_groups", "global-offset": "get_global_offset",
+}
+
+// undefinedAdvice says what to do about a name that has no value, and may be that of OpenCL C.
+func undefinedAdvice(undefined string) string {
+	for name, function := range workItemFunctions {
+		if strings.ReplaceAll(undefined, "-", "_") == function {
+			return "in Lisp it is " + name
+		}
+	}
+	return "define it before it is used on a device"
+}
+
 func (t table) addWorkItems() {
-	for name, function := range map[string]string{
-		"global-id": "get_global_id", "local-id": "get_local_id", "group-id": "get_group_id", "global-size": "get_global_size",
-		"local-size": "get_local_size", "group-count": "get_num_groups", "global-offset": "get_global_offset",
-	} {
+	for name, function := range workItemFunctions {
 		t[name] = impure(0, 1, func(u *unit, args []val) val {
 			u.needWorkItem()
 			dim := u.integer(0)
