@@ -3,6 +3,7 @@
 package tests
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -70,6 +71,33 @@ func TestPromptStopsAnEndlessKernel(t *testing.T) {
 		t.Fatalf("got\n%s", got)
 	}
 	p.works()
+}
+
+func TestSavedScriptLeavesOutKernelsThatEndedTheDriver(t *testing.T) {
+	t.Parallel()
+	p, dir := newUser(t).prompt("--device", "cpu"), t.TempDir()
+	p.enter(definePoke + "\n" + defineSpin)
+	p.enter(defineX+" (spin x)", "the device is still busy")
+	p.finish(ctrlC)
+	p.enter(defineX + " (poke x (expt 2 44))")
+	p.enter("(array->list x)", "lost")
+	p.works()
+	p.enter(",save "+filepath.Join(dir, "saved.clscript"), "saved")
+	if got := clrepl(t, dir, "", "--device", "cpu", "--isolate", "--timeout", "60", "saved.clscript"); got.status != 0 {
+		t.Errorf("got %+v from\n%s", got, readFile(t, filepath.Join(dir, "saved.clscript")))
+	}
+}
+
+func TestPromptHelpsANewcomer(t *testing.T) {
+	t.Parallel()
+	p := newUser(t).prompt("--device", testDevice())
+	for _, word := range []string{"exit", "quit()", "help"} {
+		p.expect(word, "type ,help for help, and ,quit or Ctrl-D to leave")
+	}
+	p.enter("(define help 7)")
+	p.expect("help", "7")
+	p.expect("(array-range 'int 1000)", "#<array int (1000)>\n[  0   1   2 ... 997 998 999]")
+	p.enter("(display (array-range 'int 1000))", " 500 ")
 }
 
 func TestPromptSurvivesCtrlCInTheDriver(t *testing.T) {

@@ -142,6 +142,8 @@ func (a *app) batch(ctx context.Context) error {
 	})
 }
 
+var errFindings = errors.New("checked mode found")
+
 // settle adds to the outcome of a script the crash of a kernel that it did not wait for, and the
 // faults that checked mode found, even if it caught them.
 func settle(ctx context.Context, s *prompt.Session, outcome error) error {
@@ -155,7 +157,7 @@ func settle(ctx context.Context, s *prompt.Session, outcome error) error {
 		}
 	}
 	if n := rt.Findings(); n > 0 {
-		outcome = firstFailure(outcome, fmt.Errorf("checked mode found %s", prompt.Count(n, "fault")))
+		outcome = firstFailure(outcome, fmt.Errorf("%w %s", errFindings, prompt.Count(n, "fault")))
 	}
 	return outcome
 }

@@ -53,7 +53,9 @@ func (a *app) test(ctx context.Context) error {
 			t.errors++
 			a.console.Report(fmt.Errorf("%s exited with status %d", path, status))
 		} else if err != nil && !exited {
-			t.errors++
+			if t.failed == 0 || !errors.Is(err, errFindings) { // or the failed tests would count twice
+				t.errors++
+			}
 			a.console.Report(err)
 		}
 		verdict := out.Paint(console.Green, "ok  ")

@@ -78,12 +78,11 @@ func (s *Session) awaitDevice(ctx context.Context) error {
 	}
 	// A cancelled wait would stop the kernel, so this one is left to end by itself.
 	wait, rt := make(chan error, 1), s.runtime()
-	s.deviceWait = wait
+	s.deviceWait, s.queuedBy = wait, s.journal.lastEffect(s.formsBefore)
 	go func() { wait <- rt.Finish(context.Background()) }()
 	select {
 	case err := <-wait:
-		s.deviceWait = nil
-		return crashOf(err)
+		return s.endWait(err)
 	case <-ctx.Done():
 		return ctx.Err()
 	case <-time.After(patience):
@@ -97,11 +96,26 @@ func (s *Session) awaitDevice(ctx context.Context) error {
 func (s *Session) lateCrash() error {
 	select {
 	case err := <-s.deviceWait:
-		s.deviceWait = nil
-		return crashOf(err)
+		return s.endWait(err)
 	default:
 		return nil
 	}
+}
+
+// endWait takes the outcome of the awaited work, and gives its crash. A form that succeeded in
+// queueing work which then failed so must not run in a saved script.
+func (s *Session) endWait(outcome error) error {
+	if s.queuedBy != nil {
+		s.queuedBy.fatal = errors.Is(outcome, opencl.ErrCrashed) && s.runtime().Isolated()
+	}
+	s.deviceWait, s.queuedBy = nil, nil
+	return crashOf(outcome)
+}
+
+// abandonWait is for after a crash or Ctrl-C, which ends the kernels of an isolated driver.
+func (s *Session) abandonWait() {
+	_ = s.lateCrash() // it would only say the same
+	_ = s.endWait(opencl.ErrCrashed)
 }
 
 // crashOf is err if that is the driver's crash. Other failures are for whoever asks the event.
@@ -115,7 +129,7 @@ func crashOf(err error) error {
 // stopKernels answers Ctrl-C where nothing was waiting for the kernels that run.
 func (s *Session) stopKernels() {
 	if s.runtime().Interrupt() {
-		s.deviceWait = nil
+		s.abandonWait()
 		s.say("stopped the kernels that were running; buffers have lost their contents")
 	}
 }

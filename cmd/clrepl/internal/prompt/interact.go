@@ -66,6 +66,7 @@ func (s *Session) Attempt(ctx context.Context, work func(context.Context) error)
 	ctx, cancel := WithTimeout(ctx, s.Timeout)
 	defer cancel()
 	s.report(s.lateCrash())
+	s.formsBefore = len(s.journal.forms)
 	err := work(ctx)
 	if err == nil && ctx.Err() == nil { // time in an editor can outlast ctx, and that is no failure
 		if err = s.awaitDevice(ctx); err == nil {
@@ -80,7 +81,7 @@ func (s *Session) Attempt(ctx context.Context, work func(context.Context) error)
 		s.stopKernels()
 	}
 	if errors.Is(err, opencl.ErrCrashed) || ctx.Err() != nil {
-		s.deviceWait = nil // it would only say the same
+		s.abandonWait()
 	}
 	return nil
 }
@@ -175,12 +176,26 @@ func (s *Session) language() editor.Language {
 func (s *Session) runEntry(ctx context.Context, entry string) error {
 	entry = strings.TrimRight(entry, "\n")
 	s.remember(entry)
-	if !isCommand(entry) {
+	if advice := s.adviceOn(strings.TrimSpace(entry)); advice != "" {
+		s.say("%s", advice)
+		return nil
+	} else if !isCommand(entry) {
 		s.lastEntry = entry
 	}
 	first := s.lines + 1
 	s.lines += strings.Count(entry, "\n") + 1
 	return s.enter(ctx, first, entry)
+}
+
+// adviceOn answers the words that people try first at a strange prompt, unless they have defined them.
+func (s *Session) adviceOn(entry string) string {
+	word := strings.TrimSuffix(entry, "()")
+	if word != "exit" && word != "quit" && word != "help" {
+		return ""
+	} else if v, isBound := s.Interp.Lookup(word); isBound && v.String() != "#<procedure:exit>" {
+		return ""
+	}
+	return "type ,help for help, and ,quit or Ctrl-D to leave"
 }
 
 // interactPlainly writes nothing but prompts and results, so that another program can drive it.

@@ -27,6 +27,7 @@ type journalForm struct {
 	text    string
 	results []string // a name for each
 	needed  bool     // whether a later form uses one of them
+	fatal   bool     // whether the kernel that it queued crashed, or had to be stopped
 }
 
 type result struct {
@@ -61,6 +62,18 @@ func (j *journal) record(in *interp.Interp, text string, values []interp.Value) 
 		j.recent = slices.Insert(j.recent[:min(len(j.recent), len(resultNames)-1)], 0, result{v, name, form})
 	}
 	j.bind(in)
+}
+
+// lastEffect is the latest form, if that comes after the first so many and nothing later can depend on it.
+func (j *journal) lastEffect(after int) *journalForm {
+	if len(j.forms) <= after {
+		return nil
+	}
+	form := j.forms[len(j.forms)-1]
+	if form.results != nil || strings.HasPrefix(strings.TrimLeft(form.text, "([ "), "define") {
+		return nil
+	}
+	return form
 }
 
 // expect is told of text before it runs.
@@ -112,6 +125,8 @@ func (j *journal) script(unbound []string) string {
 			text += "\n"
 		}
 		switch {
+		case form.fatal:
+			fmt.Fprintf(&body, "#;%s\n; The form above is left out, since its kernel crashed or was stopped.\n", text)
 		case !form.needed:
 			fmt.Fprintln(&body, text)
 		case len(form.results) == 1:

@@ -38,7 +38,9 @@ type Session struct {
 	inEntry     bool // whether the lines are those of a text that is all there
 	inModule    bool // whether they began with #lang, and so need all the rest
 
-	deviceWait chan error // gets the outcome of work that is still on a device
+	deviceWait  chan error   // gets the outcome of work that is still on a device
+	queuedBy    *journalForm // of that work, if it is known
+	formsBefore int          // in the journal, when the entry began
 
 	journal   journal
 	lastError *interp.Error
