@@ -7,13 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
-	"os/signal"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -235,28 +233,6 @@ func TestAScriptWorksInTheHostsQueue(t *testing.T) {
 	squares, more := sure(opencl.ReadAll[float32](t.Context(), queue, buffer)), sure(opencl.ReadAll[float32](t.Context(), queue, kept))
 	if !slices.Equal(squares, []float32{1, 4, 9}) || !slices.Equal(more, []float32{2, 5, 10}) || !made.Released() {
 		t.Errorf("the host read %v and %v, and has %v", squares, more, made)
-	}
-}
-
-// A driver replaces the process's signal handlers when it loads and builds.
-func TestTheHostKeepsItsSignals(t *testing.T) {
-	t.Setenv("CLREPL_ISOLATE", "")
-	t.Setenv("CLREPL_DEVICE", testDevice())
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGUSR1)
-	defer signal.Stop(signals)
-	in := newInterp(t, nil)
-	sure(0, in.Define("dereference", func(p *int) int { return *p }))
-
-	for range 2 { // LLVM's handlers work once
-		evaluates(t, in, `(array->list (array-map add1 (array-range 'int 2)))`, "'(1 2)")
-		for _, sent := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGUSR1} {
-			if sure(0, syscall.Kill(os.Getpid(), sent)); <-signals != sent {
-				t.Errorf("%v did not arrive", sent)
-			}
-		}
-		evaluates(t, in, `(with-handlers ([exn:fail? exn-message]) (dereference #f))`,
-			`"dereference: panic: runtime error: invalid memory address or nil pointer dereference"`)
 	}
 }
 

@@ -104,12 +104,14 @@ func (rt *Runtime) newLaunch() *driver.Launch {
 	return l
 }
 
-// Collect runs Go's collector and releases the objects that it finds unreachable.
-// That happens by itself as device memory fills.
+// Collect runs Go's collector, releases the objects that it finds unreachable, and gives what the driver has
+// freed back to the system. That happens by itself as device memory fills.
 func (rt *Runtime) Collect() {
 	rt.mu.Lock()
 	defer rt.unlock()
-	rt.collect()
+	if rt.collect(); rt.driver != nil {
+		rt.driver.Trim()
+	}
 }
 
 func (rt *Runtime) collect() {

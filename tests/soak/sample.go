@@ -69,7 +69,7 @@ func (s *soak) measure() (sample, error) {
 		{"goroutines", runtime.NumGoroutine(), 2, false},
 		{"threads", self.threads, 8, false},
 		{"programs", live[opencl.KindProgram], programsKept, false},
-		{"other objects", others, 8, false},
+		{"other objects", others, 40, false}, // events are collected 32 at a time
 		{"children", len(workers), 0, false},
 	}
 	if s.isolate && len(workers) > 0 {
