@@ -7,6 +7,7 @@ import (
 
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/library"
+	"github.com/clrepl/clrepl/interp/internal/number"
 	"github.com/clrepl/clrepl/interp/internal/table"
 	"github.com/clrepl/clrepl/interp/internal/value"
 	"github.com/clrepl/clrepl/interp/internal/vm"
@@ -124,7 +125,7 @@ func (c combination) each(m *vm.Machine, items []value.Value, b *blame) (err err
 // inOrder applies each part to its own one of items, in place.
 func (c combination) inOrder(m *vm.Machine, items []value.Value, b *blame) (err error) {
 	for i := 0; i < len(items) && err == nil; i++ {
-		items[i], err = c.parts[i].apply(m, items[i], b.within("the "+ordinal(i+1)+" element of"))
+		items[i], err = c.parts[i].apply(m, items[i], b.within("the "+exn.Ordinal(i+1)+" element of"))
 	}
 	return err
 }
@@ -155,7 +156,7 @@ func (c combination) nonEmptyListOf(m *vm.Machine, v value.Value, b *blame) (val
 
 func (c combination) list(m *vm.Machine, v value.Value, b *blame) (value.Value, error) {
 	if length, proper := value.ListLength(v); !proper || length != len(c.parts) {
-		return v, b.reject(m, "a list of "+counted(len(c.parts), "element"), v)
+		return v, b.reject(m, "a list of "+exn.Count(len(c.parts), "element"), v)
 	}
 	items := v.Slice()
 	err := c.inOrder(m, items, b)
@@ -186,7 +187,7 @@ func (c combination) vectorOf(m *vm.Machine, v value.Value, b *blame) (value.Val
 
 func (c combination) vector(m *vm.Machine, v value.Value, b *blame) (value.Value, error) {
 	if !v.Is(value.KindVector) || len(v.Vector().Items) != len(c.parts) {
-		return v, b.reject(m, "a vector of "+counted(len(c.parts), "element"), v)
+		return v, b.reject(m, "a vector of "+exn.Count(len(c.parts), "element"), v)
 	}
 	return v, c.inOrder(m, slices.Clone(v.Vector().Items), b)
 }
@@ -248,9 +249,9 @@ func isBetween(v value.Value, bounds []value.Value) bool {
 	return v.IsNumber() && (bounds[0] == value.False || compares(v, bounds[0], 0, 1)) && (bounds[1] == value.False || compares(v, bounds[1], -1, 0))
 }
 
-func isExactInteger(v value.Value) bool { return v.IsFixnum() || v.Is(value.KindBignum) }
-
-func isNaturalNumber(v value.Value) bool { return isExactInteger(v) && compares(v, value.Int(0), 0, 1) }
+func isNaturalNumber(v value.Value) bool {
+	return number.IsExactInteger(v) && compares(v, value.Int(0), 0, 1)
+}
 
 func flatContractDecls() []library.Decl {
 	constant := func(name, doc, example string, test func(value.Value) bool) library.Decl {
@@ -264,7 +265,9 @@ func flatContractDecls() []library.Decl {
 		bounded("(between/c low:real high:real)", "Accepts numbers from low to high, both included.", "((between/c 0 1) 0.5) => #t", "", isBetween),
 		bounded("(real-in low:real high:real)", "Accepts numbers from low to high, both included.", "((real-in 0 1) 2) => #f", "", isBetween),
 		bounded("(integer-in low:exact-integer|false high:exact-integer|false)", "Accepts exact integers from low to high, both included; #f is no bound.",
-			"((integer-in 1 #f) 2) => #t", "", func(v value.Value, bounds []value.Value) bool { return isExactInteger(v) && isBetween(v, bounds) }),
+			"((integer-in 1 #f) 2) => #t", "", func(v value.Value, bounds []value.Value) bool {
+				return number.IsExactInteger(v) && isBetween(v, bounds)
+			}),
 		bounded("(procedure-arity-includes/c n:index)", "Accepts procedures that can take n arguments.", "((procedure-arity-includes/c 2) cons) => #t", "",
 			func(v value.Value, bounds []value.Value) bool { return vm.Accepts(v, bounds[0].Int()) }),
 		bounded("(string-len/c limit:real)", "Accepts strings with fewer than limit characters.", `((string-len/c 3) "abc") => #f`, "",

@@ -3,7 +3,6 @@ package forms
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/clrepl/clrepl/interp/internal/exn"
@@ -245,18 +244,4 @@ func attach(m *vm.Machine, args []value.Value) (value.Value, error) {
 func compares(a, b value.Value, least, most int) bool {
 	sign, ordered := number.Compare(a, b)
 	return ordered && sign >= least && sign <= most
-}
-
-func ordinal(n int) string {
-	if last := n % 10; last >= 1 && last <= 3 && n%100/10 != 1 {
-		return fmt.Sprint(n, []string{"st", "nd", "rd"}[last-1])
-	}
-	return fmt.Sprint(n, "th")
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprint(n, " ", noun, "s")
 }

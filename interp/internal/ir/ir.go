@@ -159,9 +159,7 @@ func Children(e Expr, visit func(Expr)) {
 // BuiltinName is the name of the language's own builtin that e is, or "".
 func BuiltinName(e Expr) string {
 	if c, ok := e.(*Const); ok {
-		if n := vm.AsNative(c.Value); n != nil && n.Builtin {
-			return n.Name
-		}
+		return vm.BuiltinName(c.Value)
 	}
 	return ""
 }

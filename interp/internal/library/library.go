@@ -2,6 +2,7 @@
 package library
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -56,12 +57,36 @@ func (d *Decl) Name() string {
 	return name
 }
 
+// Renamed is d under another name, in its example too.
+func (d Decl) Renamed(name string) Decl {
+	old := d.Name()
+	d.Sig = strings.Replace(d.Sig, old, name, 1)
+	d.Example = strings.Replace(d.Example, "("+old+" ", "("+name+" ", 1)
+	return d
+}
+
 // IsPrivate reports whether scripts are kept from a declared name.
 func IsPrivate(name string) bool { return strings.HasPrefix(name, "%") }
 
 // Constant is a Make for a value that all interpreters can share.
 func Constant(v value.Value) func(*vm.Machine) value.Value {
 	return func(*vm.Machine) value.Value { return v }
+}
+
+// Predicate is an Fn that tests its one argument.
+func Predicate(test func(value.Value) bool) vm.Func {
+	return func(_ *vm.Machine, args []value.Value) (value.Value, error) { return value.Bool(test(args[0])), nil }
+}
+
+// Groups is a Decls that joins several lists of declarations.
+func Groups(groups ...func() []Decl) func() []Decl {
+	return func() []Decl {
+		all := make([][]Decl, len(groups))
+		for i, group := range groups {
+			all[i] = group()
+		}
+		return slices.Concat(all...)
+	}
 }
 
 // All lists the declarations in order.

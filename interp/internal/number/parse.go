@@ -18,11 +18,6 @@ var (
 	ErrComplex     = errors.New("complex numbers are not supported")
 )
 
-// Parse is Read for callers that need no reason.
-func Parse(text string, radix int) (value.Value, bool) {
-	v, err := Read(text, radix)
-	return v, err == nil
-}
 
 // Read converts Racket's notation for a number. A prefix such as #x overrides radix.
 func Read(text string, radix int) (value.Value, error) { return Notation{Radix: radix}.Read(text) }

@@ -32,9 +32,6 @@ func (in *Input) PeekRune(m *vm.Machine, skip int) (r rune, size int, err error)
 	}
 }
 
-// PeekAll waits for the end of the input, and gives all that is unread.
-func (in *Input) PeekAll(m *vm.Machine) ([]byte, error) { return in.Peek(m, math.MaxInt) }
-
 // A LineMode is the set of sequences that end a line.
 type LineMode uint8
 

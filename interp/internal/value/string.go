@@ -64,11 +64,6 @@ func (b *StringBatch) New(text string) Value {
 	return s.Value()
 }
 
-// StringOfRunes makes a mutable string that owns runes.
-func StringOfRunes(runes []rune) Value {
-	return (&String{wide: &wideText{length: len(runes), runes: runes, stale: true}}).Value()
-}
-
 // Value wraps s.
 func (s *String) Value() Value { return Tagged(KindString, unsafe.Pointer(s)) }
 

@@ -84,6 +84,9 @@ func (v Value) Is(k Kind) bool { return Kind(v.N) == k && v.P != nil && v.P != F
 // Truthy is true of everything but #f.
 func (v Value) Truthy() bool { return v.P != unsafe.Pointer(&falseTag) }
 
+// IsSet reports whether an optional argument was given, and is true.
+func (v Value) IsSet() bool { return v != Absent && v.Truthy() }
+
 // Or is v, or fallback where v is Absent.
 func (v Value) Or(fallback Value) Value {
 	if v == Absent {

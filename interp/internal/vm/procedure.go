@@ -53,6 +53,14 @@ func AsNative(v value.Value) *Native {
 	return nil
 }
 
+// BuiltinName is the declared name of f if it is one of the language's own procedures, and otherwise "".
+func BuiltinName(f value.Value) string {
+	if n := AsNative(f); n != nil && n.Builtin {
+		return n.Name
+	}
+	return ""
+}
+
 // A Closure is a procedure written in Lisp, with the variables that it captured.
 type Closure struct {
 	Proto *Proto

@@ -3,8 +3,6 @@
 package control
 
 import (
-	"slices"
-
 	"github.com/clrepl/clrepl/interp/internal/library"
 	"github.com/clrepl/clrepl/interp/internal/syntax"
 	"github.com/clrepl/clrepl/interp/internal/value"
@@ -15,9 +13,7 @@ import (
 var Libraries = []*library.Library{{
 	Name:  "racket/base",
 	Types: []vm.Type{{Name: "parameter", Contract: "parameter?", Test: isParameter}},
-	Decls: func() []library.Decl {
-		return slices.Concat(callDecls(), arityDecls(), raiseDecls(), jumpDecls(), parameterDecls(), systemDecls())
-	},
+	Decls: library.Groups(callDecls, arityDecls, raiseDecls, jumpDecls, parameterDecls, systemDecls),
 }}
 
 func fn(sig, doc, example string, f vm.Func) library.Decl {
@@ -25,9 +21,7 @@ func fn(sig, doc, example string, f vm.Func) library.Decl {
 }
 
 func predicate(sig, doc, example string, test func(value.Value) bool) library.Decl {
-	return fn(sig, doc, example, func(_ *vm.Machine, args []value.Value) (value.Value, error) {
-		return value.Bool(test(args[0])), nil
-	})
+	return fn(sig, doc, example, library.Predicate(test))
 }
 
 // clausesAndBody splits (name ([a b] ...) body ...+) into a, b, ... and the body.

@@ -87,13 +87,6 @@ func culprit(args []value.Value) (wrong value.Value, position int, err error) {
 	return args[1+args[0].Int()], args[0].Int(), nil
 }
 
-func ordinal(n int) string {
-	if n%10 > 3 || n%100/10 == 1 {
-		return fmt.Sprint(n, "th")
-	}
-	return fmt.Sprint(n, []string{"th", "st", "nd", "rd"}[n%10])
-}
-
 func violation(label, noun string) vm.Func {
 	return func(m *vm.Machine, args []value.Value) (value.Value, error) {
 		wrong, position, err := culprit(args[2:])
@@ -102,7 +95,7 @@ func violation(label, noun string) vm.Func {
 		}
 		var others strings.Builder
 		if all := args[3:]; len(all) > 1 {
-			fmt.Fprintf(&others, "\n  %s position: %s\n  other %[1]ss...:", noun, ordinal(position+1))
+			fmt.Fprintf(&others, "\n  %s position: %s\n  other %[1]ss...:", noun, exn.Ordinal(position+1))
 			for i, v := range all {
 				if i != position {
 					others.WriteString("\n   " + shown(m, v))

@@ -25,7 +25,7 @@ func combinationDecls() []library.Decl {
 			"(combinations '(1 2 3) 2) => '((1 2) (1 3) (2 3))",
 			func(m *vm.Machine, args []value.Value) (value.Value, error) {
 				items := args[0].Slice()
-				if !isSet(args[1]) {
+				if !args[1].IsSet() {
 					return listAll(m, math.Exp2(float64(len(items))), len(items)/2, subsets(items))
 				}
 				return listAll(m, binomial(len(items), args[1].Int()), args[1].Int(), combinations(items, args[1].Int()))
@@ -34,7 +34,7 @@ func combinationDecls() []library.Decl {
 			func(args []value.Value) value.Value {
 				items, size := args[0].Slice(), args[1]
 				return newSequence(func() iterator {
-					if isSet(size) {
+					if size.IsSet() {
 						return combinations(items, size.Int())
 					}
 					return subsets(items)

@@ -172,9 +172,9 @@ func flatten(m *vm.Machine, args []value.Value) (value.Value, error) {
 func addBetween(m *vm.Machine, args []value.Value) (value.Value, error) {
 	list, between, first, last, after := args[0], args[1], args[2], args[3].Or(args[1]), args[4]
 	switch {
-	case !isSet(args[5]) && (first.IsPair() || after.IsPair()):
+	case !args[5].IsSet() && (first.IsPair() || after.IsPair()):
 		return value.Void, exn.New(exn.Contract, "#:before-first and #:after-last can only be used with #:splice? #t")
-	case !isSet(args[5]):
+	case !args[5].IsSet():
 		between, last = value.List(between), value.List(last)
 	case !between.IsList():
 		return value.Void, vm.WrongType("list?", between)

@@ -345,7 +345,7 @@ func listEntries(m *vm.Machine, hash, ordered value.Value, element func(key, v v
 // eachEntryOf is eachEntry, in the order of the keys if the optional argument ordered is set.
 func eachEntryOf(m *vm.Machine, hash, ordered value.Value, visit func(key, v value.Value) error) error {
 	t := tableOf(hash)
-	if !isSet(ordered) {
+	if !ordered.IsSet() {
 		return eachEntry(m, t, visit)
 	}
 	for _, e := range t.Sorted() {

@@ -93,7 +93,7 @@ func matcherOf(wanted, same value.Value) matcher {
 
 // comparisonOf recognises the optional procedure same, if hash tables can compare as it does.
 func comparisonOf(same value.Value) (by table.Comparison, known bool) {
-	switch name := builtinName(same); {
+	switch name := vm.BuiltinName(same); {
 	case same == value.Absent, name == "equal?":
 		return table.ByEqual, true
 	case name == "eqv?":

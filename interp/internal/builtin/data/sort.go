@@ -88,7 +88,7 @@ type sorter struct {
 
 // orderingOf finds a way to compare without calls, where less is a builtin and the keys are all of one kind.
 func orderingOf(less value.Value, order []keyed) ordering {
-	name := builtinName(less)
+	name := vm.BuiltinName(less)
 	if len(order) == 0 || name == "" {
 		return byProcedure
 	}

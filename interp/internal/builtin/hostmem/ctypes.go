@@ -41,7 +41,7 @@ func ctypeDecls() []library.Decl {
 		ctypeDecl("bool", "a boolean in an int", boolean(kindInt32)),
 		ctypeDecl("stdbool", "a boolean in a byte", boolean(kindUint8)),
 		ctypeDecl("pointer", "a pointer or #f. Memory holds a mark for it, never its address", &pointerType),
-		{Sig: "(ctype? v) -> boolean", Fn: predicate(value.Holds[*CType]),
+		{Sig: "(ctype? v) -> boolean", Fn: library.Predicate(value.Holds[*CType]),
 			Doc: "Tells whether v is a C type.", Example: "(ctype? _float) => #t"},
 		{Sig: "(ctype-sizeof type:ctype) -> integer", Doc: "Gives the bytes that one item of type takes.", Example: "(ctype-sizeof _double) => 8",
 			Fn: func(_ *vm.Machine, args []value.Value) (value.Value, error) {

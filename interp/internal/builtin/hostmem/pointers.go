@@ -25,10 +25,6 @@ func isOffsetPointer(v value.Value) bool {
 	return ok && p.isOffset
 }
 
-func predicate(test func(value.Value) bool) vm.Func {
-	return func(_ *vm.Machine, args []value.Value) (value.Value, error) { return value.Bool(test(args[0])), nil }
-}
-
 // ctypeOf unwraps an argument whose signature says ctype, and gives _byte for one left out.
 func ctypeOf(v value.Value) *CType {
 	if t, ok := value.As[*CType](v); ok {
@@ -65,9 +61,9 @@ func pointerDecls() []library.Decl {
 		{Sig: "(ptr-offset pointer:cpointer) -> integer", Fn: ptrOffset,
 			Doc:     "Gives the bytes that ptr-add has put between a pointer and the start of its block.",
 			Example: "(ptr-offset (ptr-add (malloc 16) 2 _int)) => 8"},
-		{Sig: "(offset-ptr? v) -> boolean", Fn: predicate(isOffsetPointer),
+		{Sig: "(offset-ptr? v) -> boolean", Fn: library.Predicate(isOffsetPointer),
 			Doc: "Tells whether v is a pointer that ptr-add made.", Example: "(offset-ptr? (malloc 4)) => #f"},
-		{Sig: "(cpointer? v) -> boolean", Fn: predicate(isCPointer),
+		{Sig: "(cpointer? v) -> boolean", Fn: library.Predicate(isCPointer),
 			Doc: "Tells whether v is a pointer, a byte string, or #f, which is NULL.", Example: "(cpointer? (malloc 4)) => #t"},
 		{Sig: "(ptr-equal? a b) -> boolean", Fn: ptrEqual,
 			Doc:     "Tells whether two pointers are to the same byte, or two handles to the same object.",

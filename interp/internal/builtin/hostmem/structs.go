@@ -250,7 +250,7 @@ func cstructProcedures(_ *vm.Machine, args []value.Value) (value.Value, error) {
 		results = append(results, vm.NewNative(names[len(results)], arity, arity, fn).Value())
 	}
 	add(len(fields), t.New)
-	add(1, predicate(t.IsInstance))
+	add(1, library.Predicate(t.IsInstance))
 	add(1, func(m *vm.Machine, args []value.Value) (value.Value, error) { return t.toList(m, args[0]) })
 	add(1, func(m *vm.Machine, args []value.Value) (value.Value, error) { return t.fromList(m, args[0]) })
 	for i := range fields {

@@ -135,7 +135,7 @@ func (f family) reader(read func(*vm.Machine, *Vector) (value.Value, error)) vm.
 // decls declares the common procedures. sample is Lisp for a vector of one and two.
 func (f family) decls(pointerSuffix, sample, one, two string) []library.Decl {
 	decls := []library.Decl{
-		{Sig: "(NAME? v) -> boolean", Doc: "Tells whether v is of the type NAME.", Example: "(NAME? SAMPLE) => #t", Fn: predicate(f.has)},
+		{Sig: "(NAME? v) -> boolean", Doc: "Tells whether v is of the type NAME.", Example: "(NAME? SAMPLE) => #t", Fn: library.Predicate(f.has)},
 		{Sig: "(NAME-length v) -> integer", Doc: "Counts the elements of the NAME.", Example: "(NAME-length SAMPLE) => 2",
 			Fn: f.reader(func(_ *vm.Machine, v *Vector) (value.Value, error) { return value.Int(v.length), nil })},
 		{Sig: "(NAME-ref v index) -> any", Doc: "Reads an element of the NAME.", Example: "(NAME-ref SAMPLE 1) => TWO", Quick: f.quickRef,

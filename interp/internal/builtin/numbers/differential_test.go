@@ -263,10 +263,10 @@ func TestElementaryFunctionsAgreeWithRacket(t *testing.T) {
 	calls = append(calls, callsOf(times, "expt", s.ordinary, s.small)...)
 	differences := map[string]int{}
 	compare(t, calls, func(c call, ours, theirs string) {
-		a, aOK := number.Parse(strings.Trim(ours, "()"), 10)
-		b, bOK := number.Parse(strings.Trim(theirs, "()"), 10)
+		a, aErr := number.Read(strings.Trim(ours, "()"), 10)
+		b, bErr := number.Read(strings.Trim(theirs, "()"), 10)
 		differences[c.name]++
-		if !aOK || !bOK || !a.IsFlonum() || !b.IsFlonum() || math.Nextafter(a.Float(), b.Float()) != b.Float() || differences[c.name] == times/100 {
+		if aErr != nil || bErr != nil || !a.IsFlonum() || !b.IsFlonum() || math.Nextafter(a.Float(), b.Float()) != b.Float() || differences[c.name] == times/100 {
 			t.Errorf("%s gives %s, and in Racket %s (difference %d)", c, ours, theirs, differences[c.name])
 		}
 	})

@@ -20,7 +20,7 @@ func fixnumDecls() []library.Decl {
 		decl("(most-positive-fixnum)", "The largest fixnum.", "(most-positive-fixnum) => 9223372036854775807", always(value.Int(int64(math.MaxInt64)))),
 		decl("(most-negative-fixnum)", "The smallest fixnum.", "(most-negative-fixnum) => -9223372036854775808", always(value.Int(int64(math.MinInt64)))),
 		decl("(fixnum-for-every-system? v)", "Whether v is an integer of 30 signed bits, which every Racket holds as a fixnum.", "(fixnum-for-every-system? 1000) => #t",
-			predicate(func(v value.Value) bool { return v.IsFixnum() && integerLength(v).Int() < 30 })),
+			library.Predicate(func(v value.Value) bool { return v.IsFixnum() && integerLength(v).Int() < 30 })),
 	})
 }
 

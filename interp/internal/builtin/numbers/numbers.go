@@ -90,10 +90,6 @@ func total(op func(value.Value) value.Value) vm.Func {
 	return unary(func(v value.Value) (value.Value, error) { return op(v), nil })
 }
 
-func predicate(test func(value.Value) bool) vm.Func {
-	return func(_ *vm.Machine, args []value.Value) (value.Value, error) { return value.Bool(test(args[0])), nil }
-}
-
 // fold combines the arguments from the left. A lone argument is combined with identity, unless
 // that is Absent.
 func fold(identity value.Value, op binaryOp) vm.Func {

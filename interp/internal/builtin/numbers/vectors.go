@@ -50,7 +50,7 @@ func (k *vectorKind[T]) decl(sig, doc, example string, fn vm.Func) library.Decl 
 
 func (k *vectorKind[T]) decls() []library.Decl {
 	return append(k.accessors(),
-		k.decl("(VECTOR? v)", "Whether v is an VECTOR.", "(VECTOR? (vector 1_)) => #f", predicate(k.is)),
+		k.decl("(VECTOR? v)", "Whether v is an VECTOR.", "(VECTOR? (vector 1_)) => #f", library.Predicate(k.is)),
 		k.decl("(VECTOR x:ELEMENT ...)", "Makes an VECTOR of its arguments.", "(VECTOR 1_ 2_) => (VECTOR 1_ 2_)", k.of),
 		k.decl("(make-VECTOR size:index [fill:ELEMENT=0_])", "Makes an VECTOR of size elements.", "(make-VECTOR 2 7_) => (VECTOR 7_ 7_)", k.filled),
 		k.decl("(VECTOR-copy v:VECTOR [start:index=0] [end:index])", "Copies v from start up to end.", "(VECTOR-copy (VECTOR 1_ 2_) 1) => (VECTOR 2_)", k.copy),

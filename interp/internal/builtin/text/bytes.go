@@ -162,7 +162,7 @@ func encodingDecls() []library.Decl {
 	decode := fn("(bytes->string/utf-8"+decoding+"string", "Decodes UTF-8. A byte that is not part of a character becomes fallback, or is an error.",
 		`(bytes->string/utf-8 #"\303\251") => "é"`, decodeUTF8)
 	return []library.Decl{
-		encode, renamed(encode, "string->bytes/locale"), decode, renamed(decode, "bytes->string/locale"),
+		encode, encode.Renamed("string->bytes/locale"), decode, decode.Renamed("bytes->string/locale"),
 		fn("(string->bytes/latin-1"+encoding, "Encodes s in Latin-1. A character above 255 becomes fallback, or is an error.",
 			`(string->bytes/latin-1 "é") => #"\351"`, encodeLatin1),
 		fn("(bytes->string/latin-1"+decoding+"string", "Makes a character of each byte.", `(bytes->string/latin-1 #"\351") => "é"`,
@@ -186,7 +186,7 @@ func encodingDecls() []library.Decl {
 			`(bytes-utf-8-length #"\303\251") => 1`,
 			func(_ *vm.Machine, args []value.Value) (value.Value, error) {
 				data, err := bytesSpan(args[0], args[2], args[3])
-				if !isSet(args[1]) && !utf8.Valid(data) {
+				if !args[1].IsSet() && !utf8.Valid(data) {
 					return value.False, nil
 				}
 				return value.Int(utf8.RuneCount(data)), err
@@ -201,7 +201,7 @@ func decodeUTF8(m *vm.Machine, args []value.Value) (value.Value, error) {
 		return value.Void, err
 	case utf8.Valid(data):
 		return value.NewString(string(data)), spendOn(m, len(data))
-	case !isSet(args[1]):
+	case !args[1].IsSet():
 		return value.Void, exn.New(exn.Contract, "byte string is not a well-formed UTF-8 encoding\n  byte string: %s", vm.Describe(args[0]))
 	}
 	var text strings.Builder
@@ -224,7 +224,7 @@ func encodeLatin1(m *vm.Machine, args []value.Value) (value.Value, error) {
 	data := make([]byte, 0, len(text))
 	for _, r := range text {
 		if r > unicode.MaxLatin1 {
-			if !isSet(args[1]) {
+			if !args[1].IsSet() {
 				return value.Void, exn.New(exn.Contract, "string cannot be encoded in Latin-1\n  string: %s", vm.Describe(args[0]))
 			}
 			r = rune(args[1].Int())

@@ -102,7 +102,7 @@ func (c converter) fit(m *vm.Machine, s value.Value, args []value.Value) (value.
 	case length <= most:
 	case kept < 0:
 		return value.Void, exn.New(exn.Contract, "the limit marker is longer than the maximum width\n  marker: %q\n  maximum: %d", marker, most)
-	case isSet(args[keepEndArg]):
+	case args[keepEndArg].IsSet():
 		return value.NewString(marker + s.Str().Sub(length-kept, length)), nil
 	default:
 		return value.NewString(s.Str().Sub(0, kept) + marker), nil

@@ -221,7 +221,7 @@ func matchOnce(consumes consumption, report reporter) vm.Func {
 			result = s.groups(match, report)
 		}
 		if consumes == always || consumes == onSuccess && match != nil {
-			if skipped := s.consume(match); len(more) > 0 && isSet(more[0]) {
+			if skipped := s.consume(match); len(more) > 0 && more[0].IsSet() {
 				_, err = outputOf(s.m, more[0]).WriteString(skipped)
 			}
 		}
@@ -231,7 +231,7 @@ func matchOnce(consumes consumption, report reporter) vm.Func {
 
 func matchAll(report reporter) vm.Func {
 	return searching(func(s *textSearch, more []value.Value) (value.Value, error) {
-		return s.all(report, more[0], len(more) > 1 && isSet(more[1]))
+		return s.all(report, more[0], len(more) > 1 && more[1].IsSet())
 	})
 }
 

@@ -132,7 +132,7 @@ func getOutputBytes(_ *vm.Machine, args []value.Value) (value.Value, error) {
 		return value.Void, err
 	}
 	data, err := bytesSpan(writtenBytes(out), args[2], args[3])
-	if err == nil && isSet(args[1]) {
+	if err == nil && args[1].IsSet() {
 		out.Reset()
 	}
 	return value.NewBytes(data), err
@@ -213,7 +213,7 @@ func (k contentKind) decls() []library.Decl {
 }
 
 func closeIf(wanted value.Value, in *port.Input, err error) error {
-	if err == nil && isSet(wanted) {
+	if err == nil && wanted.IsSet() {
 		return in.Close()
 	}
 	return err

@@ -102,7 +102,7 @@ func signMarks(style, x value.Value) (before, after string, err error) {
 		place = 2
 	}
 	switch name := symbolName(style); {
-	case !isSet(style):
+	case !style.IsSet():
 		return [...]string{"", "", "-"}[place], "", nil
 	case name == "+":
 		return [...]string{"+", "", "-"}[place], "", nil

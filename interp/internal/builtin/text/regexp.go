@@ -96,7 +96,7 @@ func regexpDecls() []library.Decl {
 				"("+name+" "+sample[len("#rx"):]+") => "+sample,
 				func(m *vm.Machine, args []value.Value) (value.Value, error) {
 					re, err := compilePattern(m, regex.Pattern{Source: content(args[0]), Perl: flavour.perl, Bytes: flavour.bytes})
-					if re == nil && isSet(args[1]) {
+					if re == nil && args[1].IsSet() {
 						return m.ApplyAny(args[1], value.NewString(exn.Wrap(err).Cause.Error()))
 					}
 					return value.Object(re), err

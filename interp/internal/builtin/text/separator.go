@@ -55,7 +55,7 @@ type separator struct {
 }
 
 func separatorOf(m *vm.Machine, v, repeat value.Value) separator {
-	s := separator{m: m, repeats: isSet(repeat)}
+	s := separator{m: m, repeats: repeat.IsSet()}
 	if re, ok := value.As[*regex.Regexp](v); ok {
 		s.pattern = re.Pattern
 	} else if s.isWhitespace = v == value.Absent; s.isWhitespace {

@@ -4,7 +4,6 @@ package text
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/library"
@@ -29,13 +28,7 @@ var Libraries = []*library.Library{
 }
 
 func declare(name, doc string, groups ...func() []library.Decl) *library.Library {
-	return &library.Library{Name: name, Doc: doc, Types: types, Decls: func() []library.Decl {
-		var all []library.Decl
-		for _, group := range groups {
-			all = append(all, group()...)
-		}
-		return all
-	}}
+	return &library.Library{Name: name, Doc: doc, Types: types, Decls: library.Groups(groups...)}
 }
 
 const textKinds vm.KindSet = 1<<value.KindString | 1<<value.KindBytes
@@ -113,9 +106,6 @@ func intOr(v value.Value, fallback int) int {
 	return fallback
 }
 
-// isSet reports whether an optional argument was given, and is true.
-func isSet(v value.Value) bool { return v.Or(value.False).Truthy() }
-
 // spendOn counts a pass over so many bytes.
 func spendOn(m *vm.Machine, size int) error { return m.Spend(size / 64) }
 
@@ -176,38 +166,6 @@ func bytesSpan(b, startArg, endArg value.Value) ([]byte, error) {
 	return b.Bytes().Data[start:end], err
 }
 
-// A relation is the end of a name such as string<?.
-type relation struct {
-	sign, words        string
-	below, same, above bool
-}
-
-var relations = [...]relation{
-	{"=?", "the same", false, true, false},
-	{"<?", "in rising order", true, false, false},
-	{">?", "in falling order", false, false, true},
-	{"<=?", "in rising order, or the same", true, true, false},
-	{">=?", "in falling order, or the same", false, true, true},
-}
-
-// declare makes the procedure prefix+sign for arguments of a type, of which samples are two in rising order.
-func (r relation) declare(prefix, argumentType, note, samples string, compare func(a, b value.Value) int) library.Decl {
-	name, result := prefix+r.sign, "#f"
-	if r.below {
-		result = "#t"
-	}
-	return fn("("+name+" a:"+argumentType+" more:"+argumentType+" ...) -> boolean",
-		"Tells whether the arguments are "+r.words+note+".", "("+name+" "+samples+") => "+result,
-		func(_ *vm.Machine, args []value.Value) (value.Value, error) {
-			for i := 1; i < len(args); i++ {
-				if order := compare(args[i-1], args[i]); order < 0 && !r.below || order == 0 && !r.same || order > 0 && !r.above {
-					return value.False, nil
-				}
-			}
-			return value.True, nil
-		})
-}
-
 // unsafeDecls are the safe procedures under other names, since no script may corrupt memory.
 func unsafeDecls() []library.Decl {
 	names := []string{"string-length", "string-ref", "string-set!", "bytes-length", "bytes-ref", "bytes-set!", "bytes-copy!",
@@ -215,17 +173,10 @@ func unsafeDecls() []library.Decl {
 	var decls []library.Decl
 	for _, d := range slices.Concat(stringDecls(), bytesDecls(), charDecls()) {
 		if name := d.Name(); slices.Contains(names, name) {
-			d = renamed(d, "unsafe-"+name)
+			d = d.Renamed("unsafe-" + name)
 			d.Doc = "The same as " + name + ", checks included."
 			decls = append(decls, d)
 		}
 	}
 	return decls
-}
-
-func renamed(d library.Decl, name string) library.Decl {
-	old := "(" + d.Name() + " "
-	d.Sig = strings.Replace(d.Sig, old, "("+name+" ", 1)
-	d.Example = strings.Replace(d.Example, old, "("+name+" ", 1)
-	return d
 }
