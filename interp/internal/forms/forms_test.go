@@ -35,7 +35,7 @@ func TestMalformedFormsAreExplained(t *testing.T) {
 		{"(do ([i]) (#t))", "expected [id init step]"},
 		{"`,@'(1)", "invalid context"},
 		{"(struct p (x x))", "duplicate field"},
-		{"(struct p (x) #:prefab)", "#:prefab is not supported"},
+		{"(struct p (x) #:prefab #:mutable)", "a #:prefab struct can have no parent, mutable field or other option"},
 		{"(struct p nothing (x))", "not bound to a structure type"},
 		{"(struct p (x)) (struct-copy p (p 1) [y 2])", "its fields are [x]"},
 		{"(struct p (x)) (match 1 [(p a b) a])", "expected 1 but got 2"},
