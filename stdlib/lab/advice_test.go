@@ -94,5 +94,8 @@ func TestBenchAndTuneTakeSeveralForms(t *testing.T) {
 	p.run(`(define-values (a b) (values 0 0))`)
 	p.gives(`(bench (set! a (+ a 1)) (set! b (+ b 2)) #:runs 2 #:quiet? #t) (list a b)`, "'(3 6)")
 	p.gives(`(tune ([n '(1 2 3)]) #:quiet? #t (define twice (* 2 n)) (set! a twice) #:check (= a 4))`, "'#hash((n . 2))")
+	p.gives(`(define (step) (set! b (+ b 1))) (set! b 0) (bench step #:runs 1) (bench (λ () (step)) #:runs 2) b`, "5")
+	p.fails(defineSaxpy+`(bench saxpy)`, "takes 3 arguments and got 0")
+	p.fails(`(tune ([n '(1)]) (lambda (n) (step)))`, "arity mismatch")
 	p.fails(`(tune ([n '(1)]) (void) #:budgt 1)`, "did you mean #:budget?")
 }

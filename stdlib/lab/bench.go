@@ -12,7 +12,17 @@ import (
 
 const benchSource = `
 (define-syntax-rule (bench expr more ...) (%sort-clauses (%bench-sorted) () (expr) more ...))
-(define-syntax-rule (%bench-sorted (option ...) body ...) (%bench (lambda () body ...) option ...))
+(define-syntax-rule (%bench-sorted (option ...) body ...) (%bench (lambda () (%work body) ...) option ...))
+
+; A procedure in place of the work is called. To time only its making would give a fine figure for nothing.
+(define-syntax %work
+  (syntax-rules (lambda λ)
+    [(_ (lambda . rest)) ((lambda . rest))]
+    [(_ (λ . rest)) ((λ . rest))]
+    [(_ (head . tail)) (head . tail)]
+    [(_ atom) (%call-if-procedure atom)]))
+
+(define (%call-if-procedure v) (if (procedure? v) (v) v))
 
 ; Parts the options from the forms of a body, in whatever order they come, and gives both to the macro next.
 (define-syntax %sort-clauses
@@ -40,6 +50,8 @@ func benchBuiltins() []interp.Builtin {
 		{Sig: "(%bench work:procedure [#:bytes n:real] [#:flops n:real] [#:runs n:index] [#:quiet? quiet])", Fn: bench},
 		{Sig: "%bench-sorted"},
 		{Sig: "%sort-clauses"},
+		{Sig: "%work"},
+		{Sig: "%call-if-procedure"},
 	}
 }
 

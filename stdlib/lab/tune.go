@@ -19,7 +19,7 @@ const tuneSource = `
 
 (define-syntax-rule (%tune-sorted ([name candidates] ...) (option ...) body ...)
   (%tune-clauses (name ...)
-                 (%tune '(option ... body ...) '(name ...) (list (for/list ([c candidates]) c) ...) (lambda (name ...) body ...))
+                 (%tune '(option ... body ...) '(name ...) (list (for/list ([c candidates]) c) ...) (lambda (name ...) (%work body) ...))
                  option ...))
 
 (define-syntax %tune-clauses
