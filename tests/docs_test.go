@@ -2,8 +2,10 @@ package tests
 
 import (
 	"io"
+	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -37,5 +39,48 @@ func TestDocs(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+var (
+	codeInPage   = regexp.MustCompile("(?ms)^```.*?^```$|``.*?``|`[^`\n]*`")
+	link         = regexp.MustCompile(`\]\(([^)\s]+)\)`)
+	headingLine  = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	notInAnchors = regexp.MustCompile(`[^\pL\pN _-]`)
+)
+
+// anchors are the names that GitHub gives to the headings of a page.
+func anchors(page string) (names []string) {
+	for _, match := range headingLine.FindAllStringSubmatch(page, -1) {
+		names = append(names, strings.ReplaceAll(notInAnchors.ReplaceAllString(strings.ToLower(match[1]), ""), " ", "-"))
+	}
+	return names
+}
+
+// Each link within the project leads to a file and a heading that exist, and each page has a link to it.
+func TestDocLinks(t *testing.T) {
+	pages, linked := slices.Concat(glob(t, "docs/*.md"), glob(t, "docs/*/*.md")), map[string]bool{}
+	for _, page := range append(pages, filepath.Join(root, "README.md")) {
+		for _, match := range link.FindAllStringSubmatch(codeInPage.ReplaceAllString(readFile(t, page), ""), -1) {
+			if strings.Contains(match[1], "://") {
+				continue
+			}
+			file, anchor, _ := strings.Cut(match[1], "#")
+			target := page
+			if file != "" {
+				target = filepath.Join(filepath.Dir(page), file)
+				linked[target] = true
+			}
+			if _, err := os.Stat(target); err != nil {
+				t.Errorf("%s links to %s: %v", page, match[1], err)
+			} else if anchor != "" && !slices.Contains(anchors(readFile(t, target)), anchor) {
+				t.Errorf("%s links to %s, which has no such heading", page, match[1])
+			}
+		}
+	}
+	for _, page := range pages {
+		if !linked[page] {
+			t.Errorf("nothing links to %s", page)
+		}
 	}
 }
