@@ -35,7 +35,10 @@ func TestTheTightestLimitCounts(t *testing.T) {
 
 func FuzzFigure(f *testing.F) {
 	f.Add("MemAvailable: 1 kB\n", "0::/../..\n")
-	f.Fuzz(func(_ *testing.T, meminfo, groups string) {
-		available(system("proc/meminfo", meminfo, "proc/self/cgroup", groups))
+	f.Fuzz(func(t *testing.T, meminfo, groups string) {
+		alone := available(system("proc/meminfo", meminfo))
+		if got := available(system("proc/meminfo", meminfo, "proc/self/cgroup", groups)); min(got, Unlimited) != min(alone, Unlimited) {
+			t.Errorf("groups with no limit made %d of %d", got, alone)
+		}
 	})
 }

@@ -94,3 +94,27 @@ func TestADriftMakesNoTie(t *testing.T) {
 		t.Errorf("got %+v, %v", r, err)
 	}
 }
+
+// Whatever a file holds, a record found in it has a winner within the space, and the file can be added to.
+func FuzzStore(f *testing.F) {
+	file, err := os.ReadFile("testdata/tune-v1.json")
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(file)
+	f.Fuzz(func(t *testing.T, file []byte) {
+		s, err := ParseStore(file)
+		if err != nil {
+			return
+		}
+		if r, _ := s.Find(question, []int{2, 1}, sameWork); r != nil && !slices.Equal(r.Winner, Choice{0, 0}) && !slices.Equal(r.Winner, Choice{1, 0}) {
+			t.Errorf("the winner is %v", r.Winner)
+		}
+		if file, err = s.Add(Record{}); err == nil {
+			_, err = ParseStore(file)
+		}
+		if err != nil {
+			t.Error(err)
+		}
+	})
+}
