@@ -3,8 +3,6 @@ package opencl
 import (
 	"context"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
 )
@@ -178,14 +176,6 @@ func (c *call) ready(q *Queue, k *Kernel) {
 	if local > q.device.localMemory {
 		c.fail(OUT_OF_RESOURCES, "%s asks for %s of local memory, and the device's limit is %s", k.name, byteSize(local), byteSize(q.device.localMemory))
 	}
-}
-
-func sizeText[T int | uint64](sizes []T) string {
-	parts := make([]string, len(sizes))
-	for i, n := range sizes {
-		parts[i] = strconv.Itoa(int(n))
-	}
-	return strings.Join(parts, "x")
 }
 
 // explainLaunch works out which rule a launch broke. refusedArg is as driver.Launch gives it.

@@ -103,21 +103,3 @@ func (s ExecStatus) String() string {
 	}
 	return nameOf("command_execution_status", int64(s))
 }
-
-func byteSize(n int) string {
-	if n < 1024 {
-		return plural(n, "byte")
-	}
-	size, unit := float64(n)/1024, 0
-	for ; size >= 1024; size /= 1024 {
-		unit++
-	}
-	return fmt.Sprintf("%.4g %ciB", size, "KMGTPE"[unit])
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}

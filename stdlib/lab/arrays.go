@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/stdlib/internal/wording"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/series"
@@ -170,7 +171,7 @@ func newArray(in *interp.Interp, s *device.Session, t *dtype.Type, args []interp
 	} else if wanted == nil {
 		wanted = shape
 	} else if wanted.Len() != shape.Len() {
-		return nil, interp.ContractErrorf("the data has %s, and the shape %v has %d", plural(shape.Len(), "element"), wanted, wanted.Len())
+		return nil, interp.ContractErrorf("the data has %s, and the shape %v has %d", wording.Count(shape.Len(), "element"), wanted, wanted.Len())
 	}
 	return s.Upload(t, wanted, data)
 }

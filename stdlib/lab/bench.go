@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/stdlib/internal/wording"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/measure"
 )
 
@@ -96,7 +97,7 @@ func bench(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 		}
 	}
 	if !quiet {
-		_, err = io.WriteString(in.Stdout(), line+plural(len(wall), "run")+"\n")
+		_, err = io.WriteString(in.Stdout(), line+wording.Count(len(wall), "run")+"\n")
 	}
 	return interp.Hash(table...), err
 }
@@ -127,11 +128,4 @@ func (l *lab) timeRuns(work interp.Value, runs int) (onDevice, wall []float64, e
 		}
 	}
 	return onDevice, wall, nil
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

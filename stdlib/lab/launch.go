@@ -9,6 +9,7 @@ import (
 
 	"github.com/clrepl/clrepl/bindings/opencl"
 	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/stdlib/internal/wording"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 )
@@ -70,7 +71,7 @@ func wrongCount(wanted, given int, paramName func(int) string) error {
 	if given < wanted {
 		missing = ", so " + paramName(given) + " is missing"
 	}
-	return fmt.Errorf("it takes %s and got %d%s", plural(wanted, "argument"), given, missing)
+	return fmt.Errorf("it takes %s and got %d%s", wording.Count(wanted, "argument"), given, missing)
 }
 
 func callError(k *device.Kernel, err error) error {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/stdlib/internal/wording"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/kernelc"
@@ -168,7 +169,7 @@ func (k *lispKernel) accept(sizes, given []interp.Value) error {
 		if a == nil || a.Type != p.Type.Type() {
 			return fmt.Errorf("parameter %s: it takes an array of %s, and got %s", k.paramName(i), p.Type, describe(given[i]))
 		} else if p.Rank != kernelc.AnyRank && p.Rank != len(a.Shape) {
-			return fmt.Errorf("parameter %s: it takes %s, and got %s", k.paramName(i), plural(p.Rank, "dimension"), describe(given[i]))
+			return fmt.Errorf("parameter %s: it takes %s, and got %s", k.paramName(i), wording.Count(p.Rank, "dimension"), describe(given[i]))
 		}
 		k.request.Params[i].Rank, hasArray, wide = len(a.Shape), true, wide || kernelc.IsWide(a.Shape)
 	}

@@ -7,6 +7,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/clrepl/clrepl/stdlib/internal/wording"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/measure"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/tuning"
 )
@@ -71,7 +72,7 @@ func (r *tuneReport) remembered(record *tuning.Record) error {
 
 func (r *tuneReport) ranking(result *tuning.Result) error {
 	var text strings.Builder
-	fmt.Fprintf(&text, "tune: timed %d of %s", len(result.Trials), plural(result.Space, "combination"))
+	fmt.Fprintf(&text, "tune: timed %d of %s", len(result.Trials), wording.Count(result.Space, "combination"))
 	if result.Visited < result.Space {
 		fmt.Fprintf(&text, "; the budget ran out after a sample of %d", result.Visited)
 	}
@@ -112,7 +113,7 @@ func (r *tuneReport) skipped(result *tuning.Result) string {
 		}
 	}
 	if others > 0 {
-		fmt.Fprintf(&text, "  skipped %d more, for %s\n", others, plural(len(result.Skipped)-shownReasons, "other reason"))
+		fmt.Fprintf(&text, "  skipped %d more, for %s\n", others, wording.Count(len(result.Skipped)-shownReasons, "other reason"))
 	}
 	return text.String()
 }

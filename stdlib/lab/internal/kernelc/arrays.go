@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/stdlib/internal/wording"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 )
 
@@ -115,7 +116,7 @@ func (u *unit) element(v val, indices []val, verb string) (a *arrayRef, offset e
 		u.retry()
 	}
 	if len(indices) != len(a.dims) {
-		u.failIn("%s has %s, but is given %s", a.label, count(len(a.dims), "dimension", "dimensions"), count(len(indices), "index", "indices"))
+		u.failIn("%s has %s, but is given %s", a.label, wording.Count(len(a.dims), "dimension"), wording.Count(len(indices), "index"))
 	}
 	if a.space == "global" {
 		u.use(a.pointer)

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/stdlib/internal/wording"
 )
 
 // A builtin is how the device does what one of the language's procedures does.
@@ -128,7 +129,7 @@ func (u *unit) applyBuiltin(f interp.Value, args []val, keywords []string, s *si
 	case u.who == "%iterate":
 		return u.give(d, u.iterate(args, s.fact(at)))
 	case b.write == nil || n < b.least || b.most >= 0 && n > b.most:
-		u.failIn("arity mismatch; on a device it cannot take %s", count(n, "argument", "arguments"))
+		u.failIn("arity mismatch; on a device it cannot take %s", wording.Count(n, "argument"))
 	}
 	if b.pure && !slices.ContainsFunc(args, func(v val) bool { return !v.known }) {
 		return u.give(d, u.fold(f, args))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/stdlib/internal/wording"
 )
 
 // A closure is a procedure written in Lisp.
@@ -98,20 +99,13 @@ func (u *unit) arrange(lambda *interp.Code, args []val, keywords []string) []val
 		case p.Optional:
 			arranged[i] = u.literal(interp.Absent)
 		default:
-			u.fail("%s: arity mismatch; given %s, and none for %s", nameOf(lambda), count(given, "argument", "arguments"), lambda.Vars[i].Name())
+			u.fail("%s: arity mismatch; given %s, and none for %s", nameOf(lambda), wording.Count(given, "argument"), lambda.Vars[i].Name())
 		}
 	}
 	if len(positional) > 0 {
-		u.fail("%s: arity mismatch; given %s, which is %d too many", nameOf(lambda), count(given, "argument", "arguments"), len(positional))
+		u.fail("%s: arity mismatch; given %s, which is %d too many", nameOf(lambda), wording.Count(given, "argument"), len(positional))
 	}
 	return arranged
-}
-
-func count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprint(n, " ", many)
 }
 
 // inline writes the body of p in place, as a loop if it calls itself.

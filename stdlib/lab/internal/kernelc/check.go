@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/stdlib/internal/wording"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 )
 
@@ -67,7 +68,7 @@ func (f *Function) Fault(report []byte) *Fault {
 	}
 	a := f.accesses[n-1]
 	fault := &Fault{Pos: a.pos}
-	fault.What = fmt.Sprintf("%s %s[%d], which has %s", a.verb, a.label, word(reportIndex), count(word(reportLength), "element", "elements"))
+	fault.What = fmt.Sprintf("%s %s[%d], which has %s", a.verb, a.label, word(reportIndex), wording.Count(word(reportLength), "element"))
 	if a.rank > 1 {
 		fault.What = fmt.Sprintf("%s %s at index %d of dimension %d, which has length %d", a.verb, a.label, word(reportIndex), a.dim, word(reportLength))
 	}

@@ -3,6 +3,8 @@ package kernelc
 import (
 	"slices"
 	"strings"
+
+	"github.com/clrepl/clrepl/stdlib/internal/wording"
 )
 
 // gather makes a list or several values. They exist only while compiling.
@@ -19,7 +21,7 @@ func (u *unit) items(v val) []val {
 
 func (u *unit) item(v val, i int) val {
 	if items := u.items(v); i < 0 || i >= len(items) {
-		u.failIn("the list has %s", count(len(items), "element", "elements"))
+		u.failIn("the list has %s", wording.Count(len(items), "element"))
 	}
 	return v.items[i]
 }
