@@ -58,6 +58,7 @@ func arrayMap(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 	if err != nil {
 		return interp.Void, err
 	}
+	defer c.recycle()
 	t, err := c.optionalType(typeSpec)
 	if err != nil {
 		return interp.Void, err
@@ -74,7 +75,9 @@ func arrayMapInto(in *interp.Interp, args []interp.Value) (interp.Value, error) 
 	c, err := beginWhole(in, args[2], out, args[3:])
 	if err != nil {
 		return interp.Void, err
-	} else if err := c.compileMap(f, out.Type); err != nil {
+	}
+	defer c.recycle()
+	if err := c.compileMap(f, out.Type); err != nil {
 		return interp.Void, err
 	}
 	return interp.Void, scriptError(c.mapInto("array-map!", out))

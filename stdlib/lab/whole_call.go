@@ -17,6 +17,7 @@ type wholeArrays struct {
 	compiler  *kernelc.Compiler
 	engine    parallel.Engine
 	functions map[*kernelc.Function]*parallel.Function
+	spare     *wholeCall
 }
 
 func newWholeArrays(in *interp.Interp) *wholeArrays {
@@ -35,6 +36,7 @@ type wholeCall struct {
 	elements   parallel.Elements
 	numbers    []interp.Value // for the operands that are no arrays
 	mapper, op procedure
+	bytes      []byte // of the numbers
 }
 
 // A procedure is one that is compiled, with what it captured.
@@ -46,13 +48,18 @@ type procedure struct {
 
 // beginWhole checks the operands of a call, against out if there is one.
 func beginWhole(in *interp.Interp, devices interp.Value, out *device.Array, operands []interp.Value) (*wholeCall, error) {
-	c := &wholeCall{wholeArrays: interp.Local(in, newWholeArrays), like: out}
+	w := interp.Local(in, newWholeArrays)
+	c := w.spare
+	if w.spare = nil; c == nil {
+		c = &wholeCall{wholeArrays: w}
+	}
+	c.like = out
 	if out != nil {
 		if err := c.admit(out); err != nil {
 			return nil, err
 		}
 	}
-	c.elements.Operands = make([]parallel.Operand, len(operands))
+	c.elements.Operands = slices.Grow(c.elements.Operands, len(operands))[:len(operands)]
 	for i, v := range operands {
 		if a := arrayOf(v); a != nil {
 			if err := c.admit(a); err != nil {
@@ -75,6 +82,19 @@ func beginWhole(in *interp.Interp, devices interp.Value, out *device.Array, oper
 		return c, nil
 	}
 	return c, c.shareAmong(devices)
+}
+
+// recycle gives the memory of a call that is over to the next one. It is worth that where a call is just one launch.
+func (c *wholeCall) recycle() {
+	c.spare = c
+	*c = wholeCall{wholeArrays: c.wholeArrays, numbers: c.numbers[:0], bytes: c.bytes[:0],
+		elements: parallel.Elements{Operands: emptied(c.elements.Operands)},
+		mapper:   procedure{captured: emptied(c.mapper.captured), Closure: parallel.Closure{Args: emptied(c.mapper.Args)}}}
+}
+
+func emptied[T any](items []T) []T {
+	clear(items) // or the arrays would stay reachable
+	return items[:0]
 }
 
 func (c *wholeCall) admit(a *device.Array) error {
@@ -135,21 +155,22 @@ func (c *wholeCall) compileMapFor(f interp.Value, t *dtype.Type, float dtype.Sca
 			if o.Type = kernelc.ScalarFor(numbers[0]); o.Type.IsFloat() {
 				o.Type = float
 			}
-			o.Value, numbers = numberBytes(o.Type, numbers[0]), numbers[1:]
+			o.Value, numbers = c.encode(o.Type, numbers[0]), numbers[1:]
 		}
 		types = append(types, o.Type)
 	}
 	return c.compile(&c.mapper, f, kernelc.Request{Name: mapperName, Args: types, Result: t})
 }
 
-// numberBytes encodes v as a type that was chosen for it.
-func numberBytes(s dtype.Scalar, v interp.Value) []byte {
+// encode gives the bytes of v as a type that was chosen for it.
+func (c *wholeCall) encode(s dtype.Scalar, v interp.Value) []byte {
 	if s == dtype.Float { // one that is too large becomes infinite, as a literal does
 		v = interp.Float(float64(float32(v.Float())))
 	} else if s == dtype.Double {
 		v = interp.Float(v.Float())
 	}
-	bytes := make([]byte, s.Size())
+	c.bytes = append(c.bytes, make([]byte, s.Size())...)
+	bytes := c.bytes[len(c.bytes)-s.Size():]
 	_ = encodeScalar(bytes, s, v) // it fits
 	return bytes
 }
@@ -194,10 +215,10 @@ func (c *wholeCall) reporting(who string, p *procedure, next func() error) error
 		return next()
 	}
 	return withReport(c.like.Session(), who, p.code, p.captured, func() error {
-		p.Function, p.Args = c.functionFor(p.code), make([]device.Arg, len(p.captured))
+		p.Function, p.Args = c.functionFor(p.code), slices.Grow(p.Args, len(p.captured))[:len(p.captured)]
 		for i, v := range p.captured {
 			if p.Args[i].Array = arrayOf(v); p.Args[i].Array == nil {
-				p.Args[i].Value = numberBytes(p.code.Params[i].Type, v)
+				p.Args[i].Value = c.encode(p.code.Params[i].Type, v)
 			}
 		}
 		return next()

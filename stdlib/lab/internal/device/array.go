@@ -40,7 +40,8 @@ func (s *Session) alloc(t *dtype.Type, shape dtype.Shape, temporary bool) (*Arra
 	if err != nil {
 		return nil, err
 	}
-	return &Array{Type: t, Shape: shape, memory: m}, nil
+	m.first = Array{Type: t, Shape: shape, memory: m}
+	return &m.first, nil
 }
 
 // Make is Alloc followed by fill. If that fails, the array is freed.

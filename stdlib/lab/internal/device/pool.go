@@ -23,6 +23,8 @@ type memory struct {
 	*lease
 	session *Session
 	born    int
+	// first is the array that it was made for. That saves an allocation, and a weak pointer costs less the larger its target.
+	first Array
 }
 
 // A lease is the part of memory that the pool knows.

@@ -66,10 +66,13 @@ func (in Elements) First() *device.Array {
 
 // An Engine keeps the kernels that it has built. Its zero value is ready, for one goroutine at a time.
 type Engine struct {
-	plans   map[job]*plan
-	args    []device.Arg
-	numbers []byte
-	sizes   [2]int
+	plans map[job]*plan
+
+	// Kept from call to call, so that a repeated one allocates nothing.
+	operands string
+	args     []device.Arg
+	numbers  []byte
+	sizes    [2]int
 
 	// For tests: other work shapes than the device's own, and kernels that checked mode simulates.
 	shapeFor  func(*job) shape

@@ -63,7 +63,10 @@ func (e *Engine) planFor(j job, in Elements) (*plan, error) {
 		}
 		codes = append(codes, code)
 	}
-	j.mapper, j.operands = in.Map.Function, string(codes)
+	if e.operands != string(codes) {
+		e.operands = string(codes)
+	}
+	j.mapper, j.operands = in.Map.Function, e.operands
 	if p := e.plans[j]; p != nil {
 		return p, nil
 	}
@@ -113,13 +116,13 @@ func (e *Engine) number(n uint64, size int) device.Arg {
 	return device.Arg{Value: e.numbers[start : start+size]}
 }
 
-// pushArray adds the arguments for a dense array, or for none: its buffer, and where it starts.
-func (e *Engine) pushArray(a *device.Array) (offset int) {
-	if a != nil {
-		offset, _ = a.Offset()
+// offsetOf is where a dense array starts in its buffer.
+func offsetOf(a *device.Array) uint64 {
+	if a == nil {
+		return 0
 	}
-	e.args = append(e.args, device.Arg{Array: a, Whole: true}, e.number(uint64(offset), 8))
-	return offset
+	offset, _ := a.Offset()
+	return uint64(offset)
 }
 
 // launch runs a kernel of p on the arguments that were pushed.
@@ -133,19 +136,17 @@ func (e *Engine) launch(p *plan, kernel, groups int) error {
 
 // run launches a kernel of p with a work-group for each tile of in. The arrays are dense.
 func (e *Engine) run(p *plan, kernel int, out, totals *device.Array, in Elements, op Closure) error {
-	offsets := e.pushArray(out)
-	e.args = append(e.args, device.Arg{Array: totals}, e.number(uint64(in.Len), 8), device.Arg{})
-	aligned := len(e.args) - 1
+	e.number(uint64(in.Len), 8)
+	e.number(offsetOf(out), 8)
+	e.args = append(e.args, device.Arg{}, device.Arg{Array: out, Whole: true})
 	for _, o := range in.Operands {
-		if o.Array != nil {
-			offsets |= e.pushArray(o.Array)
-		} else {
-			e.args = append(e.args, device.Arg{Value: o.Value})
+		if e.args = append(e.args, device.Arg{Array: o.Array, Whole: true, Value: o.Value}); o.Array != nil {
+			e.number(offsetOf(o.Array), 8)
 		}
 	}
-	if e.args[aligned] = e.number(0, 4); offsets%p.lanes == 0 {
-		e.args[aligned].Value[0] = 1
+	e.args[0].Value = e.numbers
+	if e.args = append(append(e.args, in.Map.Args...), op.Args...); op.Function != nil {
+		e.args = append(e.args, device.Arg{Array: totals})
 	}
-	e.args = append(append(e.args, in.Map.Args...), op.Args...)
 	return e.launch(p, kernel, ceilDiv(in.Len, p.tile()))
 }

@@ -38,7 +38,7 @@ func (j *job) cpuShape() shape {
 	case j.task == mapping && j.slow():
 		return shape{group: j.groupOf(16), rounds: 1, lanes: 1}
 	case j.task == mapping: // the driver vectorizes across the group
-		return shape{group: j.groupOf(512), rounds: 1, lanes: 1}
+		return shape{group: j.groupOf(256), rounds: 1, lanes: 1}
 	case j.slow():
 		return shape{group: 1, rounds: 16, lanes: 1, serial: true}
 	}

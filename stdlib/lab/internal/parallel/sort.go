@@ -65,8 +65,7 @@ func (e *Engine) sortInto(out, a *device.Array, descending bool) error {
 	flip, last := order(t, descending)
 	for shift := 0; shift < 8*size; shift += 8 {
 		launch := func(kernel int) error {
-			e.args = append(e.args, device.Arg{Array: to})
-			e.pushArray(from)
+			e.args = append(e.args, device.Arg{Array: to}, device.Arg{Array: from, Whole: true}, e.number(offsetOf(from), 8))
 			e.args = append(e.args, device.Arg{Array: counts}, e.number(uint64(n), 8), e.number(uint64(span), 8),
 				e.number(uint64(shift), 4), e.number(flip, size), e.number(last, size))
 			return e.launch(p, kernel, groups)

@@ -80,13 +80,12 @@ func (j *job) source(s shape) (string, []device.Param) {
 
 // writeElements defines what elements.cl asks for.
 func (j *job) writeElements(w *writer) {
+	w.takesValues("arrays")
 	w.takesArray("the result", false)
-	w.takesValues("out_at")
-	w.takesArray("totals", false)
-	w.takesValues("n", "aligned")
 	var declarations, seek, load strings.Builder
 	var elements, lanes []string
 	var t dtype.Scalar
+	arrays := 1
 	for i, code := range []byte(j.operands) {
 		var isArray bool
 		name := fmt.Sprint("in", i)
@@ -96,11 +95,11 @@ func (j *job) writeElements(w *writer) {
 			elements, lanes = append(elements, name), append(lanes, name)
 			continue
 		}
-		fmt.Fprintf(&declarations, ", global const %s *%s, ulong %[2]s_at", stored(t), name)
-		fmt.Fprintf(&seek, "%s += %[1]s_at; ", name)
+		fmt.Fprintf(&declarations, ", global const %s *%s", stored(t), name)
+		fmt.Fprintf(&seek, "; %s += arrays.at[%d]", name, arrays)
 		fmt.Fprintf(&load, "LOAD_PACK(%s, %s_pack, %[2]s + (i)); ", stored(t), name)
 		w.takesArray(fmt.Sprint("operand ", i+1), true)
-		w.takesValues(name + "_at")
+		arrays++
 		elements, lanes = append(elements, ifHalf(t, "from_half", name+"[i]")), append(lanes, ifHalf(t, "from_half", name+"_pack.lane[l]"))
 	}
 	for _, f := range []*Function{j.mapper, j.op} {
@@ -122,11 +121,14 @@ func (j *job) writeElements(w *writer) {
 		w.define("SCAN", 1)
 	}
 	if j.op != nil {
+		declarations.WriteString(", global acc *totals")
+		w.takesArray("totals", false)
 		w.define("COMBINE(a, b)", "(acc)"+j.op.call("a", "b"))
 	}
 	fmt.Fprintf(w, "typedef %s acc;\ntypedef %s item;\n", acc, item)
 	w.define("OPERANDS", &declarations)
-	w.define("SEEK", &seek)
+	w.define("ARRAYS", arrays)
+	w.define("SEEK", "out += arrays.at[0]"+seek.String())
 	w.define("LOAD(i)", &load)
 	w.define("ELEMENT(i)", convert(element, t, item))
 	w.define("LANE(l)", convert(lane, t, item))

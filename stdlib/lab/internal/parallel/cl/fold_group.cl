@@ -9,7 +9,7 @@
 
 KERNEL array_reduce(PARAMETERS)
 {
-	SEEK;
+	START;
 	local acc packs[SLOT(PACKS)];
 	uint me = get_local_id(0);
 	ulong first = get_group_id(0) * (ulong)TILE;
@@ -52,7 +52,7 @@ KERNEL array_reduce(PARAMETERS)
 #ifdef SCAN
 KERNEL array_scan(PARAMETERS)
 {
-	SEEK;
+	START;
 	local acc packs[SLOT(PACKS)], sums[2 * GROUP];
 	uint me = get_local_id(0);
 	// The last tiles go first, while array_reduce has left them in the cache.

@@ -13,7 +13,7 @@
 
 KERNEL array_reduce(PARAMETERS)
 {
-	SEEK;
+	START;
 	ulong first = get_group_id(0) * (ulong)TILE;
 	size_t live = min(n - first, (ulong)TILE);
 	acc all[TILE], pairs[TILE / 2];
@@ -30,7 +30,7 @@ KERNEL array_reduce(PARAMETERS)
 // Sums start anew in each tile and each block, so that small floats are not added one by one to a large one.
 KERNEL array_scan(PARAMETERS)
 {
-	SEEK;
+	START;
 	size_t tile = get_group_id(0);
 	ulong first = tile * (ulong)TILE, end = min(first + TILE, n);
 	acc in_tile = 0, before = tile > 0 ? totals[tile - 1] : 0;

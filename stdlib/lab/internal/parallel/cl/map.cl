@@ -1,7 +1,6 @@
 KERNEL array_map(PARAMETERS)
 {
-	SEEK;
-	out += out_at;
+	START;
 	ulong first = get_global_id(0) * (ulong)LANES;
 #if LANES > 1
 	if (aligned && first + LANES <= n) {
