@@ -22,6 +22,7 @@ const (
 // registry knows a runtime's objects without keeping them reachable.
 type registry struct {
 	records   map[*record]struct{} // all but events
+	queues    map[*record]struct{} // those among them
 	byID      map[driver.Handle]*record
 	serial    int
 	charged   int // bytes in the driver, which Go's collector does not see

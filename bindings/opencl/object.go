@@ -151,6 +151,9 @@ func (c *call) register(object Object, kind Kind, id driver.Handle, parents ...*
 		h.parents = append(h.parents, parent.record)
 	}
 	rt.records[h.record], rt.byID[id] = struct{}{}, h.record
+	if kind == KindQueue {
+		rt.queues[h.record] = struct{}{}
+	}
 	rt.charged += objectCost
 }
 
@@ -264,6 +267,7 @@ func (rt *Runtime) destroyIfUnused(r *record) {
 		return
 	}
 	delete(rt.records, r)
+	delete(rt.queues, r)
 	delete(rt.errorCallbacks, r.token)
 	rt.charged -= r.size + objectCost
 	watched := false

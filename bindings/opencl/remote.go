@@ -1,14 +1,18 @@
 package opencl
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/clrepl/clrepl/bindings/opencl/internal/worker"
 )
 
 // remoteTimeout is how long PoCL gets to connect to all servers, which it would otherwise try for ever.
@@ -42,7 +46,12 @@ func (c *call) discoverRemote() {
 	connected := slices.ContainsFunc(rt.platforms, func(p *Platform) bool {
 		return p.isPoCL() && len(p.devices) >= len(rt.options.Remote) && p.devices[0].generation == rt.generation
 	})
-	if connected || errors.Is(c.err, ErrNoDriver) && inTime && len(Diagnose().Faults) > 0 {
+	if connected {
+		for _, server := range rt.options.Remote {
+			go watchServer(w, server)
+		}
+		return
+	} else if errors.Is(c.err, ErrNoDriver) && inTime && len(Diagnose().Faults) > 0 {
 		return
 	}
 	c.err = nil
@@ -61,14 +70,44 @@ func unreachable(servers []string) error {
 	var all sync.WaitGroup
 	for i, server := range servers {
 		all.Go(func() {
-			address, _, _ := strings.Cut(server, "/")
-			if conn, err := net.DialTimeout("tcp", address, 2*time.Second); err != nil {
-				problems[i] = fmt.Errorf("the server %s cannot be reached: %w", address, err)
-			} else {
+			var conn net.Conn
+			if conn, problems[i] = dialServer(context.Background(), server); conn != nil {
 				conn.Close()
 			}
 		})
 	}
 	all.Wait()
 	return errors.Join(problems...)
+}
+
+func dialServer(ctx context.Context, server string) (net.Conn, error) {
+	address, _, _ := strings.Cut(server, "/")
+	dialer := net.Dialer{Timeout: 2 * time.Second,
+		KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: 3 * time.Second, Interval: time.Second, Count: 5}}
+	conn, err := dialer.DialContext(ctx, "tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("the server %s cannot be reached: %w", address, err)
+	}
+	return conn, nil
+}
+
+// watchServer ends the worker if a server goes away, as PoCL would wait for it for ever.
+// It holds a connection on which nothing is said, and which breaks when the server or its host does.
+func watchServer(w *worker.Driver, server string) {
+	ctx, cancel := context.WithCancel(context.Background())
+	go func() {
+		<-w.Gone()
+		cancel()
+	}()
+	for ; ctx.Err() == nil; time.Sleep(200 * time.Millisecond) {
+		conn, err := dialServer(ctx, server)
+		if err != nil {
+			w.Kill(fmt.Errorf("%w, so %w", err, errStopped))
+			return
+		}
+		stop := context.AfterFunc(ctx, func() { conn.Close() })
+		_, _ = io.Copy(io.Discard, conn)
+		stop()
+		conn.Close()
+	}
 }

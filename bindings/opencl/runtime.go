@@ -108,7 +108,7 @@ func (c *call) start() {
 	}
 	rt.driver, c.driver = d, d
 	if rt.records == nil {
-		rt.records = map[*record]struct{}{}
+		rt.records, rt.queues = map[*record]struct{}{}, map[*record]struct{}{}
 		rt.sweepAfterGC()
 	}
 	rt.byID = map[driver.Handle]*record{}
@@ -147,8 +147,8 @@ func (rt *Runtime) Finish(ctx context.Context) error {
 
 func (rt *Runtime) activeQueues() []*Queue {
 	var queues []*Queue
-	for r := range rt.records {
-		if r.kind == KindQueue && !r.adopted && r.refs > 0 && r.generation == rt.generation {
+	for r := range rt.queues {
+		if !r.adopted && r.refs > 0 && r.generation == rt.generation {
 			if h := r.wrapper.Value(); h != nil && h.self.(*Queue).flags&QUEUE_ON_DEVICE == 0 {
 				queues = append(queues, h.self.(*Queue))
 			}

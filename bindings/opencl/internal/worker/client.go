@@ -226,6 +226,9 @@ func (d *Driver) Kill(why error) {
 	d.killGroup()
 }
 
+// Gone is closed once the worker has ended.
+func (d *Driver) Gone() <-chan struct{} { return d.gone }
+
 // Close implements driver.Driver.
 func (d *Driver) Close() {
 	d.Kill(errors.New("the driver's process was ended"))
