@@ -7,14 +7,10 @@ import (
 	"testing"
 )
 
-// checkSharing runs the checks of #:devices, with flags that give two devices.
-func checkSharing(t *testing.T, flags ...string) {
-	t.Helper()
-	got := clrepl(t, "testdata", "", append(flags, "many-devices.clscript")...)
-	if got.status != 0 || got.stdout != "shared\n" {
-		t.Errorf("%+v", got)
-	}
-}
+// sharingScript checks #:devices on two devices, and shared is its outcome if all is well.
+const sharingScript = "testdata/many-devices.clscript"
+
+var shared = outcome{stdout: "shared\n"}
 
 func twoLocalDevices(t *testing.T) {
 	t.Setenv("CLREPL_DEVICE", "")
@@ -23,7 +19,9 @@ func twoLocalDevices(t *testing.T) {
 
 func TestManyDevices(t *testing.T) {
 	twoLocalDevices(t)
-	checkSharing(t)
+	if got := clrepl(t, ".", "", sharingScript); got != shared {
+		t.Errorf("%+v", got)
+	}
 }
 
 func TestAllDevicesStartBeforeAnyIsAwaited(t *testing.T) {

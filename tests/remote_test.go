@@ -50,7 +50,9 @@ func startServers(t *testing.T) (servers [2]server, flag string) {
 	t.Setenv("OCL_ICD_VENDORS", filepath.Join(prefix, "etc/OpenCL/vendors"))
 	for i := range servers {
 		port := fmt.Sprint(freePort(t))
-		cmd := exec.CommandContext(t.Context(), filepath.Join(prefix, "bin/pocld"), "-a", "127.0.0.1", "-p", port)
+		// PoCL 6's client notes the time in a request after sending it, and corrupts its stack if the answer has come
+		// by then. On loopback that takes a server that preempts the sender, which one of the batch class does not.
+		cmd := exec.CommandContext(t.Context(), "chrt", "--batch", "0", filepath.Join(prefix, "bin/pocld"), "-a", "127.0.0.1", "-p", port)
 		cmd.Env = append(os.Environ(), "POCL_DEVICES=cpu")
 		if err := cmd.Start(); err != nil {
 			t.Fatal(err)
@@ -69,15 +71,28 @@ func startServers(t *testing.T) (servers [2]server, flag string) {
 	return servers, "--remote=" + servers[0].address + "," + servers[1].address
 }
 
-func TestRemoteDevicesShareWork(t *testing.T) {
-	_, flag := startServers(t)
-	checkSharing(t, flag)
+// clreplRemote runs clrepl under a --timeout, so that a wait for ever ends with a message of its own.
+// It tries again after a crash of the driver, as a busy machine can still show the fault that startServers describes.
+func clreplRemote(t *testing.T, args ...string) (got outcome) {
+	for range 3 {
+		if got = clrepl(t, ".", "", append([]string{"--timeout=120s"}, args...)...); !strings.Contains(got.stderr, "process crashed") {
+			break
+		}
+		t.Log(got.stderr)
+	}
+	return got
 }
 
-// failsNaming runs clrepl under a --timeout, so that a wait for ever would give another message.
+func TestRemoteDevicesShareWork(t *testing.T) {
+	_, flag := startServers(t)
+	if got := clreplRemote(t, flag, sharingScript); got != shared {
+		t.Errorf("%+v", got)
+	}
+}
+
 func failsNaming(t *testing.T, what string, args ...string) {
 	t.Helper()
-	if got := clrepl(t, ".", "", append([]string{"--timeout=60s"}, args...)...); got.status != 1 || !strings.Contains(got.stderr, what) {
+	if got := clreplRemote(t, args...); got.status != 1 || !strings.Contains(got.stderr, what) {
 		t.Errorf("want an error with %q, got %+v", what, got)
 	}
 }

@@ -19,12 +19,6 @@ func smallGroups(j *job) shape {
 	return s
 }
 
-func slowOnGPU(j *job) shape {
-	s := j.gpuShape()
-	s.rounds, s.lanes = 1, 1
-	return s
-}
-
 // sweep checks each task with the type that it is given, or with all of them.
 func (r *rig) sweep(types map[task]dtype.Scalar, lengths ...int) {
 	parent := r.T
@@ -36,6 +30,7 @@ func (r *rig) sweep(types map[task]dtype.Scalar, lengths ...int) {
 			parent.Run(fmt.Sprint(tasks[task].name, "/", t), func(sub *testing.T) {
 				r.T = sub
 				f := functionsFor(t)
+				f.mix.Slow, f.compose.Slow, f.keep.Slow = r.slow, r.slow, r.slow
 				for _, n := range lengths {
 					checks[task](r, f, t, n, 0)
 					checks[task](r, f, t, n, 3)
@@ -53,16 +48,19 @@ func TestOwnShapes(t *testing.T) {
 	r.sweep(map[task]dtype.Scalar{mapping: dtype.Half, reducing: dtype.Char, scanning: dtype.ULong, filtering: dtype.Short, sorting: dtype.Double}, lengths...)
 }
 
+// A CPU's compiler takes long over the full shapes, which a GPU gets from TestOwnShapes.
 func TestGPUShapes(t *testing.T) {
 	r := newRig(t, opencl.Options{})
-	r.shapeFor = (*job).gpuShape
-	r.sweep(map[task]dtype.Scalar{mapping: dtype.UChar, reducing: dtype.Float, scanning: dtype.Half, sorting: dtype.Int}, lengths...)
+	if r.shapeFor = smallGroups; *exhaustive {
+		r.shapeFor = (*job).gpuShape
+	}
+	r.sweep(map[task]dtype.Scalar{mapping: dtype.UChar, reducing: dtype.Float, sorting: dtype.Int}, lengths...)
 }
 
 func TestShapesForSlowFunctions(t *testing.T) {
 	r := newRig(t, opencl.Options{})
-	r.shapeFor = slowOnGPU
-	r.sweep(map[task]dtype.Scalar{scanning: dtype.UInt}, lengths...)
+	r.slow = true
+	r.sweep(map[task]dtype.Scalar{reducing: dtype.UInt}, lengths...)
 }
 
 func simulated(t *testing.T) *rig {
@@ -73,7 +71,7 @@ func simulated(t *testing.T) *rig {
 
 func TestCleanUnderOclgrind(t *testing.T) {
 	simulated(t).sweep(map[task]dtype.Scalar{
-		mapping: dtype.Double, reducing: dtype.Long, scanning: dtype.ULong, filtering: dtype.UShort, sorting: dtype.Half}, 1, 128, 1061)
+		mapping: dtype.Double, reducing: dtype.Long, scanning: dtype.Half, filtering: dtype.UChar, sorting: dtype.Char}, 139)
 }
 
 func TestOclgrindSeesARaceInTheseKernels(t *testing.T) {

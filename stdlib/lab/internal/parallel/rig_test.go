@@ -24,6 +24,7 @@ type rig struct {
 	Engine
 	session *device.Session
 	random  *rand.Rand
+	slow    bool // the functions say that they are
 }
 
 func newRig(t *testing.T, options opencl.Options) *rig {
