@@ -2,6 +2,7 @@ package lab_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
@@ -103,5 +104,15 @@ func BenchmarkSmallArray(b *testing.B) {
 			b.ResetTimer()
 			p.run(fmt.Sprintf("(work %d)", b.N))
 		})
+	}
+}
+
+func TestRepeatedScanMakesNoBuffers(t *testing.T) {
+	var log strings.Builder
+	p := newPromptWith(t, opencl.Options{Log: &log})
+	p.run(`(define x (array-zeros 'int (expt 2 22))) (define (work) (for ([i 16]) (array-scan + x))) (work)`)
+	log.Reset()
+	if p.run(`(work)`); strings.Contains(log.String(), "clCreateBuffer") || !strings.Contains(log.String(), "array_scan") {
+		t.Error(log.String())
 	}
 }

@@ -66,7 +66,12 @@ func (a *Array) Fill(element []byte) error {
 		pattern = slices.Repeat(element[:1], 1<<bits.TrailingZeros(uint(a.offset|a.Size()|4)))
 	}
 	if n := len(pattern); a.Contiguous() && n&(n-1) == 0 && n <= maxPattern && a.offset%n == 0 {
-		return queued(a.Session().Queue.EnqueueFill(a.memory.buffer, pattern, a.offset, a.Size()))
+		const mostAtOnce = 1 << 30 // NVIDIA's driver counts the repeats in 32 bits
+		var err error
+		for done := 0; done < a.Size() && err == nil; done += mostAtOnce {
+			err = queued(a.Session().Queue.EnqueueFill(a.memory.buffer, pattern, a.offset+done, min(mostAtOnce, a.Size()-done)))
+		}
+		return err
 	}
 	one, err := a.Session().Temp(a.Type, nil)
 	if err != nil {

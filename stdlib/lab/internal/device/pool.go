@@ -41,6 +41,7 @@ type pool struct {
 	session *Session
 	leases  []*lease
 	idle    map[int][]*opencl.Buffer
+	wanted  map[int]bool // the sizes that were asked for since the last collection
 
 	idleBytes, usedBytes     int
 	takenBytes, settledBytes int // since the last collection, and in use after it
@@ -76,6 +77,7 @@ func (p *pool) buffer(size int) (*opencl.Buffer, error) {
 	if size > s.MaxAlloc {
 		return s.Context.NewBuffer(opencl.MEM_READ_WRITE, size, nil) // for its error
 	}
+	p.wanted[size] = true
 	tight := p.usedBytes+p.idleBytes+size > s.GlobalMemory/4*3
 	if len(p.idle[size]) == 0 && (tight && p.takenCount > 0 || p.takenBytes >= max(leastHeadroom, p.settledBytes) ||
 		p.takenCount >= leastTaken && time.Now().After(p.nextCollection)) {
@@ -103,7 +105,12 @@ func (p *pool) buffer(size int) (*opencl.Buffer, error) {
 // collect takes back the buffers of unreachable arrays, in place of those that have lain idle since the last time.
 func (p *pool) collect() {
 	start := time.Now()
-	p.drain()
+	for size := range p.idle {
+		if !p.wanted[size] { // releasing one that a loop needs again would stall a GPU twice
+			p.release(size)
+		}
+	}
+	clear(p.wanted)
 	runtime.GC()
 	p.leases = slices.DeleteFunc(p.leases, func(l *lease) bool {
 		if l.owner.Value() == nil {
@@ -136,13 +143,17 @@ func (p *pool) giveBack(l *lease) {
 }
 
 func (p *pool) drain() {
-	for _, idle := range p.idle {
-		for _, b := range idle {
-			_ = b.Release()
-		}
+	for size := range p.idle {
+		p.release(size)
 	}
-	clear(p.idle)
-	p.idleBytes = 0
+}
+
+func (p *pool) release(size int) {
+	for _, b := range p.idle[size] {
+		_ = b.Release()
+		p.idleBytes -= size
+	}
+	delete(p.idle, size)
 }
 
 // part is the buffer itself, or a sub-buffer of it.

@@ -142,7 +142,7 @@ func (h *Host) open(d *opencl.Device) (_ *Session, err error) {
 		programs:     map[Source]*Program{},
 		copiers:      map[copier]*Kernel{},
 	}
-	s.pool = pool{session: s, idle: map[int][]*opencl.Buffer{}}
+	s.pool = pool{session: s, idle: map[int][]*opencl.Buffer{}, wanted: map[int]bool{}}
 	return s, err
 }
 

@@ -23,6 +23,7 @@ const (
 
 type staging struct {
 	slots  *Pinned
+	small  *Pinned
 	inUse  bool
 	pinned []*Pinned // all that the session has, slots included
 }
@@ -93,6 +94,24 @@ func (s *Session) stagesSize(size int) bool {
 
 func (s *Session) stages(host []byte) bool {
 	return s.stagesSize(len(host)) && !slices.ContainsFunc(s.staging.pinned, func(p *Pinned) bool { return p.holds(host) })
+}
+
+// smallRead is the most bytes that readSmall takes.
+const smallRead = 4096
+
+// readSmall passes a few bytes through pinned memory. A GPU's driver needs a thread of its own to finish a read
+// into other memory, and waking that takes longer than most kernels.
+func (s *Session) readSmall(buffer *opencl.Buffer, offset int, host []byte) (err error) {
+	st := &s.staging
+	if st.small == nil {
+		if st.small, err = s.Pin(smallRead); err != nil {
+			return err
+		}
+	}
+	if err = queued(s.Queue.Read(s.Host.context(), buffer, offset, st.small.Bytes[:len(host)])); err == nil {
+		copy(host, st.small.Bytes)
+	}
+	return err
 }
 
 // withSlots lends use the memory of all the slots, when the queue is empty.

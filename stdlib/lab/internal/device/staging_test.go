@@ -46,7 +46,10 @@ func TestStagedTransfers(t *testing.T) {
 	if must(twin.Read(1, got)); !bytes.Equal(got, data[3:]) {
 		t.Error("the data changed on its way")
 	}
-	if staged := s.staging.slots != nil; staged == rt.Isolated() {
+	if must(twin.Read(7, got[:6])); !bytes.Equal(got[:6], data[21:27]) {
+		t.Errorf("a small read gave %v, want %v", got[:6], data[21:27])
+	}
+	if staged := s.staging.slots != nil && s.staging.small != nil; staged == rt.Isolated() {
 		t.Errorf("staged: %v, isolated: %v", staged, rt.Isolated())
 	}
 	if cancel(); s.CanPin() {

@@ -46,6 +46,9 @@ func (a *Array) transfer(start int, host []byte, way direction, release func()) 
 	if s.stages(host) {
 		defer release()
 		return s.stage(a.memory.buffer, offset, host, way)
+	} else if way == download && len(host) <= smallRead && s.CanPin() {
+		defer release()
+		return s.readSmall(a.memory.buffer, offset, host)
 	}
 	enqueue := s.Queue.Read
 	if way == upload {
