@@ -53,6 +53,7 @@ func (s *Session) Make(t *dtype.Type, shape dtype.Shape, fill func(*Array) error
 		a.Free()
 		return nil, err
 	}
+	s.pool.collectAhead(a.Size())
 	return a, nil
 }
 

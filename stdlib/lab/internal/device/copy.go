@@ -65,13 +65,10 @@ func (a *Array) Fill(element []byte) error {
 	if !slices.ContainsFunc(element, func(b byte) bool { return b != element[0] }) {
 		pattern = slices.Repeat(element[:1], 1<<bits.TrailingZeros(uint(a.offset|a.Size()|4)))
 	}
-	if n := len(pattern); a.Contiguous() && n&(n-1) == 0 && n <= maxPattern && a.offset%n == 0 {
-		const mostAtOnce = 1 << 30 // NVIDIA's driver counts the repeats in 32 bits
-		var err error
-		for done := 0; done < a.Size() && err == nil; done += mostAtOnce {
-			err = queued(a.Session().Queue.EnqueueFill(a.memory.buffer, pattern, a.offset+done, min(mostAtOnce, a.Size()-done)))
-		}
-		return err
+	// NVIDIA's driver fills the wrong bytes, or faults, from 2 GiB into a buffer.
+	trusted := a.Session().IsCPU || a.offset+a.Size() < 1<<31
+	if n := len(pattern); trusted && a.Contiguous() && n&(n-1) == 0 && n <= maxPattern && a.offset%n == 0 {
+		return queued(a.Session().Queue.EnqueueFill(a.memory.buffer, pattern, a.offset, a.Size()))
 	}
 	one, err := a.Session().Temp(a.Type, nil)
 	if err != nil {

@@ -79,7 +79,7 @@ func (p *pool) buffer(size int) (*opencl.Buffer, error) {
 	}
 	p.wanted[size] = true
 	tight := p.usedBytes+p.idleBytes+size > s.GlobalMemory/4*3
-	if len(p.idle[size]) == 0 && (tight && p.takenCount > 0 || p.takenBytes >= max(leastHeadroom, p.settledBytes) ||
+	if len(p.idle[size]) == 0 && (tight && p.takenCount > 0 || p.outOfHeadroom() ||
 		p.takenCount >= leastTaken && time.Now().After(p.nextCollection)) {
 		p.collect()
 	}
@@ -100,6 +100,15 @@ func (p *pool) buffer(size int) (*opencl.Buffer, error) {
 		return s.Context.NewBuffer(opencl.MEM_READ_WRITE, size, nil)
 	}
 	return b, err
+}
+
+func (p *pool) outOfHeadroom() bool { return p.takenBytes >= max(leastHeadroom, p.settledBytes) }
+
+// collectAhead collects now if the next buffer of this size would, so that it happens while the device is busy.
+func (p *pool) collectAhead(size int) {
+	if p.outOfHeadroom() && len(p.idle[size]) == 0 && p.session.Flush() == nil {
+		p.collect()
+	}
 }
 
 // collect takes back the buffers of unreachable arrays, in place of those that have lain idle since the last time.

@@ -104,24 +104,6 @@ func (p Param) Declaration() string {
 	return "global const " + p.Type.String() + " *" + p.Name
 }
 
-// Declarations is the text that adds f.Params to a kernel's parameters: ", float f_a, ...".
-func (f *Function) Declarations() string {
-	var out strings.Builder
-	for _, p := range f.Params {
-		out.WriteString(", " + p.Declaration())
-	}
-	return out.String()
-}
-
-// Call is the C that calls f on args, within a kernel that has f's Declarations.
-func (f *Function) Call(args ...string) string {
-	args = slices.Clone(args)
-	for _, p := range f.Params {
-		args = append(args, p.Name)
-	}
-	return f.Name + "(" + strings.Join(args, ", ") + ")"
-}
-
 // Compile gives the Function for proc, and appends to values the present value of each of its Params:
 // a number that fits the Param's type, or an array. A repeated request allocates nothing.
 // What cannot run on a device is an *interp.Error at that form, which a builtin returns as it is.

@@ -133,8 +133,12 @@ func TestCapturesAreArguments(t *testing.T) {
 	f.eval(`(define g 1) (define (helper x) (+ x g))
 		(define (make k table) (λ (i) (* k (helper (array-ref table i 0)))))`)
 	first, values := f.compile("(make 2.0 (fake 'float 3 4))", dtype.Int)
-	if want := ", float f_arg_k, global const float *f_arg_table, int f_arg_table_dim1, int f_arg_g"; first.Declarations() != want {
-		t.Errorf("got %s with %s", first.Declarations(), values)
+	declarations := ""
+	for _, p := range first.Params {
+		declarations += ", " + p.Declaration()
+	}
+	if want := ", float f_arg_k, global const float *f_arg_table, int f_arg_table_dim1, int f_arg_g"; declarations != want {
+		t.Errorf("got %s with %s", declarations, values)
 	}
 	second, values := f.compile("(set! g -7) (make 1/2 (fake 'float 5 6))", dtype.Int)
 	if second != first || !strings.Contains(values, "(0.5 ") || !strings.HasSuffix(values, " 6 -7)") {
