@@ -169,7 +169,7 @@ type Gatherer struct {
 // Add appends text that ends with a newline, or is the last.
 func (g *Gatherer) Add(lines string) {
 	g.text.WriteString(lines)
-	if !strings.Contains(lines, g.awaits) {
+	if !strings.Contains(strings.ReplaceAll(lines, "\r", "\n"), g.awaits) {
 		return
 	}
 	rest := g.text.String()[g.scanned:]
