@@ -60,7 +60,7 @@ func (g *generous) Call(fn driver.Func, args []driver.Arg) (driver.Result, error
 		text := driver.Arg{Kind: driver.KindInList, Parts: [][]byte{arg("il").Data}}
 		return g.Driver.Call(driver.CreateProgramWithSource, []driver.Arg{arg("context"), driver.Word(1), text, driver.In([]uint64{arg("length").Word})})
 	case driver.SetProgramSpecializationConstant:
-		g.told = append(g.told, fmt.Sprint("constant ", arg("spec_id").Word, arg("spec_value").Data[:arg("spec_size").Word]))
+		g.told = append(g.told, fmt.Sprintf("constant %d %v", arg("spec_id").Word, arg("spec_value").Data[:arg("spec_size").Word]))
 		return driver.Result{}, nil
 	case driver.GetKernelSubGroupInfo:
 		return answer(driver.Bytes(subGroups(InfoKey(arg("param_name").Word), driver.Values[int](arg("input_value").Data[:arg("input_value_size").Word]))))

@@ -164,9 +164,10 @@ func (c *wholeCall) compileMapFor(f interp.Value, t *dtype.Type, float dtype.Sca
 
 // encode gives the bytes of v as a type that was chosen for it.
 func (c *wholeCall) encode(s dtype.Scalar, v interp.Value) []byte {
-	if s == dtype.Float { // one that is too large becomes infinite, as a literal does
+	switch s {
+	case dtype.Float: // one that is too large becomes infinite, as a literal does
 		v = interp.Float(float64(float32(v.Float())))
-	} else if s == dtype.Double {
+	case dtype.Double:
 		v = interp.Float(v.Float())
 	}
 	c.bytes = append(c.bytes, make([]byte, s.Size())...)

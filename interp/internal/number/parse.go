@@ -18,7 +18,6 @@ var (
 	ErrComplex     = errors.New("complex numbers are not supported")
 )
 
-
 // Read converts Racket's notation for a number. A prefix such as #x overrides radix.
 func Read(text string, radix int) (value.Value, error) { return Notation{Radix: radix}.Read(text) }
 

@@ -173,10 +173,10 @@ func (m *Machine) Stopped() error {
 
 func stopReason(ctx context.Context) string {
 	// Any other cause, even one that wraps these, has words of its own.
-	switch cause := context.Cause(ctx); {
-	case cause == context.Canceled: //nolint:errorlint // see above
+	switch cause := context.Cause(ctx); cause { //nolint:errorlint // see above
+	case context.Canceled:
 		return "interrupted"
-	case cause == context.DeadlineExceeded: //nolint:errorlint // see above
+	case context.DeadlineExceeded:
 		return "timed out"
 	default:
 		return cause.Error()
