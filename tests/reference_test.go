@@ -16,9 +16,6 @@ import (
 
 func TestReferenceIsFresh(t *testing.T) {
 	folder, pages := filepath.Join(root, "docs/reference"), reference(t)
-	if !*regenerate {
-		t.Skip("scripts/generate writes the reference")
-	}
 	for _, path := range glob(t, "docs/reference/*") {
 		if _, wanted := pages[filepath.Base(path)]; !wanted && (!*regenerate || os.Remove(path) != nil) {
 			t.Errorf("%s is left over: run scripts/generate", path)
