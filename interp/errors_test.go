@@ -200,3 +200,23 @@ func TestAnyLoopCanBeStopped(t *testing.T) {
 		}
 	}
 }
+
+func TestTablesSurviveKeysThatChangeThem(t *testing.T) {
+	in := start(t, interp.Config{})
+	eval(t, in, `(define h #f) (define in-equal void) (define in-hash void)
+		(struct key (n) #:methods gen:equal+hash
+		  [(define (equal-proc a b same?) (in-equal) (= (key-n a) (key-n b)))
+		   (define (hash-proc a hash) (in-hash) 1)])
+		(define (table) (make-hash (for/list ([n 4]) (cons (key n) n))))
+		(define (once f) (λ () (set! in-equal void) (set! in-hash void) (f)))`)
+	for _, hook := range []string{"in-equal", "in-hash"} {
+		for _, change := range []string{`(hash-clear! h)`, `(for ([n 4]) (hash-remove! h (key n)))`, `(for ([n 99]) (hash-set! h n n))`,
+			`(for ([n 99]) (hash-set! h n n) (hash-remove! h n))`} {
+			for _, use := range []string{`(hash-ref h (key 3) 0)`, `(hash-set! h (key 9) 9)`, `(hash-remove! h (key 3))`,
+				`(hash-update! h (key 3) add1 0)`, `(hash-ref! h (key 9) 9)`, `(equal? other h)`, `(equal? h other)`} {
+				expect(t, in, `(set! h (table)) (define other (table)) (set! `+hook+` (once (λ () `+change+`))) `+use+`
+					(= (hash-count h) (length (hash-keys h)) (count (λ (k) (hash-has-key? h k)) (hash-keys h)))`, "#t")
+			}
+		}
+	}
+}

@@ -266,7 +266,8 @@ func (c *comparer) tableParts(a, b *Table) (parts []task, alike bool, err error)
 			return nil, false, err
 		}
 		if b.Mutable() {
-			candidates = b.store.withHash(candidates[:0], quickHash(b.by, key))
+			hash := quickHash(b.by, key) // first, as a hash-proc may replace the store
+			candidates = b.store.withHash(candidates[:0], hash)
 		} else {
 			candidates = b.root.withHash(candidates[:0], Hash(b.by, key))
 		}

@@ -36,30 +36,40 @@ func (s *store) home(hash uint32) int { return int(hash >> (s.shift & 31)) }
 
 func (s *store) after(i int) int { return (i + 1) & (len(s.slots) - 1) }
 
-// find gives the slot and entry of key, or else the free slot where it belongs and nil.
-func (s *store) find(by Comparison, key value.Value, hash uint32) (int, *entry) {
-	if s.slots == nil {
-		return 0, nil
-	}
-	for i := s.home(hash); ; i = s.after(i) {
-		switch at := s.slots[i]; {
-		case at.position == 0:
-			return i, nil
-		case at.hash == hash:
-			if e := s.at(int(at.position - 1)); e.key == key || by.same(e.key, key) {
-				return i, e
+// find gives the slot and entry of key in a mutable table, or else the free slot where it belongs and nil.
+// A comparison may run a script's equal-proc. If that adds or removes keys, the search starts again.
+func (t *Table) find(key value.Value, hash uint32) (int, *entry) {
+search:
+	for s := t.store; s.slots != nil; s = t.store {
+		for i := s.home(hash); ; i = s.after(i) {
+			switch at := s.slots[i]; {
+			case at.position == 0:
+				return i, nil
+			case at.hash == hash:
+				e := s.at(int(at.position - 1))
+				if e.key == key {
+					return i, e
+				}
+				used, count := s.used, t.count
+				if same := t.by.same(e.key, key); t.store != s || s.used != used || t.count != count {
+					continue search
+				} else if same {
+					return i, e
+				}
 			}
 		}
 	}
+	return 0, nil
 }
 
-func (s *store) put(by Comparison, key, v value.Value) (added bool) {
-	hash := quickHash(by, key)
-	i, e := s.find(by, key, hash)
+func (t *Table) put(key, v value.Value) (added bool) {
+	hash := quickHash(t.by, key)
+	i, e := t.find(key, hash)
 	if e != nil {
 		e.value = v
 		return false
 	}
+	s := t.store
 	s.add(entry{key, v})
 	at := slot{hash, uint32(s.used)}
 	if s.used*4 <= len(s.slots)*3 {
@@ -103,11 +113,12 @@ func (s *store) link(at slot) {
 	s.slots[i] = at
 }
 
-func (s *store) remove(by Comparison, key value.Value) bool {
-	hole, e := s.find(by, key, quickHash(by, key))
+func (t *Table) remove(key value.Value) bool {
+	hole, e := t.find(key, quickHash(t.by, key))
 	if e == nil {
 		return false
 	}
+	s := t.store
 	*e = entry{key: value.Absent}
 	for s.first < s.used && s.at(s.first).key == value.Absent {
 		s.first++
@@ -144,7 +155,7 @@ func (s *store) compacted() *store {
 
 // withHash appends the entries whose keys had this hash.
 func (s *store) withHash(found []*entry, hash uint32) []*entry {
-	for i := s.home(hash); s.slots[i].position != 0; i = s.after(i) {
+	for i := s.home(hash); s.slots != nil && s.slots[i].position != 0; i = s.after(i) {
 		if s.slots[i].hash == hash {
 			found = append(found, s.at(int(s.slots[i].position-1)))
 		}

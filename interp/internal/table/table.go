@@ -63,8 +63,8 @@ func (t *Table) Get(key value.Value) (v value.Value, found bool) {
 
 // Entry is Get that also gives the key as t holds it.
 func (t *Table) Entry(key value.Value) (held, v value.Value, found bool) {
-	if s := t.store; s != nil {
-		if _, e := s.find(t.by, key, quickHash(t.by, key)); e != nil {
+	if t.store != nil {
+		if _, e := t.find(key, quickHash(t.by, key)); e != nil {
 			return e.key, e.value, true
 		}
 	} else if leaf := t.root.find(t.by, key, Hash(t.by, key)); leaf != nil {
@@ -80,7 +80,7 @@ func (t *Table) Put(key, v value.Value) {
 		if t.store.used > 2*t.count+minSlots {
 			t.store = t.store.compacted()
 		}
-		added = t.store.put(t.by, key, v)
+		added = t.put(key, v)
 	} else {
 		t.root, added = t.root.with(t.by, &node{hash: Hash(t.by, key), entry: entry{key, v}}, 0)
 	}
@@ -105,7 +105,7 @@ func (t *Table) Fill(key, v value.Value) {
 func (t *Table) Delete(key value.Value) {
 	var removed bool
 	if t.store != nil {
-		removed = t.store.remove(t.by, key)
+		removed = t.remove(key)
 	} else {
 		t.root, removed = t.root.without(t.by, key, Hash(t.by, key), 0)
 	}
