@@ -149,12 +149,18 @@ func findField(fields []field, name string) *field {
 	return nil
 }
 
-// hyphenated spells MaxHTTPSize as max-http-size.
+// startsWord reports whether the last of several capitals belongs to the letters after it. In IDs and IPv4 it does not.
+func startsWord(after []rune) bool {
+	isLower := func(i int) bool { return i < len(after) && unicode.IsLower(after[i]) }
+	return isLower(0) && (isLower(1) || after[0] != 's' && after[0] != 'v')
+}
+
+// hyphenated spells MaxHTTPSize as max-http-size, and UserIDs as user-ids.
 func hyphenated(name string) string {
 	var text strings.Builder
 	letters := []rune(name)
 	for i, r := range letters {
-		if i > 0 && unicode.IsUpper(r) && (!unicode.IsUpper(letters[i-1]) || i+1 < len(letters) && unicode.IsLower(letters[i+1])) {
+		if i > 0 && unicode.IsUpper(r) && (!unicode.IsUpper(letters[i-1]) || startsWord(letters[i+1:])) {
 			text.WriteByte('-')
 		}
 		text.WriteRune(unicode.ToLower(r))

@@ -1,6 +1,7 @@
 package interp_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"math/big"
 	"reflect"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -229,17 +231,30 @@ func TestGoFunctions(t *testing.T) {
 	}
 }
 
-// Simple signatures are called without reflection, and a leading context prevents that.
+type (
+	account struct{ balance int64 }
+	label   string
+)
+
+func (a *account) plus(n int64) int64 { return a.balance + n }
+
+var everydayFunctions = []any{strings.Repeat, strconv.Atoi, math.Ldexp, math.FMA, math.IsNaN, math.NaN, func(int) {},
+	func(string, int) error { return io.EOF }, func(s string, from, to int) string { return s[from:to] },
+	(*account).plus, (&account{1}).plus, time.Duration.Seconds, func(l label, n int64) label { return l[n:] },
+	func(ctx context.Context, a *account, n int) (bool, error) { return a.balance > int64(n), ctx.Err() },
+	func(ctx context.Context) error { return ctx.Err() }}
+
+// Everyday signatures are called without reflection, and a leading *Interp prevents that.
 func TestDirectCallsAgreeWithReflection(t *testing.T) {
 	in := start(t, interp.Config{})
-	nothing := func(string, int) error { return io.EOF }
-	for _, f := range []any{strings.Repeat, strconv.Atoi, math.Ldexp, math.FMA, math.IsNaN, math.NaN, nothing, func(int) {},
-		func(s string, from, to int) string { return s[from:to] }} {
+	must(t, errors.Join(in.Define("mine", &account{5}), in.Define("other", new(strings.Builder))))
+	for _, f := range everydayFunctions {
 		plain := reflect.ValueOf(f)
-		parameters := slices.Insert(slices.Collect(plain.Type().Ins()), 0, reflect.TypeFor[context.Context]())
+		parameters := slices.Insert(slices.Collect(plain.Type().Ins()), 0, reflect.TypeFor[*interp.Interp]())
 		reflected := reflect.MakeFunc(reflect.FuncOf(parameters, slices.Collect(plain.Type().Outs()), false),
 			func(args []reflect.Value) []reflect.Value { return plain.Call(args[1:]) })
-		for _, args := range []string{``, `1`, `"7"`, `"ab" 2`, `'ab 2.0`, `"ab" -1`, `1.5 2`, `1 2 3`, `9007199254740993 1`, `"é" 0 1`, `"é" 0 2`} {
+		for _, args := range []string{``, `1`, `"7"`, `"ab" 2`, `'ab 2.0`, `"ab" -1`, `1.5 2`, `1 2 3`, `9007199254740993 1`, `"é" 0 1`, `"é" 0 2`,
+			`mine 2`, `other 2`, `#f 2`} {
 			outcome := func(f any) string {
 				must(t, in.Define("f", f))
 				return fmt.Sprint(in.Eval(t.Context(), "test", "(f "+args+")"))
@@ -247,6 +262,27 @@ func TestDirectCallsAgreeWithReflection(t *testing.T) {
 			if got, want := outcome(f), outcome(reflected.Interface()); got != want {
 				t.Errorf("%T of %s\n got %s\nwant %s", f, args, got, want)
 			}
+		}
+	}
+}
+
+func TestEverydaySignaturesAvoidReflection(t *testing.T) {
+	in, reflected := start(t, interp.Config{}), false
+	look := func() { reflected = bytes.Contains(debug.Stack(), []byte("reflect.Value.Call")) }
+	for _, c := range []struct {
+		f         any
+		args      []any
+		reflected bool
+	}{
+		{func(time.Duration, int64) label { look(); return "" }, []any{1, 2}, false},
+		{func(context.Context, label) (bool, error) { look(); return true, nil }, []any{"a"}, false},
+		{func(*account, float64, float64) error { look(); return nil }, []any{&account{}, 1, 2.5}, false},
+		{func([]string) { look() }, []any{[]string{"a"}}, true},
+	} {
+		f, err := in.ValueOf(c.f)
+		must(t, err)
+		if _, err := in.Call(t.Context(), f, c.args...); err != nil || reflected != c.reflected {
+			t.Errorf("%T: by reflection: %v; %v", c.f, reflected, err)
 		}
 	}
 }

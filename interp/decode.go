@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"fmt"
 	"math"
 	"math/big"
 	"reflect"
@@ -60,10 +61,16 @@ var (
 )
 
 func mismatch(v value.Value, expected string) error {
+	if x, prints := hostObject(v).(fmt.Stringer); prints { // perhaps like what was expected, as a device's array does
+		return faultf("expected %s, given the %T %s", expected, x, Value{v})
+	}
 	return faultf("expected %s, given %s", expected, Value{v})
 }
 
 func (d *decoder) decode(v value.Value, to reflect.Value) error {
+	if decodeScalar(v, to) {
+		return nil
+	}
 	t := to.Type()
 	if t == valueType {
 		*(*Value)(to.Addr().UnsafePointer()) = Value{v}
@@ -102,6 +109,23 @@ func (d *decoder) decode(v value.Value, to reflect.Value) error {
 		return d.container(v, to)
 	}
 	return nil
+}
+
+// decodeScalar is a short cut for what needs only unwrapping. It reports whether it stored v.
+func decodeScalar(v value.Value, to reflect.Value) bool {
+	switch {
+	case v.IsFlonum() && to.Kind() == reflect.Float64:
+		to.SetFloat(v.Float())
+	case v.IsFixnum() && to.CanInt() && !to.OverflowInt(v.Int64()):
+		to.SetInt(v.Int64())
+	case v.IsFixnum() && to.CanUint() && v.Int64() >= 0 && !to.OverflowUint(uint64(v.Int64())):
+		to.SetUint(uint64(v.Int64()))
+	case v.Is(value.KindString) && to.Kind() == reflect.String:
+		to.SetString(v.Text())
+	default:
+		return false
+	}
+	return true
 }
 
 // hostObject is the Go value in v, unless that is one of the interpreter's own.

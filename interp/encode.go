@@ -10,6 +10,7 @@ import (
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/table"
 	"github.com/clrepl/clrepl/interp/internal/value"
+	"github.com/clrepl/clrepl/interp/internal/vm"
 )
 
 // ValueOf converts a Go value for scripts, as the package comment describes.
@@ -37,6 +38,9 @@ func (in *Interp) Define(name string, x any) error {
 // that calls it must return any error that it gets: that may be a jump or a cancellation on its way up.
 func (in *Interp) Call(ctx context.Context, f Value, args ...any) (Value, error) {
 	return in.run(ctx, func() (value.Value, error) {
+		if f.v.Is(value.KindClosure) && vm.MachineOf(f.v) != in.machine {
+			return value.Void, exn.Plain(exn.Contract, "%s belongs to another interpreter", f)
+		}
 		var few [4]value.Value
 		values := few[:0]
 		for i, arg := range args {

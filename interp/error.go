@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -57,6 +58,8 @@ func publicError(err error) error {
 func internalError(err error) error {
 	e, ok := err.(*Error) //nolint:errorlint // a wrapper's added words must stay in the message
 	switch {
+	case isNilPointer(err):
+		return exn.New(exn.Fail, "the Go function gave a nil %T as its error, where it should give nil", err)
 	case !ok:
 		return err
 	case e.raised != nil:
@@ -67,6 +70,11 @@ func internalError(err error) error {
 		made.Trace.Add(exn.Frame{Name: frame.Name, Pos: frame.Pos.pos})
 	}
 	return made
+}
+
+func isNilPointer(x any) bool {
+	v := reflect.ValueOf(x)
+	return v.Kind() == reflect.Pointer && v.IsNil()
 }
 
 // Error gives "file:line:column: who: what".

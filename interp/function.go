@@ -1,8 +1,11 @@
 package interp
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"reflect"
+	"sync"
 
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/value"
@@ -23,7 +26,11 @@ type shape struct {
 }
 
 func shapeOf(t reflect.Type) shape {
-	s := shape{Type: t, fails: t.NumOut() > 0 && t.Out(t.NumOut()-1) == errorType}
+	s := shape{Type: t}
+	if t.NumOut() > 0 {
+		last := t.Out(t.NumOut() - 1)
+		s.fails = isNilable(last.Kind()) && last.Implements(errorType)
+	}
 	for s.supplied < t.NumIn() && (t.In(s.supplied) == contextType || t.In(s.supplied) == interpType) {
 		s.supplied++
 	}
@@ -37,13 +44,6 @@ func (s shape) arity() (least, most int) {
 		return n - 1, -1
 	}
 	return n, n
-}
-
-func (s shape) parameter(i int) reflect.Type {
-	if last := s.NumIn() - 1; s.IsVariadic() && s.supplied+i >= last {
-		return s.In(last).Elem()
-	}
-	return s.In(s.supplied + i)
 }
 
 func (s shape) results() int {
@@ -68,49 +68,94 @@ func adapt(f reflect.Value) (fn vm.Func, least, most int) {
 	}
 	s := shapeOf(f.Type())
 	least, most = s.arity()
-	general := func(m *vm.Machine, args []value.Value) (value.Value, error) { return s.callGo(owner(m), f, args) }
-	return direct(f.Interface(), general), least, most
+	return direct(s, f, newReflected(s, f).call), least, most
 }
 
-func (s shape) callGo(in *Interp, f reflect.Value, args []value.Value) (_ value.Value, err error) {
-	d := decoder{in: in, lends: true}
-	defer d.release()
-	defer recoverHost(&err)
-	var few [6]reflect.Value
-	goArgs := few[:0]
-	for i := range s.supplied {
-		if s.In(i) == interpType {
-			goArgs = append(goArgs, reflect.ValueOf(in))
+// A reflected calls any Go function. Interpreters may share one.
+type reflected struct {
+	shape
+	f     reflect.Value
+	fixed int // parameters but a variadic one
+	// spare has *arguments, which are used again because reflect copies them.
+	spare sync.Pool
+}
+
+// arguments has a variable for each fixed parameter.
+type arguments struct {
+	variables []reflect.Value
+	decoder
+}
+
+func newReflected(s shape, f reflect.Value) *reflected {
+	least, _ := s.arity()
+	r := &reflected{shape: s, f: f, fixed: s.supplied + least}
+	r.spare.New = func() any {
+		a := &arguments{variables: make([]reflect.Value, r.fixed)}
+		for i := range a.variables {
+			a.variables[i] = reflect.New(s.In(i)).Elem()
+		}
+		return a
+	}
+	return r
+}
+
+func (r *reflected) putBack(a *arguments) {
+	a.release()
+	a.decoder = decoder{}
+	for _, variable := range a.variables {
+		variable.SetZero()
+	}
+	r.spare.Put(a)
+}
+
+func (r *reflected) call(m *vm.Machine, args []value.Value) (_ value.Value, err error) {
+	in, a := owner(m), r.spare.Get().(*arguments)
+	defer r.putBack(a)
+	in.hosting++
+	defer in.leaveHost(&err)
+	a.in, a.lends = in, true
+	for _, variable := range a.variables[:r.supplied] {
+		if variable.Kind() == reflect.Pointer {
+			variable.Set(reflect.ValueOf(in))
 		} else {
-			goArgs = append(goArgs, reflect.ValueOf(new(in.Context())).Elem()) // of the exact type, which spares a check of its methods
+			*(*context.Context)(variable.Addr().UnsafePointer()) = in.Context() // Set would check its methods
 		}
 	}
+	goArgs := a.variables
 	for i, arg := range args {
-		goArg := reflect.New(s.parameter(i)).Elem()
-		if arg != value.Absent {
-			if err := d.decode(arg, goArg); err != nil {
-				return value.Void, located(err, "argument %d", i+1)
-			}
+		at := r.supplied + i
+		if at >= r.fixed {
+			goArgs = append(goArgs, reflect.New(r.In(r.fixed).Elem()).Elem())
 		}
-		goArgs = append(goArgs, goArg)
+		if arg == value.Absent {
+			continue
+		} else if err := a.decode(arg, goArgs[at]); err != nil {
+			return value.Void, located(err, "argument %d", i+1)
+		}
 	}
-	return s.encodeResults(in, f.Call(goArgs))
+	return r.encodeResults(in, r.f.Call(goArgs))
 }
 
 func (s shape) encodeResults(in *Interp, out []reflect.Value) (value.Value, error) {
-	if s.fails && !out[len(out)-1].IsNil() {
-		return value.Void, internalError(out[len(out)-1].Interface().(error))
-	} else if s.results() == 0 {
+	if last := len(out) - 1; s.fails && !out[last].IsNil() {
+		return value.Void, internalError(out[last].Interface().(error))
+	} else if s.fails {
+		out = out[:last]
+	}
+	if len(out) == 0 {
 		return value.Void, nil
 	}
-	var few [4]value.Value
-	results, e := few[:0], encoder{in: in}
-	for i, x := range out[:s.results()] {
-		v, err := e.encode(x)
-		if err != nil {
-			return v, located(err, "result %d", i+1)
+	e := encoder{in: in}
+	if len(out) == 1 {
+		v, err := e.encode(out[0])
+		return v, located(err, "result 1")
+	}
+	results := make([]value.Value, len(out))
+	for i, x := range out {
+		var err error
+		if results[i], err = e.encode(x); err != nil {
+			return value.Void, located(err, "result %d", i+1)
 		}
-		results = append(results, v)
 	}
 	return value.Values(results...), nil
 }
@@ -135,11 +180,12 @@ func (d *decoder) function(v value.Value, to reflect.Value) error {
 		out, err := s.callLisp(in, v, args)
 		if err == nil {
 			return out
-		} else if !s.fails {
+		}
+		if out = s.zeros(); s.fails && s.Out(len(out)-1) == errorType {
+			out[len(out)-1].Set(reflect.ValueOf(err))
+		} else if !s.fails || !errors.As(err, out[len(out)-1].Addr().Interface()) {
 			panic(err)
 		}
-		out = s.zeros()
-		out[len(out)-1].Set(reflect.ValueOf(err))
 		return out
 	}))
 	return nil
@@ -180,7 +226,7 @@ func (s shape) callLisp(in *Interp, f value.Value, goArgs []reflect.Value) ([]re
 	d := decoder{in: in}
 	for i, v := range results {
 		if err := d.decode(v, out[i]); err != nil {
-			return nil, publicError(exn.Wrap(located(err, "result %d", i+1)).From(vm.NameOf(f)))
+			return nil, publicError(exn.Wrap(located(err, "result %d", i+1)).From(cmp.Or(vm.NameOf(f), "lambda")))
 		}
 	}
 	return out, nil

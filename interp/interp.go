@@ -5,8 +5,11 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"runtime"
 	"runtime/debug"
 	"slices"
+	"strings"
+	"sync/atomic"
 
 	"github.com/clrepl/clrepl/interp/internal/builtin/control"
 	"github.com/clrepl/clrepl/interp/internal/builtin/data"
@@ -55,7 +58,8 @@ type Interp struct {
 	world   *expand.World
 	files   files
 	closed  bool
-	runs    int // that wait for one another
+	runs    atomic.Int32 // that wait for one another
+	hosting int          // host functions that are running
 }
 
 var coreLibraries = slices.Concat(expand.Libraries, numbers.Libraries, data.Libraries, control.Libraries,
@@ -84,8 +88,12 @@ func New(config Config) (*Interp, error) {
 	return in, nil
 }
 
-// Close releases what scripts made: host memory, open files and OpenCL objects.
+// Close releases what scripts made: host memory, open files and OpenCL objects. It fails while a script is
+// running: cancel that script's context, and wait for it.
 func (in *Interp) Close() error {
+	if in.runs.Load() > 0 {
+		return errors.New("interp: Close while a script is running; cancel its context, and wait for it")
+	}
 	in.closed = true
 	return in.machine.Close()
 }
@@ -93,18 +101,44 @@ func (in *Interp) Close() error {
 // maxRuns keeps a script that recurses through the host, whose frames may be large, within Go's stack.
 const maxRuns = 2000
 
+// refusal is why a run cannot begin that would be the last of so many. A host function may have another goroutine
+// call back while it waits, so an intruder is noticed only while none is running.
+func (in *Interp) refusal(runs int32) error {
+	switch {
+	case in.closed:
+		return &Error{Message: "the interpreter is closed"}
+	case runs > 1 && in.hosting == 0 && !isWithinRun():
+		return &Error{Message: "another goroutine is using the interpreter; guard it with a mutex, or give each goroutine its own"}
+	case runs > maxRuns:
+		return publicError(exn.Plain(exn.OutOfMemory, "%w: more than %d nested calls through Go", ErrDepthLimit, maxRuns))
+	}
+	return nil
+}
+
+// isWithinRun reports whether this goroutine is in an earlier run than the one that asks.
+func isWithinRun() bool {
+	const ownFrames = 4 // Callers, isWithinRun, refusal and run
+	var calls [256]uintptr
+	n := runtime.Callers(ownFrames, calls[:])
+	for frames := runtime.CallersFrames(calls[:n]); ; {
+		if frame, more := frames.Next(); strings.HasSuffix(frame.Function, "/interp.(*Interp).run") {
+			return true
+		} else if !more {
+			return n == len(calls)
+		}
+	}
+}
+
 // run does work as one run of the machine, which ctx can stop.
 func (in *Interp) run(ctx context.Context, work func() (value.Value, error)) (result Value, err error) {
-	if in.closed {
-		return Void, &Error{Message: "the interpreter is closed"}
-	} else if in.runs >= maxRuns {
-		return Void, publicError(exn.Plain(exn.OutOfMemory, "%w: more than %d nested calls through Go", ErrDepthLimit, maxRuns))
+	if err := in.refusal(in.runs.Add(1)); err != nil {
+		in.runs.Add(-1)
+		return Void, err
 	}
-	in.runs++
 	outer := in.machine.Begin(ctx)
 	defer func() {
-		in.runs--
 		in.machine.End(outer)
+		in.runs.Add(-1)
 		if caught := recover(); caught != nil {
 			result, err = Void, publicError(exn.Plain(exn.Fail, "internal error: %v\n%s", caught, debug.Stack()))
 		}

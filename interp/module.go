@@ -133,8 +133,10 @@ func owner(m *vm.Machine) *Interp { return m.Owner.(*Interp) }
 
 func (f Func) native() vm.Func {
 	return func(m *vm.Machine, args []value.Value) (_ value.Value, err error) {
-		defer recoverHost(&err)
-		result, err := f(owner(m), wrapAll(args))
+		in := owner(m)
+		in.hosting++
+		defer in.leaveHost(&err)
+		result, err := f(in, wrapAll(args))
 		if err != nil {
 			return value.Void, internalError(err)
 		}
@@ -142,7 +144,9 @@ func (f Func) native() vm.Func {
 	}
 }
 
-func recoverHost(err *error) {
+// leaveHost is deferred by what counts itself in hosting. It makes a panic the error.
+func (in *Interp) leaveHost(err *error) {
+	in.hosting--
 	switch caught := recover().(type) {
 	case nil:
 	case *Error, *exn.Error, *vm.Escape: // from a function that has no other way to pass on a script's error

@@ -50,7 +50,8 @@ func (in *Interp) Random() float64 { return numbers.Random(in.machine) }
 // It is the one method that any goroutine may call.
 func (in *Interp) Post(f func() error) {
 	in.machine.Post(func() (err error) {
-		defer recoverHost(&err)
+		in.hosting++
+		defer in.leaveHost(&err)
 		return internalError(f())
 	})
 }

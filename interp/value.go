@@ -233,7 +233,11 @@ func (v Value) Object() any {
 // String prints v as an error message would: cut short if it is long.
 func (v Value) String() string {
 	if v.v.Is(value.KindValues) {
-		return "(values " + List(v.Results()...).String() + ")"
+		text := "(values"
+		for _, result := range v.Results() {
+			text += " " + result.String()
+		}
+		return text + ")"
 	}
 	return vm.Describe(v.v)
 }

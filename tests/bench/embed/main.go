@@ -176,6 +176,8 @@ func main() {
 		{"Go from script: plain, numbers", fromLisp(func(a, b float64) float64 { return a + b }, "1.0"), fromLua(addInLua, "1")},
 		{"Go from script: plain, mixed", fromLisp(func(a float64, b string) (float64, error) { return a + float64(len(b)), nil }, `"x"`),
 			fromLua(addLengthInLua, `"x"`)},
+		{"Go from script: plain, with a context", fromLisp(func(_ context.Context, a float64, b int64) (float64, error) { return a + float64(b), nil }, "1"),
+			fromLua(addInLua, "1")},
 		{"Go from script: by reflection", fromLisp(func(a float64, b uint8) float64 { return a + float64(b) }, "1"), fromLua(addInLua, "1")},
 	} {
 		if len(os.Args) == 1 || strings.Contains(row.name, os.Args[1]) {
