@@ -66,6 +66,20 @@ func TestService(t *testing.T) {
 
 	s.limit = 50 * time.Millisecond
 	fails(`(define (filter! . args) (let loop () (loop)))`, http.StatusGatewayTimeout, "more than 50ms")
+
+	// The kernel never ends in the second request. The first builds it, so that the limit finds it running.
+	const spin = `(define spin (c-kernel "kernel void spin(volatile global uchar *p, int forever) { while (forever) p[0]++; p[0] = 7; }"))
+		(define runs 0)
+		(define (filter! pixels width height)
+		  (define image (array 'uchar pixels))
+		  (set! runs (+ runs 1))
+		  (spin image (if (= runs 2) 1 0))
+		  (array-download! image pixels))`
 	s.limit = time.Minute
+	filters(spin, 7, 20, 30, 200, 0, 0, 0, 255)
+	s.limit = 300 * time.Millisecond
+	fails(spin, http.StatusGatewayTimeout, "more than 300ms")
+	s.limit = time.Minute
+	filters(spin, 7, 20, 30, 200, 0, 0, 0, 255)
 	filters(invert, 245, 235, 225, 200, 255, 255, 255, 255)
 }
