@@ -11,7 +11,7 @@ import (
 
 func (c *call) inProcess() {
 	if c.rt.options.Isolate {
-		c.failWith(INVALID_OPERATION, errors.ErrUnsupported, "an isolated driver's handles mean nothing in this process")
+		c.failWith(INVALID_OPERATION, errors.ErrUnsupported, "an isolated driver shares no objects with another runtime or binding; make them in the runtime that uses them, or do not isolate it")
 	}
 }
 

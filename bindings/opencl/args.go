@@ -325,7 +325,10 @@ func (c *call) setAny(k *Kernel, index int, arg any) {
 		c.setValue(k, index, "", arg)
 	default:
 		v := c.convert(k, index, reflect.ValueOf(arg))
-		if !plainData(v.Type()) {
+		if !c.accepts(k, index, valueArg) {
+			c.mismatch(k, index, fmt.Sprintf("a Go %T", arg))
+			return
+		} else if !plainData(v.Type()) {
 			c.fail(INVALID_ARG_VALUE, "%s cannot be a Go %T; give a number of a sized type, such as int32", k.argName(index), arg)
 			return
 		}
@@ -361,7 +364,10 @@ func (c *call) convert(k *Kernel, index int, v reflect.Value) reflect.Value {
 		c.mismatch(k, index, fmt.Sprintf("the number %v", v))
 	}
 	t := scalarTypes[strings.Replace(p.Type, "unsigned ", "u", 1)]
-	if t == nil || v.CanFloat() && !p.floating {
+	if t == nil {
+		return v
+	} else if v.CanFloat() && !p.floating {
+		c.fail(INVALID_ARG_VALUE, "%s takes an integer, and got the float64 %v", k.argName(index), v)
 		return v
 	}
 	converted := v.Convert(t)

@@ -42,6 +42,8 @@ func TestWrongArguments(t *testing.T) {
 	r.fails(k.SetArg(0, int32(1)), INVALID_ARG_VALUE, "float", "int")
 	r.fails(k.SetArg(0, []byte{1}), INVALID_ARG_SIZE, "4 bytes", "got 1")
 	r.fails(k.SetArg(0, "one"), INVALID_ARG_VALUE, "string")
+	r.fails(k.SetArg(1, []float32{1}), INVALID_MEM_OBJECT, "takes a buffer", "a Go []float32")
+	r.fails(r.kernel("greet").SetArgs(1.5), INVALID_ARG_VALUE, "takes an integer", "1.5")
 	r.fails(k.SetArg(3, b), INVALID_ARG_INDEX, "3 parameters")
 	r.fails(k.SetArgs(1, b), INVALID_KERNEL_ARGS, "3 arguments", "got 2")
 	r.fails(r.kernel("greet").SetArgs(1<<40), INVALID_ARG_VALUE, "cannot hold")
