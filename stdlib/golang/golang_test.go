@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -215,7 +216,34 @@ func TestNothingEndsTheProcess(t *testing.T) {
 	p.fails(`log.Fatal("goodbye")`, "status 1")
 	p.fails(`func() { time.AfterFunc(0, func() { panic("late") }); select {} }()`, "panic: late")
 	p.fails(`go os.Exit(5); select {}`, "status 5")
+	p.fails(`slices.Max(strings.Fields("a b"))`, "go:1:1: go: yaegi cannot compile this; if it calls a generic function")
 	p.gives(`1 + 2`, "3")
+}
+
+// A slowStop is compiled code that goes on for a while after the cancellation.
+type slowStop struct {
+	cancel context.CancelFunc
+	ended  atomic.Bool
+}
+
+func (s *slowStop) Run() {
+	s.cancel()
+	time.Sleep(100 * time.Millisecond)
+	s.ended.Store(true)
+}
+
+func (s *slowStop) Ended() bool { return s.ended.Load() }
+
+func TestStoppedCodeEndsBeforeTheNextText(t *testing.T) {
+	p := start(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	if err := p.in.Define("slow", &slowStop{cancel: cancel}); err != nil {
+		t.Fatal(err)
+	}
+	_, err := p.enter(ctx, `slow.Run(); for {}`)
+	p.reports(err, "interrupted")
+	p.gives(`slow.Ended()`, "true")
 }
 
 // After yaegi's own cancellation, each of these functions would give zero.

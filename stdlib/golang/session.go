@@ -11,6 +11,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	yaegi "github.com/traefik/yaegi/interp"
@@ -55,6 +56,7 @@ func newSession(in *interp.Interp, args []string, isProgram bool) *session {
 // parse reads source, which stands for the text at start, as a file with a name of its own: yaegi keeps imports by
 // file name, and refuses one that it has seen.
 func (s *session) parse(source string, start interp.Position) (*ast.File, error) {
+	s.settle()
 	s.units++
 	name := unitPrefix + strconv.Itoa(s.units) + ".go"
 	s.origins.Store(name, start)
@@ -198,6 +200,9 @@ func (s *session) compile(n ast.Node, start interp.Position) (program *yaegi.Pro
 	defer func() {
 		if caught := recover(); caught == "nil type" {
 			err = s.placed(errors.New("yaegi cannot compile this; if it ranges over a number, write range int(n), and it cannot range over a function"), start)
+		} else if strings.Contains(fmt.Sprint(caught), "CFG post-order panic: runtime error") {
+			place, _, _ := strings.Cut(fmt.Sprint(caught), "CFG post-order")
+			err = s.placed(errors.New(place+"yaegi cannot compile this; if it calls a generic function, give each argument by itself, and its type, as in slices.Max([]int(s))"), start)
 		} else if caught != nil {
 			err = s.placed(fmt.Errorf("yaegi cannot compile this: %v", caught), start)
 		}

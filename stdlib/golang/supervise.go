@@ -15,6 +15,9 @@ const (
 	// stopGrace is how long a stopped call has to end. One that is blocked for longer is left behind, and ends
 	// at its next loop.
 	stopGrace = 40 * time.Millisecond
+	// settleTime is how long after a stop a new text waits for the stopped code, which on a busy machine may be slow
+	// to get its turn.
+	settleTime = 500 * time.Millisecond
 	// lookInterval is how often a Lisp interpreter that waits for Go runs its callbacks.
 	lookInterval = 2 * time.Millisecond
 )
@@ -29,6 +32,8 @@ type supervisor struct {
 	stopping atomic.Bool
 	parked   atomic.Bool                   // whether the Lisp interpreter's goroutine is waiting for Go
 	halted   atomic.Pointer[chan struct{}] // closed and replaced by halt
+	haltedAt time.Time
+	running  atomic.Int32 // goroutines of call and spawn
 
 	requests chan func()
 	failures chan error
@@ -59,6 +64,17 @@ func (s *session) halt(ended <-chan struct{}) {
 		}
 	}
 	s.nextEpoch() // for what began in the meantime
+	s.haltedAt = time.Now()
+}
+
+// settle waits for stopped code to end, since yaegi moves the variables that it may be using when it runs a new text.
+func (s *session) settle() {
+	for s.running.Load() > 0 && time.Since(s.haltedAt) < settleTime && s.in.Context().Err() == nil {
+		s.parked.Store(true)
+		time.Sleep(lookInterval)
+		s.parked.Store(false)
+	}
+	s.haltedAt = time.Time{}
 }
 
 // close stops all Go code for good, with the goroutines that have yet to begin.
@@ -72,8 +88,10 @@ var errStopped = errors.New("the Go code was stopped")
 // call runs work, which runs Go code, and waits for it.
 func (s *session) call(work func() error) error {
 	ended, outcome := make(chan struct{}), errStopped
+	s.running.Add(1)
 	go func() {
 		defer close(ended)
+		defer s.running.Add(-1)
 		defer func() {
 			if caught := recover(); caught != nil {
 				outcome = s.panicked(caught)
@@ -168,7 +186,9 @@ func (s *session) isLispGoroutine() bool {
 
 // spawn does a go statement. A panic there is an error of the script, where Go would end the process.
 func (s *session) spawn(epoch int, work func()) {
+	s.running.Add(1)
 	go func() {
+		defer s.running.Add(-1)
 		defer func() {
 			if caught := recover(); caught != nil {
 				s.report(s.panicked(caught))

@@ -197,7 +197,35 @@ func sum[T int | float64](xs []T) T {
 	return total
 }
 
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func said(n int) (int, error) {
+	fmt.Println("said", n)
+	return n, nil
+}
+
+func spreading() {
+	next := func() int { return must(said(1)) }
+	total := next() + must(said(2))*must(said(must(said(3))+1))
+	if n := must(said(total)); n > 0 {
+		fmt.Println(must(time.ParseDuration("90s")).Minutes(), string(must(json.Marshal([]int{n, next()}))))
+	}
+	for _, c := range must(json.Marshal(total)) {
+		var n = must(said(int(c)))
+		fmt.Println(n > 100 && next() > 0, must(said(n)))
+	}
+	fmt.Println(attempt(func() { must(time.ParseDuration("x")) }))
+	words := strings.Fields("b c a")
+	fmt.Println(slices.Contains(words, "c"), slices.Index(words, "a"), slices.Max([]string(words)))
+}
+
 func generic() {
+	spreading()
 	a, f := 3, float32(2.5)
 	fmt.Println(min(a, 2), max(1, a, 7), min(1, f), max(1, 2.5), max("a", "b"), min(time.Second, time.Minute), max(a), max(0, math.NaN()))
 	fmt.Println(sum([]int{1, 2}), sum([]float64{1.5}))

@@ -105,7 +105,7 @@ func (f *function) nameParameters(signature *ast.FuncType) {
 func (f *function) block(block *ast.BlockStmt) { block.List = f.statements(block.List) }
 
 func (f *function) statements(list []ast.Stmt) (rewritten []ast.Stmt) {
-	for _, s := range list {
+	for _, s := range f.nameResults(list) {
 		b := builder(s.Pos())
 		if mayPanic(s) {
 			rewritten = append(rewritten, b.assign(token.ASSIGN, b.number(int(s.Pos())), &ast.StarExpr{Star: s.Pos(), X: b.name(at)}))
