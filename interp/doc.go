@@ -1,10 +1,28 @@
 // Package interp is clrepl's interpreter, for embedding in Go programs. Its language is a subset
 // of Racket.
 //
-// A host makes an [Interp] with [New], gives it values and functions with [Interp.Define], runs scripts
-// with [Interp.Eval] and [Interp.RunFile], calls their procedures with [Interp.Call], and takes results
-// with [Value.Decode]. It adds libraries of its own as a [Module]; clrepl's libraries are written against
-// this same API.
+// # For hosts
+//
+// A host needs few names. It makes an [Interp] with [New] and a [Config], gives it values and functions with
+// [Interp.Define], runs scripts with [Interp.Eval] and [Interp.RunFile], finds and calls their procedures with
+// [Interp.Lookup] and [Interp.Call], takes results with [Value.Decode], and ends with [Interp.Close]. A failure is
+// an [*Error]. A [Module] of [Builtin] declarations gives its functions help text and a name for require.
+//
+// # For authors of libraries and prompts
+//
+// The rest is what clrepl's own libraries and prompt are written with.
+//
+//   - Procedures on Lisp values: [Func], [Type], [Procedure], [Parameter], the constructors and accessors of [Value],
+//     [ArgumentError], [ContractErrorf], [Exit] and [Suggest].
+//   - Within a builtin: [Interp.Apply], [Interp.Context], [Interp.Site], and to keep the limits [Interp.Spend] and
+//     [Interp.Reserve].
+//   - State: [Local], [Interp.OnClose] and [Interp.Post].
+//   - Files and ports, as far as the Config allows: [Interp.Open], [Interp.ReadText], [Interp.RequireSystem],
+//     [Interp.Resolve], [Interp.Origin], [Interp.Reader], [Interp.Stdout], [InputPort] and [OutputPort].
+//   - Host memory: [Memory], [CType], [Interp.CVector] and [Interp.Foreign].
+//   - Translating procedures to another language: [Code].
+//   - A prompt: [Interp.EvalEach], [Interp.Print], [Interp.Expand], [Interp.Help], [Interp.Names],
+//     [Interp.Builtins], [Interp.Modules] and [Interp.Unbound].
 //
 // # Conversions
 //
@@ -24,7 +42,9 @@
 //	nil                         #f
 //	Value                       itself
 //
-// The key of a field MaxSize is max-size, unless its tag says `lisp:"name"`, or `lisp:"-"` to leave it out.
+// The key of a field MaxSize is max-size, and of UserIDs user-ids, unless its tag says `lisp:"name"`, or
+// `lisp:"-"` to leave it out.
+//
 // A pointer to plain data is followed. A pointer with methods or to unexported fields, a struct with no
 // exported field, and a channel pass as they are, opaque to scripts; [Object] makes any value so.
 //
@@ -37,7 +57,13 @@
 // # Functions
 //
 // A Go function may start with a [context.Context] and an [*Interp], which the interpreter supplies. It may be
-// variadic and have several results. A last result of type error is raised in the script, and so is a panic.
+// variadic and have several results. A last result that is an error, of any type, is raised in the script, and so
+// is a panic.
+//
+// These are called without reflection, which costs several times as much: up to three parameters, or a context and
+// up to two with an error result; each an int, int64, float64 or string, or a type based on one, where the first may
+// also be an opaque pointer and the second and third are alike; at most one such number, string or bool as a result, and an
+// error. So is a [Func].
 //
 // A function decoded from a procedure runs as by [Interp.Call], under its first argument if that is a
 // context. If the procedure fails, the function returns the error as its last result or, if it has no such

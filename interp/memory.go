@@ -49,17 +49,7 @@ func (in *Interp) Foreign(data []byte, element CType, giveBack func()) (v Value,
 	return Object(hostmem.Over(in.machine, p, element.t)), p.Invalidator()
 }
 
-// A Number is a Go type that C has too.
-type Number interface {
-	~int8 | ~int16 | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~float32 | ~float64
-}
-
-// Share makes a vector over the memory of items: an f32vector for a []float32, a byte string for a
-// []byte, and so on.
-func Share[T Number](in *Interp, items []T) Value {
-	return in.share(hostmem.BytesOf(items), reflect.TypeFor[T]())
-}
-
+// share makes a vector over data: an f32vector for float32, a byte string for uint8, and so on.
 func (in *Interp) share(data []byte, element reflect.Type) Value {
 	if element.Kind() == reflect.Uint8 {
 		return Bytes(data)

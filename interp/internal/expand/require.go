@@ -174,7 +174,7 @@ func (x *expander) modulePath(form, path *syntax.Node) importSet {
 		for _, l := range x.libraries {
 			known = append(known, l.Name)
 		}
-		fail(form, path, "clrepl has no library named %s%s", name, suggestion(name, known))
+		fail(form, path, "this interpreter has no library named %s%s", name, suggestion(name, known))
 	}
 	return set
 }
