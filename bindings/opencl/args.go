@@ -325,10 +325,10 @@ func (c *call) setAny(k *Kernel, index int, arg any) {
 		c.setValue(k, index, "", arg)
 	default:
 		v := c.convert(k, index, reflect.ValueOf(arg))
-		if !c.accepts(k, index, valueArg) {
+		if plain := plainData(v.Type()); !plain && !c.accepts(k, index, valueArg) {
 			c.mismatch(k, index, fmt.Sprintf("a Go %T", arg))
 			return
-		} else if !plainData(v.Type()) {
+		} else if !plain {
 			c.fail(INVALID_ARG_VALUE, "%s cannot be a Go %T; give a number of a sized type, such as int32", k.argName(index), arg)
 			return
 		}
