@@ -222,11 +222,6 @@ func (s *Set) Value() value.Value { return value.Object(s) }
 // Add puts member into s, in place.
 func (s *Set) Add(member value.Value) { s.Members.Put(member, value.True) }
 
-// Has reports whether member is in s.
-func (s *Set) Has(member value.Value) bool {
-	_, found := s.Members.Get(member)
-	return found
-}
 
 // Parts ranges over the members: for member := range s.Parts.
 func (s *Set) Parts(yield func(value.Value) bool) {

@@ -44,6 +44,14 @@ func (s Scalar) IsFloat() bool { return s >= Half }
 // IsUnsigned reports whether s is an integer type without a sign.
 func (s Scalar) IsUnsigned() bool { return s < Half && s&1 == 1 }
 
+// Held is the type of a variable for s: few devices can compute with half.
+func (s Scalar) Held() Scalar {
+	if s == Half {
+		return Float
+	}
+	return s
+}
+
 // Range gives the least and the greatest value of an integer type.
 func (s Scalar) Range() (least int64, greatest uint64) {
 	unused := 64 - 8*s.Size()

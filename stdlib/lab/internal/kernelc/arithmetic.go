@@ -196,7 +196,7 @@ func (u *unit) extreme(name, op string, a, b val) val {
 	}
 	if s.IsFloat() { // C's would drop a NaN
 		return val{typ: typ{kind: number, scalar: s, whole: a.isWhole() && b.isWhole()},
-			expr: u.helper(name, held(s), "$T $F($T a, $T b) { return a "+op+" b || isnan(a) ? a : b; }", u.convert(a, s), u.convert(b, s))}
+			expr: u.helper(name, s.Held(), "$T $F($T a, $T b) { return a "+op+" b || isnan(a) ? a : b; }", u.convert(a, s), u.convert(b, s))}
 	}
 	if s == dtype.ULong && (!a.natural || !b.natural) {
 		if a, b = u.settle(a, "a"), u.settle(b, "b"); name == "min" {
@@ -296,7 +296,7 @@ func (t table) addKindTests() {
 		} else if x.items != nil {
 			return u.compare(u.remainder(x.items[0], x.items[1]), "==", u.integer(0))
 		}
-		return truthValue(u.helper("is-integer", held(x.scalar), "bool $F($T x) { return x - trunc(x) == 0; }", x.expr))
+		return truthValue(u.helper("is-integer", x.scalar.Held(), "bool $F($T x) { return x - trunc(x) == 0; }", x.expr))
 	})
 }
 

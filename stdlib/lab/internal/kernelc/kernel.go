@@ -62,7 +62,7 @@ func (u *unit) kernel(f *Function, root val) string {
 		if u.use(param); p.Array {
 			args[i] = val{typ: typ{kind: array}, array: &arrayRef{label: param.Label, space: "global", elem: p.Type, pointer: param}}
 		} else {
-			param.Type = held(p.Type)
+			param.Type = p.Type.Held()
 			args[i] = val{typ: numeric(p.Type), expr: atom(param.Name)}
 		}
 	}

@@ -50,20 +50,13 @@ func (t typ) isScalar() bool { return t.kind == boolean || t.kind == number && !
 func (t typ) cName() string {
 	switch {
 	case t.kind == number:
-		return held(t.scalar).String()
+		return t.scalar.Held().String()
 	case t.onDevice():
 		return "bool"
 	}
 	return "void"
 }
 
-// held is the type of a variable for s: few devices can compute with half.
-func held(s dtype.Scalar) dtype.Scalar {
-	if s == dtype.Half {
-		return dtype.Float
-	}
-	return s
-}
 
 // unsigned is the integer type s without a sign.
 func unsigned(s dtype.Scalar) dtype.Scalar {
@@ -178,7 +171,7 @@ func spell(v interp.Value, s dtype.Scalar) expr {
 			return cast(s, expr{text, precUnary})
 		}
 	default:
-		if text = strconv.FormatFloat(x, 'g', -1, bitsOf(held(s))); !strings.ContainsAny(text, ".e") {
+		if text = strconv.FormatFloat(x, 'g', -1, bitsOf(s.Held())); !strings.ContainsAny(text, ".e") {
 			text += ".0"
 		}
 		if s != dtype.Double {
@@ -268,11 +261,11 @@ func (u *unit) join(a, b typ) typ {
 
 // convert is the number v as an s. An integer wraps; a float loses its fraction and saturates.
 func (u *unit) convert(v val, s dtype.Scalar) expr {
-	s = held(s)
+	s = s.Held()
 	switch {
 	case v.known && (s.IsFloat() || s >= dtype.Int && v.fits(s)):
 		return spell(v.constant, s)
-	case held(v.scalar) == s:
+	case v.scalar.Held() == s:
 		return v.expr
 	case v.bits.c != "" && s == unsigned(v.scalar):
 		return v.bits

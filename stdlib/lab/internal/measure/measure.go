@@ -10,7 +10,6 @@ import (
 
 // Summary describes repeated timings, in seconds.
 type Summary struct {
-	Runs                   int
 	Min, Low, Median, High float64 // Low and High are the quartiles
 }
 
@@ -22,7 +21,7 @@ func Summarize(seconds []float64) Summary {
 		a, b := sorted[int(below)], sorted[min(int(below)+1, len(sorted)-1)]
 		return a + part*(b-a)
 	}
-	return Summary{Runs: len(sorted), Min: sorted[0], Low: quantile(0.25), Median: quantile(0.5), High: quantile(0.75)}
+	return Summary{Min: sorted[0], Low: quantile(0.25), Median: quantile(0.5), High: quantile(0.75)}
 }
 
 // Spread is half the distance between the quartiles. A few slow runs do not move it.

@@ -56,7 +56,7 @@ func (e *Engine) reduceTiles(temps *scratch, j job, in Elements, op Closure) (*p
 	if err != nil {
 		return nil, nil, err
 	}
-	totals, err := temps.array(j.session, held(j.acc), ceilDiv(in.Len, p.tile()))
+	totals, err := temps.array(j.session, j.acc.Held(), ceilDiv(in.Len, p.tile()))
 	if err != nil {
 		return nil, nil, err
 	}

@@ -15,12 +15,12 @@ func Product(t dtype.Scalar) Closure { return formula{"product", "a * b", wrappi
 
 // Least gives the lesser of two values, or a NaN if there is one.
 func Least(t dtype.Scalar) Closure {
-	return formula{"least", "a < b || a != a ? a : b", held(t)}.closure()
+	return formula{"least", "a < b || a != a ? a : b", t.Held()}.closure()
 }
 
 // Greatest gives the greater of two values, or a NaN if there is one.
 func Greatest(t dtype.Scalar) Closure {
-	return formula{"greatest", "a > b || a != a ? a : b", held(t)}.closure()
+	return formula{"greatest", "a > b || a != a ? a : b", t.Held()}.closure()
 }
 
 // wrapping is a type with the same bits as t, whose overflow C defines.

@@ -87,7 +87,7 @@ type functions struct{ mix, compose, keep Closure }
 
 func functionsFor(t dtype.Scalar) functions {
 	function := func(name string, result dtype.Scalar, format string) Closure {
-		return Closure{Function: &Function{Name: name, Result: result, Source: fmt.Sprintf(format, held(t))}}
+		return Closure{Function: &Function{Name: name, Result: result, Source: fmt.Sprintf(format, t.Held())}}
 	}
 	return functions{
 		mix: function("mixer", dtype.Int, "int mixer(%s a, int k, %[1]s b) { return ((int)a * k + (int)b) %% 128; }\n"),
@@ -135,8 +135,8 @@ func running(values []int) []int {
 
 func checkReduce(r *rig, f functions, t dtype.Scalar, n, offset int) {
 	a := r.elements(n)
-	got, err := r.Reduce(f.compose, held(t), Of(r.view(t, encode(t, a...), offset)), nil)
-	if r.ok(err); !bytes.Equal(got, encode(held(t), running(a)[max(n-1, 0):]...)) {
+	got, err := r.Reduce(f.compose, t.Held(), Of(r.view(t, encode(t, a...), offset)), nil)
+	if r.ok(err); !bytes.Equal(got, encode(t.Held(), running(a)[max(n-1, 0):]...)) {
 		r.Fatalf("%s: got %v, want %v", describe(n, offset), got, running(a)[max(n-1, 0):])
 	}
 }

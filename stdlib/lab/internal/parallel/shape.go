@@ -77,14 +77,8 @@ func (j *job) groupOf(size int) int {
 	return 1 << (bits.Len(uint(max(min(size, j.session.MaxGroupSize), 1))) - 1)
 }
 
-// held is the type of a variable for s, and stored that of its place in an array.
-func held(s dtype.Scalar) dtype.Scalar {
-	if s == dtype.Half {
-		return dtype.Float
-	}
-	return s
-}
 
+// stored is the type of the place of an s in an array.
 func stored(s dtype.Scalar) dtype.Scalar {
 	if s == dtype.Half {
 		return dtype.UShort

@@ -108,7 +108,7 @@ func (j *job) writeElements(w *writer) {
 			w.params = append(w.params, f.Params[i].Param)
 		}
 	}
-	acc, item := held(j.acc), held(j.acc)
+	acc, item := j.acc.Held(), j.acc.Held()
 	element, lane := strings.Join(elements, ", "), strings.Join(lanes, ", ")
 	if j.mapper != nil {
 		element, lane, t = j.mapper.call(elements...), j.mapper.call(lanes...), j.mapper.Result
