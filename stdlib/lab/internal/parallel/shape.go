@@ -12,6 +12,8 @@ type shape struct {
 	group, rounds, lanes int
 	// serial picks the kernels in which a work-group is one work-item that loops.
 	serial bool
+	// spans is the most work-groups that a sort has. More even out the load, and make more counts to scan.
+	spans int
 }
 
 func (s shape) tile() int { return s.group * s.rounds * s.lanes }
@@ -42,13 +44,13 @@ func (j *job) cpuShape() shape {
 	case j.slow():
 		return shape{group: 1, rounds: 16, lanes: 1, serial: true}
 	}
-	return shape{group: 1, rounds: 2048, lanes: 1, serial: true}
+	return shape{group: 1, rounds: 2048, lanes: 1, serial: true, spans: 4 * j.session.ComputeUnits}
 }
 
 func (j *job) gpuShape() shape {
 	s := shape{group: j.groupOf(min(gpuGroup, j.session.LocalMemory/mostBytes)), rounds: 1, lanes: 1}
 	if j.task == sorting {
-		s.rounds = sortBytes/max(j.out.Size(), 4) - 1 | 1
+		s.rounds, s.spans = (sortBytes/max(j.out.Size(), 4)-1)|1, 32*j.session.ComputeUnits
 		return s
 	} else if j.slow() {
 		return s

@@ -13,9 +13,6 @@ const countKernel, placeKernel = 0, 1
 
 const digits = 256 // a pass sorts by one byte
 
-// How many spans there are for each compute unit, at most. More even out the load, and make more counts to scan.
-const serialSpans, groupSpans = 4, 32
-
 // words has the unsigned type of each size.
 var words = map[int]dtype.Scalar{1: dtype.UChar, 2: dtype.UShort, 4: dtype.UInt, 8: dtype.ULong}
 
@@ -39,11 +36,7 @@ func (e *Engine) sortInto(out, a *device.Array, descending bool) error {
 	if err != nil {
 		return err
 	}
-	spans := groupSpans
-	if p.serial {
-		spans = serialSpans
-	}
-	span := ceilDiv(n, spans*s.ComputeUnits*p.tile()) * p.tile()
+	span := ceilDiv(n, p.spans*p.tile()) * p.tile()
 	groups := ceilDiv(n, span)
 
 	var temps scratch
