@@ -94,7 +94,7 @@ func inside(v value.Value) (data []byte, readOnly, ok bool) {
 	case v.Is(value.KindBytes):
 		data, readOnly = v.Bytes().Data, v.Bytes().Immutable
 	case v.Is(value.KindFlVector):
-		data = BytesOf(v.FlVector().Items)
+		data = bytesOf(v.FlVector().Items)
 	default:
 		return nil, false, false
 	}
@@ -104,8 +104,8 @@ func inside(v value.Value) (data []byte, readOnly, ok bool) {
 	return data, readOnly, true
 }
 
-// BytesOf is the memory of a slice of numbers.
-func BytesOf[T any](items []T) []byte {
+// bytesOf is the memory of a slice of numbers.
+func bytesOf[T any](items []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), uintptr(len(items))*unsafe.Sizeof(items[0]))
 }
 
