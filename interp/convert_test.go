@@ -153,11 +153,11 @@ func TestNumericSlicesAreShared(t *testing.T) {
 	expect(t, in, `(define v (cvector _int 21)) (double! v) (cvector-ref v 0)`, "42")
 
 	shorts, octets := []int16{1, 2}, []byte{1, 2}
-	must(t, in.Define("shorts", interp.Share(in, shorts)))
-	must(t, in.Define("octets", interp.Share(in, octets)))
+	must(t, in.Define("shorts", shorts))
+	must(t, in.Define("octets", octets))
 	eval(t, in, `(s16vector-set! shorts 1 -3) (bytes-set! octets 1 4)`)
 	if shorts[1] != -3 || octets[1] != 4 {
-		t.Errorf("Share made copies: %v, %v", shorts, octets)
+		t.Errorf("Define made copies: %v, %v", shorts, octets)
 	}
 
 	var constant []byte
