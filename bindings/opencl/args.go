@@ -153,7 +153,7 @@ func (c *call) setValue(k *Kernel, index int, typeName string, value []byte) {
 	if k.params != nil {
 		p := &k.params[index]
 		if p.size == 0 && !p.sizeIsSought {
-			if p.sizeIsSought = true; c.platform.name != "NVIDIA CUDA" { // whose driver checks the size itself
+			if p.sizeIsSought = true; !c.platform.isNVIDIA() { // whose driver checks the size itself
 				p.size = c.sizeOf(k, p.Type)
 			}
 		}

@@ -331,3 +331,5 @@ func (d *Device) HostTimer() (host uint64, err error) {
 	c.do(d.arg(), driver.Into(&host))
 	return host, c.err
 }
+
+func (p *Platform) isNVIDIA() bool { return p.name == "NVIDIA CUDA" }

@@ -104,3 +104,12 @@ func TestLaunchIsOneCallAndAllocatesNothing(t *testing.T) {
 	r.equal(testing.AllocsPerRun(99, launch), 0.0)
 	r.equal(s.calls.Load() <= 102, true) // a collection may release events in a call of its own
 }
+
+func TestFillThatNVIDIAGetsWrongIsRefused(t *testing.T) {
+	r := newRig(t, Options{})
+	b := r.ints(1, 2)
+	r.q.platform.name = "NVIDIA CUDA"
+	r.fails(errOf(r.q.EnqueueFill(b, []byte{0}, 1<<31-4, 8)), errors.ErrUnsupported, "from 2 GiB")
+	r.done(r.q.EnqueueFill(b, []byte{0}, 4, 4))
+	r.equal(r.read(b), []int32{1, 0})
+}

@@ -2,6 +2,7 @@ package opencl
 
 import (
 	"context"
+	"errors"
 	"math"
 	"math/bits"
 	"time"
@@ -139,6 +140,10 @@ func (q *Queue) EnqueueCopy(src, dst *Buffer, srcOffset, dstOffset, size int, wa
 func (q *Queue) EnqueueFill(b *Buffer, pattern []byte, offset, size int, wait ...*Event) (*Event, error) {
 	c := q.begin(driver.EnqueueFillBuffer)
 	defer c.end()
+	if c.platform.isNVIDIA() && offset >= 0 && size >= 1<<31-offset {
+		c.failWith(INVALID_OPERATION, errors.ErrUnsupported,
+			"NVIDIA's driver fills the wrong bytes, or faults, from 2 GiB into a buffer; fill it with a kernel or with copies")
+	}
 	return c.overwrite(q, b, offset, size, wait, c.target("the buffer", b, offset, size),
 		c.pattern(pattern, offset, size), driver.Word(len(pattern)), driver.Word(offset), driver.Word(size))
 }
