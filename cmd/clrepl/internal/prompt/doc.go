@@ -25,9 +25,11 @@ func (s *Session) Doc(name string) error {
 		fmt.Fprintf(out, "%s is %s\n", out.Paint(console.Bold, name), v)
 		return nil
 	}
-	if inModule := slices.DeleteFunc(s.Interp.Builtins(), func(h interp.Help) bool { return h.Module != name }); len(inModule) > 0 {
-		s.list(inModule)
-		return nil
+	for _, module := range s.Interp.Modules() {
+		if module.Name == name {
+			s.showModule(module)
+			return nil
+		}
 	}
 	if i := slices.IndexFunc(commands(), func(c command) bool { return c.name == strings.TrimPrefix(name, ",") }); i >= 0 {
 		c := commands()[i]
@@ -38,6 +40,15 @@ func (s *Session) Doc(name string) error {
 		return commandErrorf("nothing is named %s; did you mean %s?", name, near)
 	}
 	return commandErrorf("nothing is named %s; ,apropos at the prompt searches the descriptions", name)
+}
+
+func (s *Session) showModule(module interp.ModuleHelp) {
+	about := module.Doc
+	if len(module.Includes) > 0 {
+		about += " It provides all of " + strings.Join(module.Includes, ", ") + "."
+	}
+	fmt.Fprintln(s.Console.Out, console.Wrap(about, 0, s.Console.Out.Width()))
+	s.list(slices.DeleteFunc(s.Interp.Builtins(), func(h interp.Help) bool { return h.Module != module.Name }))
 }
 
 func (s *Session) showHelp(help interp.Help) {
