@@ -19,3 +19,6 @@ func Start(Config) (*Driver, error) {
 
 // Kill does nothing.
 func (*Driver) Kill(error) {}
+
+// Gone is never closed.
+func (*Driver) Gone() <-chan struct{} { return nil }
