@@ -222,7 +222,6 @@ func (s *Set) Value() value.Value { return value.Object(s) }
 // Add puts member into s, in place.
 func (s *Set) Add(member value.Value) { s.Members.Put(member, value.True) }
 
-
 // Parts ranges over the members: for member := range s.Parts.
 func (s *Set) Parts(yield func(value.Value) bool) {
 	s.Members.All(func(member, _ value.Value) bool { return yield(member) })

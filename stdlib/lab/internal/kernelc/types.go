@@ -57,7 +57,6 @@ func (t typ) cName() string {
 	return "void"
 }
 
-
 // unsigned is the integer type s without a sign.
 func unsigned(s dtype.Scalar) dtype.Scalar {
 	if s.IsUnsigned() {

@@ -79,7 +79,6 @@ func (j *job) groupOf(size int) int {
 	return 1 << (bits.Len(uint(max(min(size, j.session.MaxGroupSize), 1))) - 1)
 }
 
-
 // stored is the type of the place of an s in an array.
 func stored(s dtype.Scalar) dtype.Scalar {
 	if s == dtype.Half {
