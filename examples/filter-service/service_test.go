@@ -68,6 +68,7 @@ func TestService(t *testing.T) {
 	fails(`(define (filter! . args) (let loop () (loop)))`, http.StatusGatewayTimeout, "more than 50ms")
 
 	// The kernel never ends in the second request. The first builds it, so that the limit finds it running.
+	t.Setenv("CLREPL_DEVICE", "cpu") // a GPU may be shared
 	const spin = `(define spin (c-kernel "kernel void spin(volatile global uchar *p, int forever) { while (forever) p[0]++; p[0] = 7; }"))
 		(define runs 0)
 		(define (filter! pixels width height)
