@@ -173,8 +173,8 @@ func (m *Machine) Stopped() error {
 
 func stopReason(ctx context.Context) string {
 	// Any other cause, even one that wraps these, has words of its own.
-	switch cause := context.Cause(ctx); cause { //nolint:errorlint // see above
-	case context.Canceled:
+	switch cause := context.Cause(ctx); cause {
+	case context.Canceled: //nolint:errorlint // see above
 		return "interrupted"
 	case context.DeadlineExceeded:
 		return "timed out"
