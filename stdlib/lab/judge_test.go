@@ -154,7 +154,8 @@ func TestTheTraceHasBuildsTransfersAndKernels(t *testing.T) {
 	p.run(defineSaxpy + `(define x (array-range 'float 4)) (saxpy 1 (array-copy x) (array-zeros 'float 4)) (array->list x)`)
 	var seen []string
 	for _, e := range closeTrace(p, &trace) {
-		if e.Cat != "" {
+		// On a GPU, reads go through pinned memory, which is mapped.
+		if e.Cat != "" && e.Name != "MapBuffer" && e.Name != "UnmapMemObject" {
 			seen = append(seen, e.Cat+" "+e.Name)
 		}
 	}
