@@ -227,7 +227,7 @@ func (c *call) accept(result driver.Result, err error) driver.Handle {
 	case status == driver.Missing:
 		c.failWith(INVALID_OPERATION, errors.ErrUnsupported, "the OpenCL library lacks this function of OpenCL %v", Version(c.fn.Since()))
 	case status != SUCCESS:
-		if fault := c.deviceFault(status); fault != nil {
+		if fault := cmp.Or(c.serverFault(status), c.deviceFault(status)); fault != nil {
 			c.crashed(fault)
 		}
 		c.fail(status, "%s", meaning(c.fn.String(), status))

@@ -65,6 +65,18 @@ func (c *call) discoverRemote() {
 		strings.Join(rt.options.Remote, ", "))
 }
 
+// serverFault finds out whether a refusal means that a server has gone, which PoCL may notice before watchServer does.
+func (c *call) serverFault(status Status) error {
+	if len(c.rt.options.Remote) == 0 || status != DEVICE_NOT_AVAILABLE && status != EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST {
+		return nil
+	}
+	time.Sleep(200 * time.Millisecond) // a server that is dying may break its connections before it stops listening
+	if err := unreachable(c.rt.options.Remote); err != nil {
+		return fmt.Errorf("%w, so %w", err, errStopped)
+	}
+	return nil
+}
+
 func unreachable(servers []string) error {
 	problems := make([]error, len(servers))
 	var all sync.WaitGroup
