@@ -3,6 +3,7 @@ package native
 
 /*
 #cgo linux LDFLAGS: -ldl
+#cgo windows LDFLAGS: -lpthread
 #cgo noescape clrepl_launch
 #cgo nocallback clrepl_launch
 #cgo noescape clrepl_call
