@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/clrepl/clrepl/internal/atomicfile"
 	"github.com/clrepl/clrepl/interp"
 )
 
@@ -142,18 +143,21 @@ func makeTemporary(in *interp.Interp, template, from, folder interp.Value) (inte
 
 func writeAtomically(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 	name := complete(in, nameOf(args[0]))
-	base, _, _ := split(name)
-	temporary := interp.Path(base + "rkttmp" + strconv.FormatUint(rand.Uint64(), 10))
-	out, err := openOutputFile(in, []interp.Value{temporary, interp.Absent, interp.Absent, interp.Absent})
-	if err != nil {
-		return interp.Void, err
-	}
-	result, err := in.Apply(args[1], out, temporary)
-	if err = firstError(err, out.Object().(io.Closer).Close()); err == nil {
-		err = failure(in, "cannot replace the file", name, os.Rename(nameOf(temporary), name))
-	}
-	if err != nil {
-		_ = os.Remove(nameOf(temporary)) // the first failure is the one to report
+	result := interp.Void
+	written := false
+	err := atomicfile.Replace(name, func(temporary string) error {
+		path := interp.Path(temporary)
+		out, err := openOutputFile(in, []interp.Value{path, interp.Absent, interp.Absent, interp.Absent})
+		if err != nil {
+			return err
+		}
+		result, err = in.Apply(args[1], out, path)
+		err = firstError(err, out.Object().(io.Closer).Close())
+		written = err == nil
+		return err
+	})
+	if written {
+		return result, failure(in, "cannot replace the file", name, err)
 	}
 	return result, err
 }

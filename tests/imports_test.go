@@ -17,7 +17,7 @@ func within(path, folder string) bool { return path == folder || strings.HasPref
 
 // A package may import only its own layer and those before it.
 func layerOf(path string) int {
-	layers := []string{"bindings", "interp", "stdlib", "stdlib/cl", "stdlib/lab", "stdlib/golang", "cmd", "examples", "tests"}
+	layers := []string{"internal", "bindings", "interp", "stdlib", "stdlib/cl", "stdlib/lab", "stdlib/golang", "cmd", "examples", "tests"}
 	for i, folder := range slices.Backward(layers) {
 		if within(path, folder) {
 			return i
@@ -48,7 +48,7 @@ func TestImportsGoOneWay(t *testing.T) {
 		for _, spec := range file.Imports {
 			imported := strings.Trim(spec.Path.Value, `"`)
 			own, isOwn := strings.CutPrefix(imported, modulePath)
-			if isOwn && (layerOf(own) > layerOf(folder) || within(folder, "interp") && !within(own, "interp")) {
+			if isOwn && (layerOf(own) > layerOf(folder) || within(folder, "interp") && within(own, "bindings")) {
 				t.Errorf("%s imports %s", folder, own)
 			}
 			for library, home := range onlyFrom {

@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
+	"github.com/clrepl/clrepl/internal/wording"
 )
 
 type argClass uint8
@@ -39,7 +40,7 @@ type argument struct {
 
 func (c *call) argIndex(k *Kernel, index int) {
 	if index < 0 || index >= len(k.args) {
-		c.fail(INVALID_ARG_INDEX, "%s has %s, so there is no argument %d", k.name, plural(len(k.args), "parameter"), index)
+		c.fail(INVALID_ARG_INDEX, "%s has %s, so there is no argument %d", k.name, wording.Count(len(k.args), "parameter"), index)
 	}
 }
 
@@ -79,7 +80,7 @@ func (c *call) store(k *Kernel, index int, a argument) {
 		l.Kernel = k.id
 		a.addTo(l, index)
 		if c.accept(c.driver.Launch(l)); c.err != nil {
-			c.explain("the driver does not take %s of %s for %s", argClassNames[a.class], plural(a.size, "byte"), k.argName(index))
+			c.explain("the driver does not take %s of %s for %s", argClassNames[a.class], wording.Count(a.size, "byte"), k.argName(index))
 			return
 		}
 		a.unsent = false
@@ -140,7 +141,7 @@ func (p *Param) suits(typeName string) bool {
 
 func valueName(typeName string, size int) string {
 	if typeName == "" {
-		return "a value of " + plural(size, "byte")
+		return "a value of " + wording.Count(size, "byte")
 	}
 	return "a value of type " + strings.Clone(typeName)
 }
@@ -158,7 +159,7 @@ func (c *call) setValue(k *Kernel, index int, typeName string, value []byte) {
 			}
 		}
 		if p.size != 0 && p.size != len(value) {
-			c.fail(INVALID_ARG_SIZE, "%s takes %s, and got %d", k.argName(index), plural(p.size, "byte"), len(value))
+			c.fail(INVALID_ARG_SIZE, "%s takes %s, and got %d", k.argName(index), wording.Count(p.size, "byte"), len(value))
 		} else if !p.suits(typeName) {
 			c.fail(INVALID_ARG_VALUE, "%s takes a value of type %s, and got %s", k.argName(index), p.Type, valueName(typeName, 0))
 		}
@@ -193,7 +194,7 @@ func (c *call) setLocal(k *Kernel, index, size int) {
 	case size <= 0:
 		c.fail(INVALID_ARG_SIZE, "%s needs at least 1 byte of local memory, not %d", k.argName(index), size)
 	case size > limit:
-		c.fail(OUT_OF_RESOURCES, "%s asks for %s of local memory, and the device's limit is %s", k.argName(index), byteSize(size), byteSize(limit))
+		c.fail(OUT_OF_RESOURCES, "%s asks for %s of local memory, and the device's limit is %s", k.argName(index), wording.Bytes(size), wording.Bytes(limit))
 	default:
 		c.store(k, index, argument{class: localArg, size: size})
 	}
@@ -303,7 +304,7 @@ func (k *Kernel) SetArg(index int, arg any) error {
 
 func (c *call) setAll(k *Kernel, args []any) {
 	if len(args) != len(k.args) {
-		c.fail(INVALID_KERNEL_ARGS, "%s takes %s, and got %d", k.name, plural(len(k.args), "argument"), len(args))
+		c.fail(INVALID_KERNEL_ARGS, "%s takes %s, and got %d", k.name, wording.Count(len(k.args), "argument"), len(args))
 	}
 	for i, arg := range args {
 		c.setAny(k, i, arg)
@@ -380,7 +381,7 @@ func (c *call) convert(k *Kernel, index int, v reflect.Value) reflect.Value {
 func (a *argument) String() string {
 	switch {
 	case a.class == localArg:
-		return byteSize(a.size) + " of local memory"
+		return wording.Bytes(a.size) + " of local memory"
 	case a.class == valueArg && a.size == 4:
 		return fmt.Sprintf("%#08x", binary.NativeEndian.Uint32(driver.Bytes(a.value)))
 	case a.class == valueArg:

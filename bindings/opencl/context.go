@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
+	"github.com/clrepl/clrepl/internal/wording"
 )
 
 // Property is one entry of a list of properties.
@@ -143,7 +144,7 @@ func (ctx *Context) details() string {
 	if len(ctx.devices) == 1 {
 		return ctx.devices[0].name
 	}
-	return plural(len(ctx.devices), "device")
+	return wording.Count(len(ctx.devices), "device")
 }
 
 // Sampler is a cl_sampler.

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
+	"github.com/clrepl/clrepl/internal/wording"
 )
 
 // report is one of Oclgrind's messages.
@@ -131,7 +132,7 @@ func (t *trial) describe(r report, addresses []uint64, dims int) string {
 		verb := map[string]string{"read": "read of ", "write": "write to "}[m[1]]
 		size, _ := strconv.Atoi(m[2])
 		if element, length := t.element(m[3], m[4], addresses, size); length > 0 {
-			return verb + element + ", which has " + plural(length, "element") + by
+			return verb + element + ", which has " + wording.Count(length, "element") + by
 		} else if m[3] == "global" {
 			return verb + "memory that is in none of its buffers" + by
 		}

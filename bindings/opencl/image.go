@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
+	"github.com/clrepl/clrepl/internal/wording"
 )
 
 // ImageFormat is a cl_image_format.
@@ -112,7 +113,7 @@ func (ctx *Context) NewImage(flags MemFlags, format ImageFormat, desc ImageDesc,
 		}
 	}
 	if c.err == nil && img.bytes > slices.MaxFunc(ctx.devices, func(a, b *Device) int { return a.maxAlloc - b.maxAlloc }).maxAlloc {
-		c.fail(INVALID_IMAGE_SIZE, "an image of %s pixels takes %s, which is more than the device allows", sizeText(size[:]), byteSize(img.bytes))
+		c.fail(INVALID_IMAGE_SIZE, "an image of %s pixels takes %s, which is more than the device allows", sizeText(size[:]), wording.Bytes(img.bytes))
 	}
 	// Drivers copy whole rows and slices, with the gap after the last.
 	hostSize := mulAdd(inHost.SlicePitch, size[2], 0)

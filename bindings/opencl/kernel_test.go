@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"sync"
 	"testing"
+
+	"github.com/clrepl/clrepl/internal/wording"
 )
 
 func TestLaunch(t *testing.T) {
@@ -83,7 +85,7 @@ func TestWrongShapes(t *testing.T) {
 	r.fails(launch([]int{-1}, nil), INVALID_GLOBAL_WORK_SIZE)
 	r.fails(launch(nil, nil), INVALID_WORK_DIMENSION)
 	r.fails(launch([]int{1, 1}, []int{1}), INVALID_WORK_DIMENSION)
-	r.fails(k.SetArgLocal(1, 1<<30), OUT_OF_RESOURCES, "1 GiB", "limit is "+byteSize(r.device.localMemory))
+	r.fails(k.SetArgLocal(1, 1<<30), OUT_OF_RESOURCES, "1 GiB", "limit is "+wording.Bytes(r.device.localMemory))
 
 	two := get(r.build("kernel void two(local int *a, local int *b) { *a = *b; }", BuildOptions{}).NewKernel("two"))
 	most := Local(r.device.localMemory * 3 / 4)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
+	"github.com/clrepl/clrepl/internal/wording"
 )
 
 // Range is the work-items of a launch, in one to three dimensions. Local and Offset may be empty.
@@ -122,9 +123,9 @@ func (c *call) shape(s *driver.Shape, r *Range) {
 	case dims < 1 || dims > 3:
 		c.fail(INVALID_WORK_DIMENSION, "a global size has 1 to 3 dimensions, not %d", dims)
 	case len(r.Local) != 0 && len(r.Local) != dims:
-		c.fail(INVALID_WORK_DIMENSION, "the global size has %s and the local size %d", plural(dims, "dimension"), len(r.Local))
+		c.fail(INVALID_WORK_DIMENSION, "the global size has %s and the local size %d", wording.Count(dims, "dimension"), len(r.Local))
 	case len(r.Offset) != 0 && len(r.Offset) != dims:
-		c.fail(INVALID_WORK_DIMENSION, "the global size has %s and the offset %d", plural(dims, "dimension"), len(r.Offset))
+		c.fail(INVALID_WORK_DIMENSION, "the global size has %s and the offset %d", wording.Count(dims, "dimension"), len(r.Offset))
 	}
 	if c.err != nil {
 		return
@@ -174,7 +175,7 @@ func (c *call) ready(q *Queue, k *Kernel) {
 		c.source("a block that the kernel points to", block, 0, block.bytes)
 	}
 	if local > q.device.localMemory {
-		c.fail(OUT_OF_RESOURCES, "%s asks for %s of local memory, and the device's limit is %s", k.name, byteSize(local), byteSize(q.device.localMemory))
+		c.fail(OUT_OF_RESOURCES, "%s asks for %s of local memory, and the device's limit is %s", k.name, wording.Bytes(local), wording.Bytes(q.device.localMemory))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
+	"github.com/clrepl/clrepl/internal/wording"
 )
 
 // Mem is a cl_mem: a *[Buffer], an *[Image] or a *[Pipe].
@@ -57,11 +58,11 @@ func (m *memory) AfterUse(f func()) {
 func (m *memory) details() string {
 	switch {
 	case m.flags&MEM_READ_ONLY != 0:
-		return byteSize(m.bytes) + " read-only"
+		return wording.Bytes(m.bytes) + " read-only"
 	case m.flags&MEM_WRITE_ONLY != 0:
-		return byteSize(m.bytes) + " write-only"
+		return wording.Bytes(m.bytes) + " write-only"
 	}
-	return byteSize(m.bytes) + " read-write"
+	return wording.Bytes(m.bytes) + " read-write"
 }
 
 func (m *memory) ownInfo(_ *call, key InfoKey) (Info, bool) {
@@ -212,7 +213,7 @@ func (c *call) fits(size int) {
 	if size <= 0 {
 		c.fail(INVALID_BUFFER_SIZE, "the size must be at least 1 byte, not %d", size)
 	} else if size > limit {
-		c.fail(INVALID_BUFFER_SIZE, "%s were asked for, and the device's limit for one object is %s", byteSize(size), byteSize(limit))
+		c.fail(INVALID_BUFFER_SIZE, "%s were asked for, and the device's limit for one object is %s", wording.Bytes(size), wording.Bytes(limit))
 	}
 }
 

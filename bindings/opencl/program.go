@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
+	"github.com/clrepl/clrepl/internal/wording"
 )
 
 // Program is a cl_program.
@@ -35,7 +36,7 @@ func (p *Program) details() string {
 	if p.source == "" {
 		return ""
 	}
-	return plural(strings.Count(strings.TrimSuffix(p.source, "\n"), "\n")+1, "line")
+	return wording.Count(strings.Count(strings.TrimSuffix(p.source, "\n"), "\n")+1, "line")
 }
 
 // Context returns the program's context.
@@ -98,7 +99,7 @@ func (ctx *Context) NewProgramWithBinary(devices []*Device, binaries [][]byte) (
 		sizes[i], copies[i] = len(binary), slices.Clone(binary)
 		if cutShort(binary) {
 			statuses[i] = INVALID_BINARY
-			c.fail(INVALID_BINARY, "binary %d is cut short after %s", i, plural(len(binary), "byte"))
+			c.fail(INVALID_BINARY, "binary %d is cut short after %s", i, wording.Count(len(binary), "byte"))
 		}
 	}
 	p := &Program{devices: slices.Clone(devices)}

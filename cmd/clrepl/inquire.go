@@ -9,6 +9,7 @@ import (
 
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/hardware"
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/prompt"
+	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/stdlib/cl"
 )
 
@@ -44,7 +45,7 @@ func (a *app) doctor(ctx context.Context) error {
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case faults > 0:
-			fmt.Fprintf(a.console.Out, "\nFound %s.\n", prompt.Count(faults, "fault"))
+			fmt.Fprintf(a.console.Out, "\nFound %s.\n", wording.Count(faults, "fault"))
 			return errFailed
 		}
 		fmt.Fprintln(a.console.Out, "\nFound no faults.")

@@ -14,6 +14,7 @@ import (
 
 	"github.com/clrepl/clrepl/bindings/opencl"
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/prompt"
+	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib"
 	"github.com/clrepl/clrepl/stdlib/cl"
@@ -157,7 +158,7 @@ func settle(ctx context.Context, s *prompt.Session, outcome error) error {
 		}
 	}
 	if n := rt.Findings(); n > 0 {
-		outcome = firstFailure(outcome, fmt.Errorf("%w %s", errFindings, prompt.Count(n, "fault")))
+		outcome = firstFailure(outcome, fmt.Errorf("%w %s", errFindings, wording.Count(n, "fault")))
 	}
 	return outcome
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/console"
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/prompt"
+	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/stdlib"
 )
 
@@ -19,12 +20,12 @@ import (
 type tally struct{ passed, failed, errors int }
 
 func (t tally) String() string {
-	text := fmt.Sprintf("%s passed", prompt.Count(t.passed, "test"))
+	text := fmt.Sprintf("%s passed", wording.Count(t.passed, "test"))
 	if t.failed > 0 {
 		text += fmt.Sprintf(", %d failed", t.failed)
 	}
 	if t.errors > 0 {
-		text += ", " + prompt.Count(t.errors, "error")
+		text += ", " + wording.Count(t.errors, "error")
 	}
 	return text
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
+	"github.com/clrepl/clrepl/internal/signature"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/internal/clbridge"
 )
@@ -74,16 +75,11 @@ func refuse(argument, expected string, given value) error {
 
 // name is what the signature calls argument i. Signatures here have their keywords last.
 func (c *call) name(i int) string {
-	parameters, _, _ := strings.Cut(*c.sig, ")")
-	for _, word := range strings.Fields(parameters)[1:] {
-		if word = strings.Trim(word, "[]"); strings.HasPrefix(word, "#:") {
-			continue
-		}
-		if i--; i < 0 {
-			return word[:strings.IndexAny(word+":", ":=")]
-		}
+	params := signature.Parse(*c.sig).Params
+	if i >= len(params) {
+		return ""
 	}
-	return ""
+	return params[i].Name
 }
 
 // expect ends the call unless ok, over v, which is argument i or a part of it.

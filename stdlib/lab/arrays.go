@@ -3,10 +3,10 @@ package lab
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib/internal/wording"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/series"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+	"github.com/clrepl/clrepl/internal/dtype"
 )
 
 func TestEveryTypeGoesThereAndBack(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"math"
 	"time"
 
+	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib/internal/wording"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/measure"
 )
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/clrepl/clrepl/internal/atomicfile"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/arrayfile"
 )
@@ -136,7 +137,7 @@ func saveArray(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 		return interp.Void, err
 	}
 	name, _ := args[1].Path()
-	err := replaceFile(in.Resolve(name), func(w io.Writer) error { return arrayfile.Write(name, w, arrayOf(args[0]).Stream()) })
+	err := atomicfile.Write(in.Resolve(name), 0o666, func(w io.Writer) error { return arrayfile.Write(name, w, arrayOf(args[0]).Stream()) })
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err // its path is that of the temporary file
 	}

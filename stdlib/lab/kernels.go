@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 )
 
 const buildParams = "[#:define macros] [#:include folders] [#:options text] [#:structs types]"

@@ -3,8 +3,8 @@ package lab
 import (
 	"math"
 
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 )
 
 const lispKernelSource = `

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib/internal/wording"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/kernelc"
 )
 

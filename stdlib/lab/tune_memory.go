@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/clrepl/clrepl/internal/atomicfile"
+	"github.com/clrepl/clrepl/internal/userdir"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/tuning"
@@ -53,14 +55,8 @@ func (t *tuner) openMemory(form interp.Value) (*tuneMemory, error) {
 	if err := t.in.Print(digest, form, 0); err != nil {
 		return nil, err
 	}
-	state := os.Getenv("XDG_STATE_HOME")
-	if home, err := os.UserHomeDir(); !filepath.IsAbs(state) && err == nil {
-		state = filepath.Join(home, ".local", "state")
-	}
 	m := &tuneMemory{tuner: t, question: tuning.Question{Device: session.Name, Driver: session.Driver, Form: fmt.Sprintf("%x", digest.Sum(nil))}}
-	if filepath.IsAbs(state) {
-		m.path = filepath.Join(state, "clrepl", "tune.json")
-	}
+	m.path, _ = userdir.State("tune.json") // Reading says why there is no path.
 	return m, nil
 }
 
@@ -122,7 +118,7 @@ func (m *tuneMemory) add(record tuning.Record) error {
 	if err != nil {
 		return err
 	}
-	return replaceFile(m.path, func(w io.Writer) error {
+	return atomicfile.Write(m.path, 0o666, func(w io.Writer) error {
 		_, err := w.Write(file)
 		return err
 	})

@@ -7,7 +7,7 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/clrepl/clrepl/stdlib/internal/wording"
+	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/measure"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/tuning"
 )

@@ -1,9 +1,9 @@
 package lab
 
 import (
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/kernelc"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/parallel"
 )

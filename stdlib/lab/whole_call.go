@@ -4,9 +4,9 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/kernelc"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/parallel"
 )

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/library"
 	"github.com/clrepl/clrepl/interp/internal/value"
@@ -244,12 +245,12 @@ func (a *arrow) misfit(f value.Value) string {
 	}
 	for n := a.Required; n <= len(a.positional); n++ {
 		if !vm.Accepts(f, n) {
-			return "a procedure that accepts " + exn.Count(n, "non-keyword argument")
+			return "a procedure that accepts " + wording.Count(n, "non-keyword argument")
 		}
 	}
 	shapes := vm.ParamsOf(f)
 	if a.Rest && !slices.ContainsFunc(shapes, func(p vm.Params) bool { return p.Rest }) {
-		return "a procedure that accepts " + exn.Count(a.Required, "non-keyword argument") + " and arbitrarily many more"
+		return "a procedure that accepts " + wording.Count(a.Required, "non-keyword argument") + " and arbitrarily many more"
 	}
 	if native := vm.AsNative(f); native != nil && native.Forward != nil {
 		return ""
@@ -283,7 +284,7 @@ func (a *arrow) apply(m *vm.Machine, f value.Value, b *blame) (value.Value, erro
 		w.restBlame = b.argument("the repeated argument of")
 	}
 	for i := range a.positional {
-		w.positionalBlames = append(w.positionalBlames, b.argument("the "+exn.Ordinal(i+1)+" argument of"))
+		w.positionalBlames = append(w.positionalBlames, b.argument("the "+wording.Ordinal(i+1)+" argument of"))
 	}
 	for _, k := range a.Keywords {
 		w.keywordBlames = append(w.keywordBlames, b.argument("the #:"+k.Keyword.Name()+" argument of"))
@@ -320,7 +321,7 @@ func (w *wrapper) call(m *vm.Machine, args []value.Value) (value.Value, error) {
 	}
 	results := slices.Clone(packed.Results())
 	if len(results) != len(w.results) {
-		return value.Void, w.rangeBlame.fail(m, fmt.Sprintf(";\n expected %s, returned %s", exn.Count(len(w.results), "value"), exn.Count(len(results), "value")))
+		return value.Void, w.rangeBlame.fail(m, fmt.Sprintf(";\n expected %s, returned %s", wording.Count(len(w.results), "value"), wording.Count(len(results), "value")))
 	}
 	for i := 0; i < len(results) && err == nil; i++ {
 		results[i], err = w.results[i].apply(m, results[i], w.rangeBlame)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/library"
 	"github.com/clrepl/clrepl/interp/internal/number"
@@ -125,7 +126,7 @@ func (c combination) each(m *vm.Machine, items []value.Value, b *blame) (err err
 // inOrder applies each part to its own one of items, in place.
 func (c combination) inOrder(m *vm.Machine, items []value.Value, b *blame) (err error) {
 	for i := 0; i < len(items) && err == nil; i++ {
-		items[i], err = c.parts[i].apply(m, items[i], b.within("the "+exn.Ordinal(i+1)+" element of"))
+		items[i], err = c.parts[i].apply(m, items[i], b.within("the "+wording.Ordinal(i+1)+" element of"))
 	}
 	return err
 }
@@ -156,7 +157,7 @@ func (c combination) nonEmptyListOf(m *vm.Machine, v value.Value, b *blame) (val
 
 func (c combination) list(m *vm.Machine, v value.Value, b *blame) (value.Value, error) {
 	if length, proper := value.ListLength(v); !proper || length != len(c.parts) {
-		return v, b.reject(m, "a list of "+exn.Count(len(c.parts), "element"), v)
+		return v, b.reject(m, "a list of "+wording.Count(len(c.parts), "element"), v)
 	}
 	items := v.Slice()
 	err := c.inOrder(m, items, b)
@@ -187,7 +188,7 @@ func (c combination) vectorOf(m *vm.Machine, v value.Value, b *blame) (value.Val
 
 func (c combination) vector(m *vm.Machine, v value.Value, b *blame) (value.Value, error) {
 	if !v.Is(value.KindVector) || len(v.Vector().Items) != len(c.parts) {
-		return v, b.reject(m, "a vector of "+exn.Count(len(c.parts), "element"), v)
+		return v, b.reject(m, "a vector of "+wording.Count(len(c.parts), "element"), v)
 	}
 	return v, c.inOrder(m, slices.Clone(v.Vector().Items), b)
 }

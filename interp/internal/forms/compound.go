@@ -1,6 +1,7 @@
 package forms
 
 import (
+	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/library"
 	"github.com/clrepl/clrepl/interp/internal/value"
@@ -18,7 +19,7 @@ func (c combination) cases(m *vm.Machine, f value.Value, b *blame) (_ value.Valu
 		if part.arrow == nil || len(part.arrow.Keywords) > 0 {
 			return f, exn.New(exn.Contract, "expected a -> without keywords\n  given: %s", part.name).From("case->")
 		}
-		if wrappers[i], err = part.apply(m, f, b.within("the "+exn.Ordinal(i+1)+" case of")); err != nil {
+		if wrappers[i], err = part.apply(m, f, b.within("the "+wording.Ordinal(i+1)+" case of")); err != nil {
 			return f, err
 		}
 	}

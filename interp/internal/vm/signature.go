@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/internal/signature"
 	"github.com/clrepl/clrepl/interp/internal/value"
 )
 
@@ -44,46 +45,33 @@ type Signature struct {
 	types []*Type // for the fixed arguments, then one for the rest; nil where all are "any"
 }
 
-// ParseSignature reads a call pattern such as
-//
-//	(name a b:string [c:index] #:key k:symbol [#:other o] rest:number ...) -> result
-//
-// Brackets mark what is optional. A type after a colon is one of types or a standard type; with a
-// bar, as in "string|false", either will do. A default may be shown as [c:index=0]; it and the result
-// are for the reader alone.
+// ParseSignature reads a builtin's call pattern, which package signature describes. Each type in it is one of types
+// or a standard type.
 func ParseSignature(text string, types []Type) (*Signature, error) {
-	inside, _, closed := strings.Cut(strings.TrimPrefix(text, "("), ") ->")
-	if !closed {
-		inside, closed = strings.CutSuffix(inside, ")")
-	}
-	words := strings.Fields(inside)
-	if !closed || !strings.HasPrefix(text, "(") || len(words) == 0 {
+	pattern := signature.Parse(text)
+	if !pattern.Complete {
 		return nil, fmt.Errorf("signature %q is not of the form (name parameter ...)", text)
 	}
-	s := &Signature{Name: words[0], Text: text}
+	s := &Signature{Name: pattern.Name, Text: text}
 	var positional, keywords, rest []*Type
-	for words = words[1:]; len(words) > 0; words = words[1:] {
-		word, optional := strings.CutPrefix(words[0], "[")
-		keyword, isKeyword := strings.CutPrefix(word, "#:")
-		if isKeyword {
-			if words = words[1:]; len(words) == 0 {
-				return nil, fmt.Errorf("signature %q: #:%s has no parameter", text, keyword)
-			}
-			word = words[0]
-		}
-		t, err := parameterType(word, types)
+	for _, p := range pattern.Params {
+		t, err := parameterType(p.Types, types)
 		if err != nil {
 			return nil, fmt.Errorf("signature %q: %w", text, err)
 		}
+		keyword, isKeyword := strings.CutPrefix(p.Keyword, "#:")
 		switch {
-		case isKeyword:
-			s.Keywords = append(s.Keywords, KeywordParam{value.Keyword(keyword), !optional})
+		case isKeyword && p.Name == "":
+			return nil, fmt.Errorf("signature %q: #:%s has no parameter", text, keyword)
+		case isKeyword && !p.Repeats:
+			s.Keywords = append(s.Keywords, KeywordParam{value.Keyword(keyword), !p.Optional})
 			keywords = append(keywords, t)
-		case s.Rest, word == "...":
+		case s.Rest, isKeyword, p.Name == signature.Repeat:
 			return nil, fmt.Errorf("signature %q: ... must follow the last positional parameter", text)
-		case len(words) > 1 && words[1] == "...":
-			s.Rest, rest, words = true, []*Type{t}, words[1:]
-		case optional:
+		case p.Repeats:
+			s.Rest = true
+			rest = []*Type{t}
+		case p.Optional:
 			s.Optional++
 			positional = append(positional, t)
 		case s.Optional > 0:
@@ -99,14 +87,12 @@ func ParseSignature(text string, types []Type) (*Signature, error) {
 	return s, nil
 }
 
-func parameterType(word string, types []Type) (*Type, error) {
-	word, _, _ = strings.Cut(strings.TrimSuffix(word, "]"), "=")
-	_, names, typed := strings.Cut(word, ":")
-	if !typed {
+func parameterType(names []string, types []Type) (*Type, error) {
+	if names == nil {
 		return anyType, nil
 	}
 	var choices []*Type
-	for name := range strings.SplitSeq(names, "|") {
+	for _, name := range names {
 		t := findType(name, types)
 		if t == nil {
 			return nil, fmt.Errorf("no type is named %q", name)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/clrepl/clrepl/bindings/opencl"
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/console"
+	"github.com/clrepl/clrepl/internal/wording"
 )
 
 // A Device is one row of the list of devices. Its JSON is part of the command's interface.
@@ -70,7 +71,7 @@ func WriteTable(out *console.Output, devices []Device) {
 		}
 		version := strings.Fields(d.Version)
 		fmt.Fprintf(out, "%d  %s  %s%s\n", d.Index, d.Type, out.Paint(console.Bold, d.Name), note)
-		fmt.Fprintf(out, "   %s, %s, %d compute units, %s\n", d.Platform, strings.Join(version[:min(2, len(version))], " "), d.ComputeUnits, Bytes(d.GlobalMemory))
+		fmt.Fprintf(out, "   %s, %s, %d compute units, %s\n", d.Platform, strings.Join(version[:min(2, len(version))], " "), d.ComputeUnits, wording.Bytes(d.GlobalMemory))
 	}
 }
 
@@ -79,13 +80,4 @@ func WriteJSON(out io.Writer, devices []Device) error {
 	encoder := json.NewEncoder(out)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(devices)
-}
-
-// Bytes is a size in the largest binary unit that it fills.
-func Bytes(n uint64) string {
-	size, units := float64(n), []string{"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"}
-	for size >= 1024 {
-		size, units = size/1024, units[1:]
-	}
-	return strings.TrimSuffix(fmt.Sprintf("%.1f", size), ".0") + " " + units[0]
 }

@@ -12,10 +12,18 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/clrepl/clrepl/internal/atomicfile"
 )
 
+// ErrSetAside is the error of a Load that found a damaged file and moved it away. The history works from then on.
+var ErrSetAside = errors.New("starting a new history")
+
+var errNoHeader = errors.New("the file's first line is damaged")
+
 const (
-	header = `{"clrepl-history":1}` + "\n"
+	version = 1
+	header  = `{"clrepl-history":1}` + "\n"
 	// Limit is how many entries are kept. The file may grow to twice that before it is cut.
 	Limit = 10_000
 )
@@ -32,21 +40,43 @@ func (f File) Load() (entries []string, err error) {
 		} else if err != nil {
 			return err
 		}
-		if entries, err = parse(data); err != nil {
+		entries, err = parse(data)
+		if errors.Is(err, errNoHeader) {
+			return f.setAside()
+		}
+		if err != nil {
 			return fmt.Errorf("%s: %w", f, err)
 		}
 		if len(entries) <= 2*Limit {
 			return nil
 		}
 		entries = entries[len(entries)-Limit:]
-		return f.replace(entries)
+		return atomicfile.WriteBytes(string(f), 0o600, appendEntries([]byte(header), entries...))
 	})
 	return entries, err
 }
 
+// setAside moves a damaged file out of the way, and says so in its error.
+func (f File) setAside() error {
+	aside, err := atomicfile.SetAside(string(f))
+	if err != nil {
+		return err
+	}
+	return fmt.Errorf("%w: %w; the old one is kept as %s", ErrSetAside, errNoHeader, aside)
+}
+
 func parse(data []byte) ([]string, error) {
+	if len(data) == 0 {
+		return nil, nil
+	}
 	first, rest, _ := bytes.Cut(bytes.TrimPrefix(data, []byte("\uFEFF")), []byte("\n"))
-	if len(data) > 0 && string(bytes.TrimSpace(first))+"\n" != header {
+	var stated struct {
+		Version int `json:"clrepl-history"`
+	}
+	if json.Unmarshal(first, &stated) != nil || stated.Version == 0 {
+		return nil, errNoHeader
+	}
+	if stated.Version != version {
 		return nil, errors.New("not a history in the format of this version")
 	}
 	var entries []string
@@ -67,14 +97,6 @@ func appendEntries(data []byte, entries ...string) []byte {
 		_ = encoder.Encode(entry) // a string and a buffer cannot fail
 	}
 	return buffer.Bytes()
-}
-
-func (f File) replace(entries []string) error {
-	fresh := string(f) + ".new"
-	if err := os.WriteFile(fresh, appendEntries([]byte(header), entries...), 0o600); err != nil {
-		return err
-	}
-	return os.Rename(fresh, string(f))
 }
 
 // Add appends an entry at once, so that a crash does not lose it.

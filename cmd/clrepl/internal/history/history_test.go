@@ -1,6 +1,7 @@
 package history
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -52,6 +53,22 @@ func TestVersion1(t *testing.T) {
 func TestAnotherVersionIsLeftAlone(t *testing.T) {
 	if _, err := fileWith(t, `{"clrepl-history":2}`+"\n").Load(); err == nil || !strings.Contains(err.Error(), "version") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestADamagedFileIsSetAside(t *testing.T) {
+	for _, content := range []string{header[:10], "\x00\x00\x00", `"an entry"` + "\n"} {
+		f := fileWith(t, content)
+		if _, err := f.Load(); !errors.Is(err, ErrSetAside) || !strings.Contains(err.Error(), "history.damaged") {
+			t.Errorf("%q: got %v", content, err)
+		}
+		add(t, f, "next")
+		if got := must(f.Load()); !slices.Equal(got, []string{"next"}) {
+			t.Errorf("got %q", got)
+		}
+		if kept := string(must(os.ReadFile(string(f) + ".damaged"))); kept != content {
+			t.Errorf("kept %q", kept)
+		}
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/clrepl/clrepl/bindings/opencl"
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/console"
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/hardware"
+	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/cl"
 )
@@ -36,7 +37,7 @@ func (s *Session) objects(ctx context.Context, _ argument) error {
 	for _, l := range live {
 		size := ""
 		if total += l.Size; l.Size > 0 {
-			size = hardware.Bytes(uint64(l.Size))
+			size = wording.Bytes(l.Size)
 		}
 		if l.Object.Kind() == opencl.KindEvent {
 			events++
@@ -45,9 +46,9 @@ func (s *Session) objects(ctx context.Context, _ argument) error {
 		}
 	}
 	if events > 0 {
-		fmt.Fprintf(out, "%10s  %s\n", "", Count(events, "event"))
+		fmt.Fprintf(out, "%10s  %s\n", "", wording.Count(events, "event"))
 	}
-	s.say("%s, with %s of device memory", Count(len(live), "object"), hardware.Bytes(uint64(total)))
+	s.say("%s, with %s of device memory", wording.Count(len(live), "object"), wording.Bytes(uint64(total)))
 	return nil
 }
 

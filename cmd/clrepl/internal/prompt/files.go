@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/internal/atomicfile"
+	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/golang"
 )
@@ -73,20 +75,12 @@ func (s *Session) save(ctx context.Context, arg argument) error {
 
 func (s *Session) overwrite(_ context.Context, arg argument) error {
 	script := s.journal.script(s.Interp.Unbound())
-	if err := os.WriteFile(s.path(arg), []byte(script), 0o666); err != nil {
-		return err
+	if err := atomicfile.WriteBytes(s.path(arg), 0o666, []byte(script)); err != nil {
+		return fmt.Errorf("cannot save %s: %w", s.path(arg), err)
 	}
 	s.lastSaved = script
-	s.say("saved %s to %s", Count(len(s.journal.forms), "form"), s.path(arg))
+	s.say("saved %s to %s", wording.Count(len(s.journal.forms), "form"), s.path(arg))
 	return nil
-}
-
-// Count is n and the noun, in the plural if need be.
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 func (s *Session) edit(ctx context.Context, arg argument) error {

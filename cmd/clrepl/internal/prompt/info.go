@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/console"
-	"github.com/clrepl/clrepl/cmd/clrepl/internal/hardware"
+	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/interp"
 )
 
@@ -67,7 +67,7 @@ func describeFact(name string, v interp.Value) string {
 	case interp.KindString, interp.KindSymbol:
 		return v.Text()
 	case interp.KindBytes:
-		return hardware.Bytes(uint64(len(v.Bytes())))
+		return wording.Bytes(len(v.Bytes()))
 	case interp.KindPair:
 		items, _ := v.Items()
 		texts := make([]string, len(items))
@@ -97,7 +97,7 @@ func withUnit(name string, n uint64) string {
 	case has("image-max-buffer-size", "image-pitch-alignment", "image-base-address-alignment", "width", "height", "depth"):
 		return fmt.Sprint(n, " pixels")
 	case has("size", "pitch", "offset", "align"):
-		return hardware.Bytes(n)
+		return wording.Bytes(n)
 	case has("vendor-id", "host-ptr"):
 		return fmt.Sprintf("%#x", n)
 	}

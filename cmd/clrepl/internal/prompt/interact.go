@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,22 +13,9 @@ import (
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/console"
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/editor"
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/history"
+	"github.com/clrepl/clrepl/internal/userdir"
 	"github.com/clrepl/clrepl/interp"
 )
-
-// userFile is the path of one of clrepl's files in the folder that an XDG variable names, or else
-// in this one under the home folder.
-func userFile(variable, fallback, name string) (string, error) {
-	folder := os.Getenv(variable)
-	if !filepath.IsAbs(folder) {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return "", err
-		}
-		folder = filepath.Join(home, fallback)
-	}
-	return filepath.Join(folder, "clrepl", name), nil
-}
 
 // Greet says how to begin.
 func (s *Session) Greet(version string) {
@@ -48,7 +34,7 @@ func (s *Session) promptOutput() *console.Output {
 
 // StartUp runs the user's start-up file, if there is one. Its error is a request to leave.
 func (s *Session) StartUp(ctx context.Context) error {
-	path, err := userFile("XDG_CONFIG_HOME", ".config", "init.clscript")
+	path, err := userdir.Config("init.clscript")
 	if err == nil {
 		_, err = os.Stat(path)
 	}
@@ -118,10 +104,14 @@ func (s *Session) Interact(ctx context.Context) error {
 }
 
 func (s *Session) interactWithEditor(ctx context.Context) error {
-	path, historyErr := userFile("XDG_STATE_HOME", ".local/state", "history")
+	path, historyErr := userdir.State("history")
 	var entries []string
 	if historyErr == nil {
 		entries, historyErr = history.File(path).Load()
+	}
+	if errors.Is(historyErr, history.ErrSetAside) {
+		s.Console.Report(historyErr)
+		historyErr = nil
 	}
 	warn := func() {
 		if historyErr != nil {

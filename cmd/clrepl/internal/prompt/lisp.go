@@ -7,6 +7,7 @@ import (
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/console"
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/editor"
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/lisptext"
+	"github.com/clrepl/clrepl/internal/signature"
 )
 
 // lisp is the editor.Language of Lisp and the commands.
@@ -63,7 +64,7 @@ func (l lisp) Hint(before string) (string, []editor.Span) {
 	if !ok {
 		return "", nil
 	}
-	if declaration, isKernel := strings.CutPrefix(c.help.Doc, "#<kernel "); isKernel && c.current.keyword == "" {
+	if declaration, isKernel := strings.CutPrefix(c.help.Doc, "#<kernel "); isKernel && c.current.Keyword == "" {
 		return kernelHint(console.Wrap(strings.TrimSuffix(declaration, ">"), 0, l.Console.Out.Width()-1), c.position)
 	}
 	sig, width := c.help.Sig, l.Console.Out.Width()-1
@@ -77,15 +78,15 @@ func (l lisp) Hint(before string) (string, []editor.Span) {
 	}
 	hint := console.Wrap(shorten(sig), 0, width) // which keeps offsets, as single spaces become newlines
 	return hint, []editor.Span{{End: len(hint), Style: console.Faint},
-		{Start: len(shorten(sig[:c.current.start])), End: len(shorten(sig[:c.current.end])), Style: console.Bold}}
+		{Start: len(shorten(sig[:c.current.Start])), End: len(shorten(sig[:c.current.End])), Style: console.Bold}}
 }
 
 // kernelHint marks the parameter at this position in a declaration, in Lisp or in C.
 func kernelHint(declaration string, position int) (string, []editor.Span) {
 	spans := []editor.Span{{End: len(declaration), Style: console.Faint}}
 	if strings.HasPrefix(declaration, "(") {
-		if params := parseSignature(declaration); position < len(params) {
-			spans = append(spans, editor.Span{Start: params[position].start, End: params[position].end, Style: console.Bold})
+		if params := signature.Parse(declaration).Params; position < len(params) {
+			spans = append(spans, editor.Span{Start: params[position].Start, End: params[position].End, Style: console.Bold})
 		}
 		return declaration, spans
 	}

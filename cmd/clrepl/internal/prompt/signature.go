@@ -5,61 +5,15 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/lisptext"
+	"github.com/clrepl/clrepl/internal/signature"
 	"github.com/clrepl/clrepl/interp"
 )
 
-// A parameter is one of a signature as interp.Builtin describes them.
-type parameter struct {
-	start, end int    // in the signature
-	keyword    string // with its #:
-	types      []string
-	repeats    bool
-}
-
-func parseSignature(sig string) []parameter {
-	var params []parameter
-	var p parameter
-	depth := 0
-	// The reader would take the bar between types for a quote.
-	sig = strings.ReplaceAll(sig, "|", "&")
-	for i, t := range lisptext.Scan(sig) {
-		word := sig[t.Start:t.End]
-		if depth == 1 && p.keyword == "" {
-			p.start = t.Start
-		}
-		switch {
-		case t.Kind == lisptext.Open:
-			depth++
-		case t.Kind == lisptext.Close:
-			depth--
-		case i == 1: // the procedure's name
-			continue
-		case t.Kind == lisptext.Keyword && p.keyword == "":
-			p.keyword = word
-			continue
-		case word == "..." && depth == 1 && len(params) > 0:
-			params[len(params)-1].repeats = true
-			continue
-		case t.Kind == lisptext.Name && p.types == nil:
-			word, _, _ = strings.Cut(word, "=")
-			_, types, _ := strings.Cut(word, ":")
-			p.types = strings.Split(types, "&")
-		}
-		if depth <= 0 {
-			break
-		} else if depth == 1 && i > 0 {
-			p.end = t.End
-			params, p = append(params, p), parameter{}
-		}
-	}
-	return params
-}
-
 // symbolsOf lists the symbols that a parameter of a builtin takes.
-func (s *Session) symbolsOf(help interp.Help, p parameter) (symbols []string) {
+func (s *Session) symbolsOf(help interp.Help, p signature.Param) (symbols []string) {
 	for _, module := range s.Modules {
 		for _, t := range module.Types {
-			if module.Name == help.Module && t.Symbols != nil && slices.Contains(p.types, t.Name) {
+			if module.Name == help.Module && t.Symbols != nil && slices.Contains(p.Types, t.Name) {
 				symbols = append(symbols, t.Symbols()...)
 			}
 		}
@@ -70,11 +24,11 @@ func (s *Session) symbolsOf(help interp.Help, p parameter) (symbols []string) {
 // A call is one that is being typed.
 type call struct {
 	help     interp.Help
-	params   []parameter
-	current  parameter // that the cursor is at; the zero one if none
-	position int       // how many positional arguments come before it
-	keywords []string  // given so far
-	inQuote  bool      // whether the cursor is in a quoted list that is the argument
+	params   []signature.Param
+	current  signature.Param // that the cursor is at; the zero one if none
+	position int             // how many positional arguments come before it
+	keywords []string        // given so far
+	inQuote  bool            // whether the cursor is in a quoted list that is the argument
 }
 
 // callAt is the innermost call of something known that before leaves open. With skipLists, a
@@ -96,7 +50,7 @@ func (s *Session) callAt(before string, skipLists bool) (c call, ok bool) {
 		if touching := tokens[len(tokens)-1].End == len(before); len(args) > 0 && (touching || i < len(lists)-1) {
 			args = args[:len(args)-1] // the one being typed
 		}
-		c.params = parseSignature(c.help.Sig)
+		c.params = signature.Parse(c.help.Sig).Params
 		c.locate(before, args)
 		return c, true
 	}
@@ -119,10 +73,10 @@ func (c *call) locate(text string, args []lisptext.Token) {
 	}
 	position := c.position
 	for _, p := range c.params {
-		if p.keyword != keyword {
+		if p.Keyword != keyword {
 			continue
 		}
-		if position--; keyword != "" || position < 0 || p.repeats {
+		if position--; keyword != "" || position < 0 || p.Repeats {
 			c.current = p
 			return
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/library"
 	"github.com/clrepl/clrepl/interp/internal/port"
@@ -95,7 +96,7 @@ func violation(label, noun string) vm.Func {
 		}
 		var others strings.Builder
 		if all := args[3:]; len(all) > 1 {
-			fmt.Fprintf(&others, "\n  %s position: %s\n  other %[1]ss...:", noun, exn.Ordinal(position+1))
+			fmt.Fprintf(&others, "\n  %s position: %s\n  other %[1]ss...:", noun, wording.Ordinal(position+1))
 			for i, v := range all {
 				if i != position {
 					others.WriteString("\n   " + shown(m, v))

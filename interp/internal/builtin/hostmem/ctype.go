@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/number"
 	"github.com/clrepl/clrepl/interp/internal/value"
@@ -55,17 +56,28 @@ type CType struct {
 const maxTypeDepth = 100
 
 var scalars = [...]CType{
-	{kind: kindInt8, name: "int8", size: 1, align: 1, least: math.MinInt8, most: math.MaxUint8},
-	{kind: kindUint8, name: "uint8", size: 1, align: 1, most: math.MaxUint8},
-	{kind: kindInt16, name: "int16", size: 2, align: 2, least: math.MinInt16, most: math.MaxUint16},
-	{kind: kindUint16, name: "uint16", size: 2, align: 2, most: math.MaxUint16},
-	{kind: kindInt32, name: "int32", size: 4, align: 4, least: math.MinInt32, most: math.MaxUint32},
-	{kind: kindUint32, name: "uint32", size: 4, align: 4, most: math.MaxUint32},
-	{kind: kindInt64, name: "int64", size: 8, align: 8, least: math.MinInt64, most: math.MaxInt64},
-	{kind: kindUint64, name: "uint64", size: 8, align: 8, most: math.MaxInt64},
-	{kind: kindFloat, name: "float", size: 4, align: 4},
-	{kind: kindDouble, name: "double", size: 8, align: 8},
+	numberType(kindInt8, "int8", dtype.Char),
+	numberType(kindUint8, "uint8", dtype.UChar),
+	numberType(kindInt16, "int16", dtype.Short),
+	numberType(kindUint16, "uint16", dtype.UShort),
+	numberType(kindInt32, "int32", dtype.Int),
+	numberType(kindUint32, "uint32", dtype.UInt),
+	numberType(kindInt64, "int64", dtype.Long),
+	numberType(kindUint64, "uint64", dtype.ULong),
+	numberType(kindFloat, "float", dtype.Float),
+	numberType(kindDouble, "double", dtype.Double),
 	{kind: kindVoid, name: "void", align: 1},
+}
+
+// numberType is the C type that Racket calls _name, and that is kept as s.
+func numberType(k kind, name string, s dtype.Scalar) CType {
+	t := CType{kind: k, name: name, size: s.Size(), align: s.Size()}
+	if !s.IsFloat() {
+		t.least, _ = s.Range()
+		allBits := uint64(math.MaxUint64) >> (64 - 8*s.Size())
+		t.most = int64(min(allBits, math.MaxInt64))
+	}
+	return t
 }
 
 var pointerType = CType{kind: kindObject, name: "pointer", size: objectSize, align: objectSize, accepts: isCPointer}

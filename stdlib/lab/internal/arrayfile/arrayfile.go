@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+	"github.com/clrepl/clrepl/internal/dtype"
 )
 
 // Options say how to read a file. The zero value takes everything from the file.

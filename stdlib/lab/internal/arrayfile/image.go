@@ -13,7 +13,7 @@ import (
 	"io"
 	"math"
 
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+	"github.com/clrepl/clrepl/internal/dtype"
 )
 
 const (

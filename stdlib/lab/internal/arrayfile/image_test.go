@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+	"github.com/clrepl/clrepl/internal/dtype"
 )
 
 // pngFile holds one row of pixels. Extra chunks are a name followed by their data.

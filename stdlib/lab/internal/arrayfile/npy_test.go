@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+	"github.com/clrepl/clrepl/internal/dtype"
 )
 
 // The fixture is what the first release saves for (array 'float '((1 2 3) (4 5 6.5))).

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/clrepl/clrepl/stdlib/lab/internal/text"
+	"github.com/clrepl/clrepl/internal/text"
 )
 
 // maxSampleRows is how many rows show a file's delimiter and width.
@@ -32,9 +32,10 @@ type row struct {
 }
 
 func newSheet(file []byte, ext string, opts Options) (sheet, error) {
-	content, err := text.Decode(file)
-	if err != nil {
-		return sheet{}, err
+	// Some writers pad a file with zeros, also after DOS's end-of-file mark.
+	content := strings.TrimRight(text.Decode(file), "\x1a\x00")
+	if strings.Contains(content, "\x00") {
+		return sheet{}, errors.New("this is not a text file")
 	}
 	s := sheet{text: content, firstLine: 1, delimiter: opts.Delimiter}
 	skip := opts.SkipRows

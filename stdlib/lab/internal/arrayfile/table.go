@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+	"github.com/clrepl/clrepl/internal/dtype"
 )
 
 const maxTableFile = 2 << 30

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+	"github.com/clrepl/clrepl/internal/dtype"
 )
 
 func named(name string) *dtype.Type {

@@ -6,8 +6,8 @@ import (
 	"weak"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/display"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 )
 
 // Array is elements on a device, or a view of those of another Array. Type and Shape never change.

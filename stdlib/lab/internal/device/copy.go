@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+	"github.com/clrepl/clrepl/internal/dtype"
 )
 
 // maxPattern is the most bytes that a driver repeats by itself.

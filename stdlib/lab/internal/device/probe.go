@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+	"github.com/clrepl/clrepl/internal/dtype"
 )
 
 // Drivers name a parameter's type as the source does, typedefs and all. Only the compiler knows what such a name

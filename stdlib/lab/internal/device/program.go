@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+	"github.com/clrepl/clrepl/internal/dtype"
 )
 
 // maxPrograms is how many builds a session keeps for the asking. Those that kernels use stay in any case.

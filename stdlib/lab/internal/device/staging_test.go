@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+	"github.com/clrepl/clrepl/internal/dtype"
 )
 
 // Staging is for GPUs, so a CPU is made to pass for one.

@@ -3,7 +3,7 @@ package device
 import (
 	"io"
 
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+	"github.com/clrepl/clrepl/internal/dtype"
 )
 
 // Read fills dst with elements from the start-th in row-major order, and waits for that.

@@ -3,7 +3,7 @@ package device
 import (
 	"slices"
 
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+	"github.com/clrepl/clrepl/internal/dtype"
 )
 
 // derive is a view of the same memory, which the caller goes on to change.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+	"github.com/clrepl/clrepl/internal/dtype"
 )
 
 // Watch has see told of each launch until stop is called. Watches end in the reverse of their order.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+	"github.com/clrepl/clrepl/internal/dtype"
 )
 
 func fetchFrom(data []byte, t *dtype.Type) Fetch {

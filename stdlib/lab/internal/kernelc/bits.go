@@ -1,7 +1,7 @@
 package kernelc
 
 import (
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+	"github.com/clrepl/clrepl/internal/dtype"
 )
 
 func (t table) addBits() {

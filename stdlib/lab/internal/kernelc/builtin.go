@@ -6,8 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib/internal/wording"
 )
 
 // A builtin is how the device does what one of the language's procedures does.

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib/internal/wording"
 )
 
 // A closure is a procedure written in Lisp.

@@ -4,8 +4,8 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 )
 
 // A capture is a value from outside the code: the procedure itself, which comes first, or a free

@@ -3,9 +3,9 @@ package kernelc
 import (
 	"fmt"
 
+	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib/internal/wording"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 )
 
 // An access is one index of one use of an array, in checked code.

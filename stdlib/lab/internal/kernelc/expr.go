@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+	"github.com/clrepl/clrepl/internal/dtype"
 )
 
 // An expr is a C expression with no side effects.

@@ -3,8 +3,8 @@ package kernelc
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 )
 
 // A Kernel asks for a procedure as a whole kernel, which can see its work-item and share local memory.

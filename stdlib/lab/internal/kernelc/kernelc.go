@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 )
 
 // A Compiler compiles the procedures of one interpreter, and remembers the results.

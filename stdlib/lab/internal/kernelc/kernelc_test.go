@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 )
 
 // These tests need no device. Those of package kernelc_test run the generated code.

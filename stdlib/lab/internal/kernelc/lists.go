@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clrepl/clrepl/stdlib/internal/wording"
+	"github.com/clrepl/clrepl/internal/wording"
 )
 
 // gather makes a list or several values. They exist only while compiling.

@@ -3,8 +3,8 @@ package kernelc
 import (
 	"strings"
 
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 )
 
 func (t table) addMath() {

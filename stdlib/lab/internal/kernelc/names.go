@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+	"github.com/clrepl/clrepl/internal/dtype"
 )
 
 const maxNameLength = 40 // PoCL names files after kernels

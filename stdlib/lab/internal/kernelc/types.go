@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 )
 
 // A kind is a sort of value. Only the first few exist on the device; the others are known while compiling.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 )
 
 // Limits on one procedure, with all that it calls.

@@ -3,7 +3,7 @@ package kernelc
 import (
 	"strings"
 
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+	"github.com/clrepl/clrepl/internal/dtype"
 )
 
 var workItemFunctions = map[string]string{

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+	"github.com/clrepl/clrepl/internal/dtype"
 )
 
 // Tolerance lets a number differ from the expected one by Absolute + Relative × |expected|.

@@ -6,7 +6,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+	"github.com/clrepl/clrepl/internal/dtype"
 )
 
 func TestSummary(t *testing.T) {

@@ -1,8 +1,8 @@
 package parallel
 
 import (
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 )
 
 // The kernels of a plan that reduces, scans or filters.

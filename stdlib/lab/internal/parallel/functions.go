@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+	"github.com/clrepl/clrepl/internal/dtype"
 )
 
 // Sum adds values of a type that is float, double or 64 bits wide. Integers wrap.

@@ -8,8 +8,8 @@ package parallel
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 )
 
 // A Function is OpenCL C that takes scalars, with a half as a float, and gives one. It must not change once used.

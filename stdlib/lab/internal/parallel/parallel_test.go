@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 )
 
 // smallGroups is the shape for a GPU, cut down so that a few thousand elements are several levels of tiles.

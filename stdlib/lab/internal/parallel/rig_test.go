@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 )
 
 var exhaustive = flag.Bool("exhaustive", false, "try every type with every shape, and arrays past 2^31 elements: minutes, and 8 GiB")

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+	"github.com/clrepl/clrepl/internal/dtype"
 )
 
 // A shape is how work is cut up. A work-group has a tile, of which each work-item takes rounds packs of lanes elements.

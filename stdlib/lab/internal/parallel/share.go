@@ -3,8 +3,8 @@ package parallel
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 )
 
 // A share is one device's stretch of the elements, with all that it needs on that device.

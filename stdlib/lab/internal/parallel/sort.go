@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 )
 
 // The kernels of a plan that sorts.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
 )
 
 //go:embed cl/*.cl

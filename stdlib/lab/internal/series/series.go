@@ -11,7 +11,7 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/clrepl/clrepl/stdlib/lab/internal/dtype"
+	"github.com/clrepl/clrepl/internal/dtype"
 )
 
 // Range counts from 0, through the lanes of vectors too. Floats round; an integer type must hold the last number.
