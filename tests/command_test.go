@@ -109,6 +109,30 @@ func TestCommandIsInterrupted(t *testing.T) {
 	}
 }
 
+func TestCommandCleansUpWhenTerminated(t *testing.T) {
+	// The child holds the command's output open, so the wait for the command ends only if the child is killed too.
+	const work = `(dynamic-wind void (λ () (system "echo started; sleep 600")) (λ () (displayln "cleaned" log)))`
+	for name, c := range map[string]struct {
+		flags  []string
+		work   string
+		signal syscall.Signal
+		want   string
+	}{
+		"script":      {nil, work, syscall.SIGTERM, "written\ncleaned\n"},
+		"hang-up":     {nil, work, syscall.SIGHUP, "written\ncleaned\n"},
+		"busy prompt": {[]string{"-i"}, work, syscall.SIGTERM, "written\ncleaned\n"},
+		"idle prompt": {[]string{"-i"}, "(displayln 'started)", syscall.SIGTERM, "written\n"},
+	} {
+		log := filepath.Join(t.TempDir(), "log")
+		open := `(define log (open-output-file "` + log + `")) (displayln "written" log)`
+		r := startPiped(t, append(c.flags, "-e", open, "-e", c.work)...)
+		r.expectLine("started")
+		if status := r.stop(c.signal); status != 128+int(c.signal) || readFile(t, log) != c.want {
+			t.Errorf("%s: status %d, log %q: %s", name, status, readFile(t, log), &r.stderr)
+		}
+	}
+}
+
 func TestCommandEndsQuietlyWhenItsOutputCloses(t *testing.T) {
 	r := startPiped(t, "-e", "(for ([i (in-naturals)]) (displayln i))")
 	r.expectLine("0")

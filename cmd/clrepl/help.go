@@ -82,7 +82,7 @@ clrepl [flags] -e EXPR           evaluate and print
 		}
 		fmt.Fprintf(out, "%-18s  %s\n", usage, f.does)
 	}
-	fmt.Fprint(out, "\nStatus: 0; 1 for an error; 2 for bad usage; 130 if interrupted; or (exit n).\n")
+	fmt.Fprint(out, "\nStatus: 0; 1 error; 2 bad usage; 130 Ctrl-C; 143 SIGTERM; or (exit n).\n")
 }
 
 // stamped is set by scripts/release.

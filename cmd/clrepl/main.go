@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/console"
@@ -25,7 +26,8 @@ var errFailed = errors.New("failed")
 // An app is one run of the command.
 type app struct {
 	*options
-	console *console.Console
+	console  *console.Console
+	aborting sync.Once
 }
 
 func main() {
@@ -36,15 +38,26 @@ func main() {
 func run(args []string, c *console.Console) int {
 	defer func() { _ = c.Restore() }() // even in a panic
 	o, err := parseOptions(args)
-	a := &app{o, c}
+	a := &app{options: o, console: c}
 	if err == nil {
-		err = a.dispatch(context.Background())
+		err = a.dispatchUntilTerminated()
 	}
 	status := a.conclude(err)
 	if flushErr := c.Out.Flush(); flushErr != nil && status == 0 {
 		return a.conclude(flushErr)
 	}
 	return status
+}
+
+// dispatchUntilTerminated lets SIGTERM and SIGHUP stop the work as Ctrl-C does, at the prompt too.
+func (a *app) dispatchUntilTerminated() error {
+	ctx := a.console.WatchSignals(context.Background())
+	defer a.abortIfStuck(ctx)()
+	err := a.dispatch(ctx)
+	if ctx.Err() != nil && !errors.As(err, new(console.Terminated)) {
+		return context.Cause(ctx)
+	}
+	return err
 }
 
 func (a *app) dispatch(ctx context.Context) error {
@@ -78,7 +91,10 @@ func (a *app) conclude(err error) int {
 }
 
 func failureStatus(err error) int {
+	var terminated console.Terminated
 	switch {
+	case errors.As(err, &terminated):
+		return terminated.Status()
 	case errors.As(err, new(usageError)):
 		return statusUsage
 	case errors.Is(err, console.ErrInterrupted):
@@ -87,22 +103,30 @@ func failureStatus(err error) int {
 	return statusFailed
 }
 
-// bounded does work until Ctrl-C or the timeout. Work that then does not stop, in a driver or a
-// write, ends with the process.
+// bounded does work until Ctrl-C or the timeout.
 func (a *app) bounded(ctx context.Context, work func(context.Context) error) error {
-	const grace = 900 * time.Millisecond
 	ctx, done := a.console.Interruptible(ctx)
 	defer done()
 	ctx, cancel := prompt.WithTimeout(ctx, a.timeout)
 	defer cancel()
+	defer a.abortIfStuck(ctx)()
+	return console.WithCause(ctx, work(ctx))
+}
+
+// abortIfStuck ends the process if ctx ends and finished is not called soon after, as when the work is stuck in a
+// driver or a write.
+func (a *app) abortIfStuck(ctx context.Context) (finished func()) {
+	const grace = 900 * time.Millisecond
 	ended := make(chan struct{})
-	defer close(ended)
-	defer context.AfterFunc(ctx, func() {
+	stop := context.AfterFunc(ctx, func() {
 		select {
 		case <-ended:
 		case <-time.After(grace):
-			a.console.Abort(failureStatus(context.Cause(ctx)), context.Cause(ctx))
+			a.aborting.Do(func() { a.console.Abort(failureStatus(context.Cause(ctx)), context.Cause(ctx)) })
 		}
-	})()
-	return console.WithCause(ctx, work(ctx))
+	})
+	return func() {
+		stop()
+		close(ended)
+	}
 }

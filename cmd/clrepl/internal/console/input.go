@@ -22,11 +22,13 @@ type Input struct {
 	unread []byte
 	lines  int    // taken so far
 	echoed func() // told when a terminal has shown the end of a line
+	// lifetime ends the waits that have no context of their own, such as the editor's.
+	lifetime context.Context
 }
 
 func newInput(file *os.File, echoed func()) *Input {
 	fd := int(file.Fd())
-	return &Input{IsTerminal: term.IsTerminal(fd), file: file, fd: fd, echoed: echoed}
+	return &Input{IsTerminal: term.IsTerminal(fd), file: file, fd: fd, echoed: echoed, lifetime: context.Background()}
 }
 
 // File is the file itself, for a reader that has it to itself.
@@ -52,6 +54,9 @@ func (in *Input) Peek(ctx context.Context) ([]byte, error) {
 		chunkSize = 32 << 10
 		patience  = 50 * time.Millisecond
 	)
+	if ctx.Done() == nil {
+		ctx = in.lifetime
+	}
 	for ctx.Done() != nil && !in.Ready(patience) && ctx.Err() == nil {
 	}
 	if ctx.Err() != nil {

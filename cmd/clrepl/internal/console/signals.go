@@ -24,24 +24,40 @@ func WithCause(ctx context.Context, err error) error {
 	return err
 }
 
+// Terminated is the cause of a context that SIGTERM or SIGHUP cancelled.
+type Terminated struct{ Signal syscall.Signal }
+
+func (t Terminated) Error() string { return t.Signal.String() }
+
+// Status is the exit status by which shells report the signal.
+func (t Terminated) Status() int {
+	const signalled = 128
+	return signalled + int(t.Signal)
+}
+
 type signals struct {
-	watch     sync.Once
 	mutex     sync.Mutex
 	interrupt context.CancelCauseFunc
 }
 
-// Interruptible gives a context that Ctrl-C cancels, until done is called. From its first use on,
-// Ctrl-C does nothing else, and signals that end the process leave the console in order.
-func (c *Console) Interruptible(parent context.Context) (ctx context.Context, done func()) {
-	c.signals.watch.Do(func() {
-		received := make(chan os.Signal, 4)
-		for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
-			if !signal.Ignored(s) { // as under nohup
-				signal.Notify(received, s)
-			}
+// WatchSignals takes charge of the signals that would end the process, and is called once. SIGTERM and SIGHUP cancel
+// the context that it gives and end every wait for input, so that the work can clean up. Ctrl-C cancels only
+// what is Interruptible. SIGQUIT ends the process at once, with the console in order.
+func (c *Console) WatchSignals(parent context.Context) context.Context {
+	ctx, terminate := context.WithCancelCause(parent)
+	c.In.lifetime = ctx
+	received := make(chan os.Signal, 4)
+	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
+		if !signal.Ignored(s) { // nohup ignores SIGHUP, and that must hold.
+			signal.Notify(received, s)
 		}
-		go c.answer(received)
-	})
+	}
+	go c.answer(received, terminate)
+	return ctx
+}
+
+// Interruptible gives a context that Ctrl-C cancels, until done is called.
+func (c *Console) Interruptible(parent context.Context) (ctx context.Context, done func()) {
 	ctx, cancel := context.WithCancelCause(parent)
 	outer := c.signals.swap(cancel)
 	return ctx, func() {
@@ -57,31 +73,27 @@ func (s *signals) swap(interrupt context.CancelCauseFunc) (old context.CancelCau
 	return old
 }
 
-func (c *Console) answer(received <-chan os.Signal) {
+func (c *Console) answer(received <-chan os.Signal, terminate context.CancelCauseFunc) {
 	for s := range received {
-		if s != syscall.SIGINT {
-			c.die(s.(syscall.Signal))
+		switch s {
+		case syscall.SIGINT:
+			c.interrupt()
+		case syscall.SIGQUIT:
+			c.tidy()
+			os.Exit(Terminated{syscall.SIGQUIT}.Status())
+		default:
+			terminate(Terminated{s.(syscall.Signal)})
 		}
-		c.interruptEchoed.Store(true)
-		c.signals.mutex.Lock()
-		if c.signals.interrupt != nil {
-			c.signals.interrupt(ErrInterrupted)
-		}
-		c.signals.mutex.Unlock()
 	}
 }
 
-// die ends the process as s would have.
-func (c *Console) die(s syscall.Signal) {
-	const signalled = 128 // what shells add to a signal's number
-	c.tidy()
-	if s != syscall.SIGQUIT { // for which Go would print every goroutine
-		signal.Reset(s)
-		if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(s) == nil {
-			time.Sleep(stopPatience)
-		}
+func (c *Console) interrupt() {
+	c.interruptEchoed.Store(true)
+	c.signals.mutex.Lock()
+	defer c.signals.mutex.Unlock()
+	if c.signals.interrupt != nil {
+		c.signals.interrupt(ErrInterrupted)
 	}
-	os.Exit(signalled + int(s))
 }
 
 // Abort ends the process while other work may be stuck, even in a write.

@@ -62,6 +62,9 @@ func (s *Session) Attempt(ctx context.Context, work func(context.Context) error)
 	if _, exited := Exited(err); exited {
 		return err
 	}
+	if errors.As(context.Cause(ctx), new(console.Terminated)) {
+		return context.Cause(ctx)
+	}
 	s.report(console.WithCause(ctx, err))
 	if err != nil && ctx.Err() != nil {
 		s.stopKernels()
