@@ -331,3 +331,21 @@ func TestPlainFunctionsInAModule(t *testing.T) {
 		t.Error(help)
 	}
 }
+
+func TestComplexNumbersConvert(t *testing.T) {
+	in := start(t, interp.Config{})
+	must(t, in.Define("twice", func(z complex64) complex128 { return complex128(2 * z) }))
+	must(t, in.Define("root", math.Sqrt))
+	expect(t, in, "(list (twice 1/2-3i) (twice 4))", "'(1.0-6.0i 8.0+0.0i)")
+	refuse(t, in, "(twice 1+1e300i)", "does not fit in complex64")
+	refuse(t, in, "(root +i)", "expected a real number, given 0+1i")
+	var got any
+	z := eval(t, in, "(sqrt -4)")
+	must(t, z.Decode(&got))
+	if got != 2i || z.Kind() != interp.KindComplex || z.Complex() != 2i || !math.IsNaN(z.Float()) {
+		t.Errorf("got %v from %v", got, z)
+	}
+	if text := interp.Complex(1 - 2i).String(); text != "1.0-2.0i" {
+		t.Errorf("got %s", text)
+	}
+}

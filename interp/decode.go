@@ -83,6 +83,8 @@ func (d *decoder) decode(v value.Value, to reflect.Value) error {
 	switch kind := t.Kind(); {
 	case isNumeric(t):
 		return decodeNumber(v, to)
+	case to.CanComplex():
+		return decodeComplex(v, to)
 	case kind == reflect.Bool && v.Is(value.KindBool):
 		to.SetBool(v.Truthy())
 	case kind == reflect.Bool:
@@ -101,7 +103,7 @@ func (d *decoder) decode(v value.Value, to reflect.Value) error {
 		to.Set(reflect.ValueOf(publicError(exn.Raise(v, ""))))
 	case t == bigIntType && number.IsExactInteger(v):
 		to.Set(reflect.ValueOf(new(big.Int).Set(number.ToBig(v))))
-	case t == bigRatType && v.IsNumber() && number.IsFinite(v):
+	case t == bigRatType && v.IsReal() && number.IsFinite(v):
 		to.Set(reflect.ValueOf(new(big.Rat).Set(number.ToRat(number.Exact(v)))))
 	case kind == reflect.Func:
 		return d.function(v, to)
@@ -149,6 +151,9 @@ func decodeNumber(v value.Value, to reflect.Value) error {
 	if v.Is(value.KindChar) && to.Kind() == reflect.Int32 {
 		v = value.Int(v.Char())
 	}
+	if v.IsComplex() {
+		return mismatch(v, "a real number")
+	}
 	if !v.IsNumber() {
 		return mismatch(v, "a number")
 	}
@@ -184,6 +189,23 @@ func decodeFloat(v value.Value, to reflect.Value) error {
 	return nil
 }
 
+// decodeComplex stores each part of any number under the rules for floats.
+func decodeComplex(v value.Value, to reflect.Value) error {
+	if !v.IsNumber() {
+		return mismatch(v, "a number")
+	}
+	part := reflect.New(reflect.TypeFor[float64]()).Elem()
+	if to.Kind() == reflect.Complex64 {
+		part = reflect.New(reflect.TypeFor[float32]()).Elem()
+	}
+	x, y := number.Coordinates(v)
+	if decodeFloat(x, part) != nil || decodeFloat(y, part) != nil {
+		return misfit(v, to)
+	}
+	to.SetComplex(number.ToComplex(v))
+	return nil
+}
+
 func misfit(v value.Value, to reflect.Value) error {
 	return faultf("%s does not fit in %s", Value{v}, to.Kind())
 }
@@ -205,6 +227,7 @@ var naturalTypes = map[value.Kind]reflect.Type{
 	value.KindFlonum: reflect.TypeFor[float64](), value.KindBool: reflect.TypeFor[bool](), value.KindChar: reflect.TypeFor[rune](),
 	value.KindString: reflect.TypeFor[string](), value.KindSymbol: reflect.TypeFor[string](), value.KindNull: reflect.TypeFor[[]any](),
 	value.KindVector: reflect.TypeFor[[]any](), value.KindValues: reflect.TypeFor[[]any](),
+	value.KindComplex: reflect.TypeFor[complex128](),
 }
 
 var sharedTypes = []reflect.Type{

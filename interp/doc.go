@@ -30,6 +30,7 @@
 //	bool                        #t, #f
 //	integers, *big.Int          exact integer                 a whole float; a character, for a rune
 //	floats                      float                         a fraction, rounded; an integer that fits exactly
+//	complex64, complex128       inexact complex number        any number, with each part as for floats
 //	*big.Rat                    exact number                  a finite float
 //	string                      string                        symbol, keyword, path, byte string
 //	[]byte                      byte string, shared           string
@@ -48,7 +49,7 @@
 // A pointer to plain data is followed. A pointer with methods or to unexported fields, a struct with no
 // exported field, and a channel pass as they are, opaque to scripts; [Object] makes any value so.
 //
-// An any receives an int, float64, bool, string, rune, *big.Int, *big.Rat, numeric slice, []any,
+// An any receives an int, float64, complex128, bool, string, rune, *big.Int, *big.Rat, numeric slice, []any,
 // map[string]any, map[any]any, error or opaque object; nil for void; and otherwise the [Value].
 //
 // A conversion that would lose data is an error that names the argument and the place in it. So is one of

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/clrepl/clrepl/interp/internal/exn"
+	"github.com/clrepl/clrepl/interp/internal/number"
 	"github.com/clrepl/clrepl/interp/internal/table"
 	"github.com/clrepl/clrepl/interp/internal/value"
 	"github.com/clrepl/clrepl/interp/internal/vm"
@@ -101,6 +102,8 @@ func (e *encoder) encode(x reflect.Value) (value.Value, error) {
 		return value.Uint(x.Uint()), nil
 	case x.CanFloat():
 		return value.Float(x.Float()), nil
+	case x.CanComplex():
+		return number.FromComplex(x.Complex()), nil
 	case kind == reflect.Bool:
 		return value.Bool(x.Bool()), nil
 	case kind == reflect.String && !utf8.ValidString(x.String()):

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"math"
 	"unsafe"
 
 	"github.com/clrepl/clrepl/interp/internal/number"
@@ -53,7 +54,8 @@ const (
 	KindVector
 	KindHash
 	KindProcedure
-	KindObject // a Go value
+	KindObject  // a Go value
+	KindComplex // a number that is not real
 )
 
 var kinds = [...]Kind{
@@ -61,7 +63,7 @@ var kinds = [...]Kind{
 	value.KindBool: KindBool, value.KindChar: KindChar, value.KindNull: KindNull, value.KindSymbol: KindSymbol,
 	value.KindKeyword: KindKeyword, value.KindPair: KindPair, value.KindString: KindString, value.KindBytes: KindBytes,
 	value.KindVector: KindVector, value.KindClosure: KindProcedure, value.KindNative: KindProcedure,
-	value.KindObject: KindObject, value.KindMarker: KindOther,
+	value.KindObject: KindObject, value.KindComplex: KindComplex, value.KindMarker: KindOther,
 }
 
 // Kind tells what sort of value v is.
@@ -86,6 +88,9 @@ func Int[T ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | 
 
 // Float makes a floating-point number.
 func Float(f float64) Value { return Value{value.Float(f)} }
+
+// Complex makes an inexact complex number.
+func Complex(z complex128) Value { return Value{number.FromComplex(z)} }
 
 // Bool makes #t or #f.
 func Bool(b bool) Value { return Value{value.Bool(b)} }
@@ -154,12 +159,23 @@ func (v Value) Int() int {
 	return int(n)
 }
 
-// Float is the float nearest to any number.
+// Float is the float nearest to any real number. For a complex number it is NaN.
 func (v Value) Float() float64 {
+	switch {
+	case v.v.IsReal():
+		return number.ToFloat(v.v)
+	case v.v.IsComplex():
+		return math.NaN()
+	}
+	return 0
+}
+
+// Complex is the complex128 nearest to any number.
+func (v Value) Complex() complex128 {
 	if !v.v.IsNumber() {
 		return 0
 	}
-	return number.ToFloat(v.v)
+	return number.ToComplex(v.v)
 }
 
 // Text is the content of a string or byte string, or the name of a symbol or keyword.

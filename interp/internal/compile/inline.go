@@ -145,8 +145,10 @@ func otherPrimitive(name string) (primitive, bool) {
 		p = against(vm.OpIfEq, value.Absent)
 	case "pair?", "cons?":
 		p = kindTest(1 << value.KindPair)
-	case "number?", "real?":
+	case "number?":
 		p = kindTest(vm.Numbers)
+	case "real?":
+		p = kindTest(vm.Reals)
 	case "exact-integer?":
 		p = kindTest(vm.ExactIntegers)
 	case "symbol?":

@@ -35,7 +35,6 @@ var leftOut = []struct{ reason, names string }{
 	{"clrepl lacks this library of Racket's",
 		"racket/trace racket/serialize racket/include racket/require racket/provide racket/undefined racket/logging racket/os racket/shared racket/performance-hint racket/sandbox " +
 			"data/gvector math math/base math/array math/matrix math/number-theory math/statistics srfi/1 srfi/13 srfi/26 xml plot db"},
-	{"clrepl has no complex numbers", "make-rectangular make-polar"},
 	{"clrepl cannot call C libraries from Lisp; it has their memory (malloc, ptr-ref) and OpenCL",
 		"ffi/unsafe/define ffi-lib get-ffi-obj _fun define-ffi-definer"},
 	{"clrepl has no network or GUI libraries", "racket/tcp racket/udp racket/gui racket/gui/base racket/draw net/url tcp-listen tcp-connect"},

@@ -247,7 +247,7 @@ func bounded(sig, doc, example, wording string, test func(v value.Value, bounds 
 
 // isBetween takes #f for no bound.
 func isBetween(v value.Value, bounds []value.Value) bool {
-	return v.IsNumber() && (bounds[0] == value.False || compares(v, bounds[0], 0, 1)) && (bounds[1] == value.False || compares(v, bounds[1], -1, 0))
+	return v.IsReal() && (bounds[0] == value.False || compares(v, bounds[0], 0, 1)) && (bounds[1] == value.False || compares(v, bounds[1], -1, 0))
 }
 
 func isNaturalNumber(v value.Value) bool {
@@ -307,7 +307,7 @@ func flatContractDecls() []library.Decl {
 		decls = append(decls, bounded("("+c.operator+"/c bound:real)", "Accepts a number n if ("+c.operator+" n bound).",
 			"(eq? (("+c.operator+"/c 1) 2) ("+c.operator+" 2 1)) => #t", c.wording,
 			func(v value.Value, bounds []value.Value) bool {
-				return v.IsNumber() && compares(v, bounds[0], c.least, c.most)
+				return v.IsReal() && compares(v, bounds[0], c.least, c.most)
 			}))
 	}
 	return decls

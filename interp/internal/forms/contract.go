@@ -91,7 +91,7 @@ func asContract(v value.Value) *contract {
 			return matchesText(m, v.Object().(*regex.Regexp), other)
 		})
 	case v.IsNumber():
-		return simple(vm.Describe(v), func(other value.Value) bool { return other.IsNumber() && compares(other, v, 0, 0) })
+		return simple(vm.Describe(v), func(other value.Value) bool { return other.IsNumber() && number.Equal(other, v) })
 	case kind == value.KindSymbol, kind == value.KindKeyword, kind == value.KindBool, kind == value.KindChar,
 		kind == value.KindNull, kind == value.KindString, kind == value.KindBytes:
 		return flat(vm.Describe(v), vm.Describe(v), func(m *vm.Machine, other value.Value) (bool, error) { return table.Equal(v, other, m.Spend) })

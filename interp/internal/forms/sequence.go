@@ -180,7 +180,7 @@ func sequenceDecls() []library.Decl {
 
 func checkRange(_ *vm.Machine, args []value.Value) (value.Value, error) {
 	for _, limit := range args[:3] {
-		if limit.IsNumber() {
+		if limit.IsReal() {
 			continue
 		}
 		if args[3] == value.True {

@@ -11,7 +11,7 @@ import (
 var zero, one = value.Int(0), value.Int(1)
 
 // Add is a + b. Like the other operations it fails only beyond the limits, or where Racket has no
-// real result.
+// result.
 func Add(a, b value.Value) (value.Value, error) {
 	switch {
 	case a.IsFixnum() && b.IsFixnum():
@@ -22,6 +22,8 @@ func Add(a, b value.Value) (value.Value, error) {
 		return b, nil
 	case b == zero:
 		return a, nil
+	case a.IsComplex() || b.IsComplex():
+		return partByPart(Add, a, b)
 	case a.IsFlonum() || b.IsFlonum():
 		return mixed(a, b, func(x, y float64) float64 { return x + y }, Add)
 	}
@@ -37,6 +39,8 @@ func Subtract(a, b value.Value) (value.Value, error) {
 		}
 	case a == zero:
 		return Negate(b), nil
+	case a.IsComplex() || b.IsComplex():
+		return partByPart(Subtract, a, b)
 	case a.IsFlonum() || b.IsFlonum():
 		return mixed(a, b, func(x, y float64) float64 { return x - y }, Subtract)
 	}
@@ -67,6 +71,8 @@ func Multiply(a, b value.Value) (value.Value, error) {
 		if int64(high)-(x>>63&y)-(y>>63&x) == int64(low)>>63 {
 			return value.Int(int64(low)), nil
 		}
+	case a.IsComplex() || b.IsComplex():
+		return complexProduct(a, b)
 	case a.IsFlonum() || b.IsFlonum():
 		return mixed(a, b, func(x, y float64) float64 { return x * y }, Multiply)
 	}
@@ -89,6 +95,8 @@ func Divide(a, b value.Value) (value.Value, error) {
 		return zero, ErrZeroDivisor
 	case a == zero:
 		return zero, nil
+	case a.IsComplex() || b.IsComplex():
+		return complexQuotient(a, b)
 	case a.IsFlonum() || b.IsFlonum():
 		return mixed(a, b, func(x, y float64) float64 { return x / y }, Divide)
 	case a.IsFixnum() && b.IsFixnum() && b.Int64() != -1 && a.Int64()%b.Int64() == 0:
@@ -130,8 +138,13 @@ func nearestInRange(v value.Value, f float64) float64 {
 	return float64(Sign(v)) * min(max(math.Abs(f), math.SmallestNonzeroFloat64), math.MaxFloat64)
 }
 
-// Inexact is v as a flonum.
-func Inexact(v value.Value) value.Value { return value.Float(ToFloat(v)) }
+// Inexact is v as a flonum, or as a complex number of two.
+func Inexact(v value.Value) value.Value {
+	if v.IsComplex() {
+		return mapParts(Inexact, v)
+	}
+	return value.Float(ToFloat(v))
+}
 
 // Negate is -v.
 func Negate(v value.Value) value.Value {
@@ -142,6 +155,8 @@ func Negate(v value.Value) value.Value {
 		return value.Int(-v.Int64())
 	case v.Is(value.KindRatnum):
 		return value.Rat(new(big.Rat).Neg(v.Rat()))
+	case v.IsComplex():
+		return mapParts(Negate, v)
 	}
 	return value.BigInt(new(big.Int).Neg(ToBig(v)))
 }

@@ -18,6 +18,12 @@ func Format(v value.Value, radix int) string {
 		return v.BigInt().Text(radix)
 	case value.KindRatnum:
 		return v.Rat().Num().Text(radix) + "/" + v.Rat().Denom().Text(radix)
+	case value.KindComplex:
+		imaginary := Format(v.Complex().Imag, radix)
+		if imaginary[0] != '-' && imaginary[0] != '+' {
+			imaginary = "+" + imaginary
+		}
+		return Format(v.Complex().Real, radix) + imaginary + "i"
 	}
 	return formatFloat(v.Float())
 }

@@ -39,6 +39,8 @@ func Bits(v value.Value) int {
 		return v.BigInt().BitLen()
 	case value.KindRatnum:
 		return v.Rat().Num().BitLen() + v.Rat().Denom().BitLen()
+	case value.KindComplex:
+		return Bits(v.Complex().Real) + Bits(v.Complex().Imag)
 	}
 	return 64
 }

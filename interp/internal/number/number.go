@@ -1,5 +1,6 @@
-// Package number is the numeric tower: fixnums, bignums, exact fractions and floats.
-// Its functions assume that their arguments are numbers.
+// Package number is the numeric tower: fixnums, bignums, exact fractions, floats and complex numbers.
+// Its functions assume that their arguments are numbers. Those that order, round or convert to one of Go's real types,
+// such as Compare, Sign, Abs and ToFloat, assume real ones.
 package number
 
 import (
@@ -14,7 +15,12 @@ import (
 func IsExactInteger(v value.Value) bool { return v.IsFixnum() || v.Is(value.KindBignum) }
 
 // IsFinite reports whether v is neither infinite nor NaN.
-func IsFinite(v value.Value) bool { return !v.IsFlonum() || v.Float()-v.Float() == 0 }
+func IsFinite(v value.Value) bool {
+	if v.IsComplex() {
+		return IsFinite(v.Complex().Real) && IsFinite(v.Complex().Imag)
+	}
+	return !v.IsFlonum() || v.Float()-v.Float() == 0
+}
 
 // ToFloat is the float nearest to v.
 func ToFloat(v value.Value) float64 {
@@ -52,6 +58,9 @@ func ToRat(v value.Value) *big.Rat {
 
 // Exact is the exact number that equals the finite number v.
 func Exact(v value.Value) value.Value {
+	if v.IsComplex() {
+		return mapParts(Exact, v)
+	}
 	if !v.IsFlonum() {
 		return v
 	}

@@ -15,7 +15,6 @@ var (
 	ErrSyntax      = errors.New("bad number")
 	ErrZeroDivisor = errors.New("division by zero")
 	ErrNoExact     = errors.New("no exact representation")
-	ErrComplex     = errors.New("complex numbers are not supported")
 )
 
 // Read converts Racket's notation for a number. A prefix such as #x overrides radix.
@@ -47,37 +46,30 @@ func (how Notation) Read(text string) (value.Value, error) {
 			return value.False, ErrSyntax
 		}
 	}
-	n, rest, ok := scanReal(text, radix)
-	if how.DecimalsExact && exactness == 0 && n.special == 0 {
-		exactness = 'e'
+	if n, rest, ok := scanReal(text, radix); ok && rest == "" {
+		return how.convert(n, radix, exactness)
 	}
-	const mostBitsPerDigit, short = 4, 10_000
-	switch size := mostBitsPerDigit * (len(text) + min(max(n.exponent, -n.exponent), MaxBits)); {
-	case ok && rest == "" && how.Spend != nil && size > short:
-		return n.await(how.Spend, size, radix, exactness)
-	case ok && rest == "":
-		return n.value(radix, exactness)
-	case ok && isComplexTail(rest, n.signed, radix), isImaginaryUnit(text):
-		return value.False, ErrComplex
+	if z, ok := scanComplex(text, radix); ok {
+		return how.convertComplex(z, radix, exactness)
 	}
 	return value.False, ErrSyntax
 }
 
+// convert gives the value of n. exactness is the letter of a prefix #e or #i, or 0.
+func (how Notation) convert(n numeral, radix int, exactness byte) (value.Value, error) {
+	if how.DecimalsExact && exactness == 0 && n.special == 0 {
+		exactness = 'e'
+	}
+	const mostBitsPerDigit, short = 4, 10_000
+	size := mostBitsPerDigit * (len(n.digits) + len(n.denominator) + min(max(n.exponent, -n.exponent), MaxBits))
+	if how.Spend != nil && size > short {
+		return n.await(how.Spend, size, radix, exactness)
+	}
+	return n.value(radix, exactness)
+}
+
 func (n numeral) await(spend func(int) error, size, radix int, exactness byte) (value.Value, error) {
 	return Await(spend, size, func() (value.Value, error) { return n.value(radix, exactness) })
-}
-
-func isImaginaryUnit(text string) bool {
-	return strings.EqualFold(text, "+i") || strings.EqualFold(text, "-i")
-}
-
-func isComplexTail(tail string, afterSigned bool, radix int) bool {
-	if angle, polar := strings.CutPrefix(tail, "@"); polar {
-		_, rest, ok := scanReal(angle, radix)
-		return ok && rest == ""
-	}
-	n, rest, ok := scanReal(tail, radix)
-	return ok && n.signed && strings.EqualFold(rest, "i") || isImaginaryUnit(tail) || afterSigned && strings.EqualFold(tail, "i")
 }
 
 // A numeral is a real number as written: digits / denominator * radix^exponent.

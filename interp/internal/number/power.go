@@ -13,6 +13,8 @@ func Power(base, exponent value.Value) (value.Value, error) {
 	switch {
 	case exponent == zero, base == one:
 		return one, nil
+	case base.IsComplex() || exponent.IsComplex():
+		return complexPower(base, exponent)
 	case base == zero && Sign(exponent) < 0:
 		return zero, ErrZeroDivisor
 	case base == zero && Sign(exponent) > 0:
@@ -26,13 +28,13 @@ func Power(base, exponent value.Value) (value.Value, error) {
 		return value.Float(f), nil
 	case IsExactInteger(exponent):
 		return exactPower(base, exponent)
-	case exponent.Is(value.KindRatnum) && exponent.Rat().Cmp(big.NewRat(1, 2)) == 0:
+	case isHalf(exponent):
 		return Sqrt(base)
 	}
 	x, y := ToFloat(base), ToFloat(exponent)
 	switch {
 	case Sign(base) < 0 && !math.IsNaN(y) && (y != math.Trunc(y) || !exponent.IsFlonum()):
-		return zero, ErrComplex
+		return complexPower(base, exponent)
 	case outOfRange(base, x) && Sign(base) > 0 && y != 0:
 		return value.Float(elementary.Exp(y * logOfMagnitude(base))), nil
 	}
@@ -41,7 +43,7 @@ func Power(base, exponent value.Value) (value.Value, error) {
 
 // PowerBits is about how many bits Power's result takes.
 func PowerBits(base, exponent value.Value) int {
-	if base.IsFlonum() || !IsExactInteger(exponent) || base == zero || Abs(base) == one {
+	if IsInexact(base) || !IsExactInteger(exponent) || base == zero || base == one || base == value.Int(-1) {
 		return Bits(base)
 	}
 	return int(min(float64(Bits(base))*math.Abs(ToFloat(exponent)), 2*MaxBits))
@@ -86,10 +88,14 @@ func integerPower(base, times *big.Int) *big.Int {
 
 // Sqrt is the square root of v, which is exact where v is the square of an exact number.
 func Sqrt(v value.Value) (value.Value, error) {
+	if v.IsComplex() {
+		return complexSqrt(v)
+	}
 	f := ToFloat(v)
 	switch {
 	case Sign(v) < 0:
-		return zero, ErrComplex
+		root, err := Sqrt(Negate(v))
+		return Rectangular(zero, root), err
 	case v.IsFlonum():
 		return value.Float(math.Sqrt(f)), nil
 	case v.IsFixnum():
@@ -114,7 +120,8 @@ func Sqrt(v value.Value) (value.Value, error) {
 // IntegerSqrt is the square root of the integer v, rounded down.
 func IntegerSqrt(v value.Value) (value.Value, error) {
 	if Sign(v) < 0 {
-		return zero, ErrComplex
+		root, err := IntegerSqrt(Negate(v))
+		return Rectangular(zero, root), err
 	}
 	root := value.BigInt(integerSqrt(ToBig(Exact(v))))
 	if v.IsFlonum() {
@@ -142,13 +149,14 @@ func integerSqrt(n *big.Int) *big.Int {
 
 // Log is the natural logarithm of v.
 func Log(v value.Value) (value.Value, error) {
+	if v.IsComplex() || Sign(v) < 0 {
+		return complexLog(v)
+	}
 	switch f := ToFloat(v); {
 	case v == zero:
 		return zero, ErrZeroDivisor
 	case v == one:
 		return zero, nil
-	case Sign(v) < 0:
-		return zero, ErrComplex
 	case outOfRange(v, f):
 		return value.Float(logOfMagnitude(v)), nil
 	default:

@@ -167,7 +167,7 @@ func (d directive) append(text []byte, v value.Value, options printer.Options) (
 			return nil, wrongArgument("a character", v)
 		}
 	case 'b', 'o', 'x':
-		if !v.IsNumber() || v.IsFlonum() {
+		if !v.IsNumber() || number.IsInexact(v) {
 			return nil, wrongArgument("a exact integer", v)
 		}
 		radix := [...]int{2, 8, 16}[strings.IndexByte("box", d.letter)]

@@ -17,7 +17,7 @@ func (p *printer) atom(v value.Value, quoted bool) error {
 	switch kind := v.Kind(); kind {
 	case value.KindFixnum:
 		p.text = strconv.AppendInt(p.text, v.Int64(), 10)
-	case value.KindFlonum, value.KindBignum, value.KindRatnum:
+	case value.KindFlonum, value.KindBignum, value.KindRatnum, value.KindComplex:
 		p.number(v)
 	case value.KindBool:
 		if v.Truthy() {
@@ -61,12 +61,7 @@ func (p *printer) atom(v value.Value, quoted bool) error {
 func (p *printer) number(v value.Value) {
 	// Finding the digits of a number this long takes longer than a message or a prompt should.
 	const mostBits = 1 << 20
-	bits := 0
-	if v.Is(value.KindBignum) {
-		bits = v.BigInt().BitLen()
-	} else if v.Is(value.KindRatnum) {
-		bits = v.Rat().Num().BitLen() + v.Rat().Denom().BitLen()
-	}
+	bits := number.Bits(v)
 	if bits > mostBits && (p.MaxLength > 0 || p.Brief) {
 		p.text = fmt.Appendf(p.text, "#<number of %d bits>", bits)
 	} else {

@@ -32,6 +32,8 @@ func Eqv(a, b value.Value) bool {
 		return a.BigInt().Cmp(b.BigInt()) == 0
 	case value.KindRatnum:
 		return a.Rat().Cmp(b.Rat()) == 0
+	case value.KindComplex:
+		return Eqv(a.Complex().Real, b.Complex().Real) && Eqv(a.Complex().Imag, b.Complex().Imag)
 	}
 	return false
 }

@@ -67,6 +67,8 @@ func (h *hasher) add(sum uint64, v value.Value, depth int) uint64 {
 		return mixBig(sum, v.BigInt())
 	case value.KindRatnum:
 		return mixBig(mixBig(sum, v.Rat().Num()), v.Rat().Denom())
+	case value.KindComplex:
+		return h.add(h.add(sum, v.Complex().Real, depth), v.Complex().Imag, depth)
 	case value.KindBool:
 		if v.Truthy() {
 			return mix(sum, 1)

@@ -21,13 +21,13 @@ func (t *Table) Sorted() []value.Pair {
 	return entries
 }
 
-// keyOrder is Racket's order of keys of different kinds, where KindFixnum stands for all numbers.
+// keyOrder is Racket's order of keys of different kinds, where KindFixnum stands for all real numbers.
 var keyOrder = []value.Kind{value.KindBool, value.KindChar, value.KindFixnum, value.KindSymbol, value.KindKeyword,
 	value.KindString, value.KindBytes, value.KindNull, value.KindVoid, value.KindEOF}
 
 func compareKeys(a, b value.Value) int {
 	switch kind := a.Kind(); {
-	case a.IsNumber() && b.IsNumber():
+	case a.IsReal() && b.IsReal():
 		order, _ := number.Compare(a, b)
 		return order
 	case kind != b.Kind():
@@ -50,7 +50,7 @@ func compareKeys(a, b value.Value) int {
 
 // keyRank is -1 for the kinds that have no order.
 func keyRank(v value.Value) int {
-	if v.IsNumber() {
+	if v.IsReal() {
 		v = value.Int(0)
 	}
 	return slices.Index(keyOrder, v.Kind())

@@ -26,6 +26,7 @@ const (
 	KindFlonum
 	KindBignum
 	KindRatnum
+	KindComplex
 	KindBool
 	KindChar
 	KindNull
@@ -161,8 +162,11 @@ func (v Value) IsFixnum() bool { return v.P == nil }
 // IsFlonum reports whether v is a float.
 func (v Value) IsFlonum() bool { return v.P == FlonumTag() }
 
-// IsNumber reports whether v is a number.
-func (v Value) IsNumber() bool { return v.Kind() <= KindRatnum }
+// IsNumber reports whether v is a number, which may be complex.
+func (v Value) IsNumber() bool { return v.Kind() <= KindComplex }
+
+// IsReal reports whether v is a real number.
+func (v Value) IsReal() bool { return v.Kind() <= KindRatnum }
 
 // IsProcedure reports whether v can be called.
 func (v Value) IsProcedure() bool {

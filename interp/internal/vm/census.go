@@ -134,7 +134,7 @@ var layouts = [value.KindMarker + 1]reflect.Type{
 	value.KindString: reflect.TypeFor[value.String](), value.KindBytes: reflect.TypeFor[value.Bytes](),
 	value.KindFlVector: reflect.TypeFor[value.FlVector](), value.KindBox: reflect.TypeFor[value.Box](),
 	value.KindStruct: reflect.TypeFor[value.Struct](), value.KindClosure: reflect.TypeFor[Closure](),
-	value.KindNative: reflect.TypeFor[Native](),
+	value.KindNative: reflect.TypeFor[Native](), value.KindComplex: reflect.TypeFor[value.Complex](),
 }
 
 // object counts what x refers to, but not x itself.

@@ -23,14 +23,15 @@ type KindSet uint32
 // The sets that the compiler tests for inline.
 const (
 	ExactIntegers KindSet = 1<<value.KindFixnum | 1<<value.KindBignum
-	Numbers               = ExactIntegers | 1<<value.KindFlonum | 1<<value.KindRatnum
+	Reals                 = ExactIntegers | 1<<value.KindFlonum | 1<<value.KindRatnum
+	Numbers               = Reals | 1<<value.KindComplex
 )
 
 var anyType = &Type{Name: "any", Contract: "any/c", Kinds: ^KindSet(0)}
 
 var standardTypes = []Type{
 	{Name: "number", Contract: "number?", Kinds: Numbers},
-	{Name: "real", Contract: "real?", Kinds: Numbers},
+	{Name: "real", Contract: "real?", Kinds: Reals},
 	{Name: "integer", Contract: "integer?", Kinds: ExactIntegers, Test: func(v value.Value) bool {
 		return v.IsFlonum() && v.Float()-math.Trunc(v.Float()) == 0
 	}},

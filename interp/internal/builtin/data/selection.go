@@ -131,7 +131,7 @@ func extreme(m *vm.Machine, proc value.Value, items []value.Value, order int) (v
 		if err != nil {
 			return value.Void, err
 		}
-		if !measure.IsNumber() {
+		if !measure.IsReal() {
 			return value.Void, vm.WrongType("(any/c . -> . real?)", proc)
 		}
 		if found, ordered := number.Compare(measure, record); i == 0 || ordered && found == order {

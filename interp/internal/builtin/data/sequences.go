@@ -90,7 +90,7 @@ func iterate(v value.Value) iterator {
 	if v.IsFixnum() {
 		return counting.iterate(v, 0, v.Int(), 1)
 	}
-	if v.IsNumber() {
+	if v.IsReal() {
 		return countFrom(value.Int(0), v, value.Int(1), false)
 	}
 	if kind := indexedKindOf(v); kind != nil {

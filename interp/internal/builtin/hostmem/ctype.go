@@ -220,7 +220,7 @@ func (t *CType) encode(b []byte, v value.Value) error {
 	case t.kind == kindDouble && v.IsFlonum():
 		word = math.Float64bits(v.Float())
 	case t.kind > kindUint64:
-		if t.kind == kindVoid || !v.IsNumber() {
+		if t.kind == kindVoid || !v.IsReal() {
 			return t.misfit(v)
 		}
 		return t.encode(b, value.Float(number.ToFloat(v)))

@@ -297,7 +297,7 @@ func byteCount(count value.Value, size int) (int, error) {
 
 // takePlace reads a pointer from the front of args, and the offset after it if there is one.
 func takePlace(args []value.Value, size int) (p *Pointer, offset int, rest []value.Value, err error) {
-	if p, err = pointerTo(args[0]); err != nil || len(args) == 1 || !args[1].IsNumber() {
+	if p, err = pointerTo(args[0]); err != nil || len(args) == 1 || !args[1].IsReal() {
 		return p, 0, args[1:], err
 	}
 	offset, err = offsetOf(args[1], size)

@@ -122,6 +122,9 @@ func comparisonDecls(prefix, typeName string) []library.Decl {
 			operands = "1.0 2.0"
 		}
 		holds := func(a, b value.Value) (value.Value, error) {
+			if name == "=" {
+				return value.Bool(number.Equal(a, b)), nil
+			}
 			order, ordered := number.Compare(a, b)
 			return value.Bool(ordered && c.low <= order && order <= c.high), nil
 		}

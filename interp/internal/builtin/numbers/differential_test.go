@@ -21,13 +21,12 @@ const oracle = `
 (define ns (make-base-namespace))
 (eval '(require racket/math racket/flonum racket/fixnum) ns)
 (define procedures (make-hasheq))
-(define (complex-result? v) (and (number? v) (not (real? v))))
 (for ([call (in-port read)])
   (displayln
    (with-handlers ([exn:fail:contract:divide-by-zero? (λ (e) "divide-by-zero")] [exn:fail? (λ (e) "error")])
      (define f (hash-ref! procedures (car call) (λ () (eval (car call) ns))))
      (define results (call-with-values (λ () (apply f (cdr call))) list))
-     (if (ormap complex-result? results) "complex" (format "~s" results)))))`
+     (format "~s" results))))`
 
 type call struct {
 	name string
@@ -78,8 +77,6 @@ func compare(t *testing.T, calls []call, differ func(c call, ours, theirs string
 			ours = written(result.Results()...)
 		case exn.Wrap(err).Type == exn.DivideByZero:
 			ours = "divide-by-zero"
-		case exn.Wrap(err).Type == exn.Unsupported:
-			ours = "complex"
 		}
 		if ours != answers[i] {
 			differ(c, ours, answers[i])
@@ -162,7 +159,7 @@ func (s source) real() value.Value {
 }
 
 func (s source) numeral() value.Value {
-	pieces := strings.Fields("0 1 7 12 905 123456789012345678901 . . / e E - + # d #e #x #i #b a inf.0 nan.0")
+	pieces := strings.Fields("0 1 7 12 905 123456789012345678901 . . / e E - + # d #e #x #i #b a inf.0 nan.0 i +i")
 	var text string
 	for range 1 + s.IntN(5) {
 		piece := pieces[s.IntN(len(pieces))]
@@ -266,9 +263,13 @@ func TestElementaryFunctionsAgreeWithRacket(t *testing.T) {
 		a, aErr := number.Read(strings.Trim(ours, "()"), 10)
 		b, bErr := number.Read(strings.Trim(theirs, "()"), 10)
 		differences[c.name]++
-		if aErr != nil || bErr != nil || !a.IsFlonum() || !b.IsFlonum() || math.Nextafter(a.Float(), b.Float()) != b.Float() || differences[c.name] == times/100 {
+		if aErr != nil || bErr != nil || !adjacent(realPart(a), realPart(b)) || imagPart(a) != imagPart(b) || differences[c.name] == times/100 {
 			t.Errorf("%s gives %s, and in Racket %s (difference %d)", c, ours, theirs, differences[c.name])
 		}
 	})
 	t.Log("last digits that differ:", differences)
+}
+
+func adjacent(a, b value.Value) bool {
+	return a.IsFlonum() && b.IsFlonum() && math.Nextafter(a.Float(), b.Float()) == b.Float()
 }

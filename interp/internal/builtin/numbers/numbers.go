@@ -15,7 +15,8 @@ import (
 // Libraries are what this package adds to the language.
 var Libraries = []*library.Library{
 	{Name: "racket/base", Types: types, Decls: func() []library.Decl {
-		return slices.Concat(arithmeticDecls(), predicateDecls(), functionDecls(), bitDecls(), textDecls(), binaryDecls(), randomDecls())
+		return slices.Concat(arithmeticDecls(), predicateDecls(), functionDecls(), complexDecls(),
+			bitDecls(), textDecls(), binaryDecls(), randomDecls())
 	}},
 	{Name: "racket/math", Doc: "Pi, hyperbolic functions, and rounding to exact integers.", Types: types, Decls: mathDecls},
 	{Name: "racket/flonum", Doc: "Arithmetic on floats alone, and vectors of them.", Types: types, Decls: flonumDecls},
@@ -68,8 +69,6 @@ func raise(err error) error {
 		return exn.New(exn.DivideByZero, "%w", err)
 	case errors.Is(err, number.ErrTooLarge), errors.Is(err, number.ErrLongFraction):
 		return exn.New(exn.OutOfMemory, "%w", err)
-	case errors.Is(err, number.ErrComplex):
-		return exn.New(exn.Unsupported, "the result would be complex, and %w", err)
 	}
 	return err
 }

@@ -13,8 +13,8 @@ func predicateDecls() []library.Decl {
 	return []library.Decl{
 		decl("(number? v)", "Whether v is a number.", "(number? 1/2) => #t", library.Predicate(value.Value.IsNumber)),
 		decl("(complex? v)", "Whether v is a number.", "(complex? 1) => #t", library.Predicate(value.Value.IsNumber)),
-		decl("(real? v)", "Whether v is a real number, as every number here is.", "(real? 1.5) => #t", library.Predicate(value.Value.IsNumber)),
-		decl("(rational? v)", "Whether v is a number that is neither infinite nor NaN.", "(rational? +inf.0) => #f", library.Predicate(isRational)),
+		decl("(real? v)", "Whether v is a number with no imaginary part.", "(real? 1+2i) => #f", library.Predicate(value.Value.IsReal)),
+		decl("(rational? v)", "Whether v is a real number that is neither infinite nor NaN.", "(rational? +inf.0) => #f", library.Predicate(isRational)),
 		decl("(integer? v)", "Whether v is a whole number, exact or not.", "(integer? 2.0) => #t", library.Predicate(isInteger)),
 		decl("(exact-integer? v)", "Whether v is an exact integer.", "(exact-integer? 2.0) => #f", library.Predicate(number.IsExactInteger)),
 		decl("(exact-nonnegative-integer? v)", "Whether v is an exact integer from 0 up.", "(exact-nonnegative-integer? 0) => #t", signed(number.IsExactInteger, 0, 1)),
@@ -25,8 +25,8 @@ func predicateDecls() []library.Decl {
 		decl("(inexact-real? v)", "Whether v is a float.", "(inexact-real? 1) => #f", library.Predicate(value.Value.IsFlonum)),
 		decl("(single-flonum? v)", "Always #f: every float has double precision.", "(single-flonum? 1f0) => #f", library.Predicate(func(value.Value) bool { return false })),
 		decl("(single-flonum-available?)", "Always #f: every float has double precision.", "(single-flonum-available?) => #f", always(value.False)),
-		decl("(exact? z:number)", "Whether z is an exact integer or fraction.", "(exact? 1/2) => #t", library.Predicate(func(z value.Value) bool { return !z.IsFlonum() })),
-		decl("(inexact? z:number)", "Whether z is a float.", "(inexact? 0.5) => #t", library.Predicate(value.Value.IsFlonum)),
+		decl("(exact? z:number)", "Whether z is made of exact integers or fractions.", "(exact? 1/2) => #t", library.Predicate(func(z value.Value) bool { return !number.IsInexact(z) })),
+		decl("(inexact? z:number)", "Whether z is made of floats.", "(inexact? 0.5) => #t", library.Predicate(number.IsInexact)),
 		decl("(zero? z:number)", "Whether z is zero.", "(zero? 0.0) => #t", library.Predicate(isZero)),
 		decl("(positive? x:real)", "Whether x is above zero.", "(positive? 0) => #f", library.Predicate(func(x value.Value) bool { return number.Sign(x) > 0 })),
 		decl("(negative? x:real)", "Whether x is below zero.", "(negative? -1) => #t", library.Predicate(func(x value.Value) bool { return number.Sign(x) < 0 })),
@@ -35,13 +35,13 @@ func predicateDecls() []library.Decl {
 	}
 }
 
-func isRational(v value.Value) bool { return v.IsNumber() && number.IsFinite(v) }
+func isRational(v value.Value) bool { return v.IsReal() && number.IsFinite(v) }
 
 func isInteger(v value.Value) bool {
 	return number.IsExactInteger(v) || v.IsFlonum() && v.Float()-math.Trunc(v.Float()) == 0
 }
 
-func isZero(v value.Value) bool { return v == zero || v.IsFlonum() && v.Float() == 0 }
+func isZero(v value.Value) bool { return number.Equal(v, zero) }
 
 func isNaN(v value.Value) bool { return v.IsFlonum() && math.IsNaN(v.Float()) }
 

@@ -29,7 +29,7 @@ func numberToString(m *vm.Machine, args []value.Value) (value.Value, error) {
 	switch r := radix.Int(); {
 	case !radix.IsFixnum() || r != 2 && r != 8 && r != 10 && r != 16:
 		return zero, vm.WrongType("(or/c 2 8 10 16)", radix)
-	case r != 10 && z.IsFlonum() && number.IsFinite(z):
+	case r != 10 && (z.IsFlonum() && number.IsFinite(z) || z.IsComplex() && number.IsInexact(z)):
 		return zero, exn.New(exn.Contract, "inexact numbers can only be printed in base 10\n  number: %s\n  requested base: %d", vm.Describe(z), r)
 	}
 	if z.IsFixnum() {

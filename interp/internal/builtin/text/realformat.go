@@ -37,7 +37,7 @@ type realFormat struct {
 
 func formatReal(m *vm.Machine, args []value.Value) (value.Value, error) {
 	x, sign, notation, exponentStyle, least, pad := args[0], args[1], args[4], args[5], intOr(args[6], 1), textOr(args[7], " ")
-	if !x.IsNumber() || !number.IsFinite(x) {
+	if !x.IsReal() || !number.IsFinite(x) {
 		return value.Void, vm.WrongType("rational?", x)
 	}
 	f, err := newRealFormat(args[2].Or(value.Int(10)), args[3].Or(value.Int(6)), args[8])
