@@ -1,5 +1,5 @@
-// Package dtype describes the types of device data: scalars, vectors, fixed arrays and structs, laid out as
-// OpenCL C lays them out. Data is little-endian, as on every device that we know.
+// Package dtype describes the types of device data: scalars, vectors, complex numbers, fixed arrays and structs,
+// laid out as OpenCL C lays them out. Data is little-endian, as on every device that we know.
 package dtype
 
 import (
@@ -15,19 +15,20 @@ type Kind uint8
 const (
 	KindScalar Kind = iota
 	KindVector
+	KindComplex
 	KindArray
 	KindStruct
 )
 
-// Type is an immutable device type. Each scalar and vector has one *Type; compare the others with Equal.
+// Type is an immutable device type. Each scalar, vector and complex type has one *Type; compare the others with Equal.
 type Type struct {
 	Kind   Kind
 	Name   string  // as the user writes it: "float4", "my-particle", "uint[2]"
 	Size   int     // in bytes, with padding
 	Align  int     // in bytes
-	Scalar Scalar  // of a scalar, or of a vector's lanes
-	Elem   *Type   // of a vector or an array
-	Len    int     // the lanes of a vector, the length of an array, 1 for a scalar
+	Scalar Scalar  // of a scalar, of a vector's lanes or of a complex number's parts
+	Elem   *Type   // of a vector, a complex number or an array
+	Len    int     // the lanes of a vector, the length of an array, 2 if complex, 1 for a scalar
 	Fields []Field // of a struct
 
 	leaves []Leaf
@@ -54,8 +55,9 @@ func init() {
 			leaves: []Leaf{{Scalar: scalar}},
 		}
 	}
-	builtins = slices.Clone(scalarTypes[:])
-	for _, elem := range scalarTypes {
+	Complex64.Elem, Complex128.Elem = Float.Type(), Double.Type()
+	builtins = slices.Clone(scalarTypes[:Bool])
+	for _, elem := range scalarTypes[:Bool] {
 		for _, lanes := range laneCounts {
 			size := elem.Size * lanes
 			if lanes == 3 {
@@ -72,13 +74,39 @@ func init() {
 	}
 }
 
-// Builtins lists the scalars, then the vectors.
+// Builtins lists OpenCL C's own scalars, then its vectors.
 func Builtins() []*Type { return slices.Clone(builtins) }
 
 // Lookup finds a scalar or vector type by its OpenCL C name.
 func Lookup(name string) (*Type, bool) {
 	t, ok := byName[name]
 	return t, ok
+}
+
+// Extras lists the types that OpenCL C cannot store under a name of its own: bool, complex64 and complex128.
+func Extras() []*Type { return []*Type{Bool.Type(), Complex64, Complex128} }
+
+// Named finds one of the [Builtins] or [Extras] by the name that users write.
+func Named(name string) (*Type, bool) {
+	for _, t := range Extras() {
+		if t.Name == name {
+			return t, true
+		}
+	}
+	return Lookup(name)
+}
+
+// Storage is the type that OpenCL C sees in memory: uchar for bool, a vector of two lanes for a complex type, and
+// otherwise t.
+func (t *Type) Storage() *Type {
+	if t.Kind == KindComplex {
+		pair, _ := t.Scalar.Vector(2)
+		return pair
+	}
+	if t == Bool.Type() {
+		return UChar.Type()
+	}
+	return t
 }
 
 // Type is the type of one s.
@@ -94,8 +122,8 @@ func (s Scalar) Vector(lanes int) (*Type, bool) {
 
 func (t *Type) String() string { return t.Name }
 
-// Builtin reports whether t is a scalar or a vector.
-func (t *Type) Builtin() bool { return t.Kind <= KindVector }
+// Builtin reports whether t is a scalar, a vector or a complex type.
+func (t *Type) Builtin() bool { return t.Kind <= KindComplex }
 
 // Leaves lists the scalars of a value in order, without padding. The caller must not change the list.
 func (t *Type) Leaves() []Leaf { return t.leaves }
@@ -103,7 +131,7 @@ func (t *Type) Leaves() []Leaf { return t.leaves }
 // LeafPath is the C suffix that selects leaf i of a value, such as ".pos.s1" or ".x[0]".
 func (t *Type) LeafPath(i int) string {
 	switch t.Kind {
-	case KindVector:
+	case KindVector, KindComplex:
 		return fmt.Sprintf(".s%x", i)
 	case KindArray:
 		each := len(t.Elem.leaves)

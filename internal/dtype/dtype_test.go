@@ -84,3 +84,27 @@ func TestRanges(t *testing.T) {
 		}
 	}
 }
+
+func TestBoolAndComplex(t *testing.T) {
+	for name, storage := range map[string]string{"bool": "uchar", "complex64": "float2", "complex128": "double2"} {
+		typ, _ := Named(name)
+		stored, _ := Lookup(storage)
+		if typ.Storage() != stored || typ.Size != stored.Size || typ.Align != stored.Align || typ.Equal(stored) {
+			t.Errorf("%s is not a type of its own with the layout of %s: %+v", name, storage, typ)
+		}
+		if _, ok := Lookup(name); ok {
+			t.Errorf("%s is taken for a name in C, where a typedef may give it any meaning", name)
+		}
+	}
+	b := make([]byte, 8)
+	if err := Complex64.PutComplex(b, 1.5-2i); err != nil || Complex64.Complex(b) != 1.5-2i || Float.Float(b[4:]) != -2 {
+		t.Errorf("got %v, %v", b, err)
+	}
+	if Complex64.PutComplex(b, 1e39i) == nil || Bool.PutInt(b, 2) == nil || Bool.Uint([]byte{7}) != 1 {
+		t.Error("a value out of range was accepted")
+	}
+	mixed, _ := Struct("mixed", []Field{{Name: "ok", Type: Bool.Type()}, {Name: "z", Type: Complex64}})
+	if got := Declarations(mixed); got != "typedef struct mixed { uchar ok; float2 z; } mixed;\n" || mixed.Size != 16 {
+		t.Errorf("got %s", got)
+	}
+}

@@ -7,7 +7,7 @@ import (
 	"strconv"
 )
 
-// Scalar is one of OpenCL C's number types.
+// Scalar is one of OpenCL C's number types, or Bool.
 type Scalar uint8
 
 // The scalars.
@@ -23,6 +23,8 @@ const (
 	Half
 	Float
 	Double
+	// Bool is one byte, which holds 0 or 1. To the methods here it is an unsigned integer of that range.
+	Bool
 )
 
 var scalarInfo = [...]struct {
@@ -30,7 +32,7 @@ var scalarInfo = [...]struct {
 	size int
 }{
 	{"char", 1}, {"uchar", 1}, {"short", 2}, {"ushort", 2}, {"int", 4}, {"uint", 4}, {"long", 8}, {"ulong", 8},
-	{"half", 2}, {"float", 4}, {"double", 8},
+	{"half", 2}, {"float", 4}, {"double", 8}, {"bool", 1},
 }
 
 func (s Scalar) String() string { return scalarInfo[s].name }
@@ -39,10 +41,10 @@ func (s Scalar) String() string { return scalarInfo[s].name }
 func (s Scalar) Size() int { return scalarInfo[s].size }
 
 // IsFloat reports whether s is half, float or double.
-func (s Scalar) IsFloat() bool { return s >= Half }
+func (s Scalar) IsFloat() bool { return Half <= s && s <= Double }
 
 // IsUnsigned reports whether s is an integer type without a sign.
-func (s Scalar) IsUnsigned() bool { return s < Half && s&1 == 1 }
+func (s Scalar) IsUnsigned() bool { return s < Half && s&1 == 1 || s == Bool }
 
 // Held is the type of a variable for s: few devices can compute with half.
 func (s Scalar) Held() Scalar {
@@ -54,6 +56,9 @@ func (s Scalar) Held() Scalar {
 
 // Range gives the least and the greatest value of an integer type.
 func (s Scalar) Range() (least int64, greatest uint64) {
+	if s == Bool {
+		return 0, 1
+	}
 	unused := 64 - 8*s.Size()
 	if s.IsUnsigned() {
 		return 0, math.MaxUint64 >> unused
@@ -65,6 +70,9 @@ func (s Scalar) Range() (least int64, greatest uint64) {
 func (s Scalar) Uint(b []byte) uint64 {
 	switch s.Size() {
 	case 1:
+		if s == Bool {
+			return uint64(min(b[0], 1)) // a kernel in C may have stored any byte
+		}
 		return uint64(b[0])
 	case 2:
 		return uint64(binary.LittleEndian.Uint16(b))

@@ -65,10 +65,11 @@ func (t *Type) splitDims() (*Type, string) {
 	return t, dims
 }
 
-// CName is the name of a scalar, vector or struct in OpenCL C.
+// CName is the name in OpenCL C of any type but a fixed array. For bool and the complex types it is that of their
+// [Type.Storage].
 func (t *Type) CName() string {
 	if t.Builtin() {
-		return t.Name
+		return t.Storage().Name
 	}
 	return Identifier(t.Name)
 }

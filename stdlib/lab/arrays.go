@@ -80,7 +80,8 @@ func arrayBuiltins() []interp.Builtin {
 				}
 				return a.Transpose(axes)
 			})},
-		{Sig: "(array-field a:array field:symbol|index) -> array", Doc: "Gives a view of one field of each struct, or one lane of each vector.",
+		{Sig: "(array-field a:array field:symbol|index) -> array", Doc: "Gives a view of one field of each struct, one lane of each vector, " +
+			"or the 'real or 'imag part of each complex number.",
 			Example: "(array-ref (array-field (array 'int2 '((1 2) (3 4))) 1) 1) => 4", Fn: view(arrayField)},
 		{Sig: "(array-view a:array t:type) -> array",
 			Doc:     "Gives a view of the same bytes as another type, such as floats as float4s. The last dimension changes to suit.",
@@ -184,7 +185,7 @@ func hostData(in *interp.Interp, t *dtype.Type, v interp.Value, wanted dtype.Sha
 	memory, err := v.Memory()
 	if err != nil {
 		return nil, nil, err
-	} else if !liesAs(memory, t) {
+	} else if !liesAs(memory, t) || t == dtype.Bool.Type() && memoryType(memory) != nil { // each bool is checked
 		return encodeNested(in, t, v)
 	}
 	data := memory.Bytes
@@ -212,10 +213,8 @@ func liesAs(memory interp.Memory, t *dtype.Type) bool {
 }
 
 func randomArray(s *device.Session, t *dtype.Type, shape dtype.Shape, args []interp.Value) (*device.Array, error) {
-	seed, fits := args[0].Uint64()
-	if n, ok := args[0].Int64(); ok {
-		seed = uint64(n)
-	} else if args[0] == interp.Absent {
+	seed, fits := wordOf(args[0])
+	if args[0] == interp.Absent {
 		seed = series.NewSeed()
 	} else if !fits {
 		return nil, interp.ArgumentError("a seed of at most 64 bits", args[0])
@@ -308,6 +307,8 @@ func arrayField(a *device.Array, args []interp.Value) (*device.Array, error) {
 	if name := args[0].Text(); name != "" {
 		if at = fieldIndex(a.Type, name); a.Type.Kind == dtype.KindVector {
 			at = slices.Index([]string{"x", "y", "z", "w"}, name)
+		} else if a.Type.Kind == dtype.KindComplex {
+			at = slices.Index([]string{"real", "imag"}, name)
 		}
 		if at < 0 {
 			return nil, interp.ContractErrorf("%s has no field %s", a.Type, name)

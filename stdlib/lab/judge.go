@@ -126,9 +126,13 @@ func streamOf(in *interp.Interp, v interp.Value, like *dtype.Type, shape dtype.S
 		return &dtype.Stream{Type: t, Shape: shape, Data: bytes.NewReader(memory.Bytes)}, nil
 	}
 	data, found, err := encodeNested(in, like, v)
-	if wide, ok := dtype.Double.Vector(like.Len); err != nil && like.Builtin() && ok {
-		like = wide
-		data, found, err = encodeNested(in, like, v)
+	for _, wider := range widerTypes(like) {
+		if err == nil {
+			break
+		}
+		if widerData, widerShape, widerErr := encodeNested(in, wider, v); widerErr == nil {
+			like, data, found, err = wider, widerData, widerShape, nil
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -136,6 +140,18 @@ func streamOf(in *interp.Interp, v interp.Value, like *dtype.Type, shape dtype.S
 		return &dtype.Stream{Type: like, Shape: shape, Data: &repeater{pattern: data}}, nil
 	}
 	return &dtype.Stream{Type: like, Shape: found, Data: bytes.NewReader(data)}, nil
+}
+
+// widerTypes are what host data may be read as, if t cannot hold it.
+func widerTypes(t *dtype.Type) []*dtype.Type {
+	switch t.Kind {
+	case dtype.KindScalar, dtype.KindComplex:
+		return []*dtype.Type{dtype.Double.Type(), dtype.Complex128, dtype.Bool.Type()}
+	case dtype.KindVector:
+		doubles, _ := dtype.Double.Vector(t.Len)
+		return []*dtype.Type{doubles}
+	}
+	return nil
 }
 
 // A repeater reads as its pattern, for ever.

@@ -29,7 +29,8 @@ var modules = []*interp.Module{
 	part(judgeSource, judgeBuiltins),
 	part(benchSource+tuneSource, benchBuiltins, tuneBuiltins),
 	part(lispKernelSource, lispKernelBuiltins),
-	part("", wholeBuiltins),
+	part("", wholeBuiltins, functionBuiltins),
+	part(vectorSource, vectorBuiltins),
 }
 
 func part(source string, groups ...func() []interp.Builtin) *interp.Module {

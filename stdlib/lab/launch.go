@@ -133,7 +133,7 @@ func (l *launcher) bind(k *device.Kernel, p *device.Param, v interp.Value, arg *
 // suits checks that a pointer parameter points to a t, which is what v holds.
 func suits(k *device.Kernel, p *device.Param, t *dtype.Type, v interp.Value) error {
 	switch {
-	case p.Type == t, p.Type == nil && p.Struct == nil, t.Equal(p.Type):
+	case p.Type == t, p.Type == nil && p.Struct == nil, t.Storage().Equal(p.Type):
 		return nil
 	case p.Struct != nil && t.Kind == dtype.KindStruct:
 		return k.Program.Fits(t, p.Struct)
@@ -169,6 +169,10 @@ func (l *launcher) room(size int) []byte {
 
 func (l *launcher) value(k *device.Kernel, p *device.Param, v interp.Value) ([]byte, error) {
 	t := p.Type
+	if extra := extraFor(t, v); extra != nil {
+		bytes := l.room(extra.Size)
+		return bytes, encode(l.lab.in, bytes, extra, v)
+	}
 	if t != nil && t.Kind == dtype.KindScalar && isNumber(v) {
 		bytes := l.room(t.Size)
 		return bytes, encodeScalar(bytes, t.Scalar, v)
@@ -192,6 +196,23 @@ func (l *launcher) value(k *device.Kernel, p *device.Param, v interp.Value) ([]b
 	}
 	bytes := l.room(t.Size)
 	return bytes, encode(l.lab.in, bytes, t, v)
+}
+
+// extraFor is bool if v is a boolean, or a complex type if v is a complex number, where a parameter of type t can
+// hold that. Otherwise it is nil.
+func extraFor(t *dtype.Type, v interp.Value) *dtype.Type {
+	var extra *dtype.Type
+	switch kind := v.Kind(); {
+	case t == nil:
+	case kind == interp.KindBool:
+		extra = dtype.Bool.Type()
+	case kind == interp.KindComplex:
+		extra, _ = t.Scalar.Complex()
+	}
+	if extra == nil || extra.Storage() != t.Storage() {
+		return nil
+	}
+	return extra
 }
 
 // structFor finds the script's description of a struct of the source: the one with its name, in any case and

@@ -36,7 +36,7 @@ func isType(v interp.Value) bool {
 
 func builtinTypeNames() []string {
 	var names []string
-	for _, t := range dtype.Builtins() {
+	for _, t := range append(dtype.Builtins(), dtype.Extras()...) {
 		names = append(names, t.Name)
 	}
 	return names
@@ -44,7 +44,7 @@ func builtinTypeNames() []string {
 
 // Names that people bring from NumPy and C.
 var foreignTypeNames = map[string]string{
-	"float16": "half", "float32": "float", "float64": "double", "f32": "float", "f64": "double", "bool": "uchar", "byte": "uchar",
+	"float16": "half", "float32": "float", "float64": "double", "f32": "float", "f64": "double", "boolean": "bool", "complex": "complex64", "byte": "uchar",
 	"int32": "int", "int64": "long", "uint32": "uint", "uint64": "ulong", "size_t": "ulong",
 }
 
@@ -60,6 +60,8 @@ func (l *lab) typeOf(v interp.Value) (*dtype.Type, error) {
 		return t, nil
 	} else if t, ok := l.structs[name]; ok {
 		return t, nil
+	} else if t, ok := dtype.Named(name); ok { // after the structs, since a script may have one called complex64
+		return t, nil
 	}
 	near := foreignTypeNames[name]
 	if near == "" {
@@ -68,7 +70,8 @@ func (l *lab) typeOf(v interp.Value) (*dtype.Type, error) {
 	if near != "" {
 		return nil, interp.ContractErrorf("there is no type %v; did you mean '%s?", v, near)
 	}
-	return nil, interp.ContractErrorf("there is no type %v; the types are %s, their vectors such as float4, and structs",
+	return nil, interp.ContractErrorf("there is no type %v; the types are %s, their vectors such as float4, "+
+		"bool, complex64, complex128 and structs",
 		v, strings.Join(builtinTypeNames()[:dtype.Double+1], " "))
 }
 
@@ -139,8 +142,11 @@ func (l *lab) fieldType(spec []interp.Value) (t *dtype.Type, err error) {
 	return t, err
 }
 
-// hostNames are the names that interp.Scalar has for the scalars. It has none for half, whose bits are a uint16.
-var hostNames = [...]string{"int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64", "uint16", "float", "double"}
+// hostNames are the names that interp.Scalar has for the scalars. It has none for half, whose bits are a uint16,
+// or for bool, which is a uint8.
+var hostNames = [...]string{
+	"int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64", "uint16", "float", "double", "uint8",
+}
 
 // memoryType is the scalar that host memory holds, or nil if it is not known to hold one.
 func memoryType(m interp.Memory) *dtype.Type {

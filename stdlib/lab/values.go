@@ -16,6 +16,9 @@ func encode(in *interp.Interp, dst []byte, t *dtype.Type, v interp.Value) error 
 	if t.Kind == dtype.KindScalar {
 		return encodeScalar(dst, t.Scalar, v)
 	}
+	if t.Kind == dtype.KindComplex {
+		return encodeComplex(dst, t, v)
+	}
 	parts, err := partsOf(in, t, v)
 	if err != nil {
 		return err
@@ -44,8 +47,16 @@ func encodeScalar(dst []byte, s dtype.Scalar, v interp.Value) error {
 		return s.PutUint(dst, n)
 	}
 	switch {
+	case s == dtype.Bool && v == interp.True:
+		return s.PutInt(dst, 1)
+	case s == dtype.Bool && v == interp.False:
+		return s.PutInt(dst, 0)
+	case s == dtype.Bool:
+		return fmt.Errorf("%v is not #t or #f", v)
 	case !isNumber(v):
 		return fmt.Errorf("%v is not a number", v)
+	case kind == interp.KindComplex:
+		return fmt.Errorf("%v is not a real number, which %s needs", v, s)
 	case s.IsFloat() && !math.IsInf(v.Float(), 0):
 		return s.PutFloat(dst, v.Float())
 	case kind == interp.KindRational && !s.IsFloat():
@@ -54,9 +65,24 @@ func encodeScalar(dst []byte, s dtype.Scalar, v interp.Value) error {
 	return s.RangeError(v.String())
 }
 
+func encodeComplex(dst []byte, t *dtype.Type, v interp.Value) error {
+	if !isNumber(v) {
+		return fmt.Errorf("%v is not a number", v)
+	}
+	if v.Kind() == interp.KindComplex {
+		return t.PutComplex(dst, v.Complex())
+	}
+	clear(dst[:t.Size])
+	return encodeScalar(dst, t.Scalar, v)
+}
+
+// isNumber reports whether v is a real or a complex number.
 func isNumber(v interp.Value) bool {
-	kind := v.Kind()
-	return kind == interp.KindInteger || kind == interp.KindFloat || kind == interp.KindRational
+	switch v.Kind() {
+	case interp.KindInteger, interp.KindFloat, interp.KindRational, interp.KindComplex:
+		return true
+	}
+	return false
 }
 
 // partsOf takes apart a value that is to be a vector, a fixed array or a struct.
@@ -128,8 +154,12 @@ func decode(src []byte, t *dtype.Type) interp.Value {
 			parts[i] = decode(src[f.Offset:], f.Type)
 		}
 		return interp.List(parts...)
+	case t.Kind == dtype.KindComplex:
+		return interp.Complex(t.Complex(src))
 	case t.Kind != dtype.KindScalar:
 		return decodeNested(src, t.Elem, dtype.Shape{t.Len})
+	case s == dtype.Bool:
+		return interp.Bool(s.Uint(src) != 0)
 	case s.IsFloat():
 		return interp.Float(s.Float(src))
 	case s.IsUnsigned():
@@ -154,7 +184,7 @@ func decodeNested(src []byte, t *dtype.Type, shape dtype.Shape) interp.Value {
 // nesting is how many lists deep the first number of a t lies.
 func nesting(t *dtype.Type) int {
 	switch t.Kind {
-	case dtype.KindScalar:
+	case dtype.KindScalar, dtype.KindComplex:
 		return 0
 	case dtype.KindStruct:
 		return 1 + nesting(t.Fields[0].Type)

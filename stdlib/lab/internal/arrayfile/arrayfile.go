@@ -87,6 +87,9 @@ func group(shape dtype.Shape, leaves int, t *dtype.Type) (dtype.Shape, error) {
 		return shape, shape.Check(t.Size)
 	case leaves == 1 && last >= 0 && shape[last] == need:
 		return shape[:last], shape[:last].Check(t.Size)
+	case leaves == 1 && t.Kind == dtype.KindComplex:
+		return nil, fmt.Errorf("%s needs complex numbers, or a last dimension of 2 for their parts, and the file has real "+
+			"numbers of the shape %v; load it as it is, and convert it with (array-map values a #:type '%[1]s)", t, shape)
 	case leaves == 1:
 		return nil, fmt.Errorf("%s needs a last dimension of %d, and the file's shape is %v", t, need, shape)
 	}

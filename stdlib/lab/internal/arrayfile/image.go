@@ -44,7 +44,7 @@ func readImage(in *bufio.Reader, size int64, want *dtype.Type) (*dtype.Stream, e
 		want = depth.Type()
 	}
 	switch {
-	case !want.Builtin() || want.Len > 4:
+	case !want.Builtin() || want.Len > 4 || want.Kind == dtype.KindComplex:
 		return nil, fmt.Errorf("a picture loads as scalars or as vectors of 2 to 4 lanes, not as %s", want)
 	case want.Len == 2 && channels > 2:
 		return nil, fmt.Errorf("%s holds grey and alpha, and this picture is in colour", want)
@@ -77,6 +77,10 @@ func putLevel(dst []byte, scalar, depth dtype.Scalar, level uint16) error {
 	switch {
 	case scalar.IsFloat():
 		return scalar.PutFloat(dst, float64(level)/math.MaxUint16)
+	case scalar == dtype.Bool && level != 0 && level != math.MaxUint16:
+		return errors.New("it is neither black nor white, which bool needs; load the picture as uchar")
+	case scalar == dtype.Bool:
+		return scalar.PutUint(dst, uint64(level/math.MaxUint16))
 	case depth == dtype.UChar:
 		return scalar.PutUint(dst, (uint64(level)+128)/257)
 	}
@@ -218,7 +222,7 @@ func writePNG(w io.Writer, a *dtype.Stream) error {
 	if len(shape) == 3 {
 		shape, channels = shape[:2], shape[2]
 	}
-	if !a.Type.Builtin() || len(a.Shape) < 2 || len(shape) != 2 || flat.Shape.Len() == 0 || channels > 4 {
+	if !a.Type.Builtin() || a.Type.Kind == dtype.KindComplex || len(a.Shape) < 2 || len(shape) != 2 || flat.Shape.Len() == 0 || channels > 4 {
 		return fmt.Errorf("a picture needs the shape (height width) with 1 to 4 channels, as vector lanes or as a third dimension; this is %s %v", a.Type, a.Shape)
 	}
 	if shape.Len() > maxPixels {
@@ -230,7 +234,7 @@ func writePNG(w io.Writer, a *dtype.Stream) error {
 	pixelSize, i := len(samples)/shape.Len(), 0
 	err := flat.Each(func(element []byte) error {
 		level := scalar.Float(element)
-		if scalar.IsFloat() {
+		if scalar.IsFloat() || scalar == dtype.Bool {
 			if math.Abs(level) > mostOvershoot {
 				return fmt.Errorf("element %v is %s, and a picture's floats run from 0 to 1; scale or clamp them, or convert to uchar",
 					flat.Shape.Index(i), scalar.Text(element))

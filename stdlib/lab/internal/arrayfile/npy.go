@@ -344,9 +344,14 @@ func writeNpy(w io.Writer, a *dtype.Stream) error {
 	return err
 }
 
-// npyDescr describes a scalar or a struct. It spells out padding, so that the device's bytes need no change.
+// npyDescr describes a scalar, a complex type or a struct. It spells out padding, so that the device's bytes need no change.
 func npyDescr(t *dtype.Type) string {
-	if t.Kind == dtype.KindScalar {
+	switch {
+	case t == dtype.Bool.Type():
+		return "'|b1'"
+	case t.Kind == dtype.KindComplex:
+		return fmt.Sprintf("'<c%d'", t.Size)
+	case t.Kind == dtype.KindScalar:
 		return "'<" + npyCode(t.Scalar) + "'"
 	}
 	var entries []string
@@ -359,7 +364,7 @@ func npyDescr(t *dtype.Type) string {
 	for _, f := range t.Fields {
 		padTo(f.Offset)
 		base, shape := f.Type, dtype.Shape{}
-		for ; base.Elem != nil; base = base.Elem {
+		for ; base.Kind == dtype.KindArray || base.Kind == dtype.KindVector; base = base.Elem {
 			if base.Kind == dtype.KindVector && len(shape) > 0 && base.Len == 3 {
 				// NumPy pads only records, so each 3-lane vector in an array is one.
 				base, _ = dtype.Struct("padded", []dtype.Field{{Name: "xyz", Type: base}})

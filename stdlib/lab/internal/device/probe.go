@@ -199,7 +199,7 @@ func (p *Program) compare(t *dtype.Type, c *CStruct) error {
 		switch offset, which, size := answers[3*i], answers[3*i+1], answers[3*i+2]; {
 		case offset != m.offset:
 			return misuse("the field %s is at byte %d of the source's %s, and at byte %d of %s", name, offset, c.Name, m.offset, t)
-		case which > 0 && dtype.Builtins()[which-1] != m.t:
+		case which > 0 && dtype.Builtins()[which-1] != m.t.Storage():
 			return misuse("the field %s is %s in the source's %s, and %s in %s", name, dtype.Builtins()[which-1], c.Name, m.t, t)
 		case size != m.count*m.t.Size:
 			return misuse("the field %s has %d bytes in the source's %s, and %d in %s", name, size, c.Name, m.count*m.t.Size, t)

@@ -152,7 +152,7 @@ func (a *Array) Reshape(shape dtype.Shape) (*Array, error) {
 func (a *Array) Field(i int) (*Array, error) {
 	v := a.derive()
 	switch t := a.Type; {
-	case t.Kind == dtype.KindVector && i < t.Len:
+	case (t.Kind == dtype.KindVector || t.Kind == dtype.KindComplex) && i < t.Len:
 		v.Type, v.offset = t.Elem, v.offset+i*t.Elem.Size
 	case i < len(t.Fields):
 		v.Type, v.offset = t.Fields[i].Type, v.offset+t.Fields[i].Offset

@@ -138,9 +138,12 @@ func format(t *dtype.Type, values [][]byte) []string {
 			return formatFloats(t.Scalar, values)
 		}
 		for i, v := range values {
-			words[i] = t.Scalar.Text(v)
+			words[i] = t.Text(v)
 		}
 		return padLeft(words)
+	}
+	if t.Kind == dtype.KindComplex {
+		return formatComplex(t.Scalar, values)
 	}
 	members := t.Fields
 	for i := 0; t.Elem != nil && i < t.Len; i++ {
@@ -164,6 +167,27 @@ func format(t *dtype.Type, values [][]byte) []string {
 		} else {
 			words[i] = "(" + words[i] + ")"
 		}
+	}
+	return words
+}
+
+// formatComplex lines up the real parts and the imaginary parts apart, as NumPy does, but with Lisp's i for its j.
+func formatComplex(part dtype.Scalar, values [][]byte) []string {
+	sizes, signs := make([][]byte, len(values)), make([]string, len(values))
+	for i, v := range values {
+		imaginary := part.Float(v[part.Size():])
+		signs[i] = "+"
+		if math.Signbit(imaginary) && !math.IsNaN(imaginary) {
+			signs[i] = "-"
+		}
+		sizes[i] = make([]byte, part.Size())
+		_ = part.PutFloat(sizes[i], math.Abs(imaginary)) // it came from that type
+	}
+	words := formatFloats(part, values)
+	for i, size := range formatFloats(part, sizes) {
+		digits := strings.TrimSpace(size)
+		before := strings.Index(size, digits)
+		words[i] += size[:before] + signs[i] + digits + "i" + size[before+len(digits):]
 	}
 	return words
 }

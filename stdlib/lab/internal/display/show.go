@@ -22,6 +22,8 @@ func Show(a *dtype.Stream, screen Screen) (string, error) {
 	switch rank := len(a.Shape); {
 	case a.Shape.Len() == 0:
 		return fmt.Sprintf("%s %v is empty\n", a.Type, a.Shape), nil
+	case a.Type.Kind == dtype.KindComplex:
+		return "", fmt.Errorf("cannot draw %s; draw (array-map magnitude a), or one part with array-field", a.Type)
 	case rank == 1 && a.Type.Kind == dtype.KindScalar:
 		return plot(a, screen)
 	case rank == 2 && a.Type.Builtin() && a.Type.Len <= 4:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"math/cmplx"
 	"slices"
 
 	"github.com/clrepl/clrepl/internal/dtype"
@@ -35,7 +36,8 @@ func (d Difference) String() string {
 // Compare reads both arrays to the end. They may differ in type, but need the same shape and lanes.
 func Compare(actual, expected *dtype.Stream, tolerance Tolerance) (Comparison, error) {
 	leaves, expectedLeaves := actual.Type.Leaves(), expected.Type.Leaves()
-	if !slices.Equal(actual.Shape, expected.Shape) || len(leaves) != len(expectedLeaves) {
+	asComplex := comparesAsComplex(actual.Type, expected.Type)
+	if !slices.Equal(actual.Shape, expected.Shape) || len(leaves) != len(expectedLeaves) && !asComplex {
 		return Comparison{}, &ShapeError{actual, expected}
 	}
 	var c Comparison
@@ -50,16 +52,32 @@ func Compare(actual, expected *dtype.Stream, tolerance Tolerance) (Comparison, e
 			}
 		}
 		differs := false
-		for i, leaf := range leaves {
-			got, want := number{leaf.Scalar, element[leaf.Offset:]}, number{expectedLeaves[i].Scalar, pending[expectedLeaves[i].Offset:]}
-			distance, within := tolerance.judge(got, want)
-			if first := c.Differing == 0 && !differs; !within && (first || distance > c.Worst.Distance) {
-				c.Worst = Difference{actual.Shape.Index(c.Total).String() + actual.Type.LeafPath(i), got.Text(got.bytes), want.Text(want.bytes), distance}
-				if first {
-					c.First = c.Worst
+		note := func(distance float64, describe func() (path, got, want string)) {
+			first := c.Differing == 0 && !differs
+			if first || distance > c.Worst.Distance {
+				path, got, want := describe()
+				c.Worst = Difference{actual.Shape.Index(c.Total).String() + path, got, want, distance}
+			}
+			if first {
+				c.First = c.Worst
+			}
+			differs = true
+		}
+		if asComplex {
+			distance, within := tolerance.judgeComplex(actual.Type.Complex(element), expected.Type.Complex(pending))
+			if !within {
+				note(distance, func() (path, got, want string) {
+					return "", actual.Type.Text(element), expected.Type.Text(pending)
+				})
+			}
+		} else {
+			for i, leaf := range leaves {
+				got := number{leaf.Scalar, element[leaf.Offset:]}
+				want := number{expectedLeaves[i].Scalar, pending[expectedLeaves[i].Offset:]}
+				if distance, within := tolerance.judge(got, want); !within {
+					note(distance, func() (string, string, string) { return actual.Type.LeafPath(i), got.text(), want.text() })
 				}
 			}
-			differs = differs || !within
 		}
 		if differs {
 			c.Differing++
@@ -81,6 +99,8 @@ type number struct {
 	dtype.Scalar
 	bytes []byte
 }
+
+func (n number) text() string { return n.Type().Text(n.bytes) }
 
 // magnitude takes an integer apart without loss.
 func (n number) magnitude() (size uint64, negative bool) {
@@ -105,4 +125,26 @@ func (t Tolerance) judge(got, want number) (distance float64, within bool) {
 		return math.Inf(1), a == b
 	}
 	return distance, distance <= t.Absolute+t.Relative*math.Abs(b)
+}
+
+// comparesAsComplex reports whether one type is complex, and the other complex or a scalar.
+func comparesAsComplex(a, b *dtype.Type) bool {
+	if b.Kind == dtype.KindComplex {
+		a, b = b, a
+	}
+	return a.Kind == dtype.KindComplex && (b.Kind == dtype.KindComplex || b.Kind == dtype.KindScalar)
+}
+
+// judgeComplex goes by the distance in the plane, as NumPy does. A part near zero may then carry the rounding of a
+// large other part.
+func (t Tolerance) judgeComplex(got, want complex128) (distance float64, within bool) {
+	hasNaN := func(z complex128) bool { return math.IsNaN(real(z)) || math.IsNaN(imag(z)) }
+	switch {
+	case hasNaN(got) || hasNaN(want):
+		return math.Inf(1), t.EqualNaN && hasNaN(got) && hasNaN(want)
+	case cmplx.IsInf(got) || cmplx.IsInf(want):
+		return math.Inf(1), got == want
+	}
+	distance = cmplx.Abs(got - want)
+	return distance, distance <= t.Absolute+t.Relative*cmplx.Abs(want)
 }

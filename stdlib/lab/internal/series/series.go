@@ -18,6 +18,8 @@ import (
 func Range(t *dtype.Type, shape dtype.Shape) (*dtype.Stream, error) {
 	if !t.Builtin() {
 		return nil, fmt.Errorf("%s is a struct, and a range is of numbers", t)
+	} else if t.Kind == dtype.KindComplex {
+		return complexRange(t, shape), nil
 	} else if err := t.Scalar.PutInt(make([]byte, 8), int64(max(shape.Len()*t.Len-1, 0))); err != nil {
 		return nil, err
 	}
@@ -35,6 +37,15 @@ func Range(t *dtype.Type, shape dtype.Shape) (*dtype.Stream, error) {
 	}), nil
 }
 
+// complexRange counts along the real axis. The even numbers of its series are the real parts.
+func complexRange(t *dtype.Type, shape dtype.Shape) *dtype.Stream {
+	return generate(t, shape, func(dst []byte, stride int, s dtype.Scalar, n, step uint64) {
+		for at := 0; at < len(dst) && n%2 == 0; at, n = at+stride, n+step {
+			_ = s.PutUint(dst[at:], n/2) // a float holds any count
+		}
+	})
+}
+
 // NewSeed is a seed for those who gave none.
 func NewSeed() uint64 { return rand.Uint64() }
 
@@ -49,6 +60,8 @@ func Random(t *dtype.Type, shape dtype.Shape, seed uint64) *dtype.Stream {
 				binary.LittleEndian.PutUint32(dst[at:], math.Float32bits(float32(int32(bits>>40))*0x1p-24))
 			case dtype.Double:
 				binary.LittleEndian.PutUint64(dst[at:], math.Float64bits(float64(int64(bits>>11))*0x1p-53))
+			case dtype.Bool:
+				dst[at] = byte(bits >> 63)
 			case dtype.Half:
 				_ = s.PutFloat(dst[at:], float64(bits>>53)*0x1p-11)
 			default:
