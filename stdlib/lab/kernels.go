@@ -22,7 +22,8 @@ func kernelBuiltins() []interp.Builtin {
 	return []interp.Builtin{
 		{Sig: "(c-kernel source:string|bytes [name:symbol|string] " + buildParams + ") -> kernel",
 			Doc: "Builds OpenCL C and gives its kernel as a procedure, (k arg ... #:global size #:local size #:offset size), whose " +
-				"arguments are checked and converted. Without #:global there is a work-item for each element of the first array." + options,
+				"arguments are checked and converted. With #:over a there is a work-item for each element of a, " +
+				"and with neither that nor #:global for each element of the first array." + options,
 			Example: "(define twice (c-kernel " + source + "))" + use, Fn: oneKernel((*lab).textSource)},
 		{Sig: "(load-kernel file:path [name:symbol|string] " + buildParams + ") -> kernel",
 			Doc:     "Is c-kernel for a file, which is looked for beside the script. The kernel follows edits to the file and its headers.",

@@ -16,18 +16,20 @@ import (
 
 // The parameters of a kernel's procedure. Its Go side gets the keywords first.
 const (
-	launchParams   = "[#:global size] [#:local size] [#:offset size] arg ..."
-	launchKeywords = 3
+	launchParams   = "[#:global size] [#:local size] [#:offset size] [#:over array] arg ..."
+	launchKeywords = 4
+	sizeKeywords   = 3 // those that take a size, which come first
+	overKeyword    = 3 // the place of #:over
 )
 
-var launchKeywordNames = [launchKeywords]string{"#:global", "#:local", "#:offset"}
+var launchKeywordNames = [sizeKeywords]string{"#:global", "#:local", "#:offset"}
 
 // A launcher checks and converts a script's arguments. It keeps its memory from call to call.
 type launcher struct {
 	lab   *lab
 	args  []device.Arg
 	bytes []byte
-	sizes [launchKeywords][3]int
+	sizes [sizeKeywords][3]int
 }
 
 // sessionOf is where a call runs: on the device of its first array, or else on the current one.
@@ -40,7 +42,7 @@ func (l *lab) sessionOf(values []interp.Value) (*device.Session, error) {
 	return l.session()
 }
 
-// launch runs k on values. sizes are the arguments for #:global, #:local and #:offset.
+// launch runs k on values. sizes are the arguments for #:global, #:local, #:offset and #:over.
 func (l *launcher) launch(k *device.Kernel, sizes, values []interp.Value) error {
 	if len(values) != len(k.Params) {
 		return callError(k, wrongCount(len(k.Params), len(values), func(i int) string { return k.Params[i].Name }))
@@ -230,12 +232,19 @@ func (l *lab) structFor(k *device.Kernel, c *device.CStruct) (*dtype.Type, error
 }
 
 func (l *launcher) rangeOf(given []interp.Value) (r device.Range, err error) {
-	for i, sizes := range [launchKeywords]*[]int{&r.Global, &r.Local, &r.Offset} {
+	for i, sizes := range [sizeKeywords]*[]int{&r.Global, &r.Local, &r.Offset} {
 		if given[i] != interp.Absent && given[i] != interp.False {
 			if *sizes, err = readSizes(l.sizes[i][:0], launchKeywordNames[i], given[i]); err != nil {
 				return r, err
 			}
 		}
+	}
+	if over := given[overKeyword].Or(interp.False); over != interp.False {
+		if r.Global != nil {
+			return r, errors.New("give #:global or #:over, and not both")
+		}
+		r.Global, err = appendRangeOver(l.sizes[0][:0], over)
+		return r, err
 	}
 	if r.Global != nil {
 		return r, nil
@@ -257,6 +266,21 @@ func (l *launcher) rangeOf(given []interp.Value) (r device.Range, err error) {
 	return r, errors.New("give #:global, since there is no array to take it from")
 }
 
+// appendRangeOver appends the global size that has a work-item for each element of the array in v. The last index is
+// dimension 0. A range has three dimensions at most, so the third runs over all the indices that are left.
+func appendRangeOver(global []int, v interp.Value) ([]int, error) {
+	a := arrayOf(v)
+	if a == nil {
+		return nil, fmt.Errorf("#:over takes an array, and got %v", v)
+	}
+	rest := a.Shape
+	for len(rest) > 1 && len(global) < 2 {
+		global = append(global, rest[len(rest)-1])
+		rest = rest[:len(rest)-1]
+	}
+	return append(global, rest.Len()), nil
+}
+
 // rangeHint warns of the order of a launch's dimensions, which is the reverse of a shape's.
 func rangeHint(shape dtype.Shape) string {
 	if len(shape) < 2 || len(shape) > 3 {
@@ -264,7 +288,7 @@ func rangeHint(shape dtype.Shape) string {
 	}
 	reversed := slices.Clone(shape)
 	slices.Reverse(reversed)
-	return fmt.Sprintf("; '%v has get_global_id(0) run along a row", reversed)
+	return fmt.Sprintf("; '%v has get_global_id(0) run along a row, and so has #:over with that array", reversed)
 }
 
 // readSizes appends a number, or a list of up to three.

@@ -86,12 +86,15 @@ func (k *lispKernel) declaration(i int) string {
 	return fmt.Sprintf("[%s (array %s %d)]", k.paramName(i), p.Type, p.Rank)
 }
 
-func (k *lispKernel) signature() string {
-	parts := []string{k.request.Name}
+func (k *lispKernel) parameters() (parts []string) {
 	for i := range k.declared {
 		parts = append(parts, k.declaration(i))
 	}
-	return "(" + strings.Join(parts, " ") + ")"
+	return parts
+}
+
+func (k *lispKernel) signature() string {
+	return "(" + strings.Join(slices.Insert(k.parameters(), 0, k.request.Name), " ") + ")"
 }
 
 func (k *lispKernel) String() string { return "#<kernel " + k.signature() + ">" }
@@ -172,6 +175,9 @@ func (k *lispKernel) accept(sizes, given []interp.Value) error {
 			return fmt.Errorf("parameter %s: it takes %s, and got %s", k.paramName(i), wording.Count(p.Rank, "dimension"), describe(given[i]))
 		}
 		k.request.Params[i].Rank, hasArray, wide = len(a.Shape), true, wide || kernelc.IsWide(a.Shape)
+	}
+	if over := arrayOf(sizes[overKeyword]); over != nil {
+		hasArray, wide = true, wide || float64(over.Len())+extent(sizes[2]) > math.MaxInt32
 	}
 	if !hasArray && !sizes[0].Or(interp.False).Truthy() {
 		return errors.New("give #:global, since there is no array to take it from")
