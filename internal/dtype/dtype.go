@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+
+	"github.com/clrepl/clrepl/internal/cname"
 )
 
 // Kind is the form of a type.
@@ -139,7 +141,7 @@ func (t *Type) LeafPath(i int) string {
 	case KindStruct:
 		for _, f := range t.Fields {
 			if i < len(f.Type.leaves) {
-				return "." + Identifier(f.Name) + f.Type.LeafPath(i)
+				return "." + cname.Identifier(f.Name) + f.Type.LeafPath(i)
 			}
 			i -= len(f.Type.leaves)
 		}

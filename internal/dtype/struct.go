@@ -2,9 +2,9 @@ package dtype
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/clrepl/clrepl/internal/cname"
 )
 
 // MaxSize is the most bytes in one struct.
@@ -37,7 +37,7 @@ func Struct(name string, fields []Field) (*Type, error) {
 	t := &Type{Kind: KindStruct, Name: name, Align: 1}
 	taken := map[string]string{}
 	for _, f := range fields {
-		id := Identifier(f.Name)
+		id := cname.Identifier(f.Name)
 		if other, ok := taken[id]; ok {
 			return nil, fmt.Errorf("struct %s: the fields %s and %s are both %s in C", name, other, f.Name, id)
 		}
@@ -71,13 +71,18 @@ func (t *Type) CName() string {
 	if t.Builtin() {
 		return t.Storage().Name
 	}
-	return Identifier(t.Name)
+	id := cname.Identifier(t.Name)
+	if cname.IsFunction(id) {
+		return id + "_"
+	}
+	return id
 }
 
 // Declarations is the OpenCL C for the structs among and within types: one typedef a line, each once and after
-// those that it needs.
+// those that it needs. C lets no type have the name of a built-in function, so for a struct such as step, a macro
+// comes first that makes its name stand for its [Type.CName].
 func Declarations(types ...*Type) string {
-	var out strings.Builder
+	var macros, out strings.Builder
 	seen := map[string]bool{}
 	var declare func(t *Type)
 	declare = func(t *Type) {
@@ -88,49 +93,20 @@ func Declarations(types ...*Type) string {
 		for _, f := range t.Fields {
 			base, dims := f.Type.splitDims()
 			declare(base)
-			line += fmt.Sprintf(" %s %s%s;", base.CName(), Identifier(f.Name), dims)
+			line += fmt.Sprintf(" %s %s%s;", base.CName(), cname.Identifier(f.Name), dims)
 		}
 		line += " } " + t.CName() + ";\n"
-		if !seen[line] {
-			seen[line] = true
-			out.WriteString(line)
+		if seen[line] {
+			return
+		}
+		seen[line] = true
+		out.WriteString(line)
+		if id := cname.Identifier(t.Name); id != t.CName() {
+			fmt.Fprintf(&macros, "#undef %s\n#define %[1]s %s\n", id, t.CName())
 		}
 	}
 	for _, t := range types {
 		declare(t)
 	}
-	return out.String()
-}
-
-var keyword = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(auto|break|case|const|continue|default|do|else|enum|extern|for|goto|if|inline|` +
-		`register|restrict|return|signed|sizeof|static|struct|switch|typedef|union|unsigned|void|volatile|while|` +
-		`asm|typeof|true|false|NULL|global|local|constant|private|generic|kernel|uniform|pipe|complex|imaginary|vec_step|` +
-		`(read|write)_only|read_write|(size|ptrdiff|u?intptr|sampler|event|queue|image\w+)_t|` +
-		`(bool|quad|u?char|u?short|u?int|u?long|half|float|double)(2|3|4|8|16)?)$`)
-})
-
-// Identifier spells any name as an OpenCL C identifier. A name that is one already stays as it is, a hyphen
-// becomes an underscore, any other character its code, and a keyword gains an underscore.
-// Different names may give the same identifier.
-func Identifier(name string) string {
-	var out strings.Builder
-	for _, r := range name {
-		switch {
-		case r == '-':
-			out.WriteByte('_')
-		case r == '_', 'a' <= r && r <= 'z', 'A' <= r && r <= 'Z', '0' <= r && r <= '9':
-			out.WriteRune(r)
-		default:
-			fmt.Fprintf(&out, "_%x", r)
-		}
-	}
-	id := out.String()
-	switch {
-	case id == "", id[0] <= '9', strings.HasPrefix(id, "__"):
-		return "x" + id
-	case keyword().MatchString(id):
-		return id + "_"
-	}
-	return id
+	return macros.String() + out.String()
 }

@@ -238,3 +238,12 @@ func BenchmarkLaunch(b *testing.B) {
 	b.ResetTimer()
 	p.run(fmt.Sprintf("(launch %d)", b.N))
 }
+
+func TestAStructMayHaveTheNameOfAFunction(t *testing.T) {
+	p := newPrompt(t)
+	p.run(`(define-device-struct step ([length float] [step int]))
+		(define walk (c-kernel "kernel void walk(global step *all, step one) { all[0].length = all[0].step + one.length; }"
+		                       #:structs (list step)))
+		(define all (array step '((1.0 2))))`)
+	p.gives(`(walk all (step 0.5 0)) (array->list all)`, "'((2.5 2))")
+}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/internal/cname"
 	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/interp"
@@ -204,7 +205,7 @@ func extent(sizes interp.Value) float64 {
 func procedureSource(in *interp.Interp, proc interp.Value, types []interp.Value) (interp.Value, error) {
 	request := kernelc.Request{Name: "lisp"}
 	if code := proc.Code(); code != nil && code.Name != "" {
-		request.Name += "_" + dtype.Identifier(code.Name)
+		request.Name += "_" + cname.Identifier(code.Name)
 	}
 	for _, t := range types {
 		s, err := labOf(in).scalarOf(t)

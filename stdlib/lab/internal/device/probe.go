@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
+	"github.com/clrepl/clrepl/internal/cname"
 	"github.com/clrepl/clrepl/internal/dtype"
 )
 
@@ -165,7 +166,7 @@ func members(t *dtype.Type, path string, offset, count int) (all []member) {
 		return members(t.Elem, path+"[0]", offset, count*t.Len)
 	case dtype.KindStruct:
 		for _, f := range t.Fields {
-			all = append(all, members(f.Type, path+"."+dtype.Identifier(f.Name), offset+f.Offset, 1)...)
+			all = append(all, members(f.Type, path+"."+cname.Identifier(f.Name), offset+f.Offset, 1)...)
 		}
 		return all
 	}

@@ -1,47 +1,21 @@
 package kernelc
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
-	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/internal/cname"
 )
-
-const maxNameLength = 40 // PoCL names files after kernels
-
-// claimed matches the functions that generated code calls, and what drivers define as macros or types.
-// Macros in capitals need no listing, as our names have none.
-var claimed = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^((cl|cles|clk|pocl|get|convert|as|atom|atomic|memory)_.*|v(load|store).*|.*_t|` +
-		`(bool|quad|u?char|u?short|u?int|u?long|half|float|double)\d+x\d+|` +
-		`abs|fabs|min|max|sqrt|exp|log|pow|pown|a?(sin|cos|tan)h?|atan2|floor|ceil|rint|trunc|fmod|fma|isnan|isinf|isfinite|` +
-		`clz|popcount|degrees|radians|barrier|linux|unix|i386|defined|main|printf|accel)$`)
-})
 
 func isWordRune(r rune) bool {
 	return r == '_' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
 }
 
-// words is name in lower case, with one underscore for each run of what C does not allow.
-func words(name string) string {
-	name = strings.ToLower(strings.ReplaceAll(name, "->", "-to-"))
-	name = strings.Join(strings.FieldsFunc(name, func(r rune) bool { return r == '_' || !isWordRune(r) }), "_")
-	if name == "" {
-		return "v"
-	}
-	return name[:min(len(name), maxNameLength)]
-}
-
 // identifier spells name so that it hides nothing that the code needs.
 func (u *unit) identifier(name string) string {
-	id := dtype.Identifier(words(name))
+	id := cname.Fresh(name)
 	if id == u.request.Name || strings.HasPrefix(id, u.request.Name+"_") {
 		id = "my_" + id
-	}
-	if claimed().MatchString(id) {
-		id += "_"
 	}
 	return id
 }
@@ -85,4 +59,4 @@ func (u *unit) sharedName(name string) string {
 }
 
 // fileName is a new name for a function.
-func (u *unit) fileName(name string) string { return u.share(u.request.Name + "_" + words(name)) }
+func (u *unit) fileName(name string) string { return u.share(u.request.Name + "_" + cname.Words(name)) }
