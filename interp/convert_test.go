@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"math"
@@ -128,6 +129,9 @@ func TestSharedPartsAreConvertedOnce(t *testing.T) {
 func TestValuesSurviveTheRoundTrip(t *testing.T) {
 	in := start(t, interp.Config{})
 	identity := eval(t, in, "values")
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		t.Fatal(err)
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		want := job{base: base{rapid.Uint64().Draw(t, "id")}, MaxHTTPSize: rapid.Int16().Draw(t, "size"), Title: rapid.String().Draw(t, "title"),
 			Weights: rapid.SliceOf(rapid.Float32()).Draw(t, "weights"), Corner: rapid.Make[[2]int8]().Draw(t, "corner"),

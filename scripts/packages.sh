@@ -40,3 +40,21 @@ install_driver() {
     return 1
   fi
 }
+
+# install_conda NAME PACKAGE...: installs packages from conda-forge in a folder of the user's cache, and prints its path.
+install_conda() {
+  local cache=${XDG_CACHE_HOME:-$HOME/.cache}/clrepl
+  local prefix=$cache/$1
+  shift
+  if [ "$(cat "$prefix/installed" 2>/dev/null)" != "$*" ]; then
+    if ! command -v micromamba >/dev/null; then
+      echo "Put micromamba on the PATH: it is needed to install $* from conda-forge." >&2
+      return 1
+    fi
+    echo "Installing $* from conda-forge in $prefix" >&2
+    micromamba create --yes --quiet --root-prefix "$cache/packages" --prefix "$prefix" \
+      --override-channels --channel conda-forge "$@" </dev/null >&2 || return 1
+    echo "$*" >"$prefix/installed"
+  fi
+  echo "$prefix"
+}

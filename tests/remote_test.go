@@ -51,8 +51,10 @@ func startServers(t *testing.T) (servers [2]server, flag string) {
 	for i := range servers {
 		port := fmt.Sprint(freePort(t))
 		// PoCL 6's client notes the time in a request after sending it, and corrupts its stack if the answer has come
-		// by then. On loopback that takes a server that preempts the sender, which one of the batch class does not.
-		cmd := exec.CommandContext(t.Context(), "chrt", "--batch", "0", filepath.Join(prefix, "bin/pocld"), "-a", "127.0.0.1", "-p", port)
+		// by then. scripts/test-remote keeps the client and the servers on one core, where a server of the idle class
+		// does not run while the sender can. That rules the race out, so a crash in these tests is ours.
+		pocld := filepath.Join(prefix, "bin/pocld")
+		cmd := exec.CommandContext(t.Context(), "chrt", "--idle", "0", pocld, "-a", "127.0.0.1", "-p", port)
 		cmd.Env = append(os.Environ(), "POCL_DEVICES=cpu")
 		if err := cmd.Start(); err != nil {
 			t.Fatal(err)
@@ -72,15 +74,8 @@ func startServers(t *testing.T) (servers [2]server, flag string) {
 }
 
 // clreplRemote runs clrepl under a --timeout, so that a wait for ever ends with a message of its own.
-// It tries again after a crash of the driver, as a busy machine can still show the fault that startServers describes.
-func clreplRemote(t *testing.T, args ...string) (got outcome) {
-	for range 3 {
-		if got = clrepl(t, ".", "", append([]string{"--timeout=120s"}, args...)...); !strings.Contains(got.stderr, "process crashed") {
-			break
-		}
-		t.Log(got.stderr)
-	}
-	return got
+func clreplRemote(t *testing.T, args ...string) outcome {
+	return clrepl(t, ".", "", append([]string{"--timeout=120s"}, args...)...)
 }
 
 func TestRemoteDevicesShareWork(t *testing.T) {
