@@ -9,9 +9,11 @@ import (
 	"sync"
 
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
+	"github.com/clrepl/clrepl/internal/extinfo"
 )
 
-// InfoKey names an info query, such as [DEVICE_NAME]. Those of extensions work too, and give raw bytes.
+// InfoKey names an info query, such as [DEVICE_NAME]. Those of extensions and of OpenCL 3.1, such as
+// [DEVICE_WARP_SIZE_NV], work too. [Info.Value] gives their raw bytes, so read them with a method such as [Info.Uint].
 type InfoKey uint32
 
 var infoKeys = sync.OnceValue(func() map[InfoKey]*Constant {
@@ -29,6 +31,9 @@ func (k InfoKey) Constant() Constant {
 	if c := infoKeys()[k]; c != nil {
 		return *c
 	}
+	if query, ok := extinfo.WithKey(uint32(k)); ok {
+		return Constant{Name: query.CoreName(), Value: int64(k)}
+	}
 	return Constant{Name: fmt.Sprintf("%#x", uint32(k)), Value: int64(k)}
 }
 
@@ -39,7 +44,7 @@ type Info struct {
 	Key      InfoKey
 	Bytes    []byte   // as the driver gave it
 	Objects  []Object // the objects that it names; for CONTEXT_PROPERTIES, the platform
-	Binaries [][]byte // for PROGRAM_BINARIES
+	Binaries [][]byte // for PROGRAM_BINARIES, and the names that a query such as DEVICE_SPIRV_EXTENSIONS points to
 }
 
 // NameVersion is a cl_name_version.
@@ -50,21 +55,21 @@ type NameVersion struct {
 
 // Uint returns a number, an enumeration or a bitfield.
 func (i Info) Uint() uint64 {
-	if len(i.Bytes) >= 8 {
+	switch {
+	case len(i.Bytes) >= 8:
 		return binary.NativeEndian.Uint64(i.Bytes)
+	case len(i.Bytes) >= 4:
+		return uint64(binary.NativeEndian.Uint32(i.Bytes))
 	}
-	return uint64(uint32(i.Int()))
+	return 0
 }
 
 // Int is Uint for sizes, and for the enumerations that can be negative.
 func (i Info) Int() int {
-	switch {
-	case len(i.Bytes) >= 8:
+	if len(i.Bytes) >= 8 || i.Key.Constant().Answer == "cl_uint" {
 		return int(i.Uint())
-	case len(i.Bytes) >= 4:
-		return int(int32(binary.NativeEndian.Uint32(i.Bytes)))
 	}
-	return 0
+	return int(int32(i.Uint()))
 }
 
 // Bool returns a cl_bool.
@@ -217,6 +222,9 @@ func (c *call) lookUp(groups string, key InfoKey, about ...driver.Arg) Info {
 				info.Objects = append(info.Objects, c.handOut(kind, id))
 			}
 		}
+	}
+	if row.Answer == "" {
+		info.Binaries = c.readTexts(info)
 	}
 	if key == CONTEXT_PROPERTIES {
 		info.Objects = []Object{c.platform}

@@ -115,5 +115,7 @@ func TestMissingDriver(t *testing.T) {
 		t.Fatal(err)
 	}
 	outputHas(t, inChild(t, report, "OCL_ICD_VENDORS="+dir), true, icd, "libgone.so", "remove")
-	outputHas(t, inChild(t, report, "POCL_CACHE_DIR="+icd+"/cache", "CLREPL_DEVICE=cpu"), true, "POCL_CACHE_DIR")
+	// The system's own folder of drivers has PoCL, whichever driver the other tests run on.
+	outputHas(t, inChild(t, report, "OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd", "POCL_CACHE_DIR="+icd+"/cache", "CLREPL_DEVICE=cpu"),
+		true, "POCL_CACHE_DIR")
 }

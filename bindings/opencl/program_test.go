@@ -21,18 +21,18 @@ func TestBuildError(t *testing.T) {
 		r.equal(failure.Logs[0].Device == r.device, true)
 		r.fails(errOf(p.NewKernel("f")), INVALID_PROGRAM_EXECUTABLE)
 	}
-	r.fails(get(r.cl.NewProgram(kernels)).Build(t.Context(), BuildOptions{Raw: "-no-such-switch"}), errorOfOptions(r), "-no-such-switch")
+	err := get(r.cl.NewProgram(kernels)).Build(t.Context(), BuildOptions{Raw: "-no-such-switch"})
+	// Some drivers leave unknown options to their compiler, and so fail the build.
+	if errors.Is(err, BUILD_PROGRAM_FAILURE) {
+		r.fails(err, BUILD_PROGRAM_FAILURE, "-no-such-switch")
+	} else {
+		r.fails(err, INVALID_BUILD_OPTIONS, "-no-such-switch")
+	}
 	for _, d := range []Define{{"A B", "1"}, {"", "1"}, {"A", "1\n#error"}, {"A", `1 \`}, {"F(x) y", ""}} {
 		r.fails(get(r.cl.NewProgram(kernels)).Build(t.Context(), BuildOptions{Defines: []Define{d}}), INVALID_BUILD_OPTIONS)
 	}
 }
 
-func errorOfOptions(r *rig) Status {
-	if r.device.platform.isPoCL() {
-		return INVALID_BUILD_OPTIONS
-	}
-	return BUILD_PROGRAM_FAILURE
-}
 
 func TestOptionsWithSpacesAndQuotes(t *testing.T) {
 	r := newRig(t, Options{})

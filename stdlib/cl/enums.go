@@ -69,7 +69,8 @@ func (e *enum) newCType() cType {
 }
 
 func (e *enum) names() []string {
-	return each(e.members, func(c opencl.Constant) string { return c.Name })
+	names := each(e.members, func(c opencl.Constant) string { return c.Name })
+	return append(names, extensionNames(e.group)...)
 }
 
 // parse reads a symbol, an integer, a boolean for cl_bool, or for a bitfield a list of them.

@@ -75,9 +75,12 @@ func (q *query) declare(all []builtin) []builtin {
 	if args, result, ok := strings.Cut(q.example, " => "); ok {
 		example = "(" + name + " " + args + ") => " + result
 	}
-	ask := func(c *call) opencl.Info { return must(q.ask(c, opencl.InfoKey(c.enum(keyAt, q.group)))) }
+	ask := func(c *call) opencl.Info { return must(q.ask(c, c.infoKey(keyAt, q.group))) }
 	generic := func(c *call) value {
 		info := ask(c)
+		if query, ok := extensionQuery(q.group, c.args[keyAt]); ok {
+			return c.extensionAnswer(query, info)
+		}
 		return c.answer(info, info.Key.Constant().Answer)
 	}
 	doc := "Answers a " + q.group + " query: text as bytes, an enum as a symbol, a bitfield as a list and an array as a cvector. An extension's key, given as an integer, gets raw bytes."
@@ -116,7 +119,12 @@ func (q *query) declare(all []builtin) []builtin {
 	return all
 }
 
-func lengthOf(info opencl.Info) int { return len(info.Bytes) + 8*len(info.Binaries) }
+func lengthOf(info opencl.Info) int {
+	if info.Key == opencl.PROGRAM_BINARIES {
+		return 8 * len(info.Binaries)
+	}
+	return len(info.Bytes)
+}
 
 func isInteger(answer string) bool {
 	return answer == "cl_uint" || answer == "cl_ulong" || answer == "size_t" || answer == "cl_version"

@@ -106,11 +106,17 @@ func (c *call) extent(i, dimensions int, into []int) []int {
 	return sizes[:min(len(sizes), dimensions)]
 }
 
-func launch(c *call) value {
-	q, k, dimensions := c.queue(0), c.kernel(1), c.size(2)
+// dimensions reads how many dimensions a launch has.
+func (c *call) dimensions(i int) int {
+	dimensions := c.size(i)
 	if dimensions < 1 || dimensions > 3 {
 		check(failure(opencl.INVALID_WORK_DIMENSION, "a launch has 1 to 3 dimensions, not %d", dimensions))
 	}
+	return dimensions
+}
+
+func launch(c *call) value {
+	q, k, dimensions := c.queue(0), c.kernel(1), c.dimensions(2)
 	var global, local, offset [3]int
 	r := opencl.Range{Global: c.extent(3, dimensions, global[:0]), Local: c.extent(4, dimensions, local[:0]), Offset: c.extent(6, dimensions, offset[:0])}
 	return made(q.EnqueueKernel(c.in.Context(), k, r, c.waits(5)...))
@@ -164,6 +170,10 @@ func kernelBuiltins(all []builtin) []builtin {
 			func(c *call) value { return made(c.kernel(0).Clone()) }),
 		procedure("(clEnqueueNDRangeKernel queue kernel dimensions global [local] [waits] [#:offset offset]) -> event",
 			"Launches a kernel. global, local and offset have a size for each dimension. An empty local leaves the choice to the driver.", runExample, launch),
+		procedure("(clGetKernelSuggestedLocalWorkSize queue kernel dimensions global [#:offset offset]) -> vector",
+			"Gives the local size that the driver would choose for a launch. The kernel's arguments must be set.",
+			withKernel+"(clSetKernelArg k 1 7) "+ifSupported+"(clGetKernelSuggestedLocalWorkSize q k 1 '(64)))"+orVoid,
+			suggestedLocalSize),
 		procedure("(clEnqueueTask queue kernel [waits]) -> event", "Launches one work-item of a kernel.",
 			withKernel+"(clSetKernelArg k 1 7) (clEnqueueTask q k)"+thenResult,
 			func(c *call) value {

@@ -144,7 +144,7 @@ func limitBuiltins(all []builtin) []builtin {
 		limit(f.prefix+"MIN", interp.Float(least))
 		limit(f.prefix+"EPSILON", interp.Float(epsilon))
 	}
-	for _, version := range []string{"1_0", "1_1", "1_2", "2_0", "2_1", "2_2", "3_0"} {
+	for _, version := range []string{"1_0", "1_1", "1_2", "2_0", "2_1", "2_2", "3_0", "3_1"} {
 		name := "CL_VERSION_" + version
 		all = append(all, constant(name, "Is 1, as the library has this version's names. A platform may have less.", name+" => 1", func() value { return interp.Int(1) }))
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/clrepl/clrepl/bindings/opencl"
 	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/internal/extinfo"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 )
@@ -41,7 +42,7 @@ func (f facts) set(name string, v interp.Value) {
 // add enters OpenCL's queries. Each also answers to its C name, which is not listed.
 func (f facts) add(keys []opencl.InfoKey, ask func(opencl.InfoKey) (opencl.Info, error)) {
 	for _, key := range keys {
-		name := factName(key)
+		name := factName(key.String(), key.Constant().Group)
 		if f[name] != nil {
 			name = strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(key.String(), "CL_"), "_", "-"))
 		}
@@ -57,10 +58,10 @@ func (f facts) add(keys []opencl.InfoKey, ask func(opencl.InfoKey) (opencl.Info,
 }
 
 // factName leaves out the kind of object, where the query starts with it.
-func factName(key opencl.InfoKey) string {
-	name := strings.TrimPrefix(key.String(), "CL_")
+func factName(query, group string) string {
+	name := strings.TrimPrefix(query, "CL_")
 	kind, rest, _ := strings.Cut(name, "_")
-	if rest != "" && strings.Contains(key.Constant().Group, "_"+strings.ToLower(kind)+"_") {
+	if rest != "" && strings.Contains(group, "_"+strings.ToLower(kind)+"_") {
 		name = rest
 	}
 	return strings.ToLower(strings.ReplaceAll(name, "_", "-"))
@@ -126,6 +127,12 @@ func info(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 func (l *lab) factsOf(v interp.Value) (facts, error) {
 	f := facts{}
 	switch object := v.Object().(type) {
+	case *opencl.Platform:
+		f.add(object.Kind().InfoKeys(), object.Info)
+		return f, f.addExtensions(extinfo.Platform, object, object.Info)
+	case *opencl.Device:
+		f.add(object.Kind().InfoKeys(), object.Info)
+		return f, f.addExtensions(extinfo.Device, object, object.Info)
 	case opencl.Object:
 		f.add(object.Kind().InfoKeys(), object.Info)
 	case *device.Array:

@@ -108,6 +108,7 @@ const (
 	EnqueueBarrier
 	CreateCommandQueue
 	CreateSampler
+	GetKernelSuggestedLocalWorkSize
 	FuncCount
 )
 
@@ -216,4 +217,5 @@ var functions = [FuncCount]function{
 	{"clEnqueueBarrier", 10, "command_queue"},
 	{"clCreateCommandQueue", 10, "context device properties errcode_ret"},
 	{"clCreateSampler", 10, "context normalized_coords addressing_mode filter_mode errcode_ret"},
+	{"clGetKernelSuggestedLocalWorkSize", 10, "command_queue kernel work_dim global_work_offset global_work_size suggested_local_work_size"},
 }

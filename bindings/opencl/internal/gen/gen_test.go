@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
+	"github.com/clrepl/clrepl/internal/extinfo"
 )
 
 func TestGeneratedFilesAreFresh(t *testing.T) {
@@ -33,6 +34,10 @@ func TestTablesAgreeWithTheCCompiler(t *testing.T) {
 	source.WriteString("#define CL_TARGET_OPENCL_VERSION 300\n#include <CL/cl_ext.h>\n")
 	for c := range opencl.Constants() {
 		fmt.Fprintf(&source, "_Static_assert(%s == %dLL, %q);\n", c.Name, c.Value, c.Name)
+	}
+	// An older header lacks the newest extensions.
+	for _, q := range extinfo.All() {
+		fmt.Fprintf(&source, "#ifdef %s\n_Static_assert(%[1]s == %d, %[1]q);\n#endif\n", q.Name, q.Key)
 	}
 	functions := parseFunctions(string(header))
 	for _, f := range functions {

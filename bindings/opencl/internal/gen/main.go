@@ -33,12 +33,16 @@ func generate() (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	functions := parseFunctions(string(text))
+	functions := append(parseFunctions(string(text)), functionsOf31...)
 	table, err := constantsFile(parseConstants(string(text)))
 	if err != nil {
 		return nil, err
 	}
-	files := map[string]string{"constants.go": table, "internal/driver/functions.go": functionsFile(functions)}
+	files := map[string]string{
+		"constants.go":                 table,
+		"extension_keys.go":            extensionKeysFile(),
+		"internal/driver/functions.go": functionsFile(functions),
+	}
 	for path, source := range files {
 		formatted, err := format.Source([]byte(source))
 		if err != nil {

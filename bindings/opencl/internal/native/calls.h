@@ -104,4 +104,5 @@
   X(STATUS, clEnqueueWaitForEvents, int32_t, (void *, uint32_t, void *), (P(0), a[1], P(2))) \
   X(STATUS, clEnqueueBarrier, int32_t, (void *), (P(0))) \
   X(POINTER, clCreateCommandQueue, void *, (void *, void *, uint64_t, void *), (P(0), P(1), a[2], &r.status)) \
-  X(POINTER, clCreateSampler, void *, (void *, uint32_t, uint32_t, uint32_t, void *), (P(0), a[1], a[2], a[3], &r.status))
+  X(POINTER, clCreateSampler, void *, (void *, uint32_t, uint32_t, uint32_t, void *), (P(0), a[1], a[2], a[3], &r.status)) \
+  X(STATUS, clGetKernelSuggestedLocalWorkSize, int32_t, (void *, void *, uint32_t, void *, void *, void *), (P(0), P(1), a[2], P(3), P(4), P(5)))

@@ -32,9 +32,29 @@ const char *clrepl_open(const char *name) {
   return name && !library ? dlerror() : NULL;
 }
 
+typedef int32_t suggest_function(void *, void *, uint32_t, void *, void *, void *);
+static suggest_function *core_suggest;
+static void *(*extension_function)(void *, const char *);
+
+// suggest_local_size prefers the function of the extension, which needs neither a loader nor a driver of OpenCL 3.1.
+static int32_t suggest_local_size(void *queue, void *kernel, uint32_t dims, void *offset, void *global, void *local) {
+  enum { QUEUE_DEVICE = 0x1091, DEVICE_PLATFORM = 0x1031 };
+  void *device = NULL, *platform = NULL;
+  int32_t status = clGetCommandQueueInfo(queue, QUEUE_DEVICE, sizeof device, &device, NULL);
+  if (!status) status = clGetDeviceInfo(device, DEVICE_PLATFORM, sizeof platform, &platform, NULL);
+  if (status) return status;
+  suggest_function *suggest = NULL;
+  if (extension_function) suggest = extension_function(platform, "clGetKernelSuggestedLocalWorkSizeKHR");
+  if (!suggest) suggest = core_suggest;
+  return suggest ? suggest(queue, kernel, dims, offset, global, local) : MISSING;
+}
+
 int clrepl_bind(void) {
 #define BIND(how, name, result, types, args) name = dlsym(library, #name);
   OPENCL_FUNCTIONS(BIND)
+  extension_function = dlsym(library, "clGetExtensionFunctionAddressForPlatform");
+  core_suggest = clGetKernelSuggestedLocalWorkSize;
+  clGetKernelSuggestedLocalWorkSize = suggest_local_size;
   return clGetPlatformIDs != NULL;
 }
 
