@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
+	"github.com/clrepl/clrepl/internal/quirks"
 	"github.com/clrepl/clrepl/internal/wording"
 )
 
@@ -154,7 +155,7 @@ func (c *call) setValue(k *Kernel, index int, typeName string, value []byte) {
 	if k.params != nil {
 		p := &k.params[index]
 		if p.size == 0 && !p.sizeIsSought {
-			if p.sizeIsSought = true; !c.platform.isNVIDIA() { // whose driver checks the size itself
+			if p.sizeIsSought = true; c.platform.name != quirks.NVIDIA { // whose driver checks the size itself
 				p.size = c.sizeOf(k, p.Type)
 			}
 		}

@@ -8,8 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/bindings/opencl/internal/buildlog"
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
-	"github.com/clrepl/clrepl/bindings/opencl/internal/native"
+	"github.com/clrepl/clrepl/internal/quirks"
 )
 
 // recipe is a build, compilation or link, kept so that it can be repeated.
@@ -45,8 +46,8 @@ func (c *call) newRecipe(options BuildOptions, inputs []*Program, names []string
 func (r *recipe) args(c *call, on driver.Handle) ([]driver.Arg, commandLine) {
 	line := r.options.commandLine()
 	r.links = line.links
-	// Without argument info, a number given for a buffer would reach the driver. PoCL takes the option at a link too.
-	if c.platform.version >= 12 && !r.bare && (r.fn != driver.LinkProgram || c.platform.isPoCL()) {
+	// Without argument info, a number given for a buffer would reach the driver.
+	if c.platform.version >= 12 && !r.bare && (r.fn != driver.LinkProgram || c.platform.quirks().NeedsArgInfoAtLink) {
 		line.text += " -cl-kernel-arg-info"
 	}
 	count, devices := c.deviceList(r.options.Devices)
@@ -68,7 +69,20 @@ func (r *recipe) args(c *call, on driver.Handle) ([]driver.Arg, commandLine) {
 	return append(args, driver.Arg{}, driver.Arg{}), line
 }
 
-func (p *Platform) isPoCL() bool { return p.name == "Portable Computing Language" }
+// recipeOf returns how p was built, or nil if it has not been. Of an adopted program only the driver knows that.
+func (c *call) recipeOf(p *Program) *recipe {
+	if p.built != nil || !p.adopted {
+		return p.built
+	}
+	for _, d := range p.devices {
+		ask := func(key InfoKey) Info { return c.query(driver.GetProgramBuildInfo, key, p.arg(), d.arg()) }
+		if BuildStatus(ask(PROGRAM_BUILD_STATUS).Int()) == BUILD_SUCCESS {
+			options := BuildOptions{Devices: []*Device{d}, Raw: ask(PROGRAM_BUILD_OPTIONS).Text()}
+			return &recipe{fn: driver.BuildProgram, options: options}
+		}
+	}
+	return nil
+}
 
 // input returns a program that another is made from. If it has been destroyed, it comes back for this call.
 func (c *call) input(p *Program) driver.Handle {
@@ -91,10 +105,11 @@ func (c *call) replay(r *recipe, on driver.Handle) driver.Handle {
 }
 
 func (c *call) quietCompiler() (end func()) {
-	if c.rt.options.Isolate {
-		return func() {} // all that a worker prints is filtered
+	// All that a worker prints is filtered in any case.
+	if !c.rt.options.QuietCompiler || c.rt.options.Isolate {
+		return func() {}
 	}
-	return native.QuietCompiler()
+	return buildlog.Quiet()
 }
 
 // run follows a recipe for the first time. If ctx abandons it, it goes on until ended is closed.
@@ -106,10 +121,10 @@ func (c *call) run(ctx context.Context, r *recipe, on driver.Handle, what string
 		return 0, nil
 	}
 	args, line := r.args(c, on)
-	start, speak := c.rt.trace.now(), c.quietCompiler()
+	start, speak := c.rt.trace.Now(), c.quietCompiler()
 	id, ended = c.await(ctx, args...)
 	speak()
-	c.rt.trace.build(c.fn.String()[len("cl"):], what, start)
+	c.rt.trace.Build(c.fn.String()[len("cl"):], what, start)
 	if ended == nil {
 		line.removeLinks()
 	} else {
@@ -194,12 +209,9 @@ func (p *Program) build(ctx context.Context, fn driver.Func, options BuildOption
 	return c.err
 }
 
-// chokedOnArgInfo reports whether NVIDIA's assembler refused the argument info of a kernel that has no parameters.
 func chokedOnArgInfo(err error) bool {
 	failure, ok := errors.AsType[*BuildError](err)
-	return ok && slices.ContainsFunc(failure.Logs, func(log BuildLog) bool {
-		return strings.Contains(log.Text, "ptxas") && strings.Contains(log.Text, "Parsing error near '}'")
-	})
+	return ok && slices.ContainsFunc(failure.Logs, func(log BuildLog) bool { return quirks.ChokedOnArgInfo(log.Text) })
 }
 
 // prepare makes sure that the driver's program has the prelude that the options need.
@@ -298,10 +310,7 @@ func (c *call) buildLogs(p *Program) []BuildLog {
 		if p.tried != nil {
 			log.Text = strings.NewReplacer(p.tried.links...).Replace(log.Text)
 		}
-		log.Diagnostics = parseLog(log.Text)
-		for i := range log.Diagnostics {
-			p.locate(&log.Diagnostics[i])
-		}
+		log.Diagnostics = p.diagnostics(log.Text)
 		logs = append(logs, log)
 	}
 	return logs

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
+	"github.com/clrepl/clrepl/internal/quirks"
 )
 
 // Platform is a cl_platform_id: one driver.
@@ -61,7 +62,7 @@ func (d *Device) typeName() string {
 	return (d.deviceType &^ DEVICE_TYPE_DEFAULT).String()
 }
 
-func (d *Device) simulated() bool { return d.platform.name == "Oclgrind" }
+func (d *Device) simulated() bool { return d.platform.quirks().Simulator }
 
 // ids makes a call that fills an array, once to count and once to fill.
 func (c *call) ids(fn driver.Func, first ...driver.Arg) []driver.Handle {
@@ -237,8 +238,8 @@ func (c *call) noSuchDevice(problem string) {
 	for i, d := range all {
 		problem += fmt.Sprintf("\n  %d: %s (%s, %s)", i, d.name, d.typeName(), d.platform.name)
 	}
-	c.fail(DEVICE_NOT_FOUND, "%s\n  choose one with --device or CLREPL_DEVICE; it then answers to every device type",
-		strings.Replace(problem, "\n", "; the devices are\n", 1))
+	c.fail(DEVICE_NOT_FOUND, "%s\n  choose one with %s or CLREPL_DEVICE; it then answers to every device type",
+		strings.Replace(problem, "\n", "; the devices are\n", 1), c.rt.optionNames().Device)
 }
 
 // Devices returns the platform's devices of a type. It is an error if there are none.
@@ -332,4 +333,6 @@ func (d *Device) HostTimer() (host uint64, err error) {
 	return host, c.err
 }
 
-func (p *Platform) isNVIDIA() bool { return p.name == "NVIDIA CUDA" }
+func (p *Platform) quirks() quirks.Driver { return quirks.Of(p.name) }
+
+func (p *Platform) isPoCL() bool { return p.name == quirks.PoCL }

@@ -231,13 +231,13 @@ func (q *Queue) EnqueueFillImage(img *Image, color []byte, origin, region [3]int
 	if copy(padded[:], color); c.err == nil && len(color) != 16 && (len(color) != 4 || img.format.Order != DEPTH) {
 		c.fail(INVALID_VALUE, "a colour has 16 bytes, not %d", len(color))
 	}
-	if c.err == nil && img.desc.Type == MEM_OBJECT_IMAGE1D_BUFFER && c.platform.isPoCL() {
+	if c.err == nil && img.desc.Type == MEM_OBJECT_IMAGE1D_BUFFER && c.platform.quirks().CrashesFillingBufferImages {
 		return c.fillThroughBuffer(q, img, padded[:], b, wait)
 	}
 	return c.overwriteBox(q, img, b, wait, arg, driver.In(padded[:]), triple(origin), triple(region))
 }
 
-// fillThroughBuffer fills an image that lies in a buffer, on which PoCL's clEnqueueFillImage crashes.
+// fillThroughBuffer fills an image that lies in a buffer, for a driver whose clEnqueueFillImage crashes on one.
 // The driver packs the colour in an image of one pixel, and copies spread that over the region.
 func (c *call) fillThroughBuffer(q *Queue, img *Image, color []byte, b box, wait []*Event) (*Event, error) {
 	pixel := &Image{format: img.format, desc: ImageDesc{Type: MEM_OBJECT_IMAGE1D, Width: 1}}

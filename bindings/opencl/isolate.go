@@ -82,7 +82,7 @@ func (rt *Runtime) obituary(err error) string {
 	}
 	text += "\n  it restarts by itself, and buffers must be written anew"
 	if rt.lastKernel != "" && !errors.Is(err, errStopped) {
-		text += "; --check finds out-of-range access"
+		text += "; " + rt.optionNames().Check + " finds out-of-range access"
 	}
 	return text
 }
@@ -163,23 +163,31 @@ func (rt *Runtime) Interrupt() bool {
 // deviceFault finds out whether a refusal means that a kernel has faulted on a GPU. The driver
 // lives on then, but refuses all further work for as long as its process does.
 func (c *call) deviceFault(status Status) error {
-	const nvidiaFault = -9999
-	fatal := func(s Status) bool { return s == OUT_OF_RESOURCES || s == INVALID_COMMAND_QUEUE || s == nvidiaFault }
-	if !fatal(status) && status != EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST || len(c.rt.unsetEvents) > 0 {
+	if len(c.rt.unsetEvents) > 0 {
 		return nil
 	}
 	for _, f := range c.rt.flights {
-		if q := f.queue; q.device.deviceType&DEVICE_TYPE_GPU != 0 && q.refs+q.holds > 0 {
+		q := f.queue
+		if !q.platform.mayMeanFault(status) && status != EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST {
+			continue
+		}
+		if q.device.deviceType&DEVICE_TYPE_GPU != 0 && q.refs+q.holds > 0 {
 			result, err := c.driver.Call(driver.Finish, []driver.Arg{q.arg()})
 			if err != nil {
 				return err
 			}
-			if status := Status(result.Status); fatal(status) {
+			if status := Status(result.Status); q.platform.mayMeanFault(status) {
 				return fmt.Errorf("the device faulted (%w), which ended the driver's process", status)
 			}
 		}
 	}
 	return nil
+}
+
+// mayMeanFault reports whether the platform's calls fail with this status after a kernel has faulted.
+func (p *Platform) mayMeanFault(status Status) bool {
+	own := Status(p.quirks().FaultStatus)
+	return status == OUT_OF_RESOURCES || status == INVALID_COMMAND_QUEUE || status == own && own != SUCCESS
 }
 
 // A large transfer crosses to a worker in parts, so that the two processes copy at the same time.

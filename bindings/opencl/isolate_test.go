@@ -33,7 +33,7 @@ func TestCrashAndRecovery(t *testing.T) {
 		statuses <- statusLost
 	}
 
-	r.fails(r.crash(r.kernel("poke")), ErrCrashed, "with the kernel poke in flight", "--check")
+	r.fails(r.crash(r.kernel("poke")), ErrCrashed, "with the kernel poke in flight", "Options.Check")
 	r.equal(receive(t, statuses), statusLost)
 	r.equal(Values[int32](mapping.Bytes()), []int32{7})
 	r.fails(errOf(r.q.EnqueueUnmap(mapping)), ErrLost)

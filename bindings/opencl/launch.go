@@ -2,7 +2,6 @@ package opencl
 
 import (
 	"context"
-	"slices"
 
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
 	"github.com/clrepl/clrepl/internal/wording"
@@ -63,7 +62,7 @@ func (c *call) launch(ctx context.Context, q *Queue, k *Kernel, r *Range, wait [
 	shape.Queue, shape.Kernel = q.id, k.id
 	svm := c.holdSVM()
 	followed := svm != nil || rt.trace != nil || rt.meters > 0
-	queued := rt.trace.now()
+	queued := rt.trace.Now()
 	over := rt.stopOn(ctx)
 	result, err := c.send(k, &shape, waits, wantEvent || followed)
 	if err == nil && outOfMemory(result) {
@@ -188,35 +187,10 @@ func (c *call) explainLaunch(q *Queue, k *Kernel, s driver.Shape, refusedArg int
 		c.explain("the driver does not take %s", k.argName(refusedArg-1))
 		return
 	}
-	original := c.err
+	refusal, status := c.err, c.refused()
 	c.err = nil
-	ask := func(key InfoKey) Info { return c.query(driver.GetKernelWorkGroupInfo, key, k.arg(), q.device.arg()) }
-	limit, required := ask(KERNEL_WORK_GROUP_SIZE).Int(), ask(KERNEL_COMPILE_WORK_GROUP_SIZE).Ints()
-	itemLimits := c.query(driver.GetDeviceInfo, DEVICE_MAX_WORK_ITEM_SIZES, q.device.arg()).Ints()
-	if c.forgive() || c.err != nil || len(required) < 3 || len(itemLimits) < 3 {
-		c.err = original
-		return
-	}
-	local, total := make([]int, 3), 1
-	for i := range local {
-		local[i] = max(int(s.Local[i]), 1)
-		total = mulAdd(total, local[i], 0)
-	}
-	if required[0] != 0 && (s.Local[0] == 0 || !slices.Equal(local, required)) {
-		c.fail(INVALID_WORK_GROUP_SIZE, "%s requires the local size %s", k.name, sizeText(required))
-	}
-	if total > limit {
-		c.fail(INVALID_WORK_GROUP_SIZE, "the local size %s is %d work-items, and the limit for %s on this device is %d",
-			sizeText(local[:s.Dims]), total, k.name, limit)
-	}
-	for i, n := range local[:s.Dims] {
-		if global := int(s.Global[i]); n > itemLimits[i] {
-			c.fail(INVALID_WORK_ITEM_SIZE, "the local size is %d in dimension %d, and the device's limit is %d", n, i, itemLimits[i])
-		} else if global%n != 0 {
-			c.fail(INVALID_WORK_GROUP_SIZE, "%d is no multiple of %d in dimension %d; try %d", global, n, i, (global/n+1)*n)
-		}
-	}
+	c.checkGroups(q, k, s, status)
 	if c.err == nil {
-		c.err = original
+		c.err = refusal
 	}
 }

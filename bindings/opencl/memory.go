@@ -248,7 +248,7 @@ func (b *Buffer) Sub(flags MemFlags, offset, size int) (*Buffer, error) {
 	c.fits(size)
 	c.within("the buffer", &b.memory, offset, size)
 	sub := &Buffer{memory{bytes: size, flags: flags, whole: &b.memory, origin: offset}}
-	// NVIDIA's driver takes any offset, and a kernel faults on it later.
+	// A driver may take any offset, and leave a kernel to fault on it later.
 	if align := slices.MinFunc(b.context.devices, func(a, b *Device) int { return a.alignment - b.alignment }).alignment; offset%align != 0 {
 		c.fail(MISALIGNED_SUB_BUFFER_OFFSET, "the offset %d is no multiple of the device's alignment, %d bytes", offset, align)
 	}

@@ -9,6 +9,8 @@ import (
 	"math/rand/v2"
 	"testing"
 	"time"
+
+	"github.com/clrepl/clrepl/internal/quirks"
 )
 
 func TestBufferCommands(t *testing.T) {
@@ -203,6 +205,8 @@ func TestBytesOf(t *testing.T) {
 // A large transfer may block in the driver only where nothing can hold it up.
 func TestLargeTransferBehindAGateCanBeCancelled(t *testing.T) {
 	r := newRig(t, Options{})
+	r.q.platform.name = quirks.NVIDIA
+	leastBlocking := r.q.platform.quirks().BlockingTransferFrom
 	sent, back := make([]byte, leastBlocking), make([]byte, leastBlocking)
 	sent[len(sent)-1] = 7
 	b := get(NewBufferFrom(r.cl, 0, back))

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
+	"github.com/clrepl/clrepl/bindings/opencl/internal/trace"
 )
 
 // Meter starts adding up the device time of the kernels and transfers that are queued from now on. Once they have
@@ -34,6 +35,33 @@ func (rt *Runtime) Meter() (stop func() (busy time.Duration, ok bool)) {
 		}
 		return busy, ok
 	}
+}
+
+// traceCommand has the meters and the trace record a command once it has run. Called is when the host queued it.
+func (rt *Runtime) traceCommand(e *Event, name string, called time.Duration, bytes int) {
+	isKernel := e.fn == driver.EnqueueNDRangeKernel
+	if !isKernel && bytes == 0 {
+		return
+	}
+	if rt.meters > 0 {
+		e.holds++
+		rt.metered = append(rt.metered, e)
+	}
+	if rt.trace == nil {
+		return
+	}
+	command := trace.Command{
+		Name: name, IsKernel: isKernel, Bytes: bytes, Queue: e.queue.serial, Device: e.queue.device.name, Called: called,
+	}
+	rt.follow(&pending{event: e, ordered: true, then: func(status ExecStatus) {
+		timed := status == COMPLETE &&
+			rt.readClock(e, PROFILING_COMMAND_QUEUED, &command.Queued) &&
+			rt.readClock(e, PROFILING_COMMAND_START, &command.Start) &&
+			rt.readClock(e, PROFILING_COMMAND_END, &command.End)
+		if timed {
+			rt.trace.Command(command)
+		}
+	}})
 }
 
 func (rt *Runtime) readClock(e *Event, key InfoKey, into *time.Duration) bool {

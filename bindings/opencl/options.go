@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/clrepl/clrepl/bindings/opencl/internal/buildlog"
 )
 
 // Define is a macro. An empty Value defines it as 1.
@@ -78,9 +80,6 @@ func quoted(text string) string {
 	return strconv.Quote(text)
 }
 
-// preludeFile is the name that the source has after a prelude, in compilers that obey #line.
-const preludeFile = "clrepl-source"
-
 // prelude returns the defines that no quoting gets through every driver, as text to put before the source.
 func (o BuildOptions) prelude() (string, error) {
 	var text strings.Builder
@@ -104,7 +103,7 @@ func (o BuildOptions) prelude() (string, error) {
 		}
 	}
 	if text.Len() > 0 {
-		fmt.Fprintf(&text, "#line 1 %q\n", preludeFile)
+		fmt.Fprintf(&text, "#line 1 %q\n", buildlog.NameAfterPrelude)
 	}
 	return text.String(), nil
 }

@@ -64,7 +64,7 @@ func TestHintWithoutIsolation(t *testing.T) {
 	output := outputHas(t, inChild(t, func() {
 		r := newRig(t, Options{CrashHint: true})
 		r.ok(r.crash(r.kernel("poke")))
-	}, "CLREPL_ISOLATE=0"), false, "--isolate", "--check")
+	}, "CLREPL_ISOLATE=0"), false, "Options.Isolate", "Options.Check")
 	if lines := strings.Count(output, "\n"); lines != 2 { // the first names the test
 		t.Errorf("the output has %d lines:\n%s", lines, output)
 	}
@@ -72,7 +72,7 @@ func TestHintWithoutIsolation(t *testing.T) {
 
 func TestPrintfQuietCompilerAndExitWithWorkQueued(t *testing.T) {
 	output := outputHas(t, inChild(t, func() {
-		r := newRig(t, Options{})
+		r := newRig(t, Options{QuietCompiler: true})
 		r.fails(get(r.cl.NewProgram("nonsense")).Build(t.Context(), BuildOptions{}), BUILD_PROGRAM_FAILURE)
 		r.ok(errors.Join(r.launch(r.kernel("greet"), 1, 42), r.q.Finish(t.Context())))
 		fmt.Println("after")

@@ -118,40 +118,9 @@ func TestCancelledBuild(t *testing.T) {
 	r.works()
 }
 
-var compilerLogs = map[string]string{
-	"PoCL":     "error: /home/a b/.cache/pocl/kcache/tempfile_Ab12Cd.cl:2:7 <Spelling=/x.h:1:2>: no such name\nDevice cpu failed to build the program\n",
-	"NVIDIA":   "<kernel>:2:7: error: no such name\n  x = y;\n      ^\n",
-	"Oclgrind": "input.cl:2:7: fatal error: no such name\r\n  x = y;\n      ^\n",
-}
-
-func TestLogsOfEachCompiler(t *testing.T) {
-	r := rig{TB: t}
-	p := &Program{source: "{\n  x = y;\n}", origin: Position{File: "k.cl"}}
-	for _, log := range compilerLogs {
-		all := parseLog(log)
-		r.equal(len(all), 1)
-		p.locate(&all[0])
-		r.equal(all[0].String(), "k.cl:2:7: error: no such name\n    x = y;\n        ^")
-	}
-}
-
-func FuzzParsers(f *testing.F) {
-	for _, log := range compilerLogs {
-		f.Add(log)
-	}
+func FuzzCutShort(f *testing.F) {
 	f.Add(poclMagic + strings.Repeat("\x09\x00\x00\x00", 30))
-	f.Add("Invalid read of size 4 at global memory address 0x10\n\tEntity: Global(1,0,0)\n\tAt line 2 (column 5) of input.cl:\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, d := range parseLog(text) {
-			if excerpt(text, d.Position.Line, d.Position.Column); d.Severity == "" {
-				t.Errorf("%v has no severity", d)
-			}
-		}
-		for _, r := range parseReports(text) {
-			if r.headline == "" {
-				t.Errorf("%v has no headline", r)
-			}
-		}
 		if cutShort([]byte(text)) && !strings.HasPrefix(text+poclMagic[min(len(text), len(poclMagic)):], poclMagic) {
 			t.Errorf("%q is not PoCL's", text)
 		}

@@ -146,7 +146,7 @@ func (c *call) enqueue(q *Queue, cmd command) (e *Event, result uint64) {
 	var id driver.Handle
 	count, events := c.waitList(cmd.wait)
 	args := slices.Concat([]driver.Arg{q.arg()}, cmd.args, []driver.Arg{count, events, driver.Into(&id)})
-	queued := c.rt.trace.now()
+	queued := c.rt.trace.Now()
 	result = uint64(c.doSlow(args...))
 	if c.err != nil {
 		return nil, 0

@@ -1,8 +1,10 @@
 package opencl
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
 	"github.com/clrepl/clrepl/bindings/opencl/internal/native"
+	"github.com/clrepl/clrepl/bindings/opencl/internal/trace"
 )
 
 // Options configure a [Runtime]. The zero value uses every device, in this process.
@@ -29,12 +32,29 @@ type Options struct {
 	Check bool
 	// Remote lists PoCL-Remote servers as HOST:PORT, or HOST:PORT/N for a server's device N. It implies Isolate.
 	Remote []string
-	// CrashHint makes a fault in a driver that is not isolated print a line about clrepl's --isolate
-	// and --check before it ends the process.
+	// CrashHint makes a fault in a driver that is not isolated print a line about Isolate and Check
+	// before it ends the process.
 	CrashHint bool
+	// QuietCompiler drops lines such as "1 error generated.", which compilers write to standard error themselves.
+	// It redirects the whole process's standard error during each build, so it is for a program that owns that.
+	QuietCompiler bool
+	// Names are what advice in errors calls these options, for a program whose users set them by other names.
+	Names OptionNames
 	// BeforeLaunch, if set, is called before each launch, and must not use the Runtime. A kernel's printf
 	// goes straight to the process's standard output, so a program that buffers its own flushes it here.
 	BeforeLaunch func()
+}
+
+// OptionNames are names for fields of [Options], such as a command's flags. An empty one stands for the field's own.
+type OptionNames struct{ Device, Isolate, Check string }
+
+func (rt *Runtime) optionNames() OptionNames {
+	given := rt.options.Names
+	return OptionNames{
+		Device:  cmp.Or(given.Device, "Options.Device"),
+		Isolate: cmp.Or(given.Isolate, "Options.Isolate"),
+		Check:   cmp.Or(given.Check, "Options.Check"),
+	}
 }
 
 // Runtime is one user's connection to OpenCL, and owns the objects made through it.
@@ -52,7 +72,7 @@ type Runtime struct {
 	launch     driver.Launch
 	platforms  []*Platform
 	only       *Device
-	trace      *tracer
+	trace      *trace.Writer
 	meters     int
 	metered    []*Event
 
@@ -74,7 +94,7 @@ func Open(options Options) *Runtime {
 		rt.connect = rt.connectWorker
 	}
 	if options.Trace != nil {
-		rt.trace = newTracer(options.Trace)
+		rt.trace = trace.NewWriter(options.Trace)
 	}
 	rt.checking.Store(options.Check)
 	return rt
@@ -82,7 +102,9 @@ func Open(options Options) *Runtime {
 
 func (rt *Runtime) connectNative() (driver.Driver, error) {
 	if rt.options.CrashHint {
-		native.HintOnFault()
+		names := rt.optionNames()
+		native.HintOnFault(fmt.Sprintf("clrepl: the OpenCL driver crashed, most likely in a kernel; "+
+			"%s survives this, and %s finds out-of-range access\n", names.Isolate, names.Check))
 	}
 	return native.Open()
 }
@@ -96,7 +118,7 @@ func (c *call) start() {
 	remote := len(rt.options.Remote) > 0
 	if remote {
 		env, err := remoteEnvironment(rt.options.Remote)
-		if rt.workerConfig.Env = env; err != nil {
+		if rt.workerConfig.Env = append(os.Environ(), env...); err != nil {
 			c.fail(INVALID_VALUE, "%v", err)
 			return
 		}
@@ -198,5 +220,5 @@ func (rt *Runtime) Close() error {
 	if rt.driver != nil && (rt.options.Isolate || rt.idle()) {
 		rt.disconnect()
 	}
-	return rt.trace.close()
+	return rt.trace.Close()
 }

@@ -114,7 +114,7 @@ func TestChoiceOfDevice(t *testing.T) {
 	cpu := get(r.rt.Device("CPU"))
 	r.equal(get(r.rt.Device(cpu.Name()[1:])) == cpu, true)
 	r.equal(get(r.rt.Device(strconv.Itoa(slices.Index(get(r.rt.Devices()), cpu)))) == cpu, true)
-	r.fails(errOf(cpu.Platform().Devices(DEVICE_TYPE_ACCELERATOR)), DEVICE_NOT_FOUND, cpu.Name(), "--device")
+	r.fails(errOf(cpu.Platform().Devices(DEVICE_TYPE_ACCELERATOR)), DEVICE_NOT_FOUND, cpu.Name(), "Options.Device")
 	absent := Open(Options{Device: "abacus"})
 	defer absent.Close()
 	for range 2 {
@@ -224,12 +224,17 @@ func TestLogAndTrace(t *testing.T) {
 			t.Errorf("the log lacks %q:\n%s", want, &log)
 		}
 	}
-	var file struct{ TraceEvents []traceEvent }
+	var file struct {
+		TraceEvents []struct {
+			Name, Cat, Ph string
+			Dur           float64
+		}
+	}
 	r.ok(json.Unmarshal(trace.Bytes(), &file))
 	var spans []string
 	for _, e := range file.TraceEvents {
-		if e.Phase == "X" && e.Duration > 0 {
-			spans = append(spans, e.Category+" "+e.Name)
+		if e.Ph == "X" && e.Dur > 0 {
+			spans = append(spans, e.Cat+" "+e.Name)
 		}
 	}
 	r.equal(spans, []string{"build BuildProgram", "kernel saxpy", "transfer ReadBuffer"})

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
+	"github.com/clrepl/clrepl/internal/wording"
 )
 
 // Commands are queued without blocking, so that a context can end the wait.
@@ -86,9 +87,15 @@ func (q *Queue) Write(ctx context.Context, b *Buffer, offset int, src []byte, wa
 
 type enqueueTransfer func(b *Buffer, offset int, host []byte, wait ...*Event) (*Event, error)
 
-// A blocking transfer is some percent faster on NVIDIA's driver. It cannot be abandoned, so it is
-// used only on an idle queue, for sizes that take a few hundredths of a second at most.
-const leastBlocking, mostBlocking = 16 << 20, 256 << 20
+// mostBlocking is the largest transfer that may block in the driver. It takes a few hundredths of a second.
+const mostBlocking = 256 << 20
+
+// shouldBlock reports whether a transfer is better made by a blocking call. Such a call cannot be abandoned,
+// so it is made only where it is faster and must end soon.
+func (q *Queue) shouldBlock(size int) bool {
+	least := q.platform.quirks().BlockingTransferFrom
+	return least > 0 && least <= size && size <= mostBlocking && q.isIdle()
+}
 
 // isIdle reports whether all that was queued has ended, without waiting for longer than a moment.
 func (q *Queue) isIdle() bool {
@@ -120,7 +127,7 @@ func (q *Queue) transfer(ctx context.Context, access MapFlags, b *Buffer, offset
 		}
 		return q.transferInParts(ctx, enqueue, b, offset, host, wait)
 	}
-	blocking := fits && leastBlocking <= len(host) && len(host) <= mostBlocking && len(wait) == 0 && q.isIdle()
+	blocking := fits && len(wait) == 0 && q.shouldBlock(len(host))
 	e, err := send(blocking, b, offset, host, wait)
 	if err != nil {
 		return nil, err
@@ -140,9 +147,10 @@ func (q *Queue) EnqueueCopy(src, dst *Buffer, srcOffset, dstOffset, size int, wa
 func (q *Queue) EnqueueFill(b *Buffer, pattern []byte, offset, size int, wait ...*Event) (*Event, error) {
 	c := q.begin(driver.EnqueueFillBuffer)
 	defer c.end()
-	if c.platform.isNVIDIA() && offset >= 0 && size >= 1<<31-offset {
+	if known := c.platform.quirks(); offset >= 0 && size >= 0 && !known.FillsRightUpTo(mulAdd(1, offset, size)) {
 		c.failWith(INVALID_OPERATION, errors.ErrUnsupported,
-			"NVIDIA's driver fills the wrong bytes, or faults, from 2 GiB into a buffer; fill it with a kernel or with copies")
+			"the driver of %s fills the wrong bytes, or faults, from %s into a buffer; fill it with a kernel or with copies",
+			c.platform.name, wording.Bytes(known.FillLimit))
 	}
 	return c.overwrite(q, b, offset, size, wait, c.target("the buffer", b, offset, size),
 		c.pattern(pattern, offset, size), driver.Word(len(pattern)), driver.Word(offset), driver.Word(size))

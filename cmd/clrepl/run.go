@@ -43,6 +43,7 @@ const canIsolate = runtime.GOOS != "windows"
 // withSession does work in a new interpreter, and closes that.
 func (a *app) withSession(ctx context.Context, setting setting, work func(*prompt.Session) error) (err error) {
 	options := opencl.Options{Device: a.device, Isolate: setting.isolate && canIsolate, Check: a.check, Remote: a.remote, CrashHint: true,
+		QuietCompiler: true, Names: opencl.OptionNames{Device: "--device", Isolate: "--isolate", Check: "--check"},
 		BeforeLaunch: func() { _ = a.console.Out.Flush() }} // a failure stays, for the next write to report
 	if a.isolate != nil {
 		options.Isolate = *a.isolate
@@ -156,6 +157,9 @@ func settle(ctx context.Context, s *prompt.Session, outcome error) error {
 		if err := rt.Finish(brief); errors.Is(err, opencl.ErrCrashed) || ctx.Err() != nil {
 			outcome = firstFailure(outcome, err)
 		}
+	}
+	if n := rt.Unchecked(); n > 0 && rt.Findings() == 0 {
+		outcome = firstFailure(outcome, fmt.Errorf("%w %s that it could not check", errFindings, wording.Count(n, "launch")))
 	}
 	if n := rt.Findings(); n > 0 {
 		outcome = firstFailure(outcome, fmt.Errorf("%w %s", errFindings, wording.Count(n, "fault")))

@@ -12,6 +12,8 @@ func Count(n int, noun string) string {
 	case n == 1:
 	case noun == "index":
 		noun = "indices"
+	case strings.HasSuffix(noun, "ch"):
+		noun += "es"
 	default:
 		noun += "s"
 	}

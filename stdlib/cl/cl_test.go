@@ -180,7 +180,7 @@ func TestAbsentDeviceType(t *testing.T) {
 	}
 	_, err := in.Eval(t.Context(), "job", "(clGetDeviceIDs:vector #f 'CL_DEVICE_TYPE_CUSTOM)")
 	first := must(Runtime(in).Devices())[0].Name()
-	if !errors.Is(err, opencl.DEVICE_NOT_FOUND) || !strings.Contains(err.Error(), first) || !strings.Contains(err.Error(), "--device") {
+	if !errors.Is(err, opencl.DEVICE_NOT_FOUND) || !strings.Contains(err.Error(), first) || !strings.Contains(err.Error(), "Options.Device") {
 		t.Errorf("got %v", err)
 	}
 }

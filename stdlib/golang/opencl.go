@@ -58,6 +58,8 @@ func (s *session) opener() func(opencl.Options) *opencl.Runtime {
 			options.Device, options.Log = cmp.Or(given.Device, options.Device), cmp.Or(given.Log, options.Log)
 			options.Isolate, options.Check = given.Isolate || options.Isolate, given.Check || options.Check
 			options.CrashHint = given.CrashHint || options.CrashHint
+			options.QuietCompiler = given.QuietCompiler || options.QuietCompiler
+			options.Names = cmp.Or(given.Names, options.Names)
 			if given.Remote != nil {
 				options.Remote = given.Remote
 			}

@@ -107,8 +107,8 @@ func open(name string, with func(*C.char) *C.char) error {
 	return nil
 }
 
-// HintOnFault makes a fault in the driver print a line of advice before it ends the process.
-func HintOnFault() { hintOnce.Do(func() { C.clrepl_hint_on_fault() }) }
+// HintOnFault makes a fault in the driver print a line of advice before it ends the process. The first line stays.
+func HintOnFault(line string) { hintOnce.Do(func() { C.clrepl_hint_on_fault(C.CString(line)) }) }
 
 // DieQuietly makes a fault end the process by its signal, with no Go traceback and no core file.
 func DieQuietly() { C.clrepl_die_quietly() }

@@ -21,5 +21,5 @@ uint64_t clrepl_on_destruct(void);
 struct notice *clrepl_take_notices(uint32_t owner);
 
 struct result clrepl_guarded_call(int fn, const uint64_t *a);
-void clrepl_hint_on_fault(void);
+void clrepl_hint_on_fault(const char *line);
 void clrepl_die_quietly(void);

@@ -4,11 +4,12 @@
 
 #ifdef _WIN32
 struct result clrepl_guarded_call(int fn, const uint64_t *a) { return clrepl_call(fn, a); }
-void clrepl_hint_on_fault(void) {}
+void clrepl_hint_on_fault(const char *line) {}
 void clrepl_die_quietly(void) {}
 #else
 #include <pthread.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -53,16 +54,15 @@ struct result clrepl_guarded_call(int fn, const uint64_t *a) {
 }
 
 static struct sigaction chained[CLASSIC_SIGNALS];
+static const char *hint;
 
 // Go gives each of its threads a signal stack, so a thread without one is the driver's.
 static void on_fault(int sig, siginfo_t *info, void *context) {
-  static const char hint[] = "clrepl: the OpenCL driver crashed, most likely in a kernel; "
-                             "--isolate survives this, and --check finds out-of-range access\n";
   static int hinted;
   stack_t stack;
   int foreign = !sigaltstack(NULL, &stack) && (stack.ss_flags & SS_DISABLE);
   if ((foreign || sig == SIGABRT) && !__atomic_exchange_n(&hinted, 1, __ATOMIC_SEQ_CST))
-    (void)!write(2, hint, sizeof hint - 1);
+    (void)!write(2, hint, strlen(hint));
   chained[sig].sa_sigaction(sig, info, context);
 }
 
@@ -73,7 +73,8 @@ void clrepl_die_quietly(void) {
   for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) signal(faults[i], SIG_DFL);
 }
 
-void clrepl_hint_on_fault(void) {
+void clrepl_hint_on_fault(const char *line) {
+  hint = line;
   for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
     int sig = faults[i];
     if (sigaction(sig, NULL, &chained[sig]) || !(chained[sig].sa_flags & SA_SIGINFO)) continue;

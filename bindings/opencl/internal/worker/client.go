@@ -18,8 +18,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/clrepl/clrepl/bindings/opencl/internal/buildlog"
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
-	"github.com/clrepl/clrepl/bindings/opencl/internal/native"
 )
 
 // Driver makes its calls in a child process.
@@ -108,7 +108,7 @@ func (d *Driver) spawn(config Config) (err error) {
 	defer lifeline.Close()
 	d.lifeline = ours
 	d.cmd = &exec.Cmd{
-		Path: path, Args: []string{processName, config.Library}, Env: append(os.Environ(), config.Env...),
+		Path: path, Args: []string{processName, config.Library}, Env: config.Env,
 		ExtraFiles: []*os.File{socket, lifeline, d.arena.file}, Stderr: config.Output,
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true}, // out of reach of the terminal's Ctrl-C
 	}
@@ -120,7 +120,7 @@ func (d *Driver) spawn(config Config) (err error) {
 		defer w.Close()
 		d.cmd.Stdout, d.cmd.Stderr, d.words.ended = os.Stdout, w, make(chan struct{})
 		go func(stderr io.Writer) {
-			native.DropTallies(io.MultiWriter(&d.words, stderr), r)
+			buildlog.DropTallies(io.MultiWriter(&d.words, stderr), r)
 			r.Close()
 			close(d.words.ended)
 		}(os.Stderr)

@@ -17,7 +17,7 @@ import (
 // Config says how to start a worker.
 type Config struct {
 	Library string   // the OpenCL library, instead of the system's loader
-	Env     []string // added to this process's
+	Env     []string // all of its environment; by default this process's
 	// Output takes the worker's stderr, and its stdout is dropped. By default both are this process's.
 	Output *os.File
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/clrepl/clrepl/bindings/opencl"
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/console"
+	"github.com/clrepl/clrepl/internal/quirks"
 	"github.com/clrepl/clrepl/internal/wording"
 )
 
@@ -56,7 +57,7 @@ func List(rt *opencl.Runtime, spec string) ([]Device, error) {
 }
 
 func typeName(d *opencl.Device) string {
-	if d.Platform().Name() == "Oclgrind" { // which claims every type
+	if quirks.Of(d.Platform().Name()).Simulator {
 		return "simulator"
 	}
 	return (d.Type() &^ opencl.DEVICE_TYPE_DEFAULT).String()

@@ -65,8 +65,7 @@ func (a *Array) Fill(element []byte) error {
 	if !slices.ContainsFunc(element, func(b byte) bool { return b != element[0] }) {
 		pattern = slices.Repeat(element[:1], 1<<bits.TrailingZeros(uint(a.offset|a.Size()|4)))
 	}
-	// NVIDIA's driver fills the wrong bytes, or faults, from 2 GiB into a buffer.
-	trusted := a.Session().IsCPU || a.offset+a.Size() < 1<<31
+	trusted := a.Session().Quirks.FillsRightUpTo(a.offset + a.Size())
 	if n := len(pattern); trusted && a.Contiguous() && n&(n-1) == 0 && n <= maxPattern && a.offset%n == 0 {
 		return queued(a.Session().Queue.EnqueueFill(a.memory.buffer, pattern, a.offset, a.Size()))
 	}

@@ -97,7 +97,7 @@ func (p *Program) describe(k *opencl.Kernel) ([]Param, error) {
 	for i, d := range declared {
 		name, isPointer := strings.CutSuffix(d.Type, "*")
 		param := &params[i]
-		d.Name = asWritten(d.Name)
+		d.Name = p.session.Quirks.AsWritten(d.Name)
 		*param = Param{Name: d.Name, Declaration: d.String(), ReadOnly: d.Const || d.Space == "constant"}
 		switch {
 		case d.Space == "local":

@@ -52,15 +52,12 @@ func (s *Session) Build(source Source) (*Program, error) {
 	}
 	p.kernels = map[string]*Kernel{}
 	for _, k := range all {
-		name := asWritten(k.Name())
+		name := s.Quirks.AsWritten(k.Name())
 		p.kernels[name] = &Kernel{Name: name, Program: p, Object: k}
 	}
 	s.programs[source] = p
 	return p, nil
 }
-
-// asWritten undoes PoCL's renaming of any identifier that is also a built-in function's, such as step or length.
-func asWritten(name string) string { return strings.TrimPrefix(name, "_cl_") }
 
 func (s *Session) compile(source Source) (*opencl.Program, error) {
 	object, err := s.Context.NewProgram(source.Text)

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
+	"github.com/clrepl/clrepl/internal/quirks"
 )
 
 // Host is one interpreter's use of devices.
@@ -39,6 +40,7 @@ type Session struct {
 	Queue   *opencl.Queue
 
 	Name, Driver string
+	Quirks       quirks.Driver
 	IsCPU        bool
 	HasDouble    bool
 	ComputeUnits int
@@ -131,6 +133,7 @@ func (h *Host) open(d *opencl.Device) (_ *Session, err error) {
 	}
 	s := &Session{
 		Host: h, Device: d, Name: d.Name(), Driver: d.Platform().Name() + " " + ask(opencl.DRIVER_VERSION).Text(),
+		Quirks:       quirks.Of(d.Platform().Name()),
 		IsCPU:        d.Type()&opencl.DEVICE_TYPE_CPU != 0,
 		HasDouble:    strings.Contains(ask(opencl.DEVICE_EXTENSIONS).Text(), "cl_khr_fp64"),
 		ComputeUnits: ask(opencl.DEVICE_MAX_COMPUTE_UNITS).Int(),

@@ -1,6 +1,6 @@
 //go:build unix
 
-package native
+package buildlog
 
 import (
 	"bytes"
@@ -19,9 +19,9 @@ var quiet struct {
 	restore func()
 }
 
-// QuietCompiler keeps lines such as "1 error generated.", which compilers write to file descriptor 2
+// Quiet keeps lines such as "1 error generated.", which compilers write to file descriptor 2
 // themselves, off it until the returned function is called. All else passes as it comes.
-func QuietCompiler() (end func()) {
+func Quiet() (end func()) {
 	quiet.Lock()
 	defer quiet.Unlock()
 	if quiet.users++; quiet.users == 1 {

@@ -1,0 +1,286 @@
+package opencl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/clrepl/clrepl/bindings/opencl/internal/buildlog"
+	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
+	"github.com/clrepl/clrepl/bindings/opencl/internal/oclgrind"
+)
+
+// trial is one launch in the simulator. It runs a twin of the kernel, built from the same source, on copies of the
+// arguments.
+type trial struct {
+	*simulator
+	ctx    context.Context
+	real   *Queue
+	kernel *Kernel
+	shape  driver.Shape
+	args   []argument
+	copies map[*handle]Object
+}
+
+func newTrial(ctx context.Context, q *Queue, k *Kernel, shape driver.Shape) *trial {
+	t := &trial{ctx: ctx, real: q, kernel: k, shape: shape, args: slices.Clone(k.args), copies: map[*handle]Object{}}
+	for i := range t.args {
+		t.args[i].value = slices.Clone(t.args[i].value)
+		t.args[i].unsent = true
+	}
+	return t
+}
+
+// try runs a trial after the events of wait. Each of the findings is a *[Finding].
+func (rt *Runtime) try(t *trial, wait []*Event) (findings []error, err error) {
+	rt.simulating.Lock()
+	defer rt.simulating.Unlock()
+	if rt.simulator == nil {
+		if rt.simulator, err = newSimulator(t.ctx); err != nil {
+			return nil, err
+		}
+	}
+	t.simulator = rt.simulator
+	defer func() {
+		for _, object := range t.copies {
+			_ = object.Release() // It is released nowhere else.
+		}
+	}()
+	if len(wait) > 0 {
+		if err := Wait(t.ctx, wait...); err != nil {
+			return nil, err
+		}
+	}
+	twin, err := t.prepare()
+	if err != nil {
+		return nil, err
+	}
+	launch, err := t.describe()
+	if err != nil {
+		return nil, err
+	}
+	log, runErr := t.run(t.ctx, twin, t.workItems())
+	if log == "" {
+		return nil, runErr
+	}
+	t.restart()
+	t.addElementSizes(launch.Arguments)
+	found, err := launch.Findings(log)
+	for _, f := range found {
+		findings = append(findings, &Finding{Position(f.Place), t.kernel.name, f.Message, Position(f.Other)})
+	}
+	if len(findings) > 0 {
+		return findings, nil
+	}
+	return nil, errors.Join(err, runErr)
+}
+
+func (t *trial) workItems() Range {
+	sizes := func(words *[3]uint64) []int { return driver.Values[int](Bytes(words[:t.shape.Dims])) }
+	r := Range{Global: sizes(&t.shape.Global), Offset: sizes(&t.shape.Offset)}
+	if t.shape.Local[0] != 0 {
+		r.Local = sizes(&t.shape.Local)
+	}
+	return r
+}
+
+// describe gathers what explains Oclgrind's reports. It comes before the launch, which may end Oclgrind's process.
+func (t *trial) describe() (oclgrind.Launch, error) {
+	k := t.kernel
+	launch := oclgrind.Launch{
+		Dimensions:     int(t.shape.Dims),
+		Arguments:      make([]oclgrind.Argument, len(t.args)),
+		HasLocalArrays: k.staticLocal[t.real.device] > 0,
+		Locate:         k.twin.program.locate,
+	}
+	for i, a := range t.args {
+		described := &launch.Arguments[i]
+		if k.twin.params != nil {
+			described.Name = k.twin.params[i].Name
+		}
+		if a.class == localArg {
+			described.IsLocal, described.Size = true, a.size
+		} else if b, ok := t.copies[a.object].(*Buffer); ok {
+			address, err := t.addressOf(t.ctx, b)
+			if err != nil {
+				return launch, err
+			}
+			described.Address, described.Size = address, b.bytes
+		}
+	}
+	return launch, nil
+}
+
+// locate turns a place in what was compiled for p into one in the user's files.
+func (p *Program) locate(reported buildlog.Place) buildlog.Place {
+	at := p.compiled().Locate(reported)
+	if p.built != nil {
+		at.File = strings.NewReplacer(p.built.links...).Replace(at.File)
+	}
+	return at
+}
+
+// addElementSizes is left until there is a report, since a typedef or a struct takes a build.
+func (t *trial) addElementSizes(arguments []oclgrind.Argument) {
+	for i, p := range t.kernel.twin.params {
+		if arguments[i].Size == 0 {
+			continue
+		}
+		name := strings.TrimSuffix(p.Type, "*")
+		size, _ := builtinType(name)
+		if size == 0 {
+			c := t.kernel.twin.begin(driver.GetKernelArgInfo)
+			size = c.sizeOf(t.kernel.twin, name)
+			c.end()
+		}
+		arguments[i].ElementSize = size
+	}
+}
+
+func (t *trial) prepare() (*Kernel, error) {
+	k := t.kernel
+	if k.twin == nil {
+		p, err := t.program(k.program)
+		if err != nil {
+			return nil, err
+		}
+		if k.twin, err = p.NewKernel(k.name); err != nil {
+			return nil, err
+		}
+		for i := range k.twin.params {
+			k.twin.params[i].sizeIsSought = true // the real kernel has checked the sizes
+		}
+	}
+	args := make([]any, len(t.args))
+	for i, a := range t.args {
+		switch {
+		case a.class == valueArg:
+			args[i] = driver.Bytes(a.value)[:a.size]
+		case a.class == localArg:
+			args[i] = Local(a.size)
+		case a.object != nil:
+			if t.copies[a.object] == nil {
+				object, err := t.copyOf(a)
+				if err != nil {
+					return nil, err
+				}
+				t.copies[a.object] = object
+			}
+			args[i] = t.copies[a.object]
+		}
+	}
+	return k.twin, k.twin.SetArgs(args...)
+}
+
+// program builds p's twin as p was built, but unoptimised, so that each access in the source is made.
+func (t *trial) program(p *Program) (twin *Program, err error) {
+	c := p.rt.begin(driver.GetProgramBuildInfo)
+	r, twin := c.recipeOf(p), p.twin
+	err = c.err
+	c.end()
+	if twin != nil || err != nil {
+		return twin, err
+	}
+	var options BuildOptions
+	var inputs []*Program
+	headers := map[string]*Program{}
+	if r != nil {
+		options = r.options
+		for i, input := range r.inputs {
+			if input, err = t.program(input); err != nil {
+				return nil, err
+			}
+			if inputs = append(inputs, input); r.names != nil {
+				headers[r.names[i]] = input
+			}
+		}
+	}
+	options.Devices, options.WarningsAsErrors = nil, false
+	switch cl := t.queue.context; {
+	case r != nil && r.fn == driver.LinkProgram:
+		twin, err = cl.Link(t.ctx, options, inputs...)
+	case p.source == "":
+		err = errors.New("its program was not made from source")
+	default:
+		if twin, err = cl.NewProgram(p.source); err == nil && r != nil {
+			twin.origin, options.OptDisable = p.origin, true
+			err = twin.build(t.ctx, r.fn, options, headers)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.rt.mu.Lock()
+	defer p.rt.mu.Unlock()
+	p.twin = twin
+	return twin, nil
+}
+
+// copyOf makes an object in the simulator that is like an argument of the real launch.
+func (t *trial) copyOf(a argument) (Object, error) {
+	cl := t.queue.context
+	if s, ok := a.object.self.(*Sampler); ok {
+		return cl.NewSampler(s.normalized, s.addressing, s.filter)
+	}
+	if a.memory == nil || a.object.kind == KindPipe {
+		return nil, fmt.Errorf("Oclgrind cannot take %v", a.object.self) //nolint:staticcheck // a name
+	}
+	data := make([]byte, a.memory.bytes-a.offset)
+	if err := t.read(a, data); err != nil {
+		return nil, err
+	}
+	flags := a.memory.flags&(MEM_READ_ONLY|MEM_WRITE_ONLY) | MEM_COPY_HOST_PTR
+	img, ok := a.object.self.(*Image)
+	if !ok {
+		return cl.NewBuffer(flags, len(data), data)
+	}
+	desc := img.desc
+	desc.RowPitch, desc.SlicePitch, desc.Buffer = 0, 0, nil
+	if desc.Type == MEM_OBJECT_IMAGE1D_BUFFER {
+		b, err := cl.NewBuffer(flags, len(data), data)
+		if err != nil {
+			return nil, err
+		}
+		desc.Buffer, flags, data = b, 0, nil
+	}
+	return cl.NewImage(flags, img.format, desc, data)
+}
+
+// read goes through a buffer of its own, because an argument's flags may forbid the host to read it.
+func (t *trial) read(a argument, data []byte) error {
+	q := t.real
+	if s, ok := a.object.self.(*SVM); ok {
+		e, err := q.EnqueueSVMRead(s, a.offset, data)
+		if err != nil {
+			return err
+		}
+		return e.Wait(t.ctx)
+	}
+	staging, err := q.context.newOwnBuffer(len(data))
+	if err != nil {
+		return err
+	}
+	defer staging.Release() //nolint:errcheck // it is released nowhere else
+	var copied *Event
+	if img, ok := a.object.self.(*Image); ok {
+		copied, err = q.EnqueueCopyImageToBuffer(img, staging, [3]int{}, img.desc.extent(), 0)
+	} else {
+		copied, err = q.EnqueueCopy(a.object.self.(*Buffer), staging, 0, 0, len(data))
+	}
+	if err == nil {
+		_, err = q.Read(t.ctx, staging, 0, data, copied)
+	}
+	return err
+}
+
+// newOwnBuffer is NewBuffer in a context that the user may have released, and that lives on in its children.
+func (ctx *Context) newOwnBuffer(size int) (*Buffer, error) {
+	c := ctx.rt.begin(driver.CreateBuffer)
+	defer c.end()
+	c.platform, c.context = ctx.platform, ctx
+	b := &Buffer{memory{bytes: size}}
+	c.allocate(b, KindBuffer, nil, 0, b.creator(c))
+	return made(c, b)
+}
