@@ -507,6 +507,7 @@ var binding = []library{
 		{"OUT_OF_RESOURCES", opencl.OUT_OF_RESOURCES},
 		{"Object", (*opencl.Object)(nil)},
 		{"Open", opencl.Open},
+		{"OptionNames", (*opencl.OptionNames)(nil)},
 		{"Options", (*opencl.Options)(nil)},
 		{"PIPE_MAX_PACKETS", opencl.PIPE_MAX_PACKETS},
 		{"PIPE_PACKET_SIZE", opencl.PIPE_PACKET_SIZE},
