@@ -205,7 +205,7 @@ func (x *expander) expandAll(forms []*syntax.Node, scope *Scope) []ir.Expr {
 
 func (x *expander) literal(form *syntax.Node) ir.Expr {
 	x.measure(form, form)
-	return &ir.Const{At: at(form), Value: form.Value()}
+	return &ir.Const{At: at(form), Value: form.ValueWith(x.literals.Intern)}
 }
 
 // measure pays for n in full. Macros can build a form whose parts are shared, and that is huge as a tree.

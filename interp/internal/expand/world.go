@@ -42,6 +42,7 @@ type World struct {
 	bindings map[*library.Decl]*binding
 	sources  map[*library.Library]*Module
 	modules  map[string]*Module
+	literals syntax.Literals
 	mentions int // of local variables, so far
 }
 

@@ -12,7 +12,8 @@ import (
 // #:break is simply the result. So a loop makes no closure and translates to a kernel.
 type loop struct {
 	x expansion
-	// accumulators are carried from turn to turn, starting from initial.
+	// accumulators are carried from turn to turn, starting from initial. A clause's variable of the same
+	// name hides one, and so becomes its value, as in Racket.
 	accumulators, initial []*node
 	// done is the result. It is small, as it stands at every exit.
 	done *node
@@ -76,7 +77,6 @@ func (l *loop) parseClauses(clauses []*node, nested bool) ([]step, error) {
 			if err != nil {
 				return nil, err
 			}
-			l.yieldToAccumulators(&s)
 			if nested || len(steps) == 0 || steps[len(steps)-1].sequences == nil {
 				steps = append(steps, step{})
 			}
@@ -95,16 +95,6 @@ func (l *loop) parseClauses(clauses []*node, nested bool) ([]step, error) {
 		}
 	}
 	return steps, nil
-}
-
-// yieldToAccumulators hides the variables of s that are named like an accumulator, as Racket does.
-func (l *loop) yieldToAccumulators(s *sequence) {
-	s.ids = slices.Clone(s.ids)
-	for i, id := range s.ids {
-		if slices.ContainsFunc(l.accumulators, func(a *node) bool { return a.Name() == id.Name() }) {
-			s.ids[i] = l.x.Fresh("shadowed")
-		}
-	}
 }
 
 // finish is the proceed that leaves the loop.
@@ -145,7 +135,11 @@ func (l *loop) run(steps []step, body *node, next proceed, final *node) *node {
 	case "when":
 		return x.Build("(if $0 $1 $2)", operand, rest, next(l.accumulators...))
 	case "unless":
-		return x.Build("(if $0 $1 $2)", operand, next(l.accumulators...), rest)
+		skip := next(l.accumulators...)
+		if final != nil { // In Racket a turn that #:unless skips can be the final one. One that #:when skips cannot.
+			skip = x.Build("(if $0 $1 $2)", final, l.done, skip)
+		}
+		return x.Build("(if $0 $1 $2)", operand, skip, rest)
 	case "break":
 		return x.Build("(if $0 $1 $2)", operand, l.done, rest)
 	case "final":

@@ -104,9 +104,9 @@ func (f matchForm) noMatch(variables []*node) *node {
 	return f.x.Build("(%no-match '$0 $1)", f.who, variables)
 }
 
-func (f matchForm) try(patterns []*pattern, variables []*node, fail, then *node) *node {
+func (f matchForm) try(patterns []*pattern, variables []*node, fail *node, then success) *node {
 	m := matcher{f.x, map[syntax.Name]bool{}}
-	return m.matchEach(patterns, variables, fail, func() *node { return then })
+	return m.matchEach(patterns, variables, fail, then)
 }
 
 // clauses makes the code that tries each of clauses on variables.
@@ -128,7 +128,7 @@ func (f matchForm) clauses(spot patternSpot, variables, clauses []*node) (*node,
 		if err != nil {
 			return nil, err
 		}
-		tries[i] = func(fail *node) *node { return f.try(patterns, variables, fail, body(fail)) }
+		tries[i] = func(fail *node) *node { return f.try(patterns, variables, fail, body) }
 	}
 	code := f.noMatch(variables)
 	for _, try := range slices.Backward(tries) {
@@ -138,7 +138,7 @@ func (f matchForm) clauses(spot patternSpot, variables, clauses []*node) (*node,
 }
 
 // body parses what follows the patterns of clause.
-func (f matchForm) body(clause *node) (func(fail *node) *node, error) {
+func (f matchForm) body(clause *node) (success, error) {
 	x, forms := f.x, clause.Items[1:]
 	var escape, test *node
 	for len(forms) > 0 {
@@ -268,7 +268,7 @@ func (f matchForm) within(body *node, parallel ...patternBinding) *node {
 		variables, patterns = append(variables, ids...), append(patterns, b.patterns...)
 	}
 	return f.x.Build("(let-values ($0) $1)", receivers, attempt(f.x,
-		func(fail *node) *node { return f.try(patterns, variables, fail, body) },
+		func(fail *node) *node { return f.try(patterns, variables, fail, func(*node) *node { return body }) },
 		func() *node { return f.noMatch(variables) }))
 }
 

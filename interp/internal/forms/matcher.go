@@ -17,8 +17,9 @@ type matcher struct {
 	bound map[syntax.Name]bool
 }
 
-// A success makes the code that follows a match. It is called at most once.
-type success func() *node
+// A success makes the code that follows a match. It is called at most once. If that code fails after all, it
+// goes to retry, which tries any other way to divide a list among the patterns before it gives up.
+type success func(retry *node) *node
 
 // label makes code that may jump, in tail position, to target with values for parameters. A named
 // let that is only jumped to costs no closure, so the label is one whose first turn runs the code.
@@ -44,8 +45,8 @@ func (m *matcher) match(p *pattern, v, fail *node, then success) *node {
 		return m.matchAny(p, v, fail, then)
 	case negation:
 		return attempt(x, func(unmatched *node) *node {
-			return m.match(p.parts[0], v, unmatched, func() *node { return fail })
-		}, then)
+			return m.match(p.parts[0], v, unmatched, func(*node) *node { return fail })
+		}, func() *node { return then(fail) })
 	case variable:
 		return m.bind([]*node{p.id}, []*node{v}, fail, then)
 	case viewing:
@@ -57,17 +58,17 @@ func (m *matcher) match(p *pattern, v, fail *node, then success) *node {
 		return m.matchPicked(p, v, fail, then)
 	}
 	if p == emptyList {
-		return x.Build("(if (null? $0) $1 $2)", v, then(), fail)
+		return x.Build("(if (null? $0) $1 $2)", v, then(fail), fail)
 	}
-	return x.Build("(if $0 $1 $2)", p.code(v), then(), fail)
+	return x.Build("(if $0 $1 $2)", p.code(v), then(fail), fail)
 }
 
 func (m *matcher) matchEach(patterns []*pattern, variables []*node, fail *node, then success) *node {
 	if len(patterns) == 0 {
-		return then()
+		return then(fail)
 	}
-	return m.match(patterns[0], variables[0], fail, func() *node {
-		return m.matchEach(patterns[1:], variables[1:], fail, then)
+	return m.match(patterns[0], variables[0], fail, func(retry *node) *node {
+		return m.matchEach(patterns[1:], variables[1:], retry, then)
 	})
 }
 
@@ -83,7 +84,7 @@ func (m *matcher) bind(ids, exprs []*node, fail *node, then success) *node {
 		m.bound[id.Name()] = true
 		defer delete(m.bound, id.Name())
 	}
-	code := m.x.Build("(let ($0) $1)", fresh, then())
+	code := m.x.Build("(let ($0) $1)", fresh, then(fail))
 	if len(tests) > 0 {
 		return m.x.Build("(if (and $0) $1 $2)", tests, code, fail)
 	}
@@ -92,12 +93,12 @@ func (m *matcher) bind(ids, exprs []*node, fail *node, then success) *node {
 
 func (m *matcher) matchAny(p *pattern, v, fail *node, then success) *node {
 	if len(p.parts) == 0 {
-		return m.x.Build("(if #f $0 $1)", then(), fail)
+		return m.x.Build("(if #f $0 $1)", then(fail), fail)
 	}
 	ids := slices.DeleteFunc(variablesOf(p), func(id *node) bool { return m.bound[id.Name()] })
 	found := temporaries(m.x, "found", len(ids))
 	return label(m.x, found, func(jump proceed) *node {
-		matched := func() *node { return jump(ids...) }
+		matched := func(*node) *node { return jump(ids...) }
 		code := m.match(p.parts[len(p.parts)-1], v, fail, matched)
 		for _, part := range slices.Backward(p.parts[:len(p.parts)-1]) {
 			code = attempt(m.x, func(next *node) *node { return m.match(part, v, next, matched) }, func() *node { return code })
@@ -119,7 +120,7 @@ func (m *matcher) matchRepeated(p *pattern, v, fail *node, then success) *node {
 	}
 	matchTail := func(unmatched *node) *node {
 		return x.Build("(if (< $0 $1) $2 $3)", count, value.Int(p.least), fail,
-			m.match(tail, rest, unmatched, func() *node { return m.bind(ids, reversed, fail, then) }))
+			m.match(tail, rest, unmatched, func(retry *node) *node { return m.bind(ids, reversed, retry, then) }))
 	}
 	finish := func() *node { return matchTail(fail) }
 	if tail != emptyList {
@@ -142,7 +143,7 @@ func (m *matcher) matchRepeated(p *pattern, v, fail *node, then success) *node {
 	}
 	takeOne := func(stop *node) *node {
 		inner, first := matcher{x, map[syntax.Name]bool{}}, x.Fresh("element")
-		return x.Build("(if (pair? $0) (let ([$1 (car $0)]) $2) $3)", rest, first, inner.match(element, first, stop, func() *node {
+		return x.Build("(if (pair? $0) (let ([$1 (car $0)]) $2) $3)", rest, first, inner.match(element, first, stop, func(*node) *node {
 			return x.Build("($0 (cdr $1) (+ $2 1) $3)", name, rest, count, longer)
 		}), stop)
 	}
@@ -153,8 +154,8 @@ func (m *matcher) matchPicked(p *pattern, v, fail *node, then success) *node {
 	x := m.x
 	name, before, rest, picked, others := x.Fresh("pick"), x.Fresh("before"), x.Fresh("rest"), x.Fresh("picked"), x.Fresh("others")
 	next := x.Build("($0 (cons $1 $2) (cdr $3))", name, picked, before, rest)
-	code := m.match(p.parts[0], picked, next, func() *node {
-		return x.Build("(let ([$0 (append (reverse $1) (cdr $2))]) $3)", others, before, rest, m.match(p.parts[1], others, next, then))
+	code := m.match(p.parts[0], picked, next, func(retry *node) *node {
+		return x.Build("(let ([$0 (append (reverse $1) (cdr $2))]) $3)", others, before, rest, m.match(p.parts[1], others, retry, then))
 	})
 	return x.Build("(let $0 ([$1 '()] [$2 $3]) (if (pair? $2) (let ([$4 (car $2)]) $5) $6))", name, before, rest, v, picked, code, fail)
 }

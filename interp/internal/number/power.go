@@ -20,12 +20,7 @@ func Power(base, exponent value.Value) (value.Value, error) {
 	case base == zero && Sign(exponent) > 0:
 		return zero, nil
 	case IsExactInteger(exponent) && base.IsFlonum():
-		// The exponent's parity may be lost in a float.
-		f := elementary.Pow(math.Abs(base.Float()), ToFloat(exponent))
-		if IsOdd(exponent) && math.Signbit(base.Float()) {
-			f = -f
-		}
-		return value.Float(f), nil
+		return value.Float(floatPower(base.Float(), exponent)), nil
 	case IsExactInteger(exponent):
 		return exactPower(base, exponent)
 	case isHalf(exponent):
@@ -39,6 +34,26 @@ func Power(base, exponent value.Value) (value.Value, error) {
 		return value.Float(elementary.Exp(y * logOfMagnitude(base))), nil
 	}
 	return value.Float(elementary.Pow(x, y)), nil
+}
+
+// floatPower is x to the power of an exact integer. Where a float might not hold the exponent, Racket squares
+// repeatedly, and its rounding is followed here.
+func floatPower(x float64, exponent value.Value) float64 {
+	const largestExactFloat = 1 << 53
+	if size := Abs(exponent); size.IsFixnum() && size.Int64() <= largestExactFloat {
+		return elementary.Pow(x, ToFloat(exponent))
+	}
+	if Sign(exponent) < 0 {
+		x = 1 / x
+	}
+	times, result := ToBig(Abs(exponent)), 1.0
+	for bit := times.BitLen() - 1; bit >= 0; bit-- {
+		result *= result
+		if times.Bit(bit) == 1 {
+			result *= x
+		}
+	}
+	return result
 }
 
 // PowerBits is about how many bits Power's result takes.

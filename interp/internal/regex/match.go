@@ -204,7 +204,18 @@ func (m *Matcher) text(position int, wanted string, ignoreCase bool) (end int, o
 	}
 	m.unspent += len(wanted) / bytesPerStep
 	found := m.Text[position:end]
-	return end, found == wanted || ignoreCase && utf8.ValidString(found) && strings.EqualFold(found, wanted)
+	return end, found == wanted || ignoreCase && equalIgnoringASCIICase(found, wanted)
+}
+
+// equalIgnoringASCIICase compares texts of one length as Racket's backreferences do, byte by byte.
+func equalIgnoringASCIICase(a, b string) bool {
+	const caseBit = 'a' - 'A'
+	for i := range len(a) {
+		if a[i] != b[i] && (a[i]^b[i] != caseBit || !isLetter(rune(a[i]))) {
+			return false
+		}
+	}
+	return true
 }
 
 func (m *Matcher) step(s *set, position int) (end int, ok bool) {

@@ -169,7 +169,7 @@ func (p *parser) atom(m mode) *node {
 func (p *parser) literal(r rune, m mode) *node {
 	n := leaf(opText)
 	switch {
-	case m.ignoreCase && unicode.SimpleFold(r) != r:
+	case m.ignoreCase && (unicode.SimpleFold(r) != r || unicode.ToUpper(r) != unicode.ToLower(r)):
 		return p.oneOf(&set{ranges: []runeRange{{r, r}}, ignoreCase: true})
 	case p.Bytes:
 		n.text = string([]byte{byte(r)})

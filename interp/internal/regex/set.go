@@ -76,9 +76,23 @@ func (s *set) hasByte(b byte) bool { return b < utf8.RuneSelf && s.ascii[b/64]&(
 func (s *set) contains(r rune) bool {
 	found := s.inRanges(r) || unicode.In(r, s.tables...) || slices.ContainsFunc(s.others, func(o *set) bool { return o.contains(r) })
 	if !found && s.ignoreCase && (r < utf8.RuneSelf || !s.bytes) {
-		found = s.inRanges(unicode.ToLower(r)) || s.inRanges(unicode.ToUpper(r))
+		found = s.hasCaseOf(r)
 	}
 	return found != s.negated
+}
+
+// hasCaseOf reports whether r is the upper, lower or folded case of a character in the ranges. That is Racket's
+// rule, and it is not symmetric: ς matches Σ, its upper case, but Σ does not match ς.
+func (s *set) hasCaseOf(r rune) bool {
+	for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
+		upper := unicode.ToUpper(other)
+		if s.inRanges(other) && (other < utf8.RuneSelf || !s.bytes) &&
+			(r == upper || r == unicode.ToLower(other) || r == unicode.ToLower(upper)) {
+			return true
+		}
+	}
+	// The Turkish letters have cases, but Unicode's folding leaves them out.
+	return !s.bytes && (r == 'I' && s.inRanges('ı') || r == 'i' && s.inRanges('İ'))
 }
 
 func (s *set) inRanges(r rune) bool {

@@ -116,7 +116,12 @@ func (n *Node) Rest(skip int) *Node { return NewList(n.Items[skip:], n.Tail, n.P
 
 // WithContent is the box, hash table or prefab struct n, holding content instead.
 func (n *Node) WithContent(content *Node, pos source.Pos) *Node {
-	datum, parts := n.Datum, content.Value().Slice()
+	return &Node{Datum: n.holding(content.Value().Slice()), Content: content, Pos: pos}
+}
+
+// holding makes a container like the one in n, of these parts.
+func (n *Node) holding(parts []value.Value) value.Value {
+	datum := n.Datum
 	switch datum.Kind() {
 	case value.KindBox:
 		datum = (&value.Box{Content: parts[0], Immutable: true}).Value()
@@ -131,23 +136,31 @@ func (n *Node) WithContent(content *Node, pos source.Pos) *Node {
 		}
 		datum = t.Value()
 	}
-	return &Node{Datum: datum, Content: content, Pos: pos}
+	return datum
 }
 
 // Value strips positions and aliases, as quote does.
-func (n *Node) Value() value.Value {
-	if n.Shape == Atom {
+func (n *Node) Value() value.Value { return n.ValueWith(nil) }
+
+// ValueWith is Value, with each atom replaced by what convert gives for it, unless that is nil.
+func (n *Node) ValueWith(convert func(atom value.Value) value.Value) value.Value {
+	switch {
+	case n.Content != nil && convert != nil:
+		return n.holding(n.Content.ValueWith(convert).Slice())
+	case n.Shape == Atom && convert == nil:
 		return n.Datum
+	case n.Shape == Atom:
+		return convert(n.Datum)
 	}
 	items := make([]value.Value, len(n.Items))
 	for i, item := range n.Items {
-		items[i] = item.Value()
+		items[i] = item.ValueWith(convert)
 	}
 	switch {
 	case n.Shape == Vector:
 		return (&value.Vector{Items: items, Immutable: true}).Value()
 	case n.Tail != nil:
-		return value.ListWithTail(items, n.Tail.Value())
+		return value.ListWithTail(items, n.Tail.ValueWith(convert))
 	}
 	return value.List(items...)
 }

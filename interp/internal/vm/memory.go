@@ -6,8 +6,6 @@ import (
 	"runtime"
 	"runtime/metrics"
 	"slices"
-	"unsafe"
-	"weak"
 
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/value"
@@ -91,12 +89,7 @@ type meter struct {
 	refused               bool  // and the script has let go of too little since
 	// lent is what Go code may be keeping where a census cannot see, in its stack or its closures.
 	// Go's collector tells which of it is alive.
-	lent []weakValue
-}
-
-type weakValue struct {
-	pointer weak.Pointer[byte]
-	n       uint64
+	lent []value.Weak
 }
 
 // headroom is how much can be allocated before the next census.
@@ -126,7 +119,7 @@ func (t *meter) note(v value.Value) {
 			return
 		}
 	}
-	t.lent = append(t.lent, weakValue{weak.Make((*byte)(v.P)), v.N})
+	t.lent = append(t.lent, value.MakeWeak(v))
 }
 
 // measure takes a census, and fails unless there is room for wanted bytes more.
@@ -163,14 +156,14 @@ func (m *Machine) count() (certain int64, err error) {
 		return 0, err
 	}
 	certain = c.bytes
-	distinct := map[weakValue]bool{}
-	t.lent = slices.DeleteFunc(t.lent, func(w weakValue) bool {
-		p := w.pointer.Value()
-		if p == nil || distinct[w] {
+	distinct := map[value.Weak]bool{}
+	t.lent = slices.DeleteFunc(t.lent, func(w value.Weak) bool {
+		v, alive := w.Value()
+		if !alive || distinct[w] {
 			return true
 		}
 		distinct[w] = true
-		c.value(value.Value{P: unsafe.Pointer(p), N: w.n})
+		c.value(v)
 		return false
 	})
 	if err := c.finish(); err != nil {

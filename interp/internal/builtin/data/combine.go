@@ -52,12 +52,22 @@ func sequenceLibraryDecls() []library.Decl {
 				}
 				return element, err
 			}),
-		derived("(sequence-tail seq:sequence n:index)", "The elements after the first n.", listed("(sequence-tail 3 1)", "(1 2)"), tail),
-		derived("(sequence-append seq:sequence ...)", "The same as in-sequences.", listed("(sequence-append '(a) 2)", "(a 0 1)"), chain(false)),
-		derived("(sequence-map proc:procedure seq:sequence)", "What proc gives for each element, when it is asked for.", listed("(sequence-map add1 2)", "(1 2)"),
-			func(m *vm.Machine, args []value.Value) iterator { return mapped(m, args[0], inner(m, args[1])) }),
-		derived("(sequence-filter pred:procedure seq:sequence)", "The elements that pred holds of.", listed("(sequence-filter odd? 4)", "(1 3)"), filtered),
-		derived("(sequence-add-between seq:sequence v)", "The elements with v between them.", listed("(sequence-add-between 2 'and)", "(0 and 1)"), interleave),
+		keepingStreams(0, streamTail,
+			derived("(sequence-tail seq:sequence n:index)", "The elements after the first n.",
+				listed("(sequence-tail 3 1)", "(1 2)"), tail)),
+		keepingStreams(everyArgument, streamAppend,
+			derived("(sequence-append seq:sequence ...)", "Like in-sequences, but gives a stream if each seq is one.",
+				listed("(sequence-append '(a) 2)", "(a 0 1)"), chain(false))),
+		keepingStreams(1, streamMap,
+			derived("(sequence-map proc:procedure seq:sequence)", "What proc gives for each element, when it is asked for.",
+				listed("(sequence-map add1 2)", "(1 2)"),
+				func(m *vm.Machine, args []value.Value) iterator { return mapped(m, args[0], inner(m, args[1])) })),
+		keepingStreams(1, streamFilter,
+			derived("(sequence-filter pred:procedure seq:sequence)", "The elements that pred holds of.",
+				listed("(sequence-filter odd? 4)", "(1 3)"), filtered)),
+		keepingStreams(0, streamAddBetween,
+			derived("(sequence-add-between seq:sequence v)", "The elements with v between them.",
+				listed("(sequence-add-between 2 'and)", "(0 and 1)"), interleave)),
 		derived("(in-slice length:positive seq:sequence)", "Lists of length elements of seq; the last may be shorter.", listed("(in-slice 2 3)", "((0 1) (2))"), inSlices),
 	)
 }
@@ -99,6 +109,26 @@ func derived(sig, doc, example string, start func(m *vm.Machine, args []value.Va
 		kept := slices.Clone(args)
 		return newSequence(func() iterator { return start(m, kept) }), nil
 	})
+}
+
+// everyArgument tells keepingStreams that all the arguments are sequences.
+const everyArgument = -1
+
+// keepingStreams makes d call onStreams instead when its argument at this index is a stream.
+// The result is then a stream too.
+func keepingStreams(index int, onStreams vm.Func, d library.Decl) library.Decl {
+	onSequences := d.Fn
+	d.Fn = func(m *vm.Machine, args []value.Value) (value.Value, error) {
+		sequences := args
+		if index != everyArgument {
+			sequences = args[index : index+1]
+		}
+		if slices.ContainsFunc(sequences, func(v value.Value) bool { return !isStream(v) }) {
+			return onSequences(m, args)
+		}
+		return onStreams(m, args)
+	}
+	return d
 }
 
 // drain visits elements for as long as visit asks for more.

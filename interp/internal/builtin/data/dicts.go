@@ -186,8 +186,13 @@ func dictRemove(m *vm.Machine, args []value.Value) (value.Value, error) {
 	if !isDict(args[0]) {
 		return value.Void, vm.WrongType("dict?", args[0])
 	}
+	removed := false // Only the first entry for the key goes, which uncovers any later one.
 	return keep(m, args[0], func(entry value.Value) (bool, error) {
+		if removed {
+			return true, nil
+		}
 		same, err := table.Equal(entry.Pair().Car, args[1], m.Spend)
+		removed = same
 		return !same, err
 	})
 }

@@ -38,18 +38,14 @@ func streamLibraryDecls() []library.Decl {
 			func(m *vm.Machine, args []value.Value) value.Value {
 				return takeStream(m, args[0], args[1].Int(), args[1])
 			}),
-		lazily("(stream-map proc:procedure s:stream)", "What proc gives for each element, when it is needed.", "(stream-map add1 (stream 1 2))", "(2 3)",
-			func(m *vm.Machine, args []value.Value) value.Value { return mapStream(m, args[0], args[1]) }),
-		lazily("(stream-filter pred:procedure s:stream)", "The elements that pred holds of.", "(stream-filter odd? (stream 1 2 3))", "(1 3)",
-			func(m *vm.Machine, args []value.Value) value.Value { return filterStream(m, args[0], args[1]) }),
-		lazily("(stream-append s:stream ...)", "The elements of each stream in turn.", "(stream-append (stream 1) '(2))", "(1 2)",
-			func(m *vm.Machine, args []value.Value) value.Value {
-				return appendStreams(m, value.Null, slices.Clone(args))
-			}),
-		lazily("(stream-add-between s:stream v)", "The elements with v between them.", "(stream-add-between (stream 1 2) 'and)", "(1 and 2)",
-			func(m *vm.Machine, args []value.Value) value.Value {
-				return streamOf(m, interleave(m, slices.Clone(args)))
-			}),
+		fn("(stream-map proc:procedure s:stream) -> stream", "What proc gives for each element, when it is needed.",
+			"(stream->list (stream-map add1 (stream 1 2))) => '(2 3)", streamMap),
+		fn("(stream-filter pred:procedure s:stream) -> stream", "The elements that pred holds of.",
+			"(stream->list (stream-filter odd? (stream 1 2 3))) => '(1 3)", streamFilter),
+		fn("(stream-append s:stream ...) -> stream", "The elements of each stream in turn.",
+			"(stream->list (stream-append (stream 1) '(2))) => '(1 2)", streamAppend),
+		fn("(stream-add-between s:stream v) -> stream", "The elements with v between them.",
+			"(stream->list (stream-add-between (stream 1 2) 'and)) => '(1 and 2)", streamAddBetween),
 	)
 }
 
@@ -136,4 +132,20 @@ func appendStreams(m *vm.Machine, s value.Value, later []value.Value) value.Valu
 			return consStream(m, first, appendStreams(m, rest, later)), nil
 		},
 		func() (value.Value, error) { return appendStreams(m, later[0], later[1:]), nil })
+}
+
+func streamMap(m *vm.Machine, args []value.Value) (value.Value, error) {
+	return mapStream(m, args[0], args[1]), nil
+}
+
+func streamFilter(m *vm.Machine, args []value.Value) (value.Value, error) {
+	return filterStream(m, args[0], args[1]), nil
+}
+
+func streamAppend(m *vm.Machine, args []value.Value) (value.Value, error) {
+	return appendStreams(m, value.Null, slices.Clone(args)), nil
+}
+
+func streamAddBetween(m *vm.Machine, args []value.Value) (value.Value, error) {
+	return streamOf(m, interleave(m, slices.Clone(args))), nil
 }

@@ -105,6 +105,9 @@ func (s *textSearch) first() ([]int, error) {
 	if s.port == nil {
 		return s.Find(0)
 	}
+	if held, err := s.port.Peek(s.m, s.start); err != nil || len(held) < s.start {
+		return nil, err // Not even an empty match lies beyond the end of the input.
+	}
 	const eagerFrom = 64 << 10 // below this it waits for a byte at a time, as someone may be typing
 	for wanted := 0; ; {
 		ended, err := s.peek(wanted)
