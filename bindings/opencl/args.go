@@ -1,7 +1,9 @@
 package opencl
 
 import (
+	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -9,7 +11,8 @@ import (
 	"unsafe"
 
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
-	"github.com/clrepl/clrepl/internal/quirks"
+	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/internal/paramtype"
 	"github.com/clrepl/clrepl/internal/wording"
 )
 
@@ -26,6 +29,12 @@ const (
 	queueArg
 )
 
+// classOfKind is the class of argument that each kind of parameter takes.
+var classOfKind = [...]argClass{
+	paramtype.Value: valueArg, paramtype.Array: bufferArg, paramtype.Local: localArg, paramtype.Image: imageArg,
+	paramtype.Sampler: samplerArg, paramtype.Pipe: pipeArg, paramtype.Queue: queueArg,
+}
+
 var argClassNames = [...]string{"nothing", "a value", "a size of local memory", "a buffer", "an image", "a pipe", "a sampler", "a queue"}
 
 // argument is a kernel's argument. It reaches the driver with the next launch, which saves a cgo call.
@@ -37,6 +46,7 @@ type argument struct {
 	object *handle  // nil for a null buffer
 	memory *memory  // the same object, if it has contents
 	offset int      // in SVM
+	asBits bool     // the object is a sampler, which the driver must be given as its bits
 }
 
 func (c *call) argIndex(k *Kernel, index int) {
@@ -55,14 +65,14 @@ func (k *Kernel) argName(index int) string {
 // accepts reports whether a parameter takes this class of argument.
 func (c *call) accepts(k *Kernel, index int, class argClass) bool {
 	c.argIndex(k, index)
-	return c.err == nil && (k.params == nil || k.params[index].takes == class)
+	return c.err == nil && (k.params == nil || classOfKind[k.types[index].Kind] == class)
 }
 
 func (c *call) mismatch(k *Kernel, index int, got string) {
 	if c.err != nil {
 		return
 	}
-	takes, status := k.params[index].takes, INVALID_ARG_VALUE
+	takes, status := classOfKind[k.types[index].Kind], INVALID_ARG_VALUE
 	switch takes {
 	case bufferArg, imageArg, pipeArg:
 		status = INVALID_MEM_OBJECT
@@ -98,6 +108,8 @@ func (a *argument) addTo(l *driver.Launch, index int) {
 		l.AddArg(index, driver.Local, a.size, nil)
 	case a.object == nil:
 		l.AddArg(index, driver.ByValue, 8, []uint64{0})
+	case a.asBits:
+		l.AddArg(index, driver.SVM, 8, []uint64{a.object.self.(*Sampler).bits()})
 	case a.object.kind == KindSVM:
 		l.AddArg(index, driver.SVM, 8, []uint64{uint64(a.object.id) + uint64(a.offset)})
 	default:
@@ -109,7 +121,7 @@ func (a *argument) addTo(l *driver.Launch, index int) {
 // "int4", so that a float is refused for an int; if it is empty, only the size is checked. It does not allocate.
 func (k *Kernel) SetArgValue(index int, typeName string, value []byte) error {
 	if a := k.lockArg(index, valueArg); a != nil {
-		same := a.size == len(value) && (k.params == nil || k.params[index].suits(typeName))
+		same := a.size == len(value) && (k.params == nil || k.types[index].TakesBitsOf(typeName))
 		if same {
 			copy(driver.Bytes(a.value), value)
 			a.unsent = true
@@ -117,6 +129,9 @@ func (k *Kernel) SetArgValue(index int, typeName string, value []byte) error {
 		if k.rt.mu.Unlock(); same {
 			return nil
 		}
+	}
+	if err := k.resolveTypes(context.Background()); err != nil {
+		return err
 	}
 	c := k.begin(driver.SetKernelArg)
 	defer c.end()
@@ -135,11 +150,6 @@ func (k *Kernel) lockArg(index int, class argClass) *argument {
 	return nil
 }
 
-// suits reports whether a value of a type may be given for p. Drivers take a float's bits for an int.
-func (p *Param) suits(typeName string) bool {
-	return typeName == "" || p.sizeIsSought || isFloating(typeName) == p.floating
-}
-
 func valueName(typeName string, size int) string {
 	if typeName == "" {
 		return "a value of " + wording.Count(size, "byte")
@@ -153,16 +163,12 @@ func (c *call) setValue(k *Kernel, index int, typeName string, value []byte) {
 		return
 	}
 	if k.params != nil {
-		p := &k.params[index]
-		if p.size == 0 && !p.sizeIsSought {
-			if p.sizeIsSought = true; c.platform.name != quirks.NVIDIA { // whose driver checks the size itself
-				p.size = c.sizeOf(k, p.Type)
-			}
-		}
-		if p.size != 0 && p.size != len(value) {
-			c.fail(INVALID_ARG_SIZE, "%s takes %s, and got %d", k.argName(index), wording.Count(p.size, "byte"), len(value))
-		} else if !p.suits(typeName) {
-			c.fail(INVALID_ARG_VALUE, "%s takes a value of type %s, and got %s", k.argName(index), p.Type, valueName(typeName, 0))
+		p := &k.types[index]
+		if size := p.Size(); size != 0 && size != len(value) {
+			c.fail(INVALID_ARG_SIZE, "%s takes %s, and got %d", k.argName(index), wording.Count(size, "byte"), len(value))
+		} else if !p.TakesBitsOf(typeName) {
+			c.fail(INVALID_ARG_VALUE, "%s takes a value of type %s, and got %s",
+				k.argName(index), p.Type, valueName(typeName, 0))
 		}
 	}
 	if len(value) == 0 {
@@ -215,6 +221,9 @@ func (k *Kernel) SetArgObject(index int, object Object) error {
 			}
 		}
 	}
+	if err := k.resolveTypes(context.Background()); err != nil {
+		return err
+	}
 	c := k.begin(driver.SetKernelArg)
 	defer c.end()
 	c.setObject(k, index, object, 0)
@@ -258,10 +267,27 @@ func (c *call) setObject(k *Kernel, index int, object Object, offset int) {
 		if c.argObject(k, index, a.object); a.class == imageArg && k.params != nil {
 			c.imageSuits(k, index, object.(*Image))
 		}
+		if a.class == samplerArg && k.params != nil && k.params[index].Type != "sampler_t" {
+			a.asBits = c.samplerTypedefNeedsBits(k, index)
+		}
 		if c.err == nil {
 			c.store(k, index, a)
 		}
 	}
+}
+
+// samplerTypedefNeedsBits reports whether a parameter whose type is a typedef of sampler_t must be given the bits of
+// its sampler. It fails the call where neither those nor the sampler would work.
+func (c *call) samplerTypedefNeedsBits(k *Kernel, index int) bool {
+	if !c.platform.quirks().TakesSamplerTypedefsForPointers {
+		return false
+	}
+	isNoCPU := func(d *Device) bool { return d.deviceType&DEVICE_TYPE_CPU == 0 }
+	if len(c.rt.options.Remote) > 0 || slices.ContainsFunc(k.program.devices, isNoCPU) {
+		c.failWith(INVALID_SAMPLER, errors.ErrUnsupported,
+			"the driver does not see that %s is a sampler; declare it as sampler_t", k.argName(index))
+	}
+	return true
 }
 
 // argObject is check, without the cost of naming the argument when all is well.
@@ -289,6 +315,9 @@ type Local int
 // SetArgs sets all of the arguments. Each is an [Object], nil, a [Local], a number of a sized type, an array or
 // struct of such numbers, or a []byte that holds the value. An int or a float64 is converted to the parameter's type.
 func (k *Kernel) SetArgs(args ...any) error {
+	if err := k.resolveTypes(context.Background()); err != nil {
+		return err
+	}
 	c := k.begin(driver.SetKernelArg)
 	defer c.end()
 	c.setAll(k, args)
@@ -297,6 +326,9 @@ func (k *Kernel) SetArgs(args ...any) error {
 
 // SetArg sets one argument in the manner of SetArgs.
 func (k *Kernel) SetArg(index int, arg any) error {
+	if err := k.resolveTypes(context.Background()); err != nil {
+		return err
+	}
 	c := k.begin(driver.SetKernelArg)
 	defer c.end()
 	c.setAny(k, index, arg)
@@ -326,57 +358,70 @@ func (c *call) setAny(k *Kernel, index int, arg any) {
 	case []byte:
 		c.setValue(k, index, "", arg)
 	default:
-		v := c.convert(k, index, reflect.ValueOf(arg))
-		if plain := plainData(v.Type()); !plain && !c.accepts(k, index, valueArg) {
+		v := reflect.ValueOf(arg)
+		isUntyped := v.Kind() == reflect.Int || v.Kind() == reflect.Float64
+		switch {
+		case isUntyped && !c.accepts(k, index, valueArg):
+			c.mismatch(k, index, fmt.Sprintf("the number %v", v))
+		case isUntyped && k.params != nil && k.types[index].Type != nil && k.types[index].Type.Kind == dtype.KindScalar:
+			c.setNumber(k, index, v)
+		case plainData(v.Type()):
+			c.setPlain(k, index, v)
+		case !c.accepts(k, index, valueArg):
 			c.mismatch(k, index, fmt.Sprintf("a Go %T", arg))
-			return
-		} else if !plain {
-			c.fail(INVALID_ARG_VALUE, "%s cannot be a Go %T; give a number of a sized type, such as int32", k.argName(index), arg)
-			return
+		default:
+			c.fail(INVALID_ARG_VALUE, "%s cannot be a Go %T; give a number of a sized type, such as int32",
+				k.argName(index), arg)
 		}
-		copied := reflect.New(v.Type())
-		copied.Elem().Set(v)
-		value := unsafe.Slice((*byte)(copied.UnsafePointer()), v.Type().Size())
-		typeName := scalarNames[v.Kind()]
-		if v.Kind() == reflect.Array {
-			if typeName = scalarNames[v.Type().Elem().Kind()]; v.Len() == 3 && typeName != "" {
-				value = append(slices.Clip(value), make([]byte, len(value)/3)...)
-			}
-		}
-		if k.params != nil && strings.HasPrefix(k.params[index].Type, "half") && typeName == "ushort" {
-			typeName = "half" // Go has only its bits
-		}
-		c.setValue(k, index, typeName, value)
 	}
 }
 
-var scalarTypes = map[string]reflect.Type{
-	"char": reflect.TypeFor[int8](), "uchar": reflect.TypeFor[uint8](), "short": reflect.TypeFor[int16](), "ushort": reflect.TypeFor[uint16](),
-	"int": reflect.TypeFor[int32](), "uint": reflect.TypeFor[uint32](), "long": reflect.TypeFor[int64](), "ulong": reflect.TypeFor[uint64](),
-	"float": reflect.TypeFor[float32](), "double": reflect.TypeFor[float64](),
-}
-
-// convert gives the types of Go's untyped constants the type of the parameter.
-func (c *call) convert(k *Kernel, index int, v reflect.Value) reflect.Value {
-	if k.params == nil || v.Kind() != reflect.Int && v.Kind() != reflect.Float64 {
-		return v
-	}
-	p := k.params[index]
-	if p.takes != valueArg {
-		c.mismatch(k, index, fmt.Sprintf("the number %v", v))
-	}
-	t := scalarTypes[strings.Replace(p.Type, "unsigned ", "u", 1)]
-	if t == nil {
-		return v
-	} else if v.CanFloat() && !p.floating {
+// setNumber converts an int or a float64, the types of Go's untyped constants, for a scalar parameter.
+func (c *call) setNumber(k *Kernel, index int, v reflect.Value) {
+	scalar := k.types[index].Type.Scalar
+	value := make([]byte, scalar.Size())
+	var err error
+	switch {
+	case v.CanInt():
+		err = scalar.PutInt(value, v.Int())
+	case scalar.IsFloat():
+		err = scalar.PutFloat(value, v.Float())
+	default:
 		c.fail(INVALID_ARG_VALUE, "%s takes an integer, and got the float64 %v", k.argName(index), v)
-		return v
 	}
-	converted := v.Convert(t)
-	if converted.CanInt() && converted.Int() != v.Int() || converted.CanUint() && (v.Int() < 0 || converted.Uint() != uint64(v.Int())) {
+	if err != nil {
 		c.fail(INVALID_ARG_VALUE, "%s cannot hold %v", k.argName(index), v)
 	}
-	return converted
+	c.setValue(k, index, "", value)
+}
+
+// setPlain sets an argument to the bytes of a sized number, or of an array or struct of such numbers.
+func (c *call) setPlain(k *Kernel, index int, v reflect.Value) {
+	copied := reflect.New(v.Type())
+	copied.Elem().Set(v)
+	value := unsafe.Slice((*byte)(copied.UnsafePointer()), v.Type().Size())
+	lane := v.Type()
+	if v.Kind() == reflect.Array {
+		lane = lane.Elem()
+	}
+	scalar, isNumber := scalarOfKind[lane.Kind()]
+	if !isNumber {
+		c.setValue(k, index, "", value)
+		return
+	}
+	var wanted paramtype.Param
+	if k.params != nil {
+		wanted = k.types[index]
+	}
+	// A vector of three takes the room of four, and a struct of three numbers does not.
+	if v.Kind() == reflect.Array && v.Len() == 3 && wanted.Size() != len(value) {
+		value = append(slices.Clip(value), make([]byte, scalar.Size())...)
+	}
+	// Go has only the bits of a half.
+	if scalar == dtype.UShort && wanted.Type != nil && wanted.Type.Scalar == dtype.Half {
+		scalar = dtype.Half
+	}
+	c.setValue(k, index, scalar.String(), value)
 }
 
 func (a *argument) String() string {

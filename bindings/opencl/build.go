@@ -196,7 +196,7 @@ func (p *Program) build(ctx context.Context, fn driver.Func, options BuildOption
 	}
 	running := make(chan struct{})
 	defer close(running)
-	p.built, p.tried, p.building, p.typeSizes, p.twin = nil, r, running, nil, nil
+	p.built, p.tried, p.building, p.values, p.twin = nil, r, running, nil, nil
 	_, p.building = c.run(ctx, r, p.id, p.origin.File)
 	if c.explainBuild(p); chokedOnArgInfo(c.err) {
 		c.err, r.bare, p.building = nil, true, running

@@ -282,19 +282,28 @@ func (c *call) await(ctx context.Context, args ...driver.Arg) (id driver.Handle,
 	}
 	var result driver.Result
 	var err error
-	rt, d, fn, held, done := c.rt, c.driver, c.fn, c.holdUsed(), make(chan struct{})
-	args = slices.Clone(args)
+	d, fn, kept := c.driver, c.fn, slices.Clone(args)
+	if ended := c.meanwhile(ctx, func() { result, err = d.Call(fn, kept) }); ended != nil {
+		return 0, ended
+	}
+	c.rt.logCall(fn, args, result, err)
+	return c.accept(result, err), nil
+}
+
+// meanwhile does work with the runtime unlocked, and keeps the call's objects alive for it. If ctx ends first, the
+// call fails, the work goes on, and the result is a channel that is closed when that has ended.
+func (c *call) meanwhile(ctx context.Context, work func()) (abandoned <-chan struct{}) {
+	rt, held, done := c.rt, c.holdUsed(), make(chan struct{})
 	rt.mu.Unlock()
 	go func() {
-		result, err = d.Call(fn, args)
+		work()
 		close(done)
 	}()
 	select {
 	case <-done:
 		rt.mu.Lock()
 		rt.letGo(held...)
-		rt.logCall(fn, args, result, err)
-		return c.accept(result, err), nil
+		return nil
 	case <-ctx.Done():
 		go func() {
 			<-done
@@ -304,7 +313,7 @@ func (c *call) await(ctx context.Context, args ...driver.Arg) (id driver.Handle,
 		}()
 		rt.mu.Lock()
 		c.cancelled(ctx)
-		return 0, done
+		return done
 	}
 }
 

@@ -195,6 +195,15 @@ func (s *Sampler) remake(c *call) driver.Handle {
 	return c.doAs(driver.CreateSampler, ctx, driver.Bool(s.normalized), driver.Word(s.addressing), driver.Word(s.filter))
 }
 
+// bits returns the sampler as OpenCL C has it, a sum of CLK_ constants. Their values are those of SPIR.
+func (s *Sampler) bits() uint64 {
+	addressing := map[AddressingMode]uint64{
+		ADDRESS_CLAMP_TO_EDGE: 2, ADDRESS_CLAMP: 4, ADDRESS_REPEAT: 6, ADDRESS_MIRRORED_REPEAT: 8,
+	}
+	filter := map[FilterMode]uint64{FILTER_NEAREST: 0x10, FILTER_LINEAR: 0x20}
+	return driver.Bool(s.normalized).Word | addressing[s.addressing] | filter[s.filter]
+}
+
 func (s *Sampler) details() string {
 	text := plainName("cl_addressing_mode", int64(s.addressing), "CL_ADDRESS_") + " " + plainName("cl_filter_mode", int64(s.filter), "CL_FILTER_")
 	if s.normalized {

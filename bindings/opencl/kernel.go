@@ -1,12 +1,12 @@
 package opencl
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
+	"github.com/clrepl/clrepl/internal/paramtype"
 )
 
 // Kernel is a cl_kernel. It keeps its arguments reachable.
@@ -14,38 +14,14 @@ type Kernel struct {
 	handle
 	program     *Program
 	name        string
-	params      []Param // nil where the driver has no argument info
+	params      []Param           // nil where the driver has no argument info
+	types       []paramtype.Param // of params
+	unresolved  atomic.Bool       // the compiler has yet to be asked about the type of a value
 	args        []argument
 	indirect    []*SVM
 	staticLocal map[*Device]int
 	shared      bool // with code that has the raw handle, and may set arguments or launch it
 	twin        *Kernel
-}
-
-// Param describes a kernel's parameter.
-type Param struct {
-	Name string
-	// Type is as the driver gives it, such as "float*". Typedefs are not resolved.
-	Type string
-	// Space is "global", "constant", "local" or "private".
-	Space                  string
-	Const, Pipe            bool
-	ReadOnly, WriteOnly    bool // of an image or a pipe
-	takes                  argClass
-	size                   int // of a value; 0 if unknown
-	floating, sizeIsSought bool
-}
-
-// String returns the parameter's declaration.
-func (p Param) String() string {
-	text := p.Type + " " + p.Name
-	if base, pointer := strings.CutSuffix(p.Type, "*"); pointer {
-		if text = base + " *" + p.Name; p.Const && p.Space != "constant" {
-			text = "const " + text
-		}
-		text = p.Space + " " + text
-	}
-	return text
 }
 
 // Name returns the kernel's name.
@@ -59,13 +35,6 @@ func (k *Kernel) Context() *Context { return k.context }
 
 // NumArgs returns the number of the kernel's parameters.
 func (k *Kernel) NumArgs() int { return len(k.args) }
-
-// Params describes the kernel's parameters. It is nil if the driver cannot, as before OpenCL 1.2.
-func (k *Kernel) Params() []Param {
-	k.rt.mu.Lock()
-	defer k.rt.mu.Unlock()
-	return slices.Clone(k.params)
-}
 
 func (k *Kernel) details() string { return k.name }
 
@@ -162,119 +131,9 @@ func (c *call) newKernel(p *Program, id driver.Handle) *Kernel {
 		k.staticLocal[d] = c.query(driver.GetKernelWorkGroupInfo, KERNEL_LOCAL_MEM_SIZE, arg, d.arg()).Int()
 		c.forgive() // the program may not be built for this device
 	}
-	for i := 0; i < len(k.args) && c.platform.version >= 12; i++ {
-		if k.params = append(k.params, c.param(arg, i)); c.forgive() {
-			k.params = nil
-			break
-		}
-	}
+	c.describeParams(k, arg)
 	c.register(k, KindKernel, id, &p.handle)
 	return k
-}
-
-func (c *call) param(kernel driver.Arg, index int) Param {
-	ask := func(key InfoKey) Info { return c.query(driver.GetKernelArgInfo, key, kernel, driver.Word(index)) }
-	qualifier, access := ask(KERNEL_ARG_TYPE_QUALIFIER).Uint(), ask(KERNEL_ARG_ACCESS_QUALIFIER).Uint()
-	p := Param{
-		Name: ask(KERNEL_ARG_NAME).Text(), Type: ask(KERNEL_ARG_TYPE_NAME).Text(),
-		Space: plainName("cl_kernel_arg_address_qualifier", int64(ask(KERNEL_ARG_ADDRESS_QUALIFIER).Int()), "CL_KERNEL_ARG_ADDRESS_"),
-		Const: qualifier&KERNEL_ARG_TYPE_CONST != 0, Pipe: qualifier&KERNEL_ARG_TYPE_PIPE != 0,
-		ReadOnly: access == KERNEL_ARG_ACCESS_READ_ONLY, WriteOnly: access == KERNEL_ARG_ACCESS_WRITE_ONLY,
-	}
-	switch {
-	case p.Pipe:
-		p.takes = pipeArg
-	case p.Space == "local":
-		p.takes = localArg
-	case p.Type == "sampler_t":
-		p.takes = samplerArg
-	case p.Type == "queue_t":
-		p.takes = queueArg
-	case access != KERNEL_ARG_ACCESS_NONE && !strings.HasSuffix(p.Type, "*") && p.Space != "private",
-		strings.HasPrefix(p.Type, "image") && strings.HasSuffix(p.Type, "_t"):
-		p.takes = imageArg
-	case p.Space != "private":
-		p.takes = bufferArg
-	default:
-		p.takes = valueArg
-		p.size, p.floating = builtinType(p.Type)
-	}
-	return p
-}
-
-// builtinType returns the size of a scalar or vector type of OpenCL C, or 0 for any other.
-func builtinType(name string) (size int, floating bool) {
-	scalar := strings.TrimRight(name, "0123456789")
-	switch scalar {
-	case "char", "uchar", "unsigned char":
-		size = 1
-	case "short", "ushort", "unsigned short", "half":
-		size = 2
-	case "int", "uint", "unsigned int", "float":
-		size = 4
-	case "long", "ulong", "unsigned long", "double":
-		size = 8
-	}
-	switch name[len(scalar):] {
-	case "":
-	case "2":
-		size *= 2
-	case "3", "4":
-		size *= 4
-	case "8":
-		size *= 8
-	case "16":
-		size *= 16
-	default:
-		size = 0
-	}
-	return size, isFloating(name)
-}
-
-func isFloating(builtin string) bool {
-	return builtin != "" && (builtin[0] == 'f' || builtin[0] == 'd' || builtin[0] == 'h')
-}
-
-// sizeOf asks the compiler for the size of a typedef or a struct, since drivers accept a value of any size
-// for one. The size comes back as a work-group size, so nothing has to run. It is 0 if it cannot be had.
-func (c *call) sizeOf(k *Kernel, typeName string) int {
-	p := k.program
-	if _, known := p.typeSizes[typeName]; known || p.source == "" || p.built == nil || p.built.fn != driver.BuildProgram || c.err != nil {
-		return p.typeSizes[typeName]
-	}
-	if p.typeSizes == nil {
-		p.typeSizes = map[string]int{}
-	}
-	names := []string{typeName}
-	for _, param := range k.params {
-		if param.takes == valueArg && param.size == 0 && !slices.Contains(names, param.Type) {
-			names = append(names, param.Type)
-		}
-	}
-	probe := p.prelude + p.source + "\n\n"
-	for i, name := range names {
-		// NVIDIA cannot build a kernel that has no parameters with -cl-kernel-arg-info.
-		probe += fmt.Sprintf("kernel __attribute__((reqd_work_group_size(sizeof(%s), 1, 1))) void clrepl_sizeof%d(int unused) {}\n", name, i)
-	}
-	log := c.rt.options.Log
-	c.rt.options.Log = nil
-	defer func() { c.rt.options.Log = log }()
-	defer c.forgive()
-	program, r := c.fromSource(probe), *p.built
-	if c.err != nil {
-		return 0
-	}
-	c.programs = append(c.programs, program)
-	c.replay(&r, program)
-	device := append(slices.Clip(r.options.Devices), p.devices...)[0]
-	for i, name := range names {
-		kernel := driver.Object(c.ask(driver.CreateKernel, driver.Object(program), driver.Text("clrepl_sizeof"+strconv.Itoa(i))))
-		if c.err == nil {
-			p.typeSizes[name] = c.query(driver.GetKernelWorkGroupInfo, KERNEL_COMPILE_WORK_GROUP_SIZE, kernel, device.arg()).Int()
-			c.rt.tell(driver.ReleaseKernel, kernel)
-		}
-	}
-	return p.typeSizes[typeName]
 }
 
 // ArgInfo answers a query about a parameter.

@@ -22,6 +22,11 @@ func (q *Queue) EnqueueKernel(ctx context.Context, k *Kernel, r Range, wait ...*
 // Launch is EnqueueKernel without an event, which is cheaper. If args are given, it first sets them as
 // [Kernel.SetArgs] does, in the same step, so that goroutines can share a kernel.
 func (q *Queue) Launch(ctx context.Context, k *Kernel, r Range, args ...any) error {
+	if len(args) > 0 && k != nil {
+		if err := k.resolveTypes(ctx); err != nil {
+			return err
+		}
+	}
 	c := q.begin(driver.EnqueueNDRangeKernel)
 	defer c.end()
 	if len(args) > 0 {

@@ -22,7 +22,7 @@ type Program struct {
 	built     *recipe         // the last build that succeeded
 	tried     *recipe         // the last build
 	building  <-chan struct{} // closed when an abandoned build ends
-	typeSizes map[string]int
+	values    map[string]int  // of expressions, in the last build
 	unchecked bool
 	twin      *Program // in the simulator
 }

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
+	"github.com/clrepl/clrepl/internal/dtype"
 )
 
 // Scalar is a Go type that OpenCL C has too.
@@ -29,9 +30,10 @@ func BytesOf(slice any) ([]byte, error) {
 	return unsafe.Slice((*byte)(v.UnsafePointer()), v.Len()*int(v.Type().Elem().Size())), nil
 }
 
-var scalarNames = map[reflect.Kind]string{
-	reflect.Int8: "char", reflect.Uint8: "uchar", reflect.Int16: "short", reflect.Uint16: "ushort", reflect.Int32: "int",
-	reflect.Uint32: "uint", reflect.Int64: "long", reflect.Uint64: "ulong", reflect.Float32: "float", reflect.Float64: "double",
+var scalarOfKind = map[reflect.Kind]dtype.Scalar{
+	reflect.Int8: dtype.Char, reflect.Uint8: dtype.UChar, reflect.Int16: dtype.Short, reflect.Uint16: dtype.UShort,
+	reflect.Int32: dtype.Int, reflect.Uint32: dtype.UInt, reflect.Int64: dtype.Long, reflect.Uint64: dtype.ULong,
+	reflect.Float32: dtype.Float, reflect.Float64: dtype.Double,
 }
 
 func plainData(t reflect.Type) bool {
@@ -46,7 +48,8 @@ func plainData(t reflect.Type) bool {
 		}
 		return true
 	}
-	return scalarNames[t.Kind()] != ""
+	_, isScalar := scalarOfKind[t.Kind()]
+	return isScalar
 }
 
 // NewBufferFrom makes a buffer that holds a copy of values.

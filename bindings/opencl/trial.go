@@ -10,6 +10,7 @@ import (
 	"github.com/clrepl/clrepl/bindings/opencl/internal/buildlog"
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
 	"github.com/clrepl/clrepl/bindings/opencl/internal/oclgrind"
+	"github.com/clrepl/clrepl/internal/paramtype"
 )
 
 // trial is one launch in the simulator. It runs a twin of the kernel, built from the same source, on copies of the
@@ -21,11 +22,13 @@ type trial struct {
 	kernel *Kernel
 	shape  driver.Shape
 	args   []argument
+	types  []paramtype.Param
 	copies map[*handle]Object
 }
 
 func newTrial(ctx context.Context, q *Queue, k *Kernel, shape driver.Shape) *trial {
 	t := &trial{ctx: ctx, real: q, kernel: k, shape: shape, args: slices.Clone(k.args), copies: map[*handle]Object{}}
+	t.types = k.types
 	for i := range t.args {
 		t.args[i].value = slices.Clone(t.args[i].value)
 		t.args[i].unsent = true
@@ -124,18 +127,14 @@ func (p *Program) locate(reported buildlog.Place) buildlog.Place {
 
 // addElementSizes is left until there is a report, since a typedef or a struct takes a build.
 func (t *trial) addElementSizes(arguments []oclgrind.Argument) {
-	for i, p := range t.kernel.twin.params {
+	twin := t.kernel.twin
+	for i, declared := range twin.params {
 		if arguments[i].Size == 0 {
 			continue
 		}
-		name := strings.TrimSuffix(p.Type, "*")
-		size, _ := builtinType(name)
-		if size == 0 {
-			c := t.kernel.twin.begin(driver.GetKernelArgInfo)
-			size = c.sizeOf(t.kernel.twin, name)
-			c.end()
-		}
-		arguments[i].ElementSize = size
+		p := paramtype.Classify(paramtype.Declared(declared))
+		_ = twin.program.questioned(t.ctx).Resolve([]*paramtype.Param{&p}) // A finding can do without the size.
+		arguments[i].ElementSize = p.Size()
 	}
 }
 
@@ -149,8 +148,9 @@ func (t *trial) prepare() (*Kernel, error) {
 		if k.twin, err = p.NewKernel(k.name); err != nil {
 			return nil, err
 		}
-		for i := range k.twin.params {
-			k.twin.params[i].sizeIsSought = true // the real kernel has checked the sizes
+		// What the real device's compiler has told of the types holds for Oclgrind too.
+		if k.params != nil && k.twin.params != nil {
+			k.twin.setTypes(t.types)
 		}
 	}
 	args := make([]any, len(t.args))

@@ -35,6 +35,9 @@ type Driver struct {
 	// NeedsArgInfoAtLink is set if a linked program describes its parameters only when the link, too, was given
 	// -cl-kernel-arg-info. The specification makes that an option of the compiler alone.
 	NeedsArgInfoAtLink bool
+	// TakesSamplerTypedefsForPointers is set if a parameter whose type is a typedef of sampler_t counts as a pointer.
+	// A launch crashes if that is given a sampler. On a CPU it works if given the sampler's CLK_ bits as an address.
+	TakesSamplerTypedefsForPointers bool
 	// BlockingTransferFrom, unless it is 0, is the size from which a blocking read or write is faster than one that
 	// is queued and then waited for.
 	BlockingTransferFrom int
@@ -53,10 +56,11 @@ var drivers = map[string]Driver{
 		FaultStatus:            -9999,
 	},
 	PoCL: {
-		StartsUnflushed:            true,
-		CrashesFillingBufferImages: true,
-		NeedsArgInfoAtLink:         true,
-		renamePrefix:               "_cl_",
+		StartsUnflushed:                 true,
+		CrashesFillingBufferImages:      true,
+		NeedsArgInfoAtLink:              true,
+		TakesSamplerTypedefsForPointers: true,
+		renamePrefix:                    "_cl_",
 	},
 	Oclgrind: {Simulator: true},
 }

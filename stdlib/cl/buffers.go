@@ -4,11 +4,12 @@ import (
 	"sync"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
 )
 
 var bufferRegions = sync.OnceValue(func() *structType {
-	size := scalarNamed("ulong").cType("")
+	size := scalarOf(dtype.ULong).cType("")
 	return newStruct("cl_buffer_region", "the place of a sub-buffer", 0, []structField{{"origin", size}, {"size", size}}, "0 4", "0")
 })
 

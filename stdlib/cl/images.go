@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
 )
 
@@ -15,7 +16,7 @@ var imageFormats = sync.OnceValue(func() *structType {
 })
 
 var imageDescs = sync.OnceValue(func() *structType {
-	size, count := scalarNamed("ulong").cType(""), scalarNamed("uint").cType("")
+	size, count := scalarOf(dtype.ULong).cType(""), scalarOf(dtype.UInt).cType("")
 	return newStruct("cl_image_desc", "the description of an image", 0, []structField{
 		{"image_type", enumOf("cl_mem_object_type").cType}, {"image_width", size}, {"image_height", size}, {"image_depth", size},
 		{"image_array_size", size}, {"image_row_pitch", size}, {"image_slice_pitch", size}, {"num_mip_levels", count}, {"num_samples", count},
@@ -64,14 +65,14 @@ func (c *call) color(i int, img *opencl.Image) []byte {
 	if c.args[i].IsMemory() {
 		return c.memory(i, reading).Bytes
 	}
-	lane := "float"
+	lane := dtype.Float
 	switch channel := enumOf("cl_channel_type").show(int64(img.Format().Type)).Text(); {
 	case strings.HasPrefix(channel, "CL_SIGNED"):
-		lane = "int"
+		lane = dtype.Int
 	case strings.HasPrefix(channel, "CL_UNSIGNED"):
-		lane = "uint"
+		lane = dtype.UInt
 	}
-	return c.lanes(i, scalarNamed(lane), 4, make([]byte, 16))
+	return c.lanes(i, scalarOf(lane), 4, make([]byte, 16))
 }
 
 // lanes writes the count numbers of argument i to data.
@@ -81,7 +82,7 @@ func (c *call) lanes(i int, lane scalar, count int, data []byte) []byte {
 		c.refuse(i, interp.Int(count).String()+" numbers", c.args[i])
 	}
 	for n, item := range items {
-		if !lane.put(data[n*lane.size:], item) {
+		if !lane.put(data[n*lane.size():], item) {
 			c.refuse(i, lane.what(), item)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
 )
 
@@ -201,7 +202,7 @@ func isAnswer(answer string, v value) bool {
 		return v == interp.False || v.IsMemory()
 	}
 	if isInteger(answer) {
-		return scalarNamed("ulong").holds(v)
+		return scalarOf(dtype.ULong).holds(v)
 	}
 	return v.Kind() == interp.KindObject && v.IsMemory()
 }

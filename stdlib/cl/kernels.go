@@ -24,9 +24,9 @@ func (s scalar) setArg(c *call) value {
 		c.refuseArg(s.what())
 	}
 	if s == half {
-		return done(k.SetArgValue(index, "", data[:s.size])) // its bits also suit a ushort
+		return done(k.SetArgValue(index, "", data[:s.size()])) // its bits also suit a ushort
 	}
-	return done(k.SetArgValue(index, s.name, data[:s.size]))
+	return done(k.SetArgValue(index, s.name, data[:s.size()]))
 }
 
 func (t vectorType) setArg(c *call) value {
@@ -134,7 +134,7 @@ func argumentBuiltins(all []builtin) []builtin {
 	setter := func(suffix, what, example string, body func(*call) value) {
 		all = append(all, procedure("(clSetKernelArg:"+suffix+" kernel index value) -> void", "Sets an argument of a kernel to "+what+".", example, body))
 	}
-	for _, s := range append(scalars[:], half) {
+	for _, s := range append(scalars, half) {
 		setter("_cl_"+s.name, s.what(), runExample, s.setArg)
 	}
 	for _, t := range vectorTypes() {

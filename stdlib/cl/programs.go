@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/internal/clbridge"
 )
@@ -117,7 +118,7 @@ func programBuiltins(all []builtin) []builtin {
 		procedure("(clSetProgramSpecializationConstant program id value) -> void", "Sets a constant of a program in an intermediate language to the bytes of some host memory.",
 			ifSupported+"(clSetProgramSpecializationConstant "+sampleUnbuilt+" 0 (s32vector 7))"+orVoid,
 			func(c *call) value {
-				c.expect(scalarNamed("uint").holds(c.args[1]), 1, scalarNamed("uint").what(), c.args[1])
+				c.expect(scalarOf(dtype.UInt).holds(c.args[1]), 1, scalarOf(dtype.UInt).what(), c.args[1])
 				return done(programs.at(c, 0).SetSpecializationConstant(uint32(c.size(1)), c.memory(2, reading).Bytes))
 			}),
 		procedure("(clCreateProgramWithBuiltInKernels context devices names) -> program", "Makes a program of kernels that the devices come with. names is a list, or text with semicolons.",

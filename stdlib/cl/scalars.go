@@ -1,84 +1,73 @@
 package cl
 
 import (
-	"encoding/binary"
 	"math"
+	"slices"
 	"strconv"
 
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
 )
 
-// A scalar is one of OpenCL C's types of number.
+// A scalar is one of OpenCL C's types of number, as the host has it.
 type scalar struct {
 	name   string // as in OpenCL C
-	host   string // as in ffi/unsafe
-	size   int
-	signed bool
-	float  bool
-}
-
-var scalars = [...]scalar{
-	{"char", "int8", 1, true, false}, {"uchar", "uint8", 1, false, false},
-	{"short", "int16", 2, true, false}, {"ushort", "uint16", 2, false, false},
-	{"int", "int32", 4, true, false}, {"uint", "uint32", 4, false, false},
-	{"long", "int64", 8, true, false}, {"ulong", "uint64", 8, false, false},
-	{"float", "float", 4, true, true}, {"double", "double", 8, true, true},
+	stored dtype.Scalar
 }
 
 // half is kept as its 16 bits, as cl_half is in C.
-var half = scalar{"half", "uint16", 2, false, false}
+var half = scalar{"half", dtype.UShort}
 
-func scalarNamed(name string) scalar {
-	for _, s := range scalars {
-		if s.name == name {
-			return s
+// scalars are the types that the host has as numbers.
+var scalars = func() (all []scalar) {
+	for s := dtype.Char; s <= dtype.Double; s++ {
+		if s != dtype.Half {
+			all = append(all, scalarOf(s))
 		}
 	}
-	return half
-}
+	return slices.Clip(all)
+}()
 
-// bits gives v as C has it, if v is in the type's range.
-func (s scalar) bits(v value) (word uint64, ok bool) {
-	unused := 64 - 8*s.size
-	switch {
-	case s.float && s.size == 4:
-		return uint64(math.Float32bits(float32(v.Float()))), isReal(v)
-	case s.float:
-		return math.Float64bits(v.Float()), isReal(v)
-	case s.signed:
-		n, ok := v.Int64()
-		return uint64(n), ok && n<<unused>>unused == n
+func scalarOf(s dtype.Scalar) scalar { return scalar{s.String(), s} }
+
+func (s scalar) size() int { return s.stored.Size() }
+
+// host is the type's name in ffi/unsafe.
+func (s scalar) host() string {
+	switch bits := strconv.Itoa(8 * s.size()); {
+	case s.stored.IsFloat():
+		return s.name
+	case s.stored.IsUnsigned():
+		return "uint" + bits
+	default:
+		return "int" + bits
 	}
-	word, ok = v.Uint64()
-	return word, ok && word<<unused>>unused == word
 }
 
 // put writes v at the start of data, if v is in the type's range.
 func (s scalar) put(data []byte, v value) bool {
-	word, ok := s.bits(v)
-	switch s.size {
-	case 1:
-		data[0] = byte(word)
-	case 2:
-		binary.NativeEndian.PutUint16(data, uint16(word))
-	case 4:
-		binary.NativeEndian.PutUint32(data, uint32(word))
-	default:
-		binary.NativeEndian.PutUint64(data, word)
+	switch {
+	case s.stored.IsFloat():
+		_ = s.stored.PutFloat(data, v.Float()) // As in C, a number that is too large becomes an infinity.
+		return isReal(v)
+	case s.stored.IsUnsigned():
+		n, ok := v.Uint64()
+		return ok && s.stored.PutUint(data, n) == nil
 	}
-	return ok
+	n, ok := v.Int64()
+	return ok && s.stored.PutInt(data, n) == nil
 }
 
 func (s scalar) holds(v value) bool {
-	_, ok := s.bits(v)
-	return ok
+	var data [8]byte
+	return s.put(data[:], v)
 }
 
 func (s scalar) what() string {
-	switch bits := strconv.Itoa(8 * s.size); {
-	case s.float:
+	switch bits := strconv.Itoa(8 * s.size()); {
+	case s.stored.IsFloat():
 		return "a real number, kept as a float of " + bits + " bits"
-	case s.signed:
+	case !s.stored.IsUnsigned():
 		return "a signed integer of " + bits + " bits"
 	default:
 		return "an unsigned integer of " + bits + " bits"
@@ -86,7 +75,7 @@ func (s scalar) what() string {
 }
 
 func (s scalar) cType(name string) cType {
-	return cType{interp.Scalar(s.host), name, s.what(), s.holds}
+	return cType{interp.Scalar(s.host()), name, s.what(), s.holds}
 }
 
 func isReal(v value) bool {
@@ -95,14 +84,14 @@ func isReal(v value) bool {
 }
 
 func scalarBuiltins(all []builtin) []builtin {
-	for _, s := range append(scalars[:], half) {
+	for _, s := range append(scalars, half) {
 		all = s.cType("_cl_" + s.name).declareWithVector(all)
 	}
-	ulong := scalarNamed("ulong")
+	ulong := scalarOf(dtype.ULong)
 	all = ulong.cType("_size_t").declareWithVector(all)
 	all = ulong.cType("_cl_bitfield").declareWithVector(all)
 	for _, s := range scalars {
-		all = append(all, predicate("_"+s.host+"?", "Tells whether v is "+s.what()+".", "(_"+s.host+"? 0) => #t", s.holds))
+		all = append(all, predicate("_"+s.host()+"?", "Tells whether v is "+s.what()+".", "(_"+s.host()+"? 0) => #t", s.holds))
 	}
 	pointer := cType{interp.Scalar("pointer"), "_void*", "a pointer, or #f for NULL", func(v value) bool { return v == interp.False || v.IsMemory() }}
 	all = pointer.declareWithVector(all)

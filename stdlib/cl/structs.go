@@ -92,7 +92,7 @@ type vectorType struct {
 var vectorTypes = sync.OnceValue(func() (types []vectorType) {
 	for _, s := range scalars {
 		lanes, one := make([]structField, 16), "1"
-		if s.float {
+		if s.stored.IsFloat() {
 			one = "1.0"
 		}
 		lane := s.cType("")
@@ -100,9 +100,8 @@ var vectorTypes = sync.OnceValue(func() (types []vectorType) {
 			lanes[i] = structField{"f" + strconv.Itoa(i), lane}
 		}
 		for _, count := range []int{2, 3, 4, 8, 16} {
-			name := s.name + strconv.Itoa(count)
-			// Three lanes take the room of four.
-			size := s.size * (count + count%2)
+			vector, _ := s.stored.Vector(count)
+			name, size := vector.Name, vector.Size
 			sample := one + strings.Repeat(" 0", count-1)
 			types = append(types, vectorType{newStruct("cl_"+name, "an OpenCL C "+name, size, slices.Clip(lanes[:count]), sample, one), s})
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
 )
 
@@ -17,12 +18,12 @@ func dataHelpers() []builtin {
 		{Sig: "(fill-random:_cl_uint memory count:index [most:index=255]) -> void", Doc: "Fills memory with count random uints from 0 to most. It obeys random-seed.",
 			Example: "(let ([v (u32vector 9 9)]) (fill-random:_cl_uint v 2 0) (u32vector->list v)) => '(0 0)",
 			Fn: func(in *interp.Interp, args []value) (value, error) {
-				return fillIntegers(in, scalarNamed("uint"), args, newGenerator(in))
+				return fillIntegers(in, scalarOf(dtype.UInt), args, newGenerator(in))
 			}},
 		{Sig: "(fill-random:_cl_uchar memory count:index [most:index=255] [seed:index=123]) -> void", Doc: "Fills memory with count random bytes from 0 to most, the same for the same seed.",
 			Example: `(let ([b (make-bytes 2 9)]) (fill-random:_cl_uchar b 2 0) (bytes->list b)) => '(0 0)`,
 			Fn: func(in *interp.Interp, args []value) (value, error) {
-				return fillIntegers(in, scalarNamed("uchar"), args, rand.New(rand.NewPCG(uint64(args[3].Or(interp.Int(123)).Int()), 0)))
+				return fillIntegers(in, scalarOf(dtype.UChar), args, rand.New(rand.NewPCG(uint64(args[3].Or(interp.Int(123)).Int()), 0)))
 			}},
 		{Sig: "(fill-random:_cl_float memory count:index [most:real=10]) -> void", Doc: "Fills memory with count random floats between 0 and most. It obeys random-seed.",
 			Example: "(let ([v (f32vector -1)]) (fill-random:_cl_float v 1 5) (<= 0 (f32vector-ref v 0) 5)) => #t", Fn: fillFloats},
@@ -76,8 +77,8 @@ func fillIntegers(in *interp.Interp, s scalar, args []value, generator *rand.Ran
 	if !s.holds(most) {
 		return interp.Void, refuse("most", s.what(), most)
 	}
-	data, err := itemsOf(in, "memory", args[0], args[1], s.size, writing)
-	for ; len(data) > 0; data = data[s.size:] {
+	data, err := itemsOf(in, "memory", args[0], args[1], s.size(), writing)
+	for ; len(data) > 0; data = data[s.size():] {
 		s.put(data, interp.Int(generator.IntN(most.Int()+1)))
 	}
 	return interp.Void, err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/clrepl/clrepl/bindings/opencl"
 	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/internal/paramtype"
 	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
@@ -88,16 +89,6 @@ func describe(v interp.Value) string {
 	return v.String()
 }
 
-func typeName(p *device.Param) string {
-	switch {
-	case p.Type != nil:
-		return p.Type.Name
-	case p.Struct != nil:
-		return p.Struct.Name
-	}
-	return "any type"
-}
-
 func (l *launcher) bind(k *device.Kernel, p *device.Param, v interp.Value, arg *device.Arg) (err error) {
 	if p.Kind == device.ValueParam {
 		arg.Value, err = l.value(k, p, v)
@@ -118,10 +109,10 @@ func (l *launcher) bind(k *device.Kernel, p *device.Param, v interp.Value, arg *
 			return err
 		}
 	}
-	switch p.Kind {
-	case device.LocalParam:
-		return fmt.Errorf("it takes (local-memory type n) of %s, and got %s", typeName(p), describe(v))
-	case device.ObjectParam:
+	switch {
+	case p.Kind == device.LocalParam:
+		return fmt.Errorf("it takes (local-memory type n) of %s, and got %s", p.TypeName(), describe(v))
+	case p.TakesObject():
 		return fmt.Errorf("it takes an object of the raw API, such as clCreateImage or clCreateSampler makes, and got %s", describe(v))
 	}
 	if v == interp.False {
@@ -129,20 +120,22 @@ func (l *launcher) bind(k *device.Kernel, p *device.Param, v interp.Value, arg *
 	} else if _, isList := v.Items(); (isList || v.IsMemory()) && p.Type != nil {
 		return fmt.Errorf("it takes an array of %s, and got %v, which is on the host; make one with (array '%[1]s data)", p.Type, v)
 	}
-	return fmt.Errorf("it takes an array of %s, and got %s", typeName(p), describe(v))
+	return fmt.Errorf("it takes an array of %s, and got %s", p.TypeName(), describe(v))
 }
 
 // suits checks that a pointer parameter points to a t, which is what v holds.
 func suits(k *device.Kernel, p *device.Param, t *dtype.Type, v interp.Value) error {
+	err := k.Program.Types.CheckElements(p, t)
 	switch {
-	case p.Type == t, p.Type == nil && p.Struct == nil, t.Storage().Equal(p.Type):
-		return nil
-	case p.Struct != nil && t.Kind == dtype.KindStruct:
-		return k.Program.Fits(t, p.Struct)
-	case p.Struct != nil:
-		return fmt.Errorf("it points to %s, and got %s; describe that type with define-device-struct", p.Struct.Name, describe(v))
+	case !errors.Is(err, paramtype.ErrOtherType):
+		return err
+	case p.Type != nil:
+		return fmt.Errorf("it points to %s, and got %s%s", p.Type, describe(v), conversionHint(arrayOf(v), p.Type))
+	case p.Named.Name == "bool":
+		return fmt.Errorf("it points to bool, which takes integers of %s, and got %s",
+			wording.Count(p.Named.Size, "byte"), describe(v))
 	}
-	return fmt.Errorf("it points to %s, and got %s%s", p.Type, describe(v), conversionHint(arrayOf(v), p.Type))
+	return fmt.Errorf("it points to %s, and got %s; describe that type with define-device-struct", p.Named.Name, describe(v))
 }
 
 // conversionHint says how to make an array of t from a, which may be nil.
@@ -179,12 +172,12 @@ func (l *launcher) value(k *device.Kernel, p *device.Param, v interp.Value) ([]b
 		bytes := l.room(t.Size)
 		return bytes, encodeScalar(bytes, t.Scalar, v)
 	} else if arrayOf(v) != nil || t != nil && t.Kind == dtype.KindScalar {
-		return nil, fmt.Errorf("it takes one %s, and got %s", typeName(p), describe(v))
+		return nil, fmt.Errorf("it takes one %s, and got %s", p.TypeName(), describe(v))
 	}
 	// The raw API's cl_float4 and its like are memory, and so is a struct that is laid out by hand.
 	if memory, err := v.Memory(); err == nil && t == nil {
-		if size := p.Struct.Size; size != 0 && size != len(memory.Bytes) {
-			return nil, fmt.Errorf("%s has %d bytes, and the memory has %d", p.Struct.Name, size, len(memory.Bytes))
+		if size := p.Named.Size; size != 0 && size != len(memory.Bytes) {
+			return nil, fmt.Errorf("%s has %d bytes, and the memory has %d", p.Named.Name, size, len(memory.Bytes))
 		}
 		return memory.Bytes, nil
 	} else if err == nil && memory.Element.Name() == "cl_"+t.Name {
@@ -192,7 +185,7 @@ func (l *launcher) value(k *device.Kernel, p *device.Param, v interp.Value) ([]b
 	}
 	if t == nil {
 		var err error
-		if t, err = l.lab.structFor(k, p.Struct); err != nil {
+		if t, err = l.lab.structFor(k, p); err != nil {
 			return nil, err
 		}
 	}
@@ -219,16 +212,16 @@ func extraFor(t *dtype.Type, v interp.Value) *dtype.Type {
 
 // structFor finds the script's description of a struct of the source: the one with its name, in any case and
 // with or without _t.
-func (l *lab) structFor(k *device.Kernel, c *device.CStruct) (*dtype.Type, error) {
+func (l *lab) structFor(k *device.Kernel, p *device.Param) (*dtype.Type, error) {
 	plain := func(name string) string {
 		return strings.ToLower(strings.TrimSuffix(strings.TrimPrefix(name, "struct "), "_t"))
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.structs)) {
-		if t := l.structs[name]; plain(t.CName()) == plain(c.Name) {
-			return t, k.Program.Fits(t, c)
+		if t := l.structs[name]; plain(t.CName()) == plain(p.Named.Name) {
+			return t, k.Program.Types.CheckElements(p, t)
 		}
 	}
-	return nil, fmt.Errorf("it takes one %s; describe that type with (define-device-struct %s ...)", c.Name, plain(c.Name))
+	return nil, fmt.Errorf("it takes one %s; describe that type with (define-device-struct %s ...)", p.Named.Name, plain(p.Named.Name))
 }
 
 func (l *launcher) rangeOf(given []interp.Value) (r device.Range, err error) {

@@ -170,7 +170,7 @@ func (k *lispKernel) accept(sizes, given []interp.Value) error {
 			continue
 		}
 		a := arrayOf(given[i])
-		if a == nil || a.Type != p.Type.Type() {
+		if a == nil {
 			return fmt.Errorf("parameter %s: it takes an array of %s, and got %s", k.paramName(i), p.Type, describe(given[i]))
 		} else if p.Rank != kernelc.AnyRank && p.Rank != len(a.Shape) {
 			return fmt.Errorf("parameter %s: it takes %s, and got %s", k.paramName(i), wording.Count(p.Rank, "dimension"), describe(given[i]))

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
-	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/internal/paramtype"
 )
 
 // maxPrograms is how many builds a session keeps for the asking. Those that kernels use stay in any case.
@@ -26,11 +26,11 @@ type Source struct {
 type Program struct {
 	Source
 	Object *opencl.Program
-	Warned bool // for the caller, who shows the compiler's warnings once
+	Types  paramtype.Source // checks arguments against the types of parameters
+	Warned bool             // for the caller, who shows the compiler's warnings once
 
 	session *Session
 	kernels map[string]*Kernel
-	fits    map[fit]error
 }
 
 // Build builds source, unless it has done so before. A failure has an *opencl.BuildError, whose lines are those of Text.
@@ -45,7 +45,10 @@ func (s *Session) Build(source Source) (*Program, error) {
 	if len(s.programs) >= maxPrograms {
 		clear(s.programs)
 	}
-	p := &Program{Source: source, Object: object, session: s, fits: map[fit]error{}}
+	p := &Program{Source: source, Object: object, session: s}
+	p.Types = paramtype.Source{Text: source.Text, Evaluate: func(expressions ...string) ([]int, error) {
+		return object.Evaluate(s.Host.context(), expressions...)
+	}}
 	all, err := object.NewKernels()
 	if err != nil {
 		return nil, err
@@ -116,31 +119,27 @@ func (p *Program) kernel(name string, describe func(*opencl.Kernel) ([]Param, er
 	return k, nil
 }
 
-// ParamKind is what a parameter takes.
-type ParamKind uint8
+// Param describes a kernel's parameter.
+type Param = paramtype.Param
 
-// The kinds of parameter.
+// The kinds of parameter that take no object of the raw API.
 const (
-	ValueParam  ParamKind = iota
-	ArrayParam            // a global or constant pointer
-	LocalParam            // a local pointer
-	ObjectParam           // an image, a sampler, a pipe or a queue
+	ValueParam = paramtype.Value
+	ArrayParam = paramtype.Array
+	LocalParam = paramtype.Local
 )
 
-// Param describes a kernel's parameter.
-type Param struct {
-	Name        string
-	Declaration string // as in the source: "global const float *x"
-	Kind        ParamKind
-	// Type is that of the value, or of what is pointed to. It is nil for void, and for a struct that only the source
-	// describes, which has a Struct.
-	Type     *dtype.Type
-	Struct   *CStruct
-	ReadOnly bool
-}
-
-// CStruct is a type of the source that is no scalar or vector.
-type CStruct struct {
-	Name string
-	Size int // 0 if the compiler would not tell
+func (p *Program) describe(k *opencl.Kernel) ([]Param, error) {
+	declared := k.Params()
+	if len(declared) != k.NumArgs() {
+		return nil, fmt.Errorf("%s does not describe the parameters of kernels, as OpenCL 1.2 does; use the raw API",
+			p.session.Name)
+	}
+	params := make([]Param, len(declared))
+	var all []*Param
+	for i, d := range declared {
+		params[i] = paramtype.Classify(paramtype.Declared(d))
+		all = append(all, &params[i])
+	}
+	return params, p.Types.Resolve(all)
 }
