@@ -95,6 +95,9 @@ func (k *cKernel) text() (string, error) {
 	if err := k.source.refresh(); err != nil {
 		return "", err
 	}
+	if err := k.source.join(k.last.Session()); err != nil {
+		return "", err
+	}
 	return k.source.unit.Text, nil
 }
 

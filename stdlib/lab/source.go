@@ -25,15 +25,16 @@ const (
 // A kernelSource is OpenCL C with all that its build depends on.
 type kernelSource struct {
 	lab     *lab
-	request csource.Request
+	request csource.Source
 	options string
 	isFile  bool
 	origin  interp.Position // of the main text
 
-	unit      *csource.Unit
-	version   int           // counts the edits
-	stale     bool          // an edit could not be read
-	lookedFor time.Duration // the time since started up to which looks are spent
+	units     map[*device.Session]*csource.Unit // of this version; a device's own macros can choose other headers
+	unit      *csource.Unit                     // the last that was used
+	version   int                               // counts the edits
+	stale     bool                              // an edit could not be read
+	lookedFor time.Duration                     // the time since started up to which looks are spent
 }
 
 var started = time.Now()
@@ -107,12 +108,27 @@ func (s *kernelSource) start(args []interp.Value) error {
 	for _, folder := range options.Includes {
 		s.request.Include = append(s.request.Include, s.lab.besideScript(folder))
 	}
+	// A driver takes the folders of -I from the current one, and looks there too.
+	s.request.Include = slices.Concat(s.request.Include, csource.IncludeFolders(options.Raw), []string{"."})
+	s.request.Identify = s.lab.identifyFile
 	for _, d := range append(options.Defines, defines...) {
 		s.request.Defines = append(s.request.Defines, csource.Define(d))
 	}
 	options.Defines, options.Includes = nil, nil
 	s.options, s.request.Prelude, s.request.Read = options.String(), dtype.Declarations(declared...), s.lab.in.ReadText
 	return s.read()
+}
+
+// identifyFile gives the one path of a file that has no links in it.
+func (l *lab) identifyFile(path string) string {
+	absolute, err := filepath.Abs(l.in.Resolve(path))
+	if err == nil {
+		absolute, err = filepath.EvalSymlinks(absolute)
+	}
+	if err != nil {
+		return path // It is in a host's fs.FS.
+	}
+	return absolute
 }
 
 func oneOrMany(v interp.Value) []interp.Value {
@@ -155,27 +171,26 @@ func definesOf(macros interp.Value) (defines []opencl.Define, structs []*dtype.T
 
 func (s *kernelSource) read() error {
 	s.stale = true
+	changed := s.units == nil
 	if main := &s.request.Main; s.isFile {
 		text, err := s.request.Read(main.Name)
 		if err != nil {
 			return err
 		}
+		changed = changed || text != main.Text
 		main.Text = text
 	}
-	unit, err := csource.Join(s.request)
-	if err != nil {
-		return err
-	}
-	if s.unit == nil || unit.Text != s.unit.Text {
+	if s.request.Refresh() || changed {
 		s.version++
+		s.units = map[*device.Session]*csource.Unit{}
 	}
-	s.unit, s.stale = unit, false
+	s.stale = false
 	return nil
 }
 
 // refresh reads the files again, so that a call runs what they say now.
 func (s *kernelSource) refresh() error {
-	if !s.isFile && len(s.unit.Headers) == 0 {
+	if !s.isFile && !s.request.LooksAtFiles() {
 		return nil
 	}
 	now := time.Since(started)
@@ -191,8 +206,30 @@ func (s *kernelSource) refresh() error {
 	return err
 }
 
+func (s *kernelSource) withText(text string) device.Source {
+	return device.Source{Name: s.request.Main.Name, Text: cmp.Or(text, "\n"), Options: s.options}
+}
+
+// join sets s.unit to the source with its headers, as they are for one device.
+func (s *kernelSource) join(session *device.Session) error {
+	if s.units[session] == nil {
+		unit, err := s.request.Resolve(func(text string) ([]string, error) {
+			return session.BuildErrors(s.withText(text))
+		})
+		if err != nil {
+			return scriptError(err)
+		}
+		s.units[session] = unit
+	}
+	s.unit = s.units[session]
+	return nil
+}
+
 func (s *kernelSource) build(session *device.Session) (*device.Program, error) {
-	program, err := session.Build(device.Source{Name: s.request.Main.Name, Text: cmp.Or(s.unit.Text, "\n"), Options: s.options})
+	if err := s.join(session); err != nil {
+		return nil, err
+	}
+	program, err := session.Build(s.withText(s.unit.Text))
 	if err != nil {
 		return nil, clbridge.BuildErrorAt(err, s.locate)
 	} else if !program.Warned {
@@ -203,11 +240,15 @@ func (s *kernelSource) build(session *device.Session) (*device.Program, error) {
 }
 
 func (s *kernelSource) locate(d opencl.Diagnostic) interp.Position {
-	if d.Line == 0 {
+	if isMainName(d.Position.File) {
+		return s.positionIn(s.request.Main, d.Position.Line, d.Position.Column)
+	} else if d.Line == 0 {
 		return s.lab.bridge.Locate(nil, d) // in a header that the driver read
 	}
 	return s.position(d.Line, d.Column)
 }
+
+func isMainName(file string) bool { return filepath.Base(file) == csource.MainName }
 
 // position finds a place of the joined text in the user's files. What the options added is at the call.
 func (s *kernelSource) position(line, column int) interp.Position {
@@ -215,6 +256,10 @@ func (s *kernelSource) position(line, column int) interp.Position {
 	if !ok {
 		return s.lab.in.Site()
 	}
+	return s.positionIn(file, line, column)
+}
+
+func (s *kernelSource) positionIn(file csource.File, line, column int) interp.Position {
 	start := s.origin
 	if s.isFile || file != s.request.Main {
 		s.lab.in.NoteOrigin(file.Name, []byte(file.Text))
@@ -240,10 +285,15 @@ func (s *kernelSource) placeFindings(err error) error {
 
 // place moves a position in the joined text to the user's files. For any other it gives the call.
 func (s *kernelSource) place(p *opencl.Position) interp.Position {
-	if p.File != s.request.Main.Name || p.Line == 0 {
+	var at interp.Position
+	switch {
+	case isMainName(p.File):
+		at = s.positionIn(s.request.Main, p.Line, p.Column)
+	case p.File == s.request.Main.Name && p.Line > 0:
+		at = s.position(p.Line, p.Column)
+	default:
 		return s.lab.in.Site()
 	}
-	at := s.position(p.Line, p.Column)
 	*p = clbridge.Position(at)
 	return at
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 	"weak"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
@@ -134,6 +135,14 @@ func pasteHint(line string) string {
 			return fmt.Sprintf("\n  %c is a curly quote; write a straight ' in its place", c)
 		case '–', '—', '−':
 			return fmt.Sprintf("\n  %c is a typeset dash; write - in its place", c)
+		case '\u00a0', '\u2007', '\u202f':
+			return fmt.Sprintf("\n  the line has a no-break space (%U); write an ordinary space in its place", c)
+		}
+		switch {
+		case c > unicode.MaxASCII && unicode.IsSpace(c):
+			return fmt.Sprintf("\n  the line has a typeset space (%U); write an ordinary space in its place", c)
+		case unicode.Is(unicode.Cf, c):
+			return fmt.Sprintf("\n  the line has an invisible character (%U); delete it", c)
 		}
 	}
 	return ""

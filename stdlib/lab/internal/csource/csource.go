@@ -1,25 +1,31 @@
 // Package csource joins a kernel's source, its definitions and its headers into one text.
 //
 // Drivers could read the headers themselves, but some cache a build by its main text alone, some split a folder's
-// name at its spaces, none reads UTF-16, and a remote one sees other files.
+// name at its spaces, none reads UTF-16, and a remote one sees other files. So the host finds the files, and the
+// driver's preprocessor still makes every decision: this package evaluates no condition and expands no macro.
+//
+// A header is written in place of the #include that names it, and the conditions around it stay as they are. Where
+// that is not enough, the text gets a question, which is an #error that the compiler raises only if it comes to that
+// line. There are three kinds:
+//
+//   - Is this #include reached? It is asked where a header includes itself, which has no end on the host, and
+//     where a guarded header comes again, since a library whose headers include each other would grow without bound.
+//   - What does this macro name? It is asked of "#include MACRO".
+//   - What does this condition expand to? It is asked where __has_include is used through a macro.
+//
+// [Source.Resolve] has the text built, reads the answers from the compiler's errors, and joins it again, until the
+// compiler comes to no question. For nearly every source that is the first build.
 package csource
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
+	"strconv"
 	"syscall"
-)
-
-// Limits on what is joined.
-const (
-	maxDepth    = 200
-	maxIncludes = 10_000
-	maxBytes    = 64 << 20
 )
 
 // File is a piece of source with \n line ends.
@@ -28,22 +34,31 @@ type File struct{ Name, Text string }
 // Define is one macro. Its name may have a parameter list.
 type Define struct{ Name, Value string }
 
-// Request says what to join.
-type Request struct {
+// Source says what to join. It reads each file once, until Refresh.
+type Source struct {
 	Main    File
 	Dir     string // where the main file's own headers are
 	Prelude string // whole lines that come first
 	Defines []Define
-	Include []string
+	Include []string // the folders to search, in order
 	Read    func(path string) (string, error)
+	// Identify gives the same text for all the paths of one file, which is what "#pragma once" goes by.
+	Identify func(path string) string
+
+	reads map[string]read // by path, with the paths that led to no file
+}
+
+type read struct {
+	text string
+	err  error
 }
 
 // Unit is the joined text.
 type Unit struct {
-	Text    string
-	Headers []File
+	Text string
 
-	spans []span
+	spans     []span
+	questions []question // by their numbers in Text
 }
 
 // A span says that the text from line start on is that of file from line first.
@@ -52,38 +67,65 @@ type span struct {
 	file         File
 }
 
-var (
-	macroName = regexp.MustCompile(`^[A-Za-z_]\w*(\([\w, .]*\))?$`)
-	include   = regexp.MustCompile(`^\s*#\s*include\s*(?:"([^"]+)"|<([^>]+)>|\s(\w+))`)
-	condition = regexp.MustCompile(`^\s*#\s*(if|el|endif)`)
-	guard     = regexp.MustCompile(`^\s*#\s*ifndef\s+(\w+)\s*#\s*define\s+(\w+)`)
-	once      = regexp.MustCompile(`^\s*#\s*pragma\s+once\b`)
-)
+// MainName is what "#line" calls the main file. The text has such lines only if it uses __LINE__ or __FILE__, and
+// then some compilers report places by that name and the headers' own.
+const MainName = "main-source.cl"
 
-// Join makes the unit. A header that is not found is left to the driver, since the line may be switched off.
-func Join(r Request) (*Unit, error) {
-	j := joiner{Request: r, line: 1}
-	for line := range strings.Lines(r.Prelude) {
-		j.emit(strings.TrimSuffix(line, "\n"))
-	}
-	for _, d := range r.Defines {
-		if !macroName.MatchString(d.Name) {
-			return nil, fmt.Errorf("cannot define %q: a macro's name is made of letters, digits and _", d.Name)
+// Resolve joins the source. If the text has questions it calls build, which gives the messages of the compiler's
+// errors, or none if the text was built.
+func (s *Source) Resolve(build func(text string) (messages []string, err error)) (*Unit, error) {
+	known := &answers{bySite: map[site]string{}, recursions: map[place]int{}}
+	for {
+		unit, err := join(s, known)
+		if err != nil || len(unit.questions) == 0 {
+			return unit, err
 		}
-		_, open := blankComments(d.Value, false)
-		if trimmed := strings.TrimSpace(d.Value); open || strings.ContainsAny(d.Value, "\n\r\x00") ||
-			strings.HasSuffix(trimmed, `\`) || strings.HasSuffix(trimmed, "??/") {
-			return nil, fmt.Errorf("cannot define %s as %q: the value must end on its own line", d.Name, d.Value)
+		messages, err := build(unit.Text)
+		if err != nil {
+			return nil, err
 		}
-		j.emit("#define " + d.Name + " " + d.Value)
+		if !known.learn(unit.questions, messages) {
+			return unit, nil
+		}
 	}
-	if err := j.add(r.Main, r.Dir); err != nil {
-		return nil, err
+}
+
+// LooksAtFiles reports whether any header has been looked for.
+func (s *Source) LooksAtFiles() bool { return len(s.reads) > 0 }
+
+// Refresh looks again wherever a header was looked for, and reports whether one has changed, appeared or gone.
+// A header whose whole folder has gone was a temporary one, and keeps its text.
+func (s *Source) Refresh() (changed bool) {
+	for _, path := range slices.Collect(maps.Keys(s.reads)) {
+		before := s.reads[path]
+		text, err := s.Read(path)
+		if text == before.text && (err == nil) == (before.err == nil) {
+			continue
+		}
+		if _, folderErr := s.Read(filepath.Dir(path)); errors.Is(folderErr, fs.ErrNotExist) {
+			continue
+		}
+		s.reads[path] = read{text, err}
+		changed = true
 	}
-	if j.unit.Text = j.out.String(); !strings.HasSuffix(r.Main.Text, "\n") {
-		j.unit.Text = strings.TrimSuffix(j.unit.Text, "\n")
+	return changed
+}
+
+func (s *Source) read(path string) (string, error) {
+	r, ok := s.reads[path]
+	if !ok {
+		r.text, r.err = s.Read(path)
+		if s.reads == nil {
+			s.reads = map[string]read{}
+		}
+		s.reads[path] = r
 	}
-	return &j.unit, nil
+	return r.text, r.err
+}
+
+// IsAbsent reports whether an error from reading means that there is no such file.
+func IsAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
 // Locate gives the file and line that a line of Text came from. The prelude and the definitions have none.
@@ -96,203 +138,75 @@ func (u *Unit) Locate(line int) (file File, at int, ok bool) {
 	return File{}, 0, false
 }
 
-type joiner struct {
-	Request
-	unit        Unit
-	out         strings.Builder
-	line, added int
-	open        []string
-	// settled lists the guarded headers that the compiler is sure to have seen by this line. Leaving out their
-	// repeats keeps a library whose headers all include each other from growing without bound.
-	settled []string
-}
+// -I may be joined to its folder, and the folder may be in quotes.
+var includeOption = regexp.MustCompile(`(?:^|\s)-I\s*(?:"([^"]*)"|'([^']*)'|(\S+))`)
 
-func (j *joiner) emit(line string) {
-	j.out.WriteString(line)
-	j.out.WriteByte('\n')
-	j.line++
-}
-
-func (j *joiner) resume(f File, line int) {
-	j.unit.spans = append(j.unit.spans, span{j.line, line, f})
-}
-
-func (j *joiner) add(f File, dir string) error {
-	if j.added++; j.added > maxIncludes {
-		return fmt.Errorf("headers are included more often than the limit of %d times", maxIncludes)
-	} else if len(j.open) > maxDepth {
-		return fmt.Errorf("headers are nested more than %d deep at %s", maxDepth, f.Name)
-	} else if j.out.Len()+len(f.Text) > maxBytes {
-		return fmt.Errorf("with its headers, the source is larger than the limit of %d MiB", maxBytes>>20)
+// IncludeFolders lists the folders that -I names in the options of a build.
+func IncludeFolders(options string) []string {
+	var folders []string
+	for _, m := range includeOption.FindAllStringSubmatch(options, -1) {
+		folders = append(folders, m[1]+m[2]+m[3])
 	}
-	j.open = append(j.open, f.Name)
-	defer func() { j.open = j.open[:len(j.open)-1] }()
-	j.resume(f, 1)
-	lines := split(f.Text)
-	guarded, wrapped := hasGuard(lines), false
-	if guarded {
-		j.settled = append(j.settled, f.Name)
-	}
-	var marks []int // the length of settled at each open #if
-	for i, l := range lines {
-		if m := condition.FindStringSubmatch(l.directive); m != nil && m[1] == "if" {
-			marks = append(marks, len(j.settled))
-		} else if last := len(marks) - 1; m != nil && last >= 0 {
-			if last > 0 || !guarded {
-				j.settled = j.settled[:marks[last]]
-			}
-			if m[1] == "endif" {
-				marks = marks[:last]
-			}
+	return folders
+}
+
+// A site names one line of one inclusion of a file, by the lines of the #includes that lead to it. Unlike a line of
+// the joined text, it stays the same from one join to the next.
+type site string
+
+// A place is a line of a file, in any inclusion.
+type place struct {
+	file string
+	line int
+}
+
+type question struct {
+	site           site
+	place          place
+	wantsExpansion bool
+}
+
+// questionMark starts the message of each question, and the question's number follows it.
+const questionMark = "clrepl asks about a header: "
+
+var answerPattern = regexp.MustCompile(`^(?:#error )?"?` + questionMark + `(\d{1,9})(?: is (.*))?`)
+
+// answers is what the compiler has told so far.
+type answers struct {
+	bySite     map[site]string // an expansion, or "" for an #include that is reached
+	recursions map[place]int   // at how many sites an #include is reached
+}
+
+// learn takes the answers from a failed build, and reports whether there were any.
+func (a *answers) learn(questions []question, messages []string) (learned bool) {
+	for _, message := range messages {
+		q, expansion, isAnswer := parseAnswer(questions, message)
+		if !isAnswer && !learned {
+			return false // The source has a mistake before any question.
 		}
-		header, err := j.find(l.directive, dir)
-		if err != nil {
-			return err
-		}
-		wraps := !wrapped && len(marks) == 0 && once.MatchString(l.directive)
-		if header == nil && !wraps {
-			j.emit(l.text)
+		if _, answered := a.bySite[q.site]; answered || !isAnswer {
 			continue
 		}
-		if l.startsInComment {
-			j.emit("*/")
-		}
-		if wraps {
-			name := fmt.Sprintf("CLREPL_ONCE_%d", j.index(f.Name)+1)
-			j.emit("#ifndef " + name)
-			j.emit("#define " + name)
-			wrapped, j.settled = true, append(j.settled, f.Name)
-		} else if !slices.Contains(j.open, header.Name) && !slices.Contains(j.settled, header.Name) {
-			if err := j.add(*header, filepath.Dir(header.Name)); err != nil {
-				return err
-			}
-		}
-		if l.endsInComment {
-			j.emit("/*")
-		}
-		j.resume(f, i+2)
-	}
-	if strings.HasSuffix(lines[len(lines)-1].text, `\`) {
-		j.emit("")
-	}
-	if wrapped {
-		j.emit("#endif")
-	}
-	return nil
-}
-
-type line struct {
-	text, code                     string // code is without comments
-	directive                      string // the code, if it is for the preprocessor
-	startsInComment, endsInComment bool
-}
-
-func split(text string) (lines []line) {
-	var before line
-	for text := range strings.SplitSeq(strings.TrimSuffix(text, "\n"), "\n") {
-		l := line{text: text, startsInComment: before.endsInComment}
-		l.code, l.endsInComment = blankComments(text, l.startsInComment)
-		if l.code = strings.TrimSpace(l.code); strings.HasPrefix(l.code, "#") && !strings.HasSuffix(before.text, `\`) {
-			l.directive = l.code
-		}
-		lines, before = append(lines, l), l
-	}
-	return lines
-}
-
-// hasGuard reports whether all the code is within #ifndef X, #define X and their #endif.
-func hasGuard(lines []line) bool {
-	lines = slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return l.code == "" })
-	if len(lines) < 3 {
-		return false
-	} else if m := guard.FindStringSubmatch(lines[0].directive + lines[1].directive); m == nil || m[1] != m[2] {
-		return false
-	}
-	depth := 0
-	for i, l := range lines {
-		switch m := condition.FindStringSubmatch(l.directive); {
-		case m == nil:
-		case m[1] == "if":
-			depth++
-		case depth == 1:
-			return m[1] == "endif" && i == len(lines)-1
-		case m[1] == "endif":
-			depth--
-		}
-	}
-	return false
-}
-
-func (j *joiner) index(name string) int {
-	return slices.IndexFunc(j.unit.Headers, func(f File) bool { return f.Name == name })
-}
-
-// find reads the header that a line includes, if it does.
-func (j *joiner) find(code, dir string) (*File, error) {
-	m := include.FindStringSubmatch(code)
-	if m != nil && m[3] != "" {
-		at := slices.IndexFunc(j.Defines, func(d Define) bool { return d.Name == m[3] })
-		if at < 0 {
-			return nil, nil
-		}
-		m = include.FindStringSubmatch("#include " + j.Defines[at].Value)
-	}
-	if m == nil || m[3] != "" {
-		return nil, nil
-	}
-	name, dirs := strings.ReplaceAll(m[1]+m[2], `\`, "/"), append([]string{dir}, j.Include...)
-	if filepath.IsAbs(name) {
-		dirs = []string{""}
-	} else if m[1] == "" {
-		dirs = j.Include
-	}
-	for _, dir := range dirs {
-		path := filepath.Join(dir, name)
-		if at := j.index(path); at >= 0 {
-			return new(j.unit.Headers[at]), nil
-		}
-		text, err := j.Read(path)
-		if IsAbsent(err) {
+		// After the first question the compiler has gone on without a header, which may define the macros that a
+		// later one is about. To write a header where it is not reached does no harm.
+		if q.wantsExpansion && (learned || expansion == "") {
 			continue
-		} else if err != nil {
-			return nil, err
 		}
-		j.unit.Headers = append(j.unit.Headers, File{path, text})
-		return &File{path, text}, nil
+		a.bySite[q.site] = expansion
+		a.recursions[q.place]++
+		learned = true
 	}
-	return nil, nil
+	return learned
 }
 
-// IsAbsent reports whether an error from reading means that there is no such file.
-func IsAbsent(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
-}
-
-// blankComments turns the comments of a line into spaces, and tells whether one goes on past its end.
-func blankComments(line string, inComment bool) (string, bool) {
-	if !inComment && !strings.Contains(line, "/") {
-		return line, false
+func parseAnswer(questions []question, message string) (q question, expansion string, ok bool) {
+	m := answerPattern.FindStringSubmatch(message)
+	if m == nil {
+		return q, "", false
 	}
-	code := []byte(line)
-	var quote byte
-	for i := 0; i < len(line); i++ {
-		switch rest := line[i:]; {
-		case inComment && strings.HasPrefix(rest, "*/"), !inComment && quote == 0 && strings.HasPrefix(rest, "/*"):
-			inComment, code[i], code[i+1] = !inComment, ' ', ' '
-			i++
-		case inComment:
-			code[i] = ' '
-		case quote != 0 && rest[0] == '\\':
-			i++
-		case quote != 0:
-			if rest[0] == quote {
-				quote = 0
-			}
-		case rest[0] == '"', rest[0] == '\'':
-			quote = rest[0]
-		case strings.HasPrefix(rest, "//"):
-			return string(code[:i]), false
-		}
+	number, _ := strconv.Atoi(m[1]) // The pattern admits only digits.
+	if number >= len(questions) {
+		return q, "", false
 	}
-	return string(code), inComment
+	return questions[number], m[2], true
 }

@@ -1,6 +1,7 @@
 package device
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -60,6 +61,30 @@ func (s *Session) Build(source Source) (*Program, error) {
 	}
 	s.programs[source] = p
 	return p, nil
+}
+
+// BuildErrors builds source, and gives the messages of the compiler's errors if that fails. It keeps those too, so
+// that asking again takes no build.
+func (s *Session) BuildErrors(source Source) ([]string, error) {
+	if messages, ok := s.buildErrors[source]; ok {
+		return messages, nil
+	}
+	_, err := s.Build(source)
+	failure, refused := errors.AsType[*opencl.BuildError](err)
+	if !refused {
+		return nil, err
+	}
+	var messages []string
+	for _, d := range failure.Diagnostics() {
+		if d.Severity == "error" {
+			messages = append(messages, d.Message)
+		}
+	}
+	if s.buildErrors == nil || len(s.buildErrors) >= maxPrograms {
+		s.buildErrors = map[Source][]string{}
+	}
+	s.buildErrors[source] = messages
+	return messages, nil
 }
 
 func (s *Session) compile(source Source) (*opencl.Program, error) {

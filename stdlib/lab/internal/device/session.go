@@ -49,12 +49,13 @@ type Session struct {
 	GlobalMemory int
 	MaxAlloc     int
 
-	given     bool // whether Queue came through Use, and so must stay
-	alignment int  // of a sub-buffer
-	pool      pool
-	programs  map[Source]*Program
-	copiers   map[copier]*Kernel
-	staging   staging
+	given       bool // whether Queue came through Use, and so must stay
+	alignment   int  // of a sub-buffer
+	pool        pool
+	programs    map[Source]*Program
+	buildErrors map[Source][]string
+	copiers     map[copier]*Kernel
+	staging     staging
 }
 
 // Session gives the session of d, and opens it at the first use.
