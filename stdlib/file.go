@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/clrepl/clrepl/internal/atomicfile"
 	"github.com/clrepl/clrepl/interp"
 )
 
@@ -237,17 +238,24 @@ func copyFile(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 		return interp.Void, err
 	}
 	defer source.Close()
-	flags := os.O_WRONLY | os.O_CREATE | os.O_EXCL
-	if isSet(args[2]) {
-		flags = os.O_WRONLY | os.O_CREATE | os.O_TRUNC
-	}
-	if existing, err := os.Stat(in.Resolve(to)); err == nil && os.SameFile(info, existing) {
+	existing, err := os.Stat(in.Resolve(to))
+	switch {
+	case err != nil:
+	case os.SameFile(info, existing):
 		return interp.Void, failure(in, "cannot copy a file onto itself", to, syscall.EEXIST)
+	case !isSet(args[2]):
+		return interp.Void, failure(in, "cannot write destination file", to, syscall.EEXIST)
+	case existing.IsDir():
+		return interp.Void, failure(in, "cannot write destination file", to, syscall.EISDIR)
+	case existing.Mode()&0o200 == 0:
+		return interp.Void, failure(in, "cannot write destination file", to, syscall.EACCES)
 	}
-	target, err := os.OpenFile(in.Resolve(to), flags, info.Mode().Perm())
-	if err == nil {
-		_, err = io.Copy(target, in.Reader(interp.InputPort(from, source)))
-		err = firstError(err, target.Chmod(info.Mode().Perm()), target.Close())
+	err = atomicfile.Write(in.Resolve(to), info.Mode().Perm(), func(target io.Writer) error {
+		_, err := io.Copy(target, in.Reader(interp.InputPort(from, source)))
+		return err
+	})
+	if copied, statErr := os.Stat(in.Resolve(to)); err == nil && statErr == nil && copied.Mode().IsRegular() {
+		err = os.Chmod(in.Resolve(to), info.Mode().Perm())
 	}
 	return interp.Void, failure(in, "cannot write destination file", to, err)
 }

@@ -16,10 +16,12 @@ import (
 func fileBuiltins() []interp.Builtin {
 	const example = `(save-array (array 'int '((1 2) (3 4))) "a.csv") (array->list (load-array "a.csv" #:type 'int)) => '((1 2) (3 4))`
 	return []interp.Builtin{
-		{Sig: "(load-array path:path [#:type t:type] [#:columns names] [#:skip-rows n:index] " +
-			"[#:delimiter d:char|string] [#:decimal mark:char|string]) -> array",
+		{Sig: "(load-array path:path [#:type t:type] [#:columns names] [#:skip-rows rows] " +
+			"[#:delimiter d:char|string] [#:decimal mark:char|string] [#:header? header] [#:comments? comments]) -> array",
 			Doc: "Reads a .npy, CSV, TSV, PNG or JPEG file into an array on the current device, converting to t if that is given. " +
-				"The other options are for tables; columns are picked by name, or by index from 0.",
+				"The other options are for tables; columns are picked by name, or by index from 0. " +
+				"rows is how many to pass over at the start, or a list of row numbers from 1. header says whether the first row " +
+				"holds names, and comments whether rows that start with # are passed over.",
 			Example: example, Fn: loadArray},
 		{Sig: "(save-array a:array path:path) -> void",
 			Doc:     "Writes a as .npy, .csv, .tsv or .png, by the end of the name. If it fails, the old file is left whole.",
@@ -107,7 +109,10 @@ func (l *lab) readOptions(args []interp.Value) (options arrayfile.Options, err e
 		}
 		options.Columns = append(options.Columns, arrayfile.Column{Name: column.Text(), Index: int(index)})
 	}
-	options.SkipRows = args[2].Int()
+	if options.SkipRows, options.LeaveOut, err = skippedRows(args[2]); err != nil {
+		return options, err
+	}
+	options.Header, options.Comments = answerOf(args[5]), answerOf(args[6])
 	for i, mark := range []*rune{&options.Delimiter, &options.Decimal} {
 		if *mark, err = oneCharacter(args[3+i]); err != nil {
 			return options, err
@@ -117,6 +122,33 @@ func (l *lab) readOptions(args []interp.Value) (options arrayfile.Options, err e
 		return options, interp.ArgumentError(`"." or "," for #:decimal`, args[4])
 	}
 	return options, nil
+}
+
+// skippedRows reads #:skip-rows, which is a count or a list of row numbers.
+func skippedRows(v interp.Value) (count int, numbers []int, err error) {
+	items, isList := v.Or(interp.Null).Items()
+	if n, isCount := v.Int64(); isCount && n >= 0 {
+		return int(n), nil, nil
+	}
+	for _, item := range items {
+		if n, ok := item.Int64(); ok && n > 0 {
+			numbers = append(numbers, int(n))
+		}
+	}
+	if !isList || len(numbers) < len(items) {
+		return 0, nil, interp.ArgumentError("a count, or a list of row numbers from 1, for #:skip-rows", v)
+	}
+	return 0, numbers, nil
+}
+
+func answerOf(v interp.Value) arrayfile.Answer {
+	switch {
+	case v == interp.Absent:
+		return arrayfile.Unsaid
+	case v.Truthy():
+		return arrayfile.Yes
+	}
+	return arrayfile.No
 }
 
 func oneCharacter(v interp.Value) (rune, error) {

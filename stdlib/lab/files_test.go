@@ -9,6 +9,16 @@ import (
 	"github.com/clrepl/clrepl/stdlib/lab"
 )
 
+func TestLoadArrayTakesTheOptionsThatItsMessagesName(t *testing.T) {
+	p := newPrompt(t)
+	p.write("t.csv", "colour,2020,2021\nred,1,2\n#ff0000,3,4\nblue,,\n")
+	p.fails(`(load-array "t.csv" #:columns '(1 2) #:header? #t)`, "row 3", "#:comments? #f")
+	p.fails(`(load-array "t.csv" #:columns '(1 2) #:comments? #f)`, "row 1", "#:header? #t")
+	p.fails(`(load-array "t.csv" #:columns '(1 2) #:comments? #f #:header? #t)`, "row 4", "#:skip-rows '(4)")
+	p.gives(`(load-array "t.csv" #:columns "2021" #:comments? #f #:header? #t #:skip-rows '(4) #:type 'int)`, "[2 4]")
+	p.fails(`(load-array "t.csv" #:skip-rows '(0))`, "row numbers from 1")
+}
+
 func TestFilesGoThereAndBack(t *testing.T) {
 	p := newPrompt(t)
 	p.run(`(define (again a file) (save-array a file) (array-close? (load-array file #:type (array-type a)) a #:rtol 0 #:atol 0))

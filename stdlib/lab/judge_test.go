@@ -124,6 +124,9 @@ func TestTuneRemembers(t *testing.T) {
 	store := filepath.Join(os.Getenv("XDG_STATE_HOME"), "clrepl", "tune.json")
 	p.write(store, strings.ReplaceAll(p.read(store), `"driver": "`, `"driver": "an older `))
 	searches(form, true)
+	p.write(store, p.read(store)[:40])
+	p.prints(form, "tune: timed", "is damaged, and has been set aside as "+store+".damaged")
+	searches(form, false)
 	const newer = `{"version": 99}`
 	p.write(store, newer)
 	if p.prints(form, "tune: timed", "cannot remember the winner", "version 99"); p.read(store) != newer {

@@ -108,6 +108,13 @@ func (m *tuneMemory) keep(result *tuning.Result) {
 
 func (m *tuneMemory) add(record tuning.Record) error {
 	store, err := m.read()
+	if errors.Is(err, tuning.ErrDamaged) {
+		var aside string
+		if aside, err = atomicfile.SetAside(m.path); err == nil {
+			fmt.Fprintf(m.in.Stderr(), "tune: %s is damaged, and has been set aside as %s\n", m.path, aside)
+			store = new(tuning.Store)
+		}
+	}
 	if err != nil {
 		return err
 	}

@@ -10,15 +10,21 @@
 (define (file->list path [read-one read] #:mode [mode 'binary])
   (call-with-input-file* path (λ (in) (port->list read-one in)) #:mode mode))
 
+;; A file that is to be replaced stays whole until the new one is.
+(define (%write-whole-file path writer mode exists)
+  (if (and (eq? exists 'replace) (memq mode '(binary text)) (file-exists? path))
+      (call-with-atomic-output-file path (λ (out temporary) (writer out)))
+      (call-with-output-file* path writer #:mode mode #:exists exists)))
+
 (define (display-to-file v path #:mode [mode 'binary] #:exists [exists 'error])
-  (call-with-output-file* path (λ (out) (display v out)) #:mode mode #:exists exists))
+  (%write-whole-file path (λ (out) (display v out)) mode exists))
 
 (define (write-to-file v path #:mode [mode 'binary] #:exists [exists 'error])
-  (call-with-output-file* path (λ (out) (write v out)) #:mode mode #:exists exists))
+  (%write-whole-file path (λ (out) (write v out)) mode exists))
 
 (define (display-lines-to-file items path #:separator [separator "\n"] #:mode [mode 'binary] #:exists [exists 'error])
   (unless (list? items) (raise-argument-error 'display-lines-to-file "list?" items))
-  (call-with-output-file* path (λ (out) (display-lines items out #:separator separator)) #:mode mode #:exists exists))
+  (%write-whole-file path (λ (out) (display-lines items out #:separator separator)) mode exists))
 
 (define (copy-directory/files from to)
   (cond

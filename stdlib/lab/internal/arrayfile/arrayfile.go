@@ -23,7 +23,25 @@ type Options struct {
 	Delimiter rune
 	Decimal   rune     // '.' or ','
 	SkipRows  int      // lines to pass over at the start
+	LeaveOut  []int    // other rows to pass over, by their lines from 1
 	Columns   []Column // the columns to read, in this order
+	Header    Answer   // whether the first row that is not passed over holds the columns' names
+	Comments  Answer   // whether a row that starts with # is a comment
+}
+
+// Answer is what the user has said on a point where a table can be ambiguous.
+type Answer int
+
+// The answers.
+const (
+	Unsaid Answer = iota
+	Yes
+	No
+)
+
+func (o Options) describeTable() bool {
+	return o.Delimiter != 0 || o.Decimal != 0 || o.SkipRows != 0 || o.LeaveOut != nil || o.Columns != nil ||
+		o.Header != Unsaid || o.Comments != Unsaid
 }
 
 // Read parses the start of a file of size bytes, or of unknown size if that is negative. The result's Data reads
@@ -55,8 +73,8 @@ func Read(name string, r io.Reader, size int64, opts Options) (*dtype.Stream, er
 	default:
 		return nil, errors.New("unknown format; the formats are .npy, .csv, .tsv, .png and .jpg")
 	}
-	if opts.Delimiter != 0 || opts.Decimal != 0 || opts.SkipRows != 0 || opts.Columns != nil {
-		return nil, errors.New("#:delimiter, #:decimal, #:skip-rows and #:columns are for CSV and TSV files only")
+	if opts.describeTable() {
+		return nil, errors.New("every option but #:type is for CSV and TSV files only")
 	}
 	return read(in, size, opts.Type)
 }

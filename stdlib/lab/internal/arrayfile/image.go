@@ -3,15 +3,18 @@ package arrayfile
 import (
 	"bufio"
 	"bytes"
+	"compress/zlib"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"image"
 	"image/color"
 	"image/jpeg"
 	"image/png"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/clrepl/clrepl/internal/dtype"
 )
@@ -229,8 +232,6 @@ func writePNG(w io.Writer, a *dtype.Stream) error {
 		return fmt.Errorf("the picture has %d by %d pixels; the limit is %d in all", shape[1], shape[0], maxPixels)
 	}
 	picture, samples, sampleSize := newPicture(image.Rect(0, 0, shape[1], shape[0]), channels, scalar == dtype.UShort)
-	// Where the picture's pixel keeps each channel; grey with alpha is stored as colour.
-	places := [][][]int{1: {{0}}, 2: {{0, 1, 2}, {3}}, 3: {{0}, {1}, {2}}, 4: {{0}, {1}, {2}, {3}}}[channels]
 	pixelSize, i := len(samples)/shape.Len(), 0
 	err := flat.Each(func(element []byte) error {
 		level := scalar.Float(element)
@@ -245,19 +246,55 @@ func writePNG(w io.Writer, a *dtype.Stream) error {
 			return fmt.Errorf("element %v is %s; a picture takes integers from 0 to 255, any ushort, or floats from 0 to 1", flat.Shape.Index(i), scalar.Text(element))
 		}
 		sample := [2]byte{byte(uint16(level) >> 8), byte(uint16(level))}
-		for _, place := range places[i%channels] {
-			copy(samples[i/channels*pixelSize+place*sampleSize:], sample[2-sampleSize:])
-		}
+		copy(samples[i/channels*pixelSize+i%channels*sampleSize:], sample[2-sampleSize:])
 		i++
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	if channels%2 == 0 {
+	if channels == 2 {
+		return writeGreyAlphaPNG(w, shape[1], shape[0], samples, pixelSize)
+	}
+	if channels == 4 {
 		picture = keepAlpha{picture}
 	}
 	return png.Encode(w, picture)
+}
+
+// writeGreyAlphaPNG writes PNG's colour type 4, for which image/png has no encoder. Each of pixels has pixelSize
+// bytes, whose first half is the two samples.
+func writeGreyAlphaPNG(w io.Writer, width, height int, pixels []byte, pixelSize int) error {
+	const greyWithAlpha, noFilter, chunkSize = 4, 0, 1 << 20
+	var packed bytes.Buffer
+	compressor := zlib.NewWriter(&packed)
+	var line []byte
+	for row := range slices.Chunk(pixels, width*pixelSize) {
+		line = append(line[:0], noFilter)
+		for pixel := range slices.Chunk(row, pixelSize) {
+			line = append(line, pixel[:pixelSize/2]...)
+		}
+		_, _ = compressor.Write(line) // A bytes.Buffer does not fail.
+	}
+	_ = compressor.Close()
+
+	bitsPerSample := byte(8 * pixelSize / 4)
+	header := binary.BigEndian.AppendUint32(nil, uint32(width))
+	header = binary.BigEndian.AppendUint32(header, uint32(height))
+	header = append(header, bitsPerSample, greyWithAlpha, 0, 0, 0)
+	file := appendChunk([]byte(pngMagic), "IHDR", header)
+	for data := range slices.Chunk(packed.Bytes(), chunkSize) {
+		file = appendChunk(file, "IDAT", data)
+	}
+	_, err := w.Write(appendChunk(file, "IEND", nil))
+	return err
+}
+
+func appendChunk(file []byte, kind string, data []byte) []byte {
+	file = binary.BigEndian.AppendUint32(file, uint32(len(data)))
+	start := len(file)
+	file = append(append(file, kind...), data...)
+	return binary.BigEndian.AppendUint32(file, crc32.ChecksumIEEE(file[start:]))
 }
 
 // keepAlpha stops the encoder from dropping an alpha channel that is opaque throughout.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -23,6 +24,11 @@ type sheet struct {
 	delimiter    rune
 	guessedComma bool // whether the delimiter is a comma that neither the user nor the file asked for
 	usualWidth   int  // of the rows that hold numbers
+	labelled     bool // whether some of those rows start with text
+	guessed      bool // whether neither the user nor the file named the delimiter
+	sampling     bool // whether the layout is still being worked out
+	leaveOut     []int
+	comments     Answer
 }
 
 type row struct {
@@ -37,7 +43,7 @@ func newSheet(file []byte, ext string, opts Options) (sheet, error) {
 	if strings.Contains(content, "\x00") {
 		return sheet{}, errors.New("this is not a text file")
 	}
-	s := sheet{text: content, firstLine: 1, delimiter: opts.Delimiter}
+	s := sheet{text: content, firstLine: 1, delimiter: opts.Delimiter, leaveOut: opts.LeaveOut, comments: opts.Comments}
 	skip := opts.SkipRows
 	// Excel's way for a file to name its delimiter.
 	first, _, _ := strings.Cut(content, "\n")
@@ -51,10 +57,26 @@ func newSheet(file []byte, ext string, opts Options) (sheet, error) {
 	}
 	if s.delimiter == 0 {
 		s.delimiter = s.guessDelimiter(ext, opts.Decimal)
+		s.guessed = true
 		s.guessedComma = s.delimiter == ',' && opts.Decimal == 0
 	}
 	_, s.usualWidth = s.sample()
+	s.labelled = s.hasLabels()
 	return s, nil
+}
+
+// hasLabels reports whether the first column may be text.
+func (s sheet) hasLabels() bool {
+	s.sampling = true
+	for row, err := range s.rows() {
+		if err != nil || row.line > s.firstLine+maxSampleRows {
+			break
+		}
+		if len(row.cells) == s.usualWidth && !looksLikeData(row.cells[0]) && slices.ContainsFunc(row.cells, isNumber) {
+			return true
+		}
+	}
+	return s.usualWidth == 0
 }
 
 // guessDelimiter takes the one that makes numbers of the largest share of cells. A semicolon or a tab between
@@ -87,6 +109,7 @@ func (s sheet) guessDelimiter(ext string, decimal rune) rune {
 // sample looks at the first rows that may be data. It gives the share of their text that is in numbers, and their
 // commonest width.
 func (s sheet) sample() (share float64, width int) {
+	s.sampling = true
 	widths := map[int]int{}
 	seen, numeric := 0, 0
 	digits := func(cell string) int {
@@ -125,7 +148,9 @@ func (s sheet) rows() iter.Seq2[row, error] {
 		reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = s.delimiter, -1, true
 		reader.TrimLeadingSpace = s.delimiter != '\t'
 		reader.LazyQuotes = true // as in the heading 5" disk; a quote that swallows numbers leaves a cell that is none
+		atTop := true
 		for {
+			start := reader.InputOffset()
 			cells, err := reader.Read()
 			if errors.Is(err, io.EOF) {
 				return
@@ -144,11 +169,63 @@ func (s sheet) rows() iter.Seq2[row, error] {
 			if s.usualWidth == 1 && len(cells) == 1 && strings.HasSuffix(s.text[:reader.InputOffset()], "\"\"\n") {
 				r.cells = cells
 			}
-			if len(r.cells) > 0 && !isComment(r.cells[0]) && !yield(r, nil) {
+			if len(r.cells) == 0 {
+				continue
+			}
+			written := strings.TrimSpace(s.text[start:reader.InputOffset()])
+			isComment, err := s.isComment(r, written, atTop)
+			if err == nil {
+				err = s.checkQuotes(r, written)
+			}
+			if err != nil && !s.sampling {
+				yield(row{}, err)
+				return
+			}
+			if isComment || slices.Contains(s.leaveOut, r.line) {
+				continue
+			}
+			atTop = false
+			if !yield(r, nil) {
 				return
 			}
 		}
 	}
+}
+
+// checkQuotes refuses a row in which a stray quote has swallowed the rows below.
+func (s sheet) checkQuotes(r row, written string) error {
+	if !strings.Contains(written, "\n") {
+		return nil
+	}
+	strict := csv.NewReader(strings.NewReader(written))
+	strict.Comma, strict.TrimLeadingSpace = s.delimiter, s.delimiter != '\t'
+	if _, err := strict.Read(); err != nil {
+		return fmt.Errorf("row %d has a quote that is not closed, and takes in the rows below it", r.line)
+	}
+	return nil
+}
+
+// isComment tells "# note" from data that starts with #, such as a colour or a spreadsheet's #N/A. A row that may be
+// either is an error. written is the row's text, and atTop is whether only comments have come before it.
+func (s sheet) isComment(r row, written string, atTop bool) (bool, error) {
+	switch {
+	case !strings.HasPrefix(written, "#"), s.comments == No:
+		return false, nil
+	case s.comments == Yes, slices.Contains(s.leaveOut, r.line):
+		return true, nil
+	case isMissing(r.cells[0]):
+		return false, nil
+	}
+	hasNumbers := slices.ContainsFunc(r.cells[1:], looksLikeData)
+	afterMarks := strings.TrimLeft(written, "#")
+	isSpaced := afterMarks == "" || afterMarks[0] == ' '
+	cannotBeRow := r.written == 1 && s.usualWidth > 1 || s.delimiter == ' ' && len(r.cells) != s.usualWidth
+	mayBeLabel := s.labelled && s.delimiter != ' ' && hasNumbers && !atTop
+	if cannotBeRow || atTop && !hasNumbers || isSpaced && !mayBeLabel {
+		return true, nil
+	}
+	return true, fmt.Errorf("row %d starts with #, and may be a comment or data: %.60q; "+
+		"say #:comments? #t or #:comments? #f", r.line, written)
 }
 
 func trimCell(cell string) string {
@@ -160,12 +237,20 @@ func trimCell(cell string) string {
 	return cell
 }
 
-// isComment tells "# note" from a spreadsheet's #N/A, #DIV/0!, #NAME? and ####.
-func isComment(cell string) bool { return strings.HasPrefix(cell, "#") && !isMissing(cell) }
+// sheetError matches a spreadsheet's #N/A in the languages that do not end it with a mark, such as #N/D and #NV.
+var sheetError = regexp.MustCompile(`^#(\pL/\pL|I\.T\.|NV|YOK|PUUTTUU|SAKNAS)$`)
+
+func isNumber(cell string) bool {
+	possible, _ := numberMarks(cell)
+	return possible != 0
+}
 
 func isMissing(cell string) bool {
 	switch strings.ToLower(cell) {
 	case "na", "n/a", "n.a.", "#n/a", "#nv", "null", "none", "nil", "missing", "true", "false", "-", "--", "–", "—", "?":
+		return true
+	}
+	if strings.HasPrefix(cell, "#") && sheetError.MatchString(cell) {
 		return true
 	}
 	return strings.HasPrefix(cell, "#") && !strings.Contains(cell, " ") && strings.ContainsAny(cell[len(cell)-1:], "!?") ||

@@ -41,7 +41,7 @@ func readTable(in io.Reader, size int64, ext string, opts Options) (*dtype.Strea
 		return nil, err
 	}
 	t := &table{sheet: s, picked: opts.Columns != nil}
-	if err := t.findData(opts.Columns); err != nil {
+	if err := t.findData(opts); err != nil {
 		return nil, err
 	}
 	mark, rows, err := t.findDecimalMark(opts.Decimal)
@@ -70,57 +70,6 @@ func readTable(in io.Reader, size int64, ext string, opts Options) (*dtype.Strea
 		return nil
 	})
 	return &dtype.Stream{Type: want, Shape: shape, Data: bytes.NewReader(data)}, err
-}
-
-// findData passes over titles and the header.
-func (t *table) findData(picks []Column) error {
-	var above [][]string
-	written := 0
-	for row, err := range t.rows() {
-		if err != nil {
-			return err
-		}
-		if !t.isHeading(row.cells, len(above) > 0) {
-			t.first, t.width, written = row.line, len(row.cells), row.written
-			break
-		}
-		above = append(above[max(0, len(above)-maxSampleRows):], slices.Clone(row.cells))
-	}
-	// Units may stand under the names, and a title above them: the header is the first of the widest rows.
-	for _, cells := range above {
-		if len(cells) > len(t.header) {
-			t.header = cells
-		}
-	}
-	switch {
-	case t.first == 0 && len(above) != 1:
-		return errors.New("the file has no row of numbers")
-	case t.first == 0:
-		t.first, t.width = len(t.text)+t.firstLine+1, len(t.header)
-	case len(t.header) > written && t.width == t.usualWidth:
-		t.header = nil // a title with delimiters in it
-	}
-	t.width = max(t.width, len(t.header))
-	if len(t.header) == 1 && t.width == 2 && t.guessedComma && !t.picked && t.readsWithDecimalCommas() {
-		return fmt.Errorf("row %d: under the one heading %q, this may be two columns or one number with a decimal comma; say #:delimiter #\\, or #:decimal #\\,", t.first, t.header[0])
-	}
-	if len(t.header) < t.width && !t.picked {
-		t.header = nil
-	}
-	return t.pickColumns(picks)
-}
-
-// isHeading is true only of a row that could not be data with a slip in it.
-func (t *table) isHeading(cells []string, belowAnother bool) bool {
-	if t.usualWidth == 1 && belowAnother {
-		return cells[0] != "" && !slices.ContainsFunc(strings.Fields(cells[0]), isPlain) && !looksLikeData(cells[0])
-	}
-	if !t.picked && belowAnother && strings.Trim(strings.Join(cells, ""), "-") != "" {
-		// In a row of units, a dash stands for none.
-		cells = slices.DeleteFunc(slices.Clone(cells), func(cell string) bool { return cell == "-" })
-	}
-	title := len(cells) < min(t.usualWidth, 3) && cells[0] != "" && !looksLikeData(cells[0]) // such as Exported,2024
-	return title || !slices.ContainsFunc(cells, looksLikeData)
 }
 
 // readsWithDecimalCommas reports whether every row of data is also one number with a decimal comma.
@@ -179,10 +128,29 @@ func (t *table) eachCell(visit func(line, column int, cell string) error) error 
 			if column < len(row.cells) {
 				cell = row.cells[column]
 			}
+			if err := t.checkNotJoined(row.line, cell); err != nil {
+				return err
+			}
 			if err := visit(row.line, column, cell); err != nil {
 				return err
 			}
 		}
+	}
+	return nil
+}
+
+// checkNotJoined refuses a cell of a table with one column that may as well be several columns.
+func (t *table) checkNotJoined(line int, cell string) error {
+	if t.width > 1 || !t.guessed || !strings.ContainsAny(cell, " ,") || !isNumber(cell) {
+		return nil
+	}
+	if strings.Contains(cell, " ") {
+		return fmt.Errorf(`row %d: %q may be several columns or one number with a thousands separator; `+
+			`say #:delimiter #\space for columns, or #:delimiter #\; for one number`, line, cell)
+	}
+	if len(t.header) == 1 && strings.Contains(t.header[0], ",") {
+		return fmt.Errorf(`row %d: under the heading %q, %q may be several columns or one number; `+
+			`say #:delimiter #\, for columns, or #:delimiter #\; for one number`, line, t.header[0], cell)
 	}
 	return nil
 }
@@ -233,8 +201,12 @@ func (t *table) notNumber(line, column int, cell string) error {
 	if cell == "" {
 		cause = "the cell is empty; write nan for a missing number"
 	}
-	if line == t.first {
+	if line == t.first && t.header != nil {
+		cause += fmt.Sprintf("; leave out the column with #:columns, or the row with #:skip-rows '(%d)", line)
+	} else if line == t.first {
 		cause += fmt.Sprintf("; leave out the column with #:columns, or if the row is a heading, say #:skip-rows %d", line)
+	} else {
+		cause += fmt.Sprintf("; #:skip-rows '(%d) leaves the row out", line)
 	}
 	return fmt.Errorf("%s: %s", t.place(line, column), cause)
 }

@@ -43,6 +43,13 @@ func matches(got, want string) bool {
 
 const twoByTwo = "double (2 2) 1.5 -2 3 4000.25"
 
+const years = "country,2020,2021\nFR,1.5,2.5\n"
+
+var (
+	x         = []Column{{Name: "x"}}
+	point2, _ = dtype.Struct("pt", []dtype.Field{{Name: "x", Type: named("float")}, {Name: "y", Type: named("float")}})
+)
+
 var tables = []struct {
 	file string
 	opts Options
@@ -70,7 +77,34 @@ var tables = []struct {
 	{file: "18446744073709551615\n9007199254740993.0\n", opts: Options{Type: named("ulong")}, want: "ulong (2) 18446744073709551615 9007199254740993"},
 	{file: "name,x,y\nan,1,2\nbo,3,4\n", opts: Options{Columns: []Column{{Name: "y"}, {Index: 1}}}, want: "double (2 2) 2 1 4 3"},
 	{file: "x,2020\n1,2\n", opts: Options{SkipRows: 1}, want: "double (1 2) 1 2"},
+	{file: "x,y\n[µm],km/h\n1.5,-2\n#note\n# 7,8\n3,4000.25", want: twoByTwo},
+	{file: "Run 7, on the roof\n\nx,y\n1.5,-2\n3,4000.25", want: twoByTwo},
+	{file: "name,x\nalpha,\nbeta,timeout\ngamma,3\n", opts: Options{Columns: x, LeaveOut: []int{2, 3}}, want: "double (1) 3"},
+	{file: "colour,x\nred,1\n#ff0000,2\n", opts: Options{Columns: x, Comments: No}, want: "double (2) 1 2"},
+	{file: "colour,x\nred,1\n#ff0000,2\n", opts: Options{Columns: x, Comments: Yes}, want: "double (1) 1"},
+	{file: "colour,x\nred,1\n\"#ff0000\",2\n\"two\nlines\",3", opts: Options{Columns: x}, want: "double (3) 1 2 3"},
+	{file: "a b\n10 200\n", opts: Options{Delimiter: ';'}, want: "double (1) 10200"},
+	{file: years, opts: Options{Columns: []Column{{Name: "2021"}}}, want: "error: #:header? #t"},
+	{file: years, opts: Options{Columns: []Column{{Name: "2021"}}, Header: Yes}, want: "double (1) 2.5"},
+	{file: years, opts: Options{Columns: []Column{{Index: 1}}, Header: No}, want: "double (2) 2020 1.5"},
+	{file: "0,1\n0.5,1.5\n", want: "double (2 2) 0 1 0.5 1.5"},
+	{file: "Y,x\n1,2\n", opts: Options{Type: point2}, want: "pt (1) 2 1"},
+	{file: "a,b\n1,2\n", opts: Options{Type: point2}, want: "pt (1) 1 2"},
 
+	{file: "y,z\n1,2\n", opts: Options{Type: point2}, want: `error: column 1 is named "y", and would be read into the field x`},
+	{file: years, opts: Options{Columns: []Column{{Index: 1}, {Index: 2}}}, want: "error: row 1 may be headings or data"},
+	{file: "2020,2021\n15,25\n", want: "error: row 1 may be headings or data"},
+	{file: "name,x\nalpha,\nbeta,timeout\ngamma,3\n", opts: Options{Columns: x}, want: "error: row 2, column 2 (x): the cell is empty"},
+	{file: "name,x\nA,timeout\nB,3\n", opts: Options{Columns: x}, want: "error: #:skip-rows '(2)"},
+	{file: "name,x\n\nbeta,timeout\ngamma,3\n", opts: Options{Columns: []Column{{Index: 1}}}, want: "error: row 3"},
+	{file: "alpha,\nbeta,3\n", opts: Options{Columns: []Column{{Index: 1}}}, want: "error: row 1, column 2: the cell is empty"},
+	{file: "x,y\nerror,error\n1,2\n", want: "error: row 2"},
+	{file: "x\ntimeout\n1\n", want: "error: row 2"},
+	{file: "colour,x\nred,1\n#ff0000,2\nblue,3\n", opts: Options{Columns: x}, want: "error: row 3 starts with #"},
+	{file: "rank,x\n# 1,2\n", opts: Options{Columns: x}, want: "error: #:comments? #f"},
+	{file: "x,y\n1,2\n#N/D,4\n5,6\n", want: `error: row 3, column 1 (x): "#N/D" is not a number`},
+	{file: "name,x\n\"a,1\nb,2\n\"c\",3\n", opts: Options{Columns: x}, want: "error: row 2 has a quote that is not closed"},
+	{file: "a b\n10 200\n30 400\n", want: `error: row 2: "10 200" may be several columns`},
 	{file: "x,y\n1,2\n3,abc\n", want: `error: row 3, column 2 (y): "abc" is not a number`},
 	{file: "1,abc\n3,4\n", want: "error: row 1, column 2"},
 	{file: "1O\n2\n", want: `error: row 1, column 1: "1O" is not a number`},

@@ -39,6 +39,9 @@ type Witness struct {
 	Work   string `json:"work"`
 }
 
+// ErrDamaged is the error for a file that no version of clrepl can read.
+var ErrDamaged = errors.New("it is damaged")
+
 // ParseStore reads the file. An empty one is an empty store.
 func ParseStore(file []byte) (*Store, error) {
 	s := &Store{}
@@ -49,9 +52,9 @@ func ParseStore(file []byte) (*Store, error) {
 	if s.Version > storeVersion {
 		return nil, fmt.Errorf("it is of version %d, and this clrepl knows version %d", s.Version, storeVersion)
 	} else if err != nil {
-		return nil, fmt.Errorf("it is damaged: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	} else if s.Version < 1 {
-		return nil, errors.New("it is not a file of tuning results")
+		return nil, fmt.Errorf("%w: it is not a file of tuning results", ErrDamaged)
 	}
 	return s, nil
 }
