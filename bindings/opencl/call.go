@@ -20,7 +20,7 @@ type call struct {
 	platform *Platform
 	context  *Context // the one that all objects in the call must share
 	used     []*handle
-	loans    []loan
+	loans    []driver.Loan
 	programs []driver.Handle // made for this call alone
 	err      error
 }
@@ -56,7 +56,7 @@ func (h *handle) begin(fn driver.Func) *call {
 func (c *call) end() {
 	rt := c.rt
 	for _, l := range c.loans {
-		l.End(false)
+		takeBack(l)
 	}
 	for _, id := range c.programs {
 		if c.driver == rt.driver {

@@ -72,6 +72,9 @@ func (e *Event) SetStatus(status ExecStatus) error {
 	if _, unset := c.rt.unsetEvents[e.record]; !unset && !e.adopted {
 		c.fail(INVALID_OPERATION, "%s", meaning(c.fn.String(), INVALID_OPERATION))
 	}
+	if c.err == nil {
+		c.accept(driver.Result{}, c.driver.Resend())
+	}
 	if c.doSlow(e.arg(), driver.Word(status)); c.err == nil {
 		delete(c.rt.unsetEvents, e.record)
 		c.rt.settle()

@@ -210,7 +210,7 @@ func (q *Queue) EnqueueReadImage(img *Image, origin, region [3]int, rowPitch, sl
 	defer c.end()
 	arg, b := c.pixels("the image", img, origin, region, true)
 	return c.submit(q, b.bytes(), wait, arg, nonBlocking, triple(origin), triple(region), driver.Word(rowPitch), driver.Word(slicePitch),
-		c.lendBox(dst, img.hostBox(c, region, rowPitch, slicePitch), true))
+		c.lendBox(dst, img.hostBox(c, region, rowPitch, slicePitch), driver.Destination))
 }
 
 // EnqueueWriteImage copies src to a region of an image.
@@ -219,7 +219,7 @@ func (q *Queue) EnqueueWriteImage(img *Image, origin, region [3]int, rowPitch, s
 	defer c.end()
 	arg, b := c.pixels("the image", img, origin, region, false)
 	return c.overwriteBox(q, img, b, wait, arg, nonBlocking, triple(origin), triple(region), driver.Word(rowPitch), driver.Word(slicePitch),
-		c.lendBox(src, img.hostBox(c, region, rowPitch, slicePitch), false))
+		c.lendBox(src, img.hostBox(c, region, rowPitch, slicePitch), driver.Source))
 }
 
 // EnqueueFillImage fills a region with a colour: the bytes of four float32, int32 or uint32, as the format demands.

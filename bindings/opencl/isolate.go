@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+	"unsafe"
 
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
 	"github.com/clrepl/clrepl/bindings/opencl/internal/worker"
@@ -196,9 +197,19 @@ const (
 	partsInFlight = 3
 )
 
+// parts cuts host between pages, since parts that share a page cost the worker a mapping of their own.
+func parts(host []byte) [][]byte {
+	const largestPage = 64 << 10
+	if len(host) <= partSize {
+		return [][]byte{host}
+	}
+	first := partSize - int(uintptr(unsafe.Pointer(&host[0]))%largestPage)
+	return slices.AppendSeq([][]byte{host[:first]}, slices.Chunk(host[first:], partSize))
+}
+
 func (q *Queue) transferInParts(ctx context.Context, enqueue enqueueTransfer, b *Buffer, offset int, host []byte, wait []*Event) (*Event, error) {
 	var events []*Event
-	for part := range slices.Chunk(host, partSize) {
+	for _, part := range parts(host) {
 		over := q.rt.stopOn(ctx)
 		e, err := enqueue(b, offset, part, wait...)
 		if over(err); err != nil {
@@ -229,13 +240,14 @@ func (q *Queue) transferInParts(ctx context.Context, enqueue enqueueTransfer, b 
 	return last, nil
 }
 
-// mapsInPlace reports whether a map costs the driver no copy, and nothing is watching for the transfer's own command.
+// mapsInPlace reports whether a map costs the driver no copy, nothing is watching for the transfer's own command, and
+// no other command can be using the host's memory.
 func (q *Queue) mapsInPlace() bool {
 	rt := q.rt
 	rt.mu.Lock()
 	defer rt.mu.Unlock()
 	return q.device.deviceType&^DEVICE_TYPE_DEFAULT == DEVICE_TYPE_CPU && q.platform.version >= 12 &&
-		len(rt.options.Remote) == 0 && rt.options.Log == nil && rt.trace == nil && rt.meters == 0
+		len(rt.options.Remote) == 0 && rt.options.Log == nil && rt.trace == nil && rt.meters == 0 && len(rt.pending) == 0
 }
 
 // transferByMap copies once, between host and the buffer's own memory in the worker.
@@ -244,7 +256,7 @@ func (q *Queue) transferByMap(ctx context.Context, access MapFlags, b *Buffer, o
 	if access == MAP_READ {
 		fn = driver.EnqueueReadBuffer
 	}
-	m, mapped, err := q.mapBuffer(&Mapping{queue: q, flags: access, data: host}, b, offset, len(host), wait)
+	m, mapped, err := q.mapBuffer(&Mapping{queue: q, flags: access, data: host, overwritten: access != MAP_READ}, b, offset, len(host), wait)
 	if failure, ok := errors.AsType[*Error](err); ok {
 		failure.Op = fn.String()
 		return nil, err

@@ -17,7 +17,9 @@ type Mapping struct {
 	data                 []byte
 	offset               int // in a buffer or SVM
 	rowPitch, slicePitch int
-	fetched, unmapped    bool
+	window               driver.Window
+	overwritten          bool // the host replaces all of it, so that the contents need not be fetched
+	arrived, unmapped    bool
 	onUnmap              []func()
 }
 
@@ -68,7 +70,7 @@ func (q *Queue) mapBuffer(m *Mapping, b *Buffer, offset, size int, wait []*Event
 		m.data = root.host[s.start:s.end:s.end]
 	}
 	m.offset = offset
-	c.mapped(m, &b.memory, address, size)
+	c.mapped(m, &b.memory, address, driver.Whole(size))
 	return m, e, nil
 }
 
@@ -81,7 +83,8 @@ func (q *Queue) EnqueueMapImage(img *Image, flags MapFlags, origin, region [3]in
 	e, address := c.enqueueMap(m, b.bytes(), wait, arg, nonBlocking, driver.Word(flags), triple(origin), triple(region),
 		driver.Into(&pitches[0]), driver.Into(&pitches[1]))
 	m.rowPitch, m.slicePitch = pitches[0], pitches[1]
-	size := img.hostBox(c, region, m.rowPitch, m.slicePitch).size
+	inHost := img.hostBox(c, region, m.rowPitch, m.slicePitch)
+	size := inHost.size
 	if c.err != nil {
 		return nil, nil, c.err
 	}
@@ -91,7 +94,7 @@ func (q *Queue) EnqueueMapImage(img *Image, flags MapFlags, origin, region [3]in
 			m.data = img.host[offset:][:size:size]
 		}
 	}
-	c.mapped(m, &img.memory, address, size)
+	c.mapped(m, &img.memory, address, inHost.rows())
 	return m, e, nil
 }
 
@@ -105,20 +108,23 @@ func (c *call) mappable(name string, object stored, flags MapFlags, offset, size
 func (c *call) enqueueMap(m *Mapping, bytes int, wait []*Event, args ...driver.Arg) (*Event, uint64) {
 	rt := c.rt
 	return c.enqueue(m.queue, command{args: args, wait: wait, bytes: bytes, then: func(status ExecStatus) {
-		if status != COMPLETE || m.unmapped || m.memory == nil || m.generation != rt.generation {
+		if status != COMPLETE || m.memory == nil || m.generation != rt.generation {
 			return
 		}
-		if m.fetched = true; m.flags&MAP_WRITE_INVALIDATE_REGION == 0 {
-			rt.noteCrash(driver.EnqueueMapBuffer, rt.driver.Fetch(m.data, m.address))
+		// Memory that is the host's own is brought up to date even if the unmap is queued already. A map and an unmap
+		// with no wait between them are the usual way to ask for that.
+		if root, _ := m.memory.root(0, 0); m.unmapped && (root.host == nil || root.loan == nil) {
+			return
 		}
+		m.arrived = true
+		rt.noteCrash(driver.EnqueueMapBuffer, m.window.Arrive(!m.overwritten))
 	}})
 }
 
-func (c *call) mapped(m *Mapping, of *memory, address uint64, size int) {
+func (c *call) mapped(m *Mapping, of *memory, address uint64, rows driver.Rows) {
 	m.memory, m.address, m.generation = of, address, c.rt.generation
-	if m.data == nil {
-		m.data = c.driver.View(address, size)
-	}
+	m.window = c.driver.Map(driver.Mapped{Address: address, Rows: rows, Writable: m.flags != MAP_READ, Host: m.data})
+	m.data = m.window.Bytes()
 	of.holds++
 	m.queue.holds++
 	c.rt.mappings = append(c.rt.mappings, m)
@@ -157,10 +163,11 @@ func (q *Queue) unmap(m *Mapping, closing bool, wait []*Event) (*Event, error) {
 	defer rt.letGo(m.queue.record)
 	if m.generation != rt.generation {
 		c.failWith(INVALID_MEM_OBJECT, ErrLost, "the mapping was lost when the driver's process ended")
-	} else if m.fetched && m.flags != MAP_READ {
-		if c.accept(driver.Result{}, c.driver.Store(m.data, m.address)); m.memory.kind != KindImage {
-			m.memory.written(m.offset, len(m.data))
-		}
+	} else {
+		c.accept(driver.Result{}, m.window.Leave())
+	}
+	if c.err == nil && m.arrived && m.flags != MAP_READ && m.memory.kind != KindImage {
+		m.memory.written(m.offset, len(m.data))
 	}
 	args := []driver.Arg{m.memory.arg(), driver.Word(m.address)}
 	if m.memory.kind == KindSVM {

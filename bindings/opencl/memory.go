@@ -127,24 +127,27 @@ func (c *call) intact(name string, m *memory, offset, size int) {
 	}
 }
 
-// loan is host memory that a call has lent to the driver.
-type loan struct {
-	driver.Loan
-	written bool // by the driver
+// lend passes all of host to the driver, until the end of the call or of the command that it queues.
+func (c *call) lend(host []byte, use driver.Use) driver.Arg {
+	return c.lendRows(host, driver.Whole(len(host)), use)
 }
 
-func (c *call) lend(host []byte, written, read bool) driver.Arg {
+func (c *call) lendRows(host []byte, rows driver.Rows, use driver.Use) driver.Arg {
 	if c.err != nil || len(host) == 0 {
 		return driver.Arg{}
 	}
-	l, err := c.driver.Lend(host, read)
+	l, err := c.driver.Lend(driver.Lending{Host: host, Rows: rows, Use: use, Gated: len(c.rt.unsetEvents) > 0})
 	if err != nil {
+		c.ask(driver.GetPlatformIDs, driver.Arg{}, driver.Arg{}, driver.Into(new(uint32))) // Has the driver ended?
 		c.failWith(OUT_OF_HOST_MEMORY, err, "%v", err)
 		return driver.Arg{}
 	}
-	c.loans = append(c.loans, loan{l, written})
+	c.loans = append(c.loans, l)
 	return driver.Word(l.Address())
 }
+
+// takeBack ends a loan whose memory the driver has not written. Only fetching what it has written can fail.
+func takeBack(l driver.Loan) { _ = l.End(false) }
 
 const hostFlags = MEM_USE_HOST_PTR | MEM_COPY_HOST_PTR
 
@@ -167,7 +170,11 @@ func (c *call) allocate(object Mem, kind Kind, host []byte, hostSize int, create
 	if m.whole != nil {
 		parents = append(parents, &m.whole.handle)
 	}
-	if c.register(object, kind, create(m.flags, c.lend(host, false, true)), parents...); c.err != nil {
+	use := driver.Source
+	if m.flags&MEM_USE_HOST_PTR != 0 {
+		use = driver.Backing
+	}
+	if c.register(object, kind, create(m.flags, c.lend(host, use)), parents...); c.err != nil {
 		return
 	}
 	if m.whole == nil {
@@ -175,18 +182,18 @@ func (c *call) allocate(object Mem, kind Kind, host []byte, hostSize int, create
 		c.rt.charged += m.size
 	}
 	if m.flags&MEM_USE_HOST_PTR != 0 && c.loans != nil {
-		m.host, m.loan, c.loans = host, c.loans[0].Loan, nil
+		m.host, m.loan, c.loans = host, c.loans[0], nil
 	}
 }
 
 // reallocate is the remake of memory that allocate made.
 func (m *memory) reallocate(c *call, create func(flags MemFlags, host driver.Arg) driver.Handle) driver.Handle {
-	host := c.lend(m.host, false, true)
+	host := c.lend(m.host, driver.Backing)
 	id := create(m.flags&^MEM_COPY_HOST_PTR, host)
 	if c.err == nil && m.host != nil {
-		m.loan.End(false)
+		takeBack(m.loan)
 		last := len(c.loans) - 1
-		m.loan, c.loans = c.loans[last].Loan, c.loans[:last]
+		m.loan, c.loans = c.loans[last], c.loans[:last]
 	}
 	if m.whole == nil {
 		m.lost = []span{{0, m.bytes}}

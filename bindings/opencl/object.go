@@ -295,7 +295,7 @@ func (rt *Runtime) destroyed(r *record) {
 		rt.untrimmed += r.size
 	}
 	if r.loan != nil {
-		r.loan.End(false)
+		takeBack(r.loan)
 	}
 	rt.afterUnlock = append(rt.afterUnlock, r.afterUse...)
 	for _, f := range slices.Backward(r.onDestroy) {

@@ -155,9 +155,10 @@ func (c *call) enqueue(q *Queue, cmd command) (e *Event, result uint64) {
 	c.rt.traceCommand(e, c.fn.String()[len("clEnqueue"):], queued, cmd.bytes)
 	if loans := c.loans; loans != nil || cmd.then != nil {
 		c.loans = nil
-		c.rt.follow(&pending{event: e, ordered: true, then: func(status ExecStatus) {
+		rt := c.rt
+		rt.follow(&pending{event: e, ordered: true, then: func(status ExecStatus) {
 			for _, l := range loans {
-				l.End(l.written && status == COMPLETE)
+				rt.noteCrash(e.fn, l.End(status == COMPLETE))
 			}
 			if cmd.then != nil {
 				cmd.then(status)

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
+	"github.com/clrepl/clrepl/bindings/opencl/internal/native"
 )
 
 // SVM is a block of shared virtual memory. Release is clSVMFree, which here waits for the commands that use it.
@@ -62,7 +63,7 @@ func (s *SVM) Bytes() ([]byte, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
-	return c.driver.View(uint64(s.id), s.bytes), nil
+	return native.Memory(uint64(s.id), s.bytes), nil // An isolated driver has no such blocks.
 }
 
 func address(block driver.Arg, offset int) driver.Arg {
@@ -104,7 +105,7 @@ func (q *Queue) EnqueueSVMRead(s *SVM, offset int, dst []byte, wait ...*Event) (
 	c := q.begin(driver.EnqueueSVMMemcpy)
 	defer c.end()
 	from := address(c.source("the source", s, offset, len(dst)), offset)
-	return c.submitSVM(q, nil, 0, len(dst), wait, nonBlocking, c.lend(dst, true, false), from, driver.Word(len(dst)))
+	return c.submitSVM(q, nil, 0, len(dst), wait, nonBlocking, c.lend(dst, driver.Destination), from, driver.Word(len(dst)))
 }
 
 // EnqueueSVMWrite copies src into a block.
@@ -112,7 +113,7 @@ func (q *Queue) EnqueueSVMWrite(s *SVM, offset int, src []byte, wait ...*Event) 
 	c := q.begin(driver.EnqueueSVMMemcpy)
 	defer c.end()
 	to := address(c.target("the destination", s, offset, len(src)), offset)
-	return c.submitSVM(q, s, offset, len(src), wait, nonBlocking, to, c.lend(src, false, true), driver.Word(len(src)))
+	return c.submitSVM(q, s, offset, len(src), wait, nonBlocking, to, c.lend(src, driver.Source), driver.Word(len(src)))
 }
 
 // EnqueueSVMFill repeats a pattern over size bytes of a block.
@@ -133,7 +134,7 @@ func (q *Queue) EnqueueSVMMap(s *SVM, flags MapFlags, offset, size int, wait ...
 		return nil, nil, c.err
 	}
 	m.offset = offset
-	c.mapped(m, &s.memory, at.Word, size)
+	c.mapped(m, &s.memory, at.Word, driver.Whole(size))
 	return m, e, nil
 }
 

@@ -59,7 +59,7 @@ func (q *Queue) read(blocking bool, b *Buffer, offset int, dst []byte, wait []*E
 	c := q.begin(driver.EnqueueReadBuffer)
 	defer c.end()
 	return c.submit(q, len(dst), wait, c.source("the buffer", b, offset, len(dst)), driver.Bool(blocking),
-		driver.Word(offset), driver.Word(len(dst)), c.lend(dst, true, false))
+		driver.Word(offset), driver.Word(len(dst)), c.lend(dst, driver.Destination))
 }
 
 // EnqueueWrite copies src into a buffer. Src must not change until the event completes.
@@ -71,7 +71,7 @@ func (q *Queue) write(blocking bool, b *Buffer, offset int, src []byte, wait []*
 	c := q.begin(driver.EnqueueWriteBuffer)
 	defer c.end()
 	return c.overwrite(q, b, offset, len(src), wait, c.target("the buffer", b, offset, len(src)), driver.Bool(blocking),
-		driver.Word(offset), driver.Word(len(src)), c.lend(src, false, true))
+		driver.Word(offset), driver.Word(len(src)), c.lend(src, driver.Source))
 }
 
 // Read is EnqueueRead and a wait, and is faster than those with an isolated driver. If ctx ends the
@@ -216,8 +216,13 @@ func (c *call) box(r Rect, region [3]int) box {
 func (b box) end() int   { return mulAdd(1, b.start, b.size) }
 func (b box) bytes() int { return b.region[0] * b.region[1] * b.region[2] }
 
-// dense reports whether the box has no gaps.
-func (b box) dense() bool { return b.size == b.bytes() }
+func (b box) rows() driver.Rows {
+	return driver.Rows{
+		Start: b.start, Length: b.region[0],
+		Count: b.region[1], Pitch: b.RowPitch,
+		Slices: b.region[2], SlicePitch: b.SlicePitch,
+	}
+}
 
 func triple(v [3]int) driver.Arg { return driver.In(v[:]) }
 
@@ -238,9 +243,9 @@ func (m *memory) writtenBox(b box) {
 	}
 }
 
-// lendBox lends host memory up to the end of a box. What lies in its gaps must survive a read.
-func (c *call) lendBox(host []byte, b box, written bool) driver.Arg {
-	return c.lend(c.hostBytes(host, b.end()), written, !written || b.start > 0 || !b.dense())
+// lendBox lends the rows of a box, and passes the address of host.
+func (c *call) lendBox(host []byte, b box, use driver.Use) driver.Arg {
+	return c.lendRows(c.hostBytes(host, b.end()), b.rows(), use)
 }
 
 func rectArgs(a, b box) []driver.Arg {
@@ -254,7 +259,7 @@ func (q *Queue) EnqueueReadRect(b *Buffer, inBuffer, inHost Rect, region [3]int,
 	defer c.end()
 	from, to := c.box(inBuffer, region), c.box(inHost, region)
 	args := append([]driver.Arg{c.source("the buffer", b, from.start, from.size), nonBlocking}, rectArgs(from, to)...)
-	return c.submit(q, from.bytes(), wait, append(args, c.lendBox(dst, to, true))...)
+	return c.submit(q, from.bytes(), wait, append(args, c.lendBox(dst, to, driver.Destination))...)
 }
 
 // EnqueueWriteRect copies a region from the host to a buffer.
@@ -263,7 +268,7 @@ func (q *Queue) EnqueueWriteRect(b *Buffer, inBuffer, inHost Rect, region [3]int
 	defer c.end()
 	to, from := c.box(inBuffer, region), c.box(inHost, region)
 	args := append([]driver.Arg{c.target("the buffer", b, to.start, to.size), nonBlocking}, rectArgs(to, from)...)
-	return c.overwriteBox(q, b, to, wait, append(args, c.lendBox(src, from, false))...)
+	return c.overwriteBox(q, b, to, wait, append(args, c.lendBox(src, from, driver.Source))...)
 }
 
 // EnqueueCopyRect copies a region between buffers.

@@ -62,8 +62,9 @@ func (c *call) readText(address uint64) []byte {
 	const chunk = 64
 	var text []byte
 	for c.err == nil {
-		view := c.driver.View(address, int(chunk-address%chunk))
-		c.accept(driver.Result{}, c.driver.Fetch(view, address))
+		window := c.driver.Map(driver.Mapped{Address: address, Rows: driver.Whole(int(chunk - address%chunk))})
+		c.accept(driver.Result{}, errors.Join(window.Arrive(true), window.Leave()))
+		view := window.Bytes()
 		part, _, ended := bytes.Cut(view, []byte{0})
 		text = append(text, part...)
 		if ended {

@@ -117,23 +117,31 @@ func (rt *Runtime) watch() {
 func (rt *Runtime) settle() {
 	all := rt.pending
 	rt.pending = nil
-	var blocked map[*Queue]bool
-	var kept []*pending
+	// A callback must see what the commands before its event have delivered. So its event is polled before theirs are,
+	// and it is made after they have been dealt with.
+	var commands, reached, kept []*pending
 	for _, p := range all {
+		switch {
+		case p.ordered:
+			commands = append(commands, p)
+		case p.event.poll() <= p.status:
+			reached = append(reached, p)
+		default:
+			kept = append(kept, p)
+		}
+	}
+	blocked := map[*Queue]bool{}
+	for _, p := range commands {
 		q := p.event.queue
-		if !p.ordered || !blocked[q] {
-			if status := p.event.poll(); status <= p.status {
-				p.then(status)
-				rt.letGo(p.event.record)
-				continue
-			}
+		if !blocked[q] && p.event.poll() <= p.status {
+			rt.conclude(p)
+			continue
 		}
-		if kept = append(kept, p); p.ordered && q.flags&QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0 {
-			if blocked == nil {
-				blocked = map[*Queue]bool{}
-			}
-			blocked[q] = true
-		}
+		kept = append(kept, p)
+		blocked[q] = q.flags&QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0
+	}
+	for _, p := range reached {
+		rt.conclude(p)
 	}
 	rt.pending = append(kept, rt.pending...)
 	if len(rt.dying) > 0 || rt.closed {
@@ -146,6 +154,11 @@ func (rt *Runtime) settle() {
 		default:
 		}
 	}
+}
+
+func (rt *Runtime) conclude(p *pending) {
+	p.then(p.event.status)
+	rt.letGo(p.event.record)
 }
 
 // failPending ends all that waited for a driver that has ended.

@@ -17,26 +17,18 @@ type Driver interface {
 	// Launch releases events, sets a kernel's arguments and enqueues it, in one step. Calls of it do not overlap.
 	// After a failure, the Value is 0 or 1 more than the index of the argument that was refused.
 	Launch(l *Launch) (Result, error)
-	// Lend gives the driver an address for host memory. Unless fill is set, it will only write there.
-	Lend(host []byte, fill bool) (Loan, error)
-	// View returns memory that stands for size bytes at an address of the driver's.
-	View(address uint64, size int) []byte
-	// Fetch brings view up to date with the driver's memory at address, and Store does the reverse.
-	Fetch(view []byte, address uint64) error
-	Store(view []byte, address uint64) error
+	// Lend gives the driver an address for host memory.
+	Lend(Lending) (Loan, error)
+	// Resend comes before a user event is set. Gated commands then read their sources as the host has them now.
+	Resend() error
+	// Map gives the host its side of memory that the driver has been asked to map.
+	Map(Mapped) Window
 	// Notices returns the callbacks that the driver has made since it was last asked.
 	Notices() []Notice
 	// Trim gives memory that the driver has freed back to the system.
 	Trim()
 	// Close ends the driver's use.
 	Close()
-}
-
-// Loan is host memory that the driver may use until End.
-type Loan interface {
-	Address() uint64
-	// End takes the memory back, with what the driver wrote there if keep is set.
-	End(keep bool)
 }
 
 // Handle names an OpenCL object. Only the Driver that gave it knows what it points to.

@@ -189,30 +189,41 @@ type loan struct {
 }
 
 // Lend implements driver.Driver: the driver uses the memory where it is.
-func (d *Driver) Lend(host []byte, _ bool) (driver.Loan, error) {
+func (d *Driver) Lend(lending driver.Lending) (driver.Loan, error) {
 	l := new(loan)
-	l.address = pinned(&l.pins, host)
+	l.address = pinned(&l.pins, lending.Host)
 	loans.Store(l, nil)
 	return l, nil
 }
 
 func (l *loan) Address() uint64 { return l.address }
 
-func (l *loan) End(bool) {
+func (l *loan) End(bool) error {
 	l.pins.Unpin()
 	loans.Delete(l)
+	return nil
 }
 
-// View implements driver.Driver: the view is the driver's memory itself.
-func (d *Driver) View(address uint64, size int) []byte {
-	return unsafe.Slice((*byte)(Pointer(address)), size)
+// Resend implements driver.Driver.
+func (d *Driver) Resend() error { return nil }
+
+// Memory returns size bytes at an address of this driver.
+func Memory(address uint64, size int) []byte { return unsafe.Slice((*byte)(Pointer(address)), size) }
+
+// window is the driver's memory itself.
+type window []byte
+
+// Map implements driver.Driver. Host memory is asked for only where it is what the driver has mapped.
+func (d *Driver) Map(mapped driver.Mapped) driver.Window {
+	if mapped.Host != nil {
+		return window(mapped.Host)
+	}
+	return window(Memory(mapped.Address, mapped.Rows.End()))
 }
 
-// Fetch implements driver.Driver.
-func (d *Driver) Fetch([]byte, uint64) error { return nil }
-
-// Store implements driver.Driver.
-func (d *Driver) Store([]byte, uint64) error { return nil }
+func (w window) Bytes() []byte   { return w }
+func (window) Arrive(bool) error { return nil }
+func (window) Leave() error      { return nil }
 
 // Notices implements driver.Driver.
 func (d *Driver) Notices() []driver.Notice {

@@ -3,19 +3,16 @@
 package worker
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
 )
 
 const (
@@ -23,10 +20,11 @@ const (
 	arenaSize = 256 << 30
 	// arenaKept is how much of it keeps its pages between uses.
 	arenaKept = 80 << 20
-	pageSize  = 16 << 10
 )
 
-// arena is the memory that both processes have.
+var pageSize = os.Getpagesize()
+
+// arena is the memory that both processes have. Its lock also guards the loans and windows of its Driver.
 type arena struct {
 	file   *os.File
 	remote uint64 // its address in the worker
@@ -36,11 +34,12 @@ type arena struct {
 	blocks []*block // in order of offset
 }
 
-// block is a part of the arena that stands for host memory.
+// block is whole pages of the arena.
 type block struct {
 	offset, size int
-	host         []byte // set while the driver has yet to write it
 	users        int
+	host         uintptr // the address of the host's pages that it mirrors, if any
+	isShared     bool    // it is the mirror for every command that uses those
 }
 
 func newArena() (*arena, error) {
@@ -73,36 +72,13 @@ func (a *arena) close() {
 	}
 }
 
-func addressOf(data []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(data))) }
+func (a *arena) isClosed() bool { return a.memory == nil }
 
-// lend shares a block with an earlier loan of the same memory, so that a write
-// which is queued behind a read sends what was read, as it does in one process.
-func (a *arena) lend(host []byte, fill bool) (driver.Loan, error) {
-	a.mu.Lock()
-	for _, b := range a.blocks {
-		if at := addressOf(host) - addressOf(b.host); at < uintptr(len(b.host)) && len(host) <= len(b.host)-int(at) {
-			b.users++
-			a.mu.Unlock()
-			return &loan{arena: a, block: b, offset: b.offset + int(at), host: host}, nil
-		}
-	}
-	a.mu.Unlock()
-	l, err := a.lendApart(host, fill)
-	if err != nil {
-		return nil, err
-	}
-	if !fill {
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		l.block.host, l.owner = host, true
-	}
-	return l, nil
-}
+func (a *arena) bytes(b *block) []byte { return a.memory[b.offset:][:b.size] }
 
-func (a *arena) lendApart(host []byte, fill bool) (*loan, error) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	b := &block{size: (len(host) + pageSize - 1) &^ (pageSize - 1), users: 1}
+// allocate returns the first free pages that hold size bytes, with one user.
+func (a *arena) allocate(size int) (*block, error) {
+	b := &block{size: (size + pageSize - 1) &^ (pageSize - 1), users: 1}
 	i := 0
 	for ; i < len(a.blocks) && a.blocks[i].offset-b.offset < b.size; i++ {
 		b.offset = a.blocks[i].offset + a.blocks[i].size
@@ -111,52 +87,51 @@ func (a *arena) lendApart(host []byte, fill bool) (*loan, error) {
 		return nil, errors.New("the memory that is shared with the driver's process is used up")
 	}
 	a.blocks = slices.Insert(a.blocks, i, b)
-	if fill {
-		copyInParallel(a.memory[b.offset:][:len(host)], host)
-	}
-	return &loan{arena: a, block: b, offset: b.offset, host: host}, nil
+	return b, nil
 }
 
-type loan struct {
-	arena  *arena
-	block  *block
-	offset int
-	host   []byte
-	owner  bool // of block.host, which the host may change once this ends
-}
-
-func (l *loan) Address() uint64 { return l.arena.remote + uint64(l.offset) }
-
-func (l *loan) End(keep bool) {
-	a, b := l.arena, l.block
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.memory == nil {
+// free ends one user's use of a block.
+func (a *arena) free(b *block) {
+	b.users--
+	if b.users > 0 {
 		return
 	}
-	if keep {
-		copyInParallel(l.host, a.memory[l.offset:])
-	}
-	if l.owner {
-		b.host = nil
-	}
-	if b.users--; b.users > 0 {
-		return
-	}
-	i, _ := slices.BinarySearchFunc(a.blocks, b.offset, func(b *block, offset int) int { return cmp.Compare(b.offset, offset) })
-	a.blocks = slices.Delete(a.blocks, i, i+1)
+	a.blocks = slices.DeleteFunc(a.blocks, func(other *block) bool { return other == b })
 	if end := b.offset + b.size; end > arenaKept {
 		discard(a.memory[max(b.offset, arenaKept):end])
 	}
 }
 
+// mirroring returns the shared block that mirrors an address of the host's. If there is none, it returns the next
+// address that has one.
+func (a *arena) mirroring(address uintptr) (found *block, next uintptr) {
+	next = math.MaxUint64
+	for _, b := range a.blocks {
+		switch {
+		case !b.isShared:
+		case b.host > address:
+			next = min(next, b.host)
+		case address < b.host+uintptr(b.size):
+			return b, 0
+		}
+	}
+	return nil, next
+}
+
 func copyInParallel(dst, src []byte) {
+	if len(dst) <= copyStep {
+		copy(dst, src)
+		return
+	}
 	inParallel(len(dst), func(start, end int) { copy(dst[start:end], src[start:end]) })
 }
 
+// copyStep is how much of a large copy a thread takes at a time.
+const copyStep = 1 << 20
+
 // inParallel shares a copy of size bytes among threads, since one cannot keep up with a driver's own transfers.
 func inParallel(size int, copyPart func(start, end int)) {
-	const step, maxThreads = 1 << 20, 8
+	const step, maxThreads = copyStep, 8
 	var next atomic.Int64
 	work := func() {
 		for start := int(next.Add(step) - step); start < size; start = int(next.Add(step) - step) {

@@ -28,6 +28,8 @@ type Driver struct {
 	socket   *os.File
 	lifeline *os.File // the worker ends when this closes, however that happens
 	arena    *arena
+	loans    []*loan
+	windows  []*window // that have not been left
 	words    lastLine
 	posted   chan struct{}
 	gone     chan struct{} // closed when the process has been reaped and err is final
@@ -353,42 +355,3 @@ func (d *Driver) Notices() []driver.Notice {
 
 // Trim implements driver.Driver.
 func (d *Driver) Trim() { _, _ = d.request(message{}.word(opTrim)) } // the next call fails too
-
-// Lend implements driver.Driver with a copy in shared memory.
-func (d *Driver) Lend(host []byte, fill bool) (driver.Loan, error) { return d.arena.lend(host, fill) }
-
-// View implements driver.Driver with memory of this process, which outlives the worker.
-func (d *Driver) View(_ uint64, size int) []byte { return make([]byte, size) }
-
-// Fetch implements driver.Driver.
-func (d *Driver) Fetch(view []byte, address uint64) error { return d.move(view, address, false) }
-
-// Store implements driver.Driver.
-func (d *Driver) Store(view []byte, address uint64) error { return d.move(view, address, true) }
-
-func (d *Driver) move(view []byte, address uint64, store bool) error {
-	// With the lock held the process is not reaped, so its number cannot become another's.
-	d.mu.Lock()
-	copied := !d.reaped && copyAcross(d.cmd.Process.Pid, view, address, store)
-	d.mu.Unlock()
-	if copied {
-		return nil
-	}
-	const step = 4 << 20
-	for done := 0; done < len(view); done += step {
-		part := view[done:min(done+step, len(view))]
-		l, err := d.arena.lendApart(part, store)
-		if err != nil {
-			return err
-		}
-		from, to := address+uint64(done), l.Address()
-		if store {
-			from, to = to, from
-		}
-		_, err = d.request(message{}.word(opCopy, to, from, uint64(len(part))))
-		if l.End(!store && err == nil); err != nil {
-			return err
-		}
-	}
-	return nil
-}

@@ -41,11 +41,12 @@ func quit() {
 }
 
 type server struct {
-	socket  *os.File
-	driver  *native.Driver
-	writing sync.Mutex
-	events  map[uint64]uint64 // by their provisional numbers
-	refusal atomic.Int32      // of a launch that was not waited for
+	socket   *os.File
+	driver   *native.Driver
+	writing  sync.Mutex
+	events   map[uint64]uint64 // by their provisional numbers
+	stitched map[uint64][]byte // by their addresses
+	refusal  atomic.Int32      // of a launch that was not waited for
 }
 
 func serve(library string) {
@@ -54,7 +55,7 @@ func serve(library string) {
 		unix.CloseOnExec(fd)
 	}
 	native.DieQuietly()
-	s := &server{socket: pollable(socketFD), events: map[uint64]uint64{}}
+	s := &server{socket: pollable(socketFD), events: map[uint64]uint64{}, stitched: map[uint64][]byte{}}
 	for in := bufio.NewReaderSize(s.socket, maxOutbox); ; {
 		id, r, err := readFrame(in)
 		if err != nil {
@@ -69,7 +70,12 @@ func serve(library string) {
 			s.launch(id, r)
 		case opCopy:
 			to, from, size := r.word(), r.word(), int(r.word())
-			copy(s.driver.View(to, size), s.driver.View(from, size))
+			copy(native.Memory(to, size), native.Memory(from, size))
+			s.reply(id, nil)
+		case opStitch:
+			s.reply(id, message{}.word(s.stitch(driver.Values[stitchPiece](r.rest))))
+		case opUnstitch:
+			s.unstitch(r.word())
 			s.reply(id, nil)
 		case opTrim:
 			s.driver.Trim()
@@ -102,6 +108,37 @@ func (s *server) hello(library string) message {
 		return message{}.word(0).bytes([]byte(err.Error()))
 	}
 	return message{}.word(uint64(addressOf(memory))).bytes(nil)
+}
+
+type stitchPiece struct{ offset, size int }
+
+// stitch maps pieces of the arena side by side, and returns the address of the first, or 0 if it cannot.
+func (s *server) stitch(pieces []stitchPiece) uint64 {
+	total := 0
+	for _, piece := range pieces {
+		total += piece.size
+	}
+	room, err := unix.Mmap(-1, 0, total, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	if err != nil {
+		return 0
+	}
+	address := uint64(addressOf(room))
+	s.stitched[address] = room
+	for _, piece := range pieces {
+		const access, sharing = unix.PROT_READ | unix.PROT_WRITE, unix.MAP_SHARED | unix.MAP_FIXED
+		_, err := unix.MmapPtr(arenaFD, int64(piece.offset), unsafe.Pointer(&room[0]), uintptr(piece.size), access, sharing)
+		if err != nil {
+			s.unstitch(address)
+			return 0
+		}
+		room = room[piece.size:]
+	}
+	return address
+}
+
+func (s *server) unstitch(address uint64) {
+	_ = unix.Munmap(s.stitched[address]) // It is a whole mapping.
+	delete(s.stitched, address)
 }
 
 func (s *server) resolve(handles []uint64) {

@@ -31,6 +31,8 @@ const (
 	opCopy
 	opNotices
 	opTrim
+	opStitch
+	opUnstitch
 )
 
 const maxFrame = 1 << 31
