@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"go/scanner"
 	"go/token"
-	"reflect"
+	"go/types"
 	"regexp"
 	"runtime"
 	"strconv"
@@ -19,7 +19,6 @@ import (
 
 const (
 	unitPrefix = "clrepl-text"
-	topLevel   = "Go's top level"
 	// maxFrames bounds a goroutine's stack, whose overflow would end the process. A call of a declared function
 	// takes two frames, and of a closure about eight.
 	maxFrames = 200_000
@@ -34,7 +33,6 @@ type tracer struct {
 	calls     atomic.Int64
 
 	mutex   sync.Mutex
-	byPlace map[string]*function
 	unwound []step
 }
 
@@ -56,29 +54,26 @@ func (f *function) step() step { return step{f.Name, token.Pos(readPosition(f.at
 //go:noinline
 func readPosition(at *int) int { return *at }
 
-func (t *tracer) register(f rewrite.Function, place token.Position) int {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
+// register is rewrite.Host's Register.
+func (t *tracer) register(f rewrite.Function) int {
 	var all []*function
-	if t.byPlace == nil {
-		t.byPlace = map[string]*function{}
-	} else {
-		all = *t.functions.Load()
+	if earlier := t.functions.Load(); earlier != nil {
+		all = *earlier
 	}
 	added := &function{Function: f}
 	added.at.Store(new(int(f.Pos)))
-	t.byPlace[place.String()] = added
 	t.functions.Store(new(append(all, added)))
 	return len(all)
 }
 
-// Write is yaegi's standard error.
+// Write is yaegi's standard error. Its lines end as in "panic: script.F12(...)".
 func (t *tracer) Write(line []byte) (int, error) {
-	place, _, _ := strings.Cut(string(line), ": panic: ")
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	if f := t.byPlace[place]; f != nil {
-		t.unwound = append(t.unwound, f.step())
+	_, name, _ := strings.Cut(string(line), "panic: "+rewrite.PackageName+".F")
+	number, err := strconv.Atoi(strings.TrimRight(name, ".func()\n"))
+	if err == nil {
+		t.mutex.Lock()
+		defer t.mutex.Unlock()
+		t.unwound = append(t.unwound, (*t.functions.Load())[number].step())
 	}
 	return len(line), nil
 }
@@ -90,7 +85,7 @@ func (t *tracer) takeTrace() (steps []step) {
 	return steps
 }
 
-// enter is rewrite.Enter.
+// enter is rewrite.Host's Enter.
 func (s *session) enter(number int) (epoch int, at *int) {
 	epoch = s.epoch
 	if s.stopping.Load() {
@@ -105,50 +100,27 @@ func (s *session) enter(number int) (epoch int, at *int) {
 	return epoch, at
 }
 
-// recovered is rewrite.Recovered.
-func (s *session) recovered(caught any) any {
-	if caught != nil {
-		s.takeTrace()
-	}
-	return panicValue(caught)
-}
-
-// panicValue undoes yaegi's panicking with a reflect.Value.
-func panicValue(caught any) any {
-	for {
-		v, ok := caught.(reflect.Value)
-		if !ok || !v.IsValid() {
-			return caught
-		}
-		caught = v.Interface()
-	}
-}
-
 // panicked is the error for a panic that no Go code recovered.
 func (s *session) panicked(caught any) error {
 	steps := s.takeTrace()
-	caught = panicValue(caught)
 	if fromLisp, ok := caught.(*interp.Error); ok && fromLisp.Pos.IsValid() {
 		return fromLisp
 	}
-	e := &interp.Error{Message: "panic: " + plainWords.Replace(fmt.Sprint(caught))}
+	e := &interp.Error{Message: "panic: " + fmt.Sprint(caught)}
 	e.Err, _ = caught.(error)
 	for _, step := range steps {
-		e.Trace = append(e.Trace, interp.Frame{Name: step.name, Pos: s.position(step.pos)})
+		if pos := s.position(step.pos); pos.IsValid() { // which it is not in the source of a generic library
+			e.Trace = append(e.Trace, interp.Frame{Name: step.name, Pos: pos})
+		}
 	}
-	if len(steps) > 0 {
+	if len(e.Trace) > 0 {
 		e.Pos = e.Trace[0].Pos
 	}
 	return e
 }
 
-// plainWords gives the words of Go's runtime for those of reflect, through which yaegi works.
-var plainWords = strings.NewReplacer("reflect: slice index", "index", "reflect: array index", "index", "reflect: string index", "index",
-	"reflect.Value.Slice: slice index out of bounds", "slice bounds out of range",
-	"reflect: call of reflect.Value.Field on zero Value", "nil pointer dereference")
-
 func (s *session) position(pos token.Pos) interp.Position {
-	p := s.yaegi.FileSet().Position(pos)
+	p := s.program.Files.Position(pos)
 	return s.within(p.Filename, p.Line, p.Column)
 }
 
@@ -163,26 +135,22 @@ func (s *session) errorAt(pos token.Pos, message string) error {
 	return &interp.Error{Pos: s.position(pos), Message: message}
 }
 
-var place = regexp.MustCompile(`(` + unitPrefix + `\d+\.go):(\d+):(\d+)(: )?`)
+var place = regexp.MustCompile(`(` + unitPrefix + `\d+\.go):(\d+):(\d+)`)
 
-// placed makes an error of the parser or of yaegi point into the user's text, or else at its start.
-func (s *session) placed(err error, start interp.Position) error {
-	if err == nil {
-		return nil
-	} else if list, ok := errors.AsType[scanner.ErrorList](err); ok {
-		err = list[0]
+// placed makes an error of the parser, the checker or the rewriter point into the user's text.
+func (s *session) placed(err error) error {
+	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
+		at := list[0].Pos
+		return &interp.Error{Pos: s.within(at.Filename, at.Line, at.Column), Message: list[0].Msg}
 	}
-	e, first := &interp.Error{Pos: start}, true
-	e.Message = place.ReplaceAllStringFunc(err.Error(), func(text string) string {
+	problem, ok := errors.AsType[types.Error](err)
+	if !ok {
+		return err
+	}
+	return s.errorAt(problem.Pos, place.ReplaceAllStringFunc(problem.Msg, func(text string) string {
 		parts := place.FindStringSubmatch(text)
 		line, _ := strconv.Atoi(parts[2])
 		column, _ := strconv.Atoi(parts[3])
-		at := s.within(parts[1], line, column)
-		if first {
-			e.Pos, first = at, false
-			return ""
-		}
-		return at.String() + parts[4]
-	})
-	return e
+		return s.within(parts[1], line, column).String()
+	}))
 }

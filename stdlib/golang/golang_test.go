@@ -83,14 +83,18 @@ func (p prompt) reports(err error, want string) {
 }
 
 func TestInterpretedAndCompiledAgree(t *testing.T) {
-	want, err := exec.Command("go", "run", "testdata/traps.go", "-n", "3", "rest").CombinedOutput()
-	if err != nil {
-		t.Fatalf("%v\n%s", err, want)
-	}
-	p := startWith(t, interp.Config{System: true})
-	p.reports(golang.RunFile(t.Context(), p.in, "testdata/traps.go", "-n", "3", "rest"), "exited with status 0")
-	if got := p.out.String(); got != string(want) {
-		t.Errorf("interpreted:\n%s\ncompiled:\n%s", got, want)
+	for _, program := range []string{"testdata/traps.go", "testdata/types.go", "testdata/control.go"} {
+		want, err := exec.Command("go", "run", program, "-n", "3", "rest").CombinedOutput()
+		if err != nil {
+			t.Fatalf("%v\n%s", err, want)
+		}
+		p := startWith(t, interp.Config{System: true})
+		if err := golang.RunFile(t.Context(), p.in, program, "-n", "3", "rest"); err != nil {
+			p.reports(err, "exited with status 0")
+		}
+		if got := p.out.String(); got != string(want) {
+			t.Errorf("%s, interpreted:\n%s\ncompiled:\n%s", program, got, want)
+		}
 	}
 }
 
@@ -182,7 +186,7 @@ func main() {
 	pick([]int{1, 2}, 0)
 	pick(nil, 0)
 }`)
-	p.reports(golang.RunFile(t.Context(), p.in, "job.go"), `job.go:5:2: go: panic: index out of range
+	p.reports(golang.RunFile(t.Context(), p.in, "job.go"), `job.go:5:2: go: panic: runtime error: index out of range [1] with length 0
     5 | 	return xs[i]
       | 	^
   in pick at job.go:5:2
@@ -191,11 +195,11 @@ func main() {
 	p.fails("(list\n  (go \"f(1,\n      2 3)\"))", "lisp:3:9: go: missing ','")
 	p.fails("1\nfunc f() {}\n  nothing + 1", "go:3:3: go: undefined: nothing")
 	p.fails(`import "strngs"`, `go:1:8: go: cannot import "strngs"; did you mean "strings"?`)
-	p.fails(`var p *struct{ A int }; p.A`, "go:1:25: go: panic: nil pointer dereference")
+	p.fails(`var p *struct{ A int }; p.A`, "go:1:25: go: panic: runtime error: invalid memory address or nil pointer")
 	p.fails(`zero := 0; go func() { _ = 1 / zero }(); select {}`, "go:1:24: go: panic: runtime error: integer divide by zero")
-	p.fails("\n for range runtime.NumCPU() {}", "go:2:2: go: yaegi cannot compile this; if it ranges over a number")
-	p.gives(`for range int(runtime.NumCPU()) {}`, "")
-	p.fails(`new(3)`, "not of a value")
+	p.fails("\n var d time.Duration = runtime.NumCPU()", "go:2:24: go: cannot use runtime.NumCPU() (value of type int)")
+	p.fails(`slices.Max([]error{})`, "go:1:1: go: error does not satisfy cmp.Ordered")
+	p.fails(`slices.Max([]int{})`, "go:1:1: go: panic: slices.Max: empty list")
 	p.fails(`} func g() {`, "go:1:")
 	p.fails(`func g() int { return "" }`, "cannot use")
 	p.fails(`g()`, "g cannot be used, as its last definition failed")
@@ -216,7 +220,6 @@ func TestNothingEndsTheProcess(t *testing.T) {
 	p.fails(`log.Fatal("goodbye")`, "status 1")
 	p.fails(`func() { time.AfterFunc(0, func() { panic("late") }); select {} }()`, "panic: late")
 	p.fails(`go os.Exit(5); select {}`, "status 5")
-	p.fails(`slices.Max(strings.Fields("a b"))`, "go:1:1: go: yaegi cannot compile this; if it calls a generic function")
 	p.gives(`1 + 2`, "3")
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/clrepl/clrepl/bindings/opencl"
 	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/stdlib/golang/internal/dynamic"
 	"github.com/clrepl/clrepl/stdlib/internal/clbridge"
 )
 
@@ -46,6 +47,19 @@ func (s *session) toLisp(x any) any {
 	return wrapFunctions(reflect.ValueOf(x), s.supervised).Interface()
 }
 
+// withSignature gives the Go function that the procedure v was made of, if there is one, for any goroutine to call.
+func (s *session) withSignature(v interp.Value) (reflect.Value, bool) {
+	var x any
+	if v.Kind() != interp.KindProcedure || v.Decode(&x) != nil {
+		return reflect.Value{}, false
+	}
+	f := reflect.ValueOf(x)
+	if f.Kind() != reflect.Func || slices.Contains(slices.Collect(f.Type().Ins()), reflect.TypeFor[*interp.Interp]()) {
+		return reflect.Value{}, false
+	}
+	return s.forwarded(f), true
+}
+
 // fromLisp gives the Go value nearest to v. A procedure is a func(...any) any.
 func (s *session) fromLisp(v interp.Value) (x any, err error) {
 	if v.Kind() == interp.KindProcedure {
@@ -60,7 +74,7 @@ func (s *session) supervised(f reflect.Value) reflect.Value {
 	return reflect.MakeFunc(f.Type(), func(args []reflect.Value) []reflect.Value {
 		args, results := wrapEach(args, s.forwarded), new([]reflect.Value)
 		if err := s.call(func() error {
-			*results = apply(f, args)
+			*results = dynamic.Call(f, args)
 			return nil
 		}); err != nil {
 			panic(err)
@@ -72,23 +86,20 @@ func (s *session) supervised(f reflect.Value) reflect.Value {
 // forwarded is the function f, which runs Lisp, for any of Go's goroutines to call.
 func (s *session) forwarded(f reflect.Value) reflect.Value {
 	return reflect.MakeFunc(f.Type(), func(args []reflect.Value) (results []reflect.Value) {
-		s.onLisp(func() { results = apply(f, wrapEach(args, s.supervised)) })
+		s.onLisp(func() { results = dynamic.Call(f, wrapEach(args, s.supervised)) })
 		return wrapEach(results, s.forwarded)
 	})
 }
 
-func apply(f reflect.Value, args []reflect.Value) []reflect.Value {
-	if f.Type().IsVariadic() {
-		return f.CallSlice(args)
-	}
-	return f.Call(args)
-}
-
 type wrapper func(f reflect.Value) reflect.Value
 
+// wrapEach prepares the arguments or the results of a call between Go and Lisp.
 func wrapEach(values []reflect.Value, wrap wrapper) []reflect.Value {
 	wrapped := make([]reflect.Value, len(values))
 	for i, v := range values {
+		if revealed := dynamic.ForHost(v); revealed != nil {
+			v = reflect.ValueOf(revealed).Convert(v.Type())
+		}
 		wrapped[i] = wrapFunctions(v, wrap)
 	}
 	return wrapped
@@ -180,7 +191,7 @@ func (s *session) callLisp(procedure func() interp.Value, args []any) (x any) {
 	s.onLisp(func() {
 		converted := make([]any, len(args))
 		for i, arg := range args {
-			converted[i] = s.toLisp(arg)
+			converted[i] = s.toLisp(dynamic.Reveal(arg))
 		}
 		x = s.must(s.in.Call(s.in.Context(), procedure(), converted...))
 	})

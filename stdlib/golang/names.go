@@ -3,9 +3,7 @@ package golang
 import (
 	"cmp"
 	"go/ast"
-	"go/constant"
 	"go/doc"
-	"go/token"
 	"maps"
 	"path"
 	"reflect"
@@ -13,213 +11,138 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib/golang/internal/rewrite"
+	"github.com/clrepl/clrepl/stdlib/golang/internal/check"
 	"github.com/clrepl/clrepl/stdlib/golang/internal/symbols"
 )
 
-// names is what earlier texts have declared at the top level.
-type names struct {
-	declared map[string]map[string]declaration // by package
-	imports  map[string]string                 // the paths that package main has imported, by name
+// checkFile type-checks a file, which must import all that it uses.
+func (s *session) checkFile(file *ast.File) (*check.Unit, error) {
+	if err := s.checkImports(file); err != nil {
+		return nil, err
+	}
+	unit, err := s.program.Check(check.Text{File: file})
+	if err != nil {
+		s.noteDefinitions(file, err)
+	}
+	return unit, s.placed(err)
 }
 
-type declaration uint8
-
-const (
-	undeclared declaration = iota
-	aConstant
-	anyOther
-	// yaegi keeps the name of what it could not compile, and would run that.
-	failed
-)
-
-func newNames() names { return names{map[string]map[string]declaration{}, map[string]string{}} }
-
-func (n *names) isLoaded(name string) bool { return n.declared[name] != nil }
-
-// packageNames has the name of each package that can be imported, by its path.
-var packageNames = sync.OnceValue(func() map[string]string {
-	all := map[string]string{}
-	for key := range symbols.All() {
-		all[path.Dir(key)] = path.Base(key)
+// checkEntry type-checks a piece of what was typed, whose statements, if any, are the body of entry.
+func (s *session) checkEntry(file *ast.File, entry *ast.FuncDecl) (*check.Unit, error) {
+	if err := s.checkImports(file); err != nil {
+		return nil, err
 	}
-	for _, name := range []string{"cmp", "maps", "slices", "syscall", "unsafe", "lisp"} {
-		all[name] = name
+	text := check.Text{File: file, Entry: entry, Imports: map[string]string{}, Values: map[string]reflect.Value{}}
+	untyped := map[string]reflect.Value{}
+	for _, id := range s.freeNames(file) {
+		if s.failed[id.Name] {
+			return nil, s.errorAt(id.Pos(), id.Name+" cannot be used, as its last definition failed")
+		}
+		if err := s.supply(text, untyped, id.Name); err != nil {
+			return nil, s.errorAt(id.Pos(), id.Name+": "+err.Error())
+		}
 	}
-	return all
-})
+	unit, err := s.program.Check(text)
+	if err != nil && len(untyped) > 0 {
+		// Any procedure can also be used as a func(...any) any, as in twice(2).(int).
+		maps.Copy(text.Values, untyped)
+		if unit, again := s.program.Check(text); again == nil {
+			return unit, nil
+		}
+	}
+	if err != nil {
+		s.noteDefinitions(file, err)
+	}
+	return unit, s.placed(err)
+}
 
-// defaultImports has the package that a name means with no import: where several have it, the one that scripts are
+// noteDefinitions remembers what file imports, and whether what it declares can be used.
+func (s *session) noteDefinitions(file *ast.File, failure error) {
+	if file.Name.Name != "main" {
+		delete(s.imports, file.Name.Name)
+		return
+	}
+	for name := range check.TopLevelNames(file) {
+		s.failed[name] = failure != nil && !s.program.IsDeclared("main", name)
+	}
+	if failure == nil {
+		maps.Copy(s.imports, s.program.ImportsOf(file))
+	}
+}
+
+// freeNames gives the uses of names that neither file nor an earlier text declares.
+func (s *session) freeNames(file *ast.File) []*ast.Ident {
+	names := slices.Clone(file.Unresolved) //nolint:staticcheck // a name too many does no harm
+	for n := range ast.Preorder(file) {
+		// The parser cannot tell a field's name from a variable here, and lists neither.
+		if pair, ok := n.(*ast.KeyValueExpr); ok {
+			if key, ok := pair.Key.(*ast.Ident); ok && !s.failed[key.Name] {
+				names = append(names, key)
+			}
+		}
+	}
+	own, imports := check.TopLevelNames(file), s.program.ImportsOf(file)
+	return slices.DeleteFunc(names, func(id *ast.Ident) bool {
+		return own[id.Name] || imports[id.Name] != "" || s.program.IsDeclared("main", id.Name) || doc.IsPredeclared(id.Name)
+	})
+}
+
+// supply has name mean a loaded package, an earlier import, a variable of Lisp's or a package, in that order.
+// A procedure that has a Go signature also goes to untyped, without it.
+func (s *session) supply(text check.Text, untyped map[string]reflect.Value, name string) error {
+	if s.program.IsLoaded(name) && name != "main" {
+		text.Imports[name] = name
+		return nil
+	}
+	v, isVariable := s.lispVariable(name)
+	if !isVariable || s.imports[name] != "" {
+		if path := cmp.Or(s.imports[name], s.defaultImport(name)); path != "" {
+			text.Imports[name] = path
+		}
+		return nil
+	}
+	x, err := s.fromLisp(v)
+	if err != nil {
+		return err
+	}
+	text.Values[name] = reflect.ValueOf(x)
+	if typed, ok := s.withSignature(v); ok {
+		text.Values[name], untyped[name] = typed, reflect.ValueOf(x)
+	}
+	return nil
+}
+
+// importable lists the paths that scripts can import. The host's come first.
+func (s *session) importable() []string {
+	return slices.Concat(slices.Sorted(maps.Keys(providedTo(s.in).packages)), symbols.Paths(), unlisted)
+}
+
+// defaultImport gives the package that a name means with no import: where several have it, the one that scripts are
 // likeliest to want.
-var defaultImports = sync.OnceValue(func() map[string]string {
-	all := map[string]string{}
-	for path, name := range packageNames() {
-		all[name] = path
+func (s *session) defaultImport(name string) string {
+	paths := slices.Insert(s.importable(), len(providedTo(s.in).packages), "math/rand/v2", "text/template")
+	for _, candidate := range paths {
+		if path.Base(strings.TrimSuffix(candidate, "/v2")) == name {
+			return candidate
+		}
 	}
-	maps.Copy(all, map[string]string{"rand": "math/rand/v2", "template": "text/template"})
-	return all
-})
-
-func importOf(spec *ast.ImportSpec) (name, path string) {
-	path, _ = strconv.Unquote(spec.Path.Value) // the parser has checked it
-	if spec.Name != nil {
-		return spec.Name.Name, path
-	}
-	return packageNames()[path], path
-}
-
-func importsOf(file *ast.File) map[string]string {
-	all := map[string]string{}
-	for _, spec := range file.Imports {
-		name, path := importOf(spec)
-		all[name] = path
-	}
-	return all
+	return ""
 }
 
 func (s *session) checkImports(file *ast.File) error {
 	for _, spec := range file.Imports {
-		if _, path := importOf(spec); packageNames()[path] == "" && !s.names.isLoaded(path) {
-			hint := "scripts have most of the standard library, and " + bindingPath
-			if near := interp.Suggest(path, slices.Sorted(maps.Keys(packageNames()))); near != "" {
+		path, _ := strconv.Unquote(spec.Path.Value) // the parser has checked it
+		if !slices.Contains(s.importable(), path) && !s.program.IsLoaded(path) {
+			hint := "scripts have most of the standard library, and " + symbols.BindingPath
+			if near := interp.Suggest(path, s.importable()); near != "" {
 				hint = "did you mean " + strconv.Quote(near) + "?"
 			}
 			return s.errorAt(spec.Path.Pos(), "cannot import "+spec.Path.Value+"; "+hint)
 		}
 	}
 	return nil
-}
-
-func (n *names) note(pkg string, declared map[string]declaration, compiled bool) {
-	if n.declared[pkg] == nil {
-		n.declared[pkg] = map[string]declaration{}
-		delete(n.imports, pkg)
-	}
-	for name, kind := range declared {
-		if n.declared[pkg][name] = kind; !compiled {
-			n.declared[pkg][name] = failed
-		}
-	}
-}
-
-func (n *names) noteFile(file *ast.File, compiled bool) {
-	declared := map[string]declaration{}
-	for name, object := range file.Scope.Objects {
-		if declared[name] = anyOther; object.Kind == ast.Con {
-			declared[name] = aConstant
-		}
-	}
-	if n.note(file.Name.Name, declared, compiled); file.Name.Name == "main" {
-		maps.Copy(n.imports, importsOf(file))
-	}
-}
-
-// declaredBy lists the variables that the statements of body declare.
-func declaredBy(body *ast.BlockStmt) map[string]declaration {
-	declared := map[string]declaration{}
-	for _, statement := range body.List {
-		switch s := statement.(type) {
-		case *ast.AssignStmt:
-			for _, left := range s.Lhs {
-				if id, ok := left.(*ast.Ident); ok && s.Tok == token.DEFINE {
-					declared[id.Name] = anyOther
-				}
-			}
-		case *ast.DeclStmt:
-			for _, spec := range s.Decl.(*ast.GenDecl).Specs {
-				if values, ok := spec.(*ast.ValueSpec); ok {
-					for _, id := range values.Names {
-						declared[id.Name] = anyOther
-					}
-				}
-			}
-		}
-	}
-	return declared
-}
-
-// isConstant takes a plain name, or package.Name.
-func (n *names) isConstant(file *ast.File, name string) bool {
-	if local, member, ok := strings.Cut(name, "."); ok {
-		imported := importsOf(file)[local]
-		symbol := symbols.All()[path.Join(imported, packageNames()[imported])][member]
-		return n.declared[local][member] == aConstant || symbol.IsValid() && symbol.Type().Implements(reflect.TypeFor[constant.Value]())
-	}
-	return n.declared[file.Name.Name][name] == aConstant
-}
-
-// check finds what is undefined in file before yaegi, which would keep half of it and say less. supply, if not
-// nil, may give a name a meaning.
-func (s *session) check(file *ast.File, supply func(*ast.File, string) (bool, error)) error {
-	if err := cmp.Or(s.checkImports(file), s.checkNew(file)); err != nil {
-		return err
-	}
-	declared, known := s.names.declared[file.Name.Name], map[string]bool{}
-	for name := range importsOf(file) {
-		known[name] = true
-	}
-	seesMore := known["."]
-	for _, id := range file.Unresolved {
-		name := id.Name
-		if declared[name] == failed {
-			return s.errorAt(id.Pos(), name+" cannot be used, as its last definition failed")
-		} else if known[name] || declared[name] != undeclared || s.names.isLoaded(name) || doc.IsPredeclared(name) {
-			continue
-		}
-		if supply != nil {
-			var err error
-			if known[name], err = supply(file, name); err != nil {
-				return s.errorAt(id.Pos(), name+": "+err.Error())
-			}
-		}
-		if !known[name] && !seesMore {
-			return s.errorAt(id.Pos(), "undefined: "+name)
-		}
-	}
-	return nil
-}
-
-// checkNew refuses new(value), for which yaegi silently gives a zero.
-func (s *session) checkNew(file *ast.File) error {
-	for n := range ast.Preorder(file) {
-		call, ok := n.(*ast.CallExpr)
-		if !ok || !rewrite.IsPredeclared(call.Fun, "new") || len(call.Args) != 1 {
-			continue
-		}
-		isValue := false
-		switch arg := call.Args[0].(type) {
-		case *ast.BasicLit, *ast.CallExpr, *ast.BinaryExpr, *ast.UnaryExpr, *ast.CompositeLit:
-			isValue = true
-		case *ast.Ident:
-			isValue = arg.Name == "true" || arg.Name == "false" || arg.Obj != nil && (arg.Obj.Kind == ast.Var || arg.Obj.Kind == ast.Con)
-		}
-		if isValue {
-			return s.errorAt(call.Pos(), "interpreted Go has new of a type, but not of a value")
-		}
-	}
-	return nil
-}
-
-// supply has name mean an earlier import, a variable of Lisp's or a package, in that order.
-func (s *session) supply(file *ast.File, name string) (found bool, err error) {
-	if v, ok := s.lispVariable(name); ok && s.names.imports[name] == "" {
-		x, err := s.fromLisp(v)
-		if err == nil {
-			s.provide(file, map[string]reflect.Value{name: reflect.ValueOf(x)})
-		}
-		if _, isInt := x.(int); isInt {
-			rewrite.AsInt(file, name)
-		}
-		return true, err
-	}
-	path := cmp.Or(s.names.imports[name], defaultImports()[name])
-	if path != "" {
-		addImport(file, name, path)
-	}
-	return path != "", nil
 }
 
 var capital = regexp.MustCompile(`\p{Lu}`)

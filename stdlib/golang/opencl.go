@@ -8,39 +8,13 @@ import (
 	"github.com/clrepl/clrepl/stdlib/internal/clbridge"
 )
 
-const bindingPath = "github.com/clrepl/clrepl/bindings/opencl"
-
-// bindingPackage has what differs from the compiled binding. yaegi cannot call its generic functions, so those whose
-// type follows from an argument take any slice, and the others are there for each type, as ReadAll[float32].
+// bindingPackage has what differs from the compiled binding, and what the source of its generic functions calls.
 func (s *session) bindingPackage() map[string]reflect.Value {
-	own := map[string]any{
-		"Open": s.opener(),
-		"Bytes": func(values any) []byte {
-			data, err := opencl.BytesOf(values)
-			if err != nil {
-				panic(err)
-			}
-			return data
-		},
-		"NewBufferFrom": func(ctx *opencl.Context, flags opencl.MemFlags, values any) (*opencl.Buffer, error) {
-			data, err := opencl.BytesOf(values)
-			if err != nil {
-				return nil, err
-			}
-			return opencl.NewBufferFrom(ctx, flags, data)
-		},
-	}
-	for _, instantiate := range []func(map[string]any){instances[int8], instances[int16], instances[int32], instances[int64],
-		instances[uint8], instances[uint16], instances[uint32], instances[uint64], instances[float32], instances[float64]} {
-		instantiate(own)
-	}
-	return reflected(own)
-}
-
-func instances[T opencl.Scalar](functions map[string]any) {
-	of := "[" + reflect.TypeFor[T]().Name() + "]"
-	functions["Bytes"+of], functions["Values"+of] = opencl.Bytes[T], opencl.Values[T]
-	functions["NewBufferFrom"+of], functions["ReadAll"+of] = opencl.NewBufferFrom[T], opencl.ReadAll[T]
+	return reflected(map[string]any{
+		"Open":          s.opener(),
+		"newBufferFrom": opencl.NewBufferFrom[byte],
+		"readAll":       opencl.ReadAll[byte],
+	})
 }
 
 // opener gives the scripts' opencl.Open. A program's first runtime, unless it has options of its own, is the

@@ -1,43 +1,94 @@
 package golang
 
 import (
-	"cmp"
-	"encoding"
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
+	"iter"
 	"log"
+	"maps"
 	"reflect"
+	"slices"
 	"syscall"
 
-	yaegi "github.com/traefik/yaegi/interp"
-	"github.com/traefik/yaegi/stdlib/unsafe"
-
-	"github.com/clrepl/clrepl/stdlib/golang/internal/rewrite"
+	"github.com/clrepl/clrepl/stdlib/golang/internal/dynamic"
 	"github.com/clrepl/clrepl/stdlib/golang/internal/symbols"
 )
 
-const guardPath = "clrepl/guard"
+// A library is a compiled package.
+type library struct {
+	name    string
+	members map[string]reflect.Value
+}
 
-// usePackages gives yaegi the compiled packages, and then the session's own versions of what would reach past it.
-func (s *session) usePackages(args []string) error {
-	own := yaegi.Exports{
-		"lisp/lisp":             s.lispPackage(),
-		"flag/flag":             s.flagPackage(args),
-		"log/log":               s.logPackage(),
-		"os/os":                 reflected(map[string]any{"Exit": s.exit}),
-		"time/time":             reflected(map[string]any{"Sleep": s.sleep, "AfterFunc": s.afterFunc}),
-		"syscall/syscall":       reflected(map[string]any{"SIGHUP": syscall.SIGHUP, "SIGINT": syscall.SIGINT, "SIGTERM": syscall.SIGTERM}),
-		bindingPath + "/opencl": s.bindingPackage(),
-		guardPath + "/guard": reflected(map[string]any{rewrite.Enter: s.enter, rewrite.Spawn: s.spawn, rewrite.Recovered: s.recovered,
-			rewrite.Epoch: &s.epoch, rewrite.Stop: func() { s.leave(errStopped) },
-			rewrite.NotNil:    func(x any) any { return cmp.Or(x, any(struct{}{})) },
-			rewrite.IsPointer: func(x any) bool { return reflect.ValueOf(x).Kind() == reflect.Pointer }}),
+// unlisted are the packages that package symbols has no table of. Their paths are their names.
+var unlisted = []string{"cmp", "iter", "lisp", "maps", "slices", "syscall", "unsafe"}
+
+// library is the session's check.Library.
+func (s *session) library(path string) (name string, members map[string]reflect.Value) {
+	l, isKnown := providedTo(s.in).packages[path]
+	if !isKnown {
+		l, isKnown = s.packages[path]
 	}
-	return errors.Join(s.yaegi.Use(interfaceHints(symbols.All())), s.yaegi.Use(symbols.All()), s.yaegi.Use(unsafe.Symbols),
-		s.yaegi.Use(interfaceHints(own)), s.yaegi.Use(own))
+	if !isKnown {
+		l.name, l.members = symbols.Package(path)
+		if slices.Contains(unlisted, path) {
+			l.name = path
+		}
+		maps.Copy(l.members, s.ownMembers(path, l.members))
+		s.packages[path] = l
+	}
+	return l.name, l.members
+}
+
+// ownMembers gives the session's own versions of those members of a package that would reach past the script, or
+// mistake its types. Unexported ones serve the package's generic functions.
+func (s *session) ownMembers(path string, compiled map[string]reflect.Value) map[string]reflect.Value {
+	switch path {
+	case "errors":
+		return reflected(map[string]any{"Is": dynamic.ErrorsIs, "As": dynamic.ErrorsAs})
+	case "flag":
+		return s.flagPackage(compiled)
+	case "fmt":
+		return s.fmtPackage()
+	case "iter":
+		return reflected(map[string]any{"pull": pull})
+	case "lisp":
+		return s.lispPackage()
+	case "log":
+		return s.logPackage(compiled)
+	case "os":
+		return map[string]reflect.Value{"Exit": reflect.ValueOf(s.exit), "Args": reflect.ValueOf(new(slices.Clone(s.args))).Elem()}
+	case "syscall":
+		return reflected(map[string]any{"SIGHUP": syscall.SIGHUP, "SIGINT": syscall.SIGINT, "SIGTERM": syscall.SIGTERM})
+	case "time":
+		return reflected(map[string]any{"Sleep": s.sleep, "AfterFunc": s.afterFunc})
+	case symbols.BindingPath:
+		return s.bindingPackage()
+	}
+	return nil
+}
+
+// pull is iter.Pull for a sequence with no values.
+func pull(sequence func(pause func() bool)) (advance func() bool, stop func()) {
+	next, stop := iter.Pull(func(yield func(struct{}) bool) {
+		sequence(func() bool { return yield(struct{}{}) })
+	})
+	return func() bool {
+		_, ok := next()
+		return ok
+	}, stop
+}
+
+// fmtPackage prints to the script's output port.
+func (s *session) fmtPackage() map[string]reflect.Value {
+	out := s.stream(s.in.Stdout)
+	return reflected(map[string]any{
+		"Print":   func(a ...any) (int, error) { return fmt.Fprint(out, a...) },
+		"Printf":  func(format string, a ...any) (int, error) { return fmt.Fprintf(out, format, a...) },
+		"Println": func(a ...any) (int, error) { return fmt.Fprintln(out, a...) },
+	})
 }
 
 func reflected(values map[string]any) map[string]reflect.Value {
@@ -48,28 +99,10 @@ func reflected(values map[string]any) map[string]reflect.Value {
 	return all
 }
 
-// interfaceHints tells yaegi which methods of an interpreted value matter to the functions that take it as an any.
-func interfaceHints(packages yaegi.Exports) yaegi.Exports {
-	hints := map[reflect.Value][]reflect.Type{}
-	for _, key := range []string{"fmt/fmt", "log/log"} {
-		for _, f := range packages[key] {
-			if f.Kind() == reflect.Func && f.Type().IsVariadic() {
-				hints[f] = []reflect.Type{reflect.TypeFor[fmt.Formatter](), reflect.TypeFor[error](), reflect.TypeFor[fmt.Stringer]()}
-			}
-		}
-	}
-	if functions := packages["encoding/json/json"]; functions != nil {
-		marshalers := []reflect.Type{reflect.TypeFor[json.Marshaler](), reflect.TypeFor[encoding.TextMarshaler]()}
-		hints[functions["Marshal"]], hints[functions["MarshalIndent"]] = marshalers, marshalers
-		hints[functions["Unmarshal"]] = []reflect.Type{reflect.TypeFor[json.Unmarshaler](), reflect.TypeFor[encoding.TextUnmarshaler]()}
-	}
-	return yaegi.Exports{".": {"MapTypes": reflect.ValueOf(hints)}}
-}
-
 // methodsAs gives, for each function of a package that receiver has as a method too, that method.
-func methodsAs(key string, receiver any) map[string]reflect.Value {
+func methodsAs(compiled map[string]reflect.Value, receiver any) map[string]reflect.Value {
 	methods := map[string]reflect.Value{}
-	for name, f := range symbols.All()[key] {
+	for name, f := range compiled {
 		if method := reflect.ValueOf(receiver).MethodByName(name); method.IsValid() && method.Type() == f.Type() {
 			methods[name] = reflect.ValueOf(method.Interface())
 		}
@@ -78,13 +111,13 @@ func methodsAs(key string, receiver any) map[string]reflect.Value {
 }
 
 // flagPackage parses the script's arguments, and not the process's.
-func (s *session) flagPackage(args []string) map[string]reflect.Value {
-	set := flag.NewFlagSet(args[0], flag.ContinueOnError)
+func (s *session) flagPackage(compiled map[string]reflect.Value) map[string]reflect.Value {
+	set := flag.NewFlagSet(s.args[0], flag.ContinueOnError)
 	set.SetOutput(s.stream(s.in.Stderr))
-	own := methodsAs("flag/flag", set)
+	own := methodsAs(compiled, set)
 	own["CommandLine"], own["Usage"] = reflect.ValueOf(&set).Elem(), reflect.ValueOf(&set.Usage).Elem()
 	own["Parse"] = reflect.ValueOf(func() {
-		if err := set.Parse(args[1:]); errors.Is(err, flag.ErrHelp) {
+		if err := set.Parse(s.args[1:]); errors.Is(err, flag.ErrHelp) {
 			s.exit(0)
 		} else if err != nil {
 			s.exit(2)
@@ -94,9 +127,9 @@ func (s *session) flagPackage(args []string) map[string]reflect.Value {
 }
 
 // logPackage writes to the script's error port, and its Fatal ends the script and not the process.
-func (s *session) logPackage() map[string]reflect.Value {
+func (s *session) logPackage(compiled map[string]reflect.Value) map[string]reflect.Value {
 	logger := log.New(s.stream(s.in.Stderr), "", log.LstdFlags)
-	own := methodsAs("log/log", logger)
+	own := methodsAs(compiled, logger)
 	own["Default"] = reflect.ValueOf(func() *log.Logger { return logger })
 	own["Fatal"] = reflect.ValueOf(func(v ...any) { logger.Print(v...); s.exit(1) })
 	own["Fatalf"] = reflect.ValueOf(func(format string, v ...any) { logger.Printf(format, v...); s.exit(1) })

@@ -67,7 +67,7 @@ func (s *session) halt(ended <-chan struct{}) {
 	s.haltedAt = time.Now()
 }
 
-// settle waits for stopped code to end, since yaegi moves the variables that it may be using when it runs a new text.
+// settle waits for stopped code to end, so that it does not change the variables under a new text.
 func (s *session) settle() {
 	for s.running.Load() > 0 && time.Since(s.haltedAt) < settleTime && s.in.Context().Err() == nil {
 		s.parked.Store(true)

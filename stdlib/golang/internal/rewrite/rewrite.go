@@ -1,264 +1,244 @@
-// Package rewrite prepares Go source for yaegi. It adds the calls through which interpreted code can be stopped and
-// its panics placed, which yaegi cannot do safely itself, and avoids what yaegi gets wrong.
+// Package rewrite turns type-checked Go into the small part of Go that yaegi runs correctly.
+//
+// yaegi has a type system of its own, which often disagrees with Go's. So it is left no decision about types.
+// These rules apply to all code alike:
+//
+//  1. Types are compiled. Each type is made with reflect and given to yaegi under a name such as T1. A script's named
+//     type becomes its underlying type, and package dynamic keeps its identity within interfaces.
+//  2. Constants are computed by go/types, and given to yaegi as values of their exact types.
+//  3. There are only plain functions. A method takes its receiver first, a generic function is rewritten once for
+//     each list of type arguments, and a closure is made by a function that takes pointers to what it captures.
+//  4. Each statement does one thing. Conversions and checks are written out, calls are made in Go's order, and
+//     all control flow is goto.
+//  5. An operation that yaegi does wrongly, such as select, defer or an assertion, is a call of compiled code.
+//
+// For example, with xs a []int and total an int, total += xs[i] becomes
+//
+//	t3 = len(v1)
+//	if v2 < K1 { goto L4 }
+//	if v2 < t3 { goto L5 }
+//	L4: ;
+//	*v6 = K2
+//	K3(v2, t3)
+//	L5: ;
+//	t7 = v8 + v1[v2]
+//	v8 = t7
+//
+// where K1 is 0, K2 is the statement's position, and K3 panics as Go would. Package-level variables live outside
+// yaegi too, so each text gets a new interpreter, and texts share nothing but this package's [Program].
 package rewrite
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
-	"slices"
+	"go/types"
+	"io"
+	"reflect"
+	"strconv"
+	"strings"
 
-	"golang.org/x/tools/go/ast/astutil"
+	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/clrepl/clrepl/stdlib/golang/internal/check"
+	"github.com/clrepl/clrepl/stdlib/golang/internal/dynamic"
 )
 
-// The names that rewritten code uses, and the host must provide.
+// The rewritten source is the package PackageName, and imports its symbols from SymbolsPath.
 const (
-	// Enter is a func(function int) (epoch int, at *int), called first in each function. The function then
-	// keeps the token.Pos of its current statement in *at.
-	Enter = "_clEnter"
-	// Epoch is an *int. A loop calls Stop, a func(), when what it points to has changed since Enter.
-	Epoch = "_clEpoch"
-	Stop  = "_clStop"
-	// Spawn is a func(epoch int, call func()) that does a go statement.
-	Spawn = "_clSpawn"
-	// IsPointer is a func(any) bool.
-	IsPointer = "_clIsPointer"
-	// NotNil is a func(any) any that gives its argument, or for nil a value with no methods.
-	NotNil = "_clNotNil"
-	// Recovered is a func(any) any, through which the result of recover passes.
-	Recovered = "_clRecovered"
-
-	since, at = "_clSince", "_clAt"
+	PackageName = "script"
+	SymbolsPath = "symbols"
 )
 
-// A Function is a body that calls Enter.
+// A Function is a function of the script's source. Its rewritten name is F and the number that Register gave.
 type Function struct {
 	Name string
-	Pos  token.Pos // of that call, which is where yaegi says that the function panics
+	Pos  token.Pos
 }
 
-// A Guard rewrites the code of one interpreter.
-type Guard struct {
+// A Host runs rewritten code. Its functions but Register and Compile are called on any goroutine.
+type Host struct {
+	// Compile has yaegi compile source, and gives its functions by name.
+	Compile func(source string, symbols map[string]reflect.Value) (map[string]reflect.Value, error)
 	// Register gives the number with which f is to call Enter.
 	Register func(f Function) int
-	// IsConstant reports whether a name that the code does not declare is a constant.
-	IsConstant func(name string) bool
-	// IsDeclared reports whether earlier code has declared a name.
-	IsDeclared func(name string) bool
-	// IsPackage reports whether a name that the code does not declare is a package.
-	IsPackage func(name string) bool
-	// UsesBuiltins is set once the code needs the package Builtins.
-	UsesBuiltins bool
+	// Enter is called as a function begins. The function then keeps the token.Pos of its statement in *at.
+	Enter func(number int) (epoch int, at *int)
+	// A loop calls Stop when *Epoch has changed since Enter.
+	Epoch *int
+	Stop  func()
+	// Spawn does a go statement.
+	Spawn func(epoch int, call func())
+	// Recovered is told that a panic has been recovered.
+	Recovered func()
+	// Warn is told of something that may not do what it does in compiled Go.
+	Warn func(pos token.Pos, message string)
+	// Stderr is where print and println write.
+	Stderr io.Writer
 }
 
-// File rewrites every function in file.
-func (g *Guard) File(file *ast.File) {
-	for _, decl := range file.Decls {
-		if f, ok := decl.(*ast.FuncDecl); !ok {
-			(&function{Guard: g, name: "init"}).walk(decl)
-		} else if f.Body != nil {
-			g.body(f.Type, f.Body, f.Name.Name)
+// A Program is the code of one session, to which texts are added.
+type Program struct {
+	*check.Universe
+	host Host
+
+	storedTypes typeutil.Map // reflect.Type, by underlying type
+	described   typeutil.Map // *dynamic.Type
+	ownTypes    []types.Type // those of described that may have methods
+	globals     map[*types.Var]reflect.Value
+	routines    map[any][]*routine // by *ast.FuncDecl, or by the name of the method that they adapt
+	reflection  reflectionUses
+}
+
+// NewProgram makes an empty program.
+func NewProgram(universe *check.Universe, host Host) *Program {
+	return &Program{Universe: universe, host: host, globals: map[*types.Var]reflect.Value{}, routines: map[any][]*routine{}}
+}
+
+// A unit is what one yaegi interpreter compiles: a text, and what it is the first to need of earlier ones.
+type unit struct {
+	*Program
+	source    strings.Builder
+	symbols   map[string]reflect.Value
+	typeNames map[reflect.Type]string
+	names     int
+	// made has the routines that belong to this unit. Those from written on are still to be written.
+	made    []*routine
+	written int
+	// entryScope has the variables of a prompt's statements, which outlive them.
+	entryScope *types.Scope
+	pos        token.Pos // of the statement at hand, for errors
+}
+
+// Add compiles a text. run initialises its variables, runs its statements or, if asked, its main, and gives the
+// values of the last statement. An error is a [types.Error].
+func (p *Program) Add(text *check.Unit, withMain bool) (run func() []any, err error) {
+	u := &unit{Program: p, symbols: map[string]reflect.Value{}, typeNames: map[reflect.Type]string{}, pos: text.File.Package}
+	defer func() {
+		switch caught := recover().(type) {
+		case nil:
+		case types.Error:
+			err = caught
+		default:
+			err = u.errorf("clrepl cannot interpret this: %v", caught)
+		}
+		if err != nil {
+			u.discard()
+		}
+	}()
+	fmt.Fprintf(&u.source, "package %s\nimport . %q\n", PackageName, SymbolsPath)
+	results := new([]any)
+	start := u.start(text, withMain, results)
+	methods := u.writeAll()
+	u.pos = text.File.Package
+	functions, err := p.host.Compile(u.source.String(), u.symbols)
+	if err != nil {
+		return nil, u.errorf("yaegi cannot compile this: %v", err)
+	}
+	for _, r := range u.made {
+		r.variable.Elem().Set(functions[r.name])
+		r.unit, r.write = nil, nil
+	}
+	for t, set := range methods {
+		t.SetMethods(set)
+	}
+	p.reflection.warnIfCertain(p.host)
+	return func() []any {
+		start.variable.Elem().Call(nil)
+		return *results
+	}, nil
+}
+
+// start gives the routine that runs text. It asks for all of the text's functions, so that their faults are found now.
+func (u *unit) start(text *check.Unit, withMain bool, results *[]any) *routine {
+	var calls []*routine
+	var main *routine
+	for _, decl := range text.File.Decls {
+		decl, isFunction := decl.(*ast.FuncDecl)
+		if !isFunction || decl == text.Entry || decl.Name.Name == "_" {
+			continue
+		}
+		signature := u.Info.Defs[decl.Name].(*types.Func).Signature()
+		if signature.TypeParams().Len() > 0 || signature.RecvTypeParams().Len() > 0 {
+			continue
+		}
+		r := u.instance(decl, nil)
+		if decl.Recv == nil && decl.Name.Name == "init" {
+			calls = append(calls, r)
+		} else if decl.Recv == nil && decl.Name.Name == "main" && withMain {
+			main = r
 		}
 	}
-}
-
-func (g *Guard) body(signature *ast.FuncType, body *ast.BlockStmt, name string) {
-	f := &function{Guard: g, name: name}
-	f.namesResults = signature.Results.NumFields() > 0 && signature.Results.List[0].Names != nil
-	f.nameParameters(signature)
-	f.block(body)
-	b := builder(body.Lbrace)
-	enter := b.assign(token.DEFINE, b.call(b.name(Enter), b.number(g.Register(Function{name, body.Lbrace}))), b.name(since), b.name(at))
-	body.List = slices.Insert(body.List, 0, enter)
-}
-
-// TopLevel rewrites statements at a prompt. Those with a scope get a function, as yaegi would make all their
-// variables global.
-func (g *Guard) TopLevel(body *ast.BlockStmt, name string) {
-	g.body(builder(body.Pos()).funcType(), body, name)
-	for i, s := range body.List {
-		switch s.(type) {
-		case *ast.BlockStmt, *ast.ForStmt, *ast.RangeStmt, *ast.IfStmt, *ast.SwitchStmt, *ast.SelectStmt:
-			if b := builder(s.Pos()); !contains[*ast.LabeledStmt](body) {
-				body.List[i] = &ast.ExprStmt{X: b.call(&ast.FuncLit{Type: b.funcType(), Body: b.block(s)})}
-			}
-		}
+	if text.Entry != nil {
+		u.entryScope = u.Info.Scopes[text.Entry.Type]
+		return u.topLevel(text.Entry.Body, func(f *function) { f.entry(text.Entry.Body.List, results) })
 	}
-}
-
-type function struct {
-	*Guard
-	name         string
-	namesResults bool
-	loops        int // around the statement at hand
-	temporaries  int
-}
-
-// nameParameters keeps yaegi from putting an argument that has no name in the place of a variable.
-func (f *function) nameParameters(signature *ast.FuncType) {
-	for _, field := range signature.Params.List {
-		if field.Names == nil {
-			field.Names = []*ast.Ident{builder(field.Pos()).name(f.temporary())}
-		}
+	initialize := u.topLevel(&ast.BlockStmt{Lbrace: text.File.Package}, func(f *function) { f.initialize(text.InitOrder) })
+	calls = append([]*routine{initialize}, calls...)
+	if main != nil {
+		calls = append(calls, main)
 	}
-}
-
-func (f *function) block(block *ast.BlockStmt) { block.List = f.statements(block.List) }
-
-func (f *function) statements(list []ast.Stmt) (rewritten []ast.Stmt) {
-	for _, s := range f.nameResults(list) {
-		b := builder(s.Pos())
-		if mayPanic(s) {
-			rewritten = append(rewritten, b.assign(token.ASSIGN, b.number(int(s.Pos())), &ast.StarExpr{Star: s.Pos(), X: b.name(at)}))
+	return u.newRoutine(u.newName("A"), signatureOf(nil, nil, false), func(r *routine) {
+		f := u.newFunction(nil, nil)
+		for _, callee := range calls {
+			f.perform(f.direct(callee))
 		}
-		s = f.statement(s)
-		rewritten = append(append(rewritten, f.evaluateOneByOne(s)...), s)
-	}
-	return rewritten
-}
-
-// evaluateOneByOne gives the statements that compute the values of a, b := x, y, or of a return to named results.
-// yaegi silently loses a composite literal there, and may assign a before it reads y.
-func (f *function) evaluateOneByOne(s ast.Stmt) (evaluate []ast.Stmt) {
-	var values []ast.Expr
-	overwrites := false
-	if assign, ok := s.(*ast.AssignStmt); ok {
-		values, overwrites = assign.Rhs, assign.Tok == token.DEFINE
-	} else if results, ok := s.(*ast.ReturnStmt); ok && f.namesResults {
-		values, overwrites = results.Results, true
-	} else if decl, ok := s.(*ast.DeclStmt); ok && len(decl.Decl.(*ast.GenDecl).Specs) == 1 {
-		if spec, ok := decl.Decl.(*ast.GenDecl).Specs[0].(*ast.ValueSpec); ok {
-			values = spec.Values
-		}
-	}
-	for i, e := range values {
-		if len(values) > 1 && (overwrites && !f.isConstant(e) || contains[*ast.CompositeLit](e)) {
-			evaluate = append(evaluate, f.hoist(&values[i]))
-		}
-	}
-	return evaluate
-}
-
-func (f *function) statement(s ast.Stmt) ast.Stmt {
-	switch s := s.(type) {
-	case *ast.LabeledStmt:
-		if _, ok := s.Stmt.(*ast.TypeSwitchStmt); ok {
-			f.walk(s) // it must stay a statement that break can name
-		} else {
-			s.Stmt = f.statement(s.Stmt)
-		}
-	case *ast.BranchStmt:
-		if b := builder(s.Pos()); s.Tok == token.GOTO {
-			return b.block(b.check(), s)
-		}
-	case *ast.ForStmt:
-		f.loop(s, s.Body)
-	case *ast.RangeStmt:
-		f.loop(s, s.Body)
-	case *ast.TypeSwitchStmt:
-		f.walk(s)
-		before, after := f.typeSwitch(s)
-		return builder(s.Pos()).block(append(before, after)...)
-	case *ast.GoStmt:
-		f.walk(s)
-		return f.goStatement(s)
-	case *ast.DeferStmt:
-		recovers := slices.ContainsFunc(slices.Collect(ast.Preorder(s)), func(n ast.Node) bool { return IsPredeclared(n, "recover") })
-		f.walk(s)
-		return f.deferStatement(s, recovers)
-	default:
-		f.walk(s)
-	}
-	return s
-}
-
-func contains[T ast.Node](n ast.Node) bool {
-	return slices.ContainsFunc(slices.Collect(ast.Preorder(n)), is[T])
-}
-
-func is[T ast.Node](n ast.Node) bool {
-	_, ok := n.(T)
-	return ok
-}
-
-func (f *function) loop(s ast.Stmt, body *ast.BlockStmt) {
-	f.loops++
-	f.walk(s)
-	f.loops--
-	body.List = slices.Insert(body.List, 0, builder(s.Pos()).check())
-}
-
-// walk rewrites the statements and expressions within root.
-func (f *function) walk(root ast.Node) {
-	astutil.Apply(root, func(c *astutil.Cursor) bool {
-		switch n := c.Node().(type) {
-		case *ast.FuncLit:
-			f.body(n.Type, n.Body, f.name+".func")
-			if c.Name() != "Fun" {
-				c.Replace(apart(n))
-			}
-			return false
-		case *ast.BlockStmt:
-			if !hasClauses(n) {
-				f.block(n)
-				return false
-			}
-		case *ast.CaseClause:
-			f.walk(&ast.CompositeLit{Elts: n.List})
-			n.Body = f.statements(n.Body)
-			return false
-		case *ast.CommClause:
-			if n.Comm != nil {
-				f.walk(n.Comm)
-			}
-			n.Body = f.statements(n.Body)
-			return false
-		}
-		return true
-	}, func(c *astutil.Cursor) bool {
-		switch n := c.Node().(type) {
-		case *ast.CallExpr:
-			f.builtin(n)
-		case *ast.AssignStmt:
-			// As in err, ok := recover().(error), where yaegi would panic on nil.
-			if assert, ok := n.Rhs[0].(*ast.TypeAssertExpr); ok && len(n.Lhs) > len(n.Rhs) && IsPredeclared(assert.Type, "error") {
-				b := builder(assert.Pos())
-				assert.X = b.call(b.name(NotNil), assert.X)
-			}
-		}
-		return true
+		f.finish(r.name, nil, nil)
 	})
 }
 
-func hasClauses(block *ast.BlockStmt) bool {
-	if len(block.List) > 0 {
-		switch block.List[0].(type) {
-		case *ast.CaseClause, *ast.CommClause:
-			return true
+// writeAll writes each routine that is needed, and gives the method sets of the script's types. Either can need more
+// of the other.
+func (u *unit) writeAll() map[*dynamic.Type]map[string]dynamic.Method {
+	methods := map[*dynamic.Type]map[string]dynamic.Method{}
+	for u.written < len(u.made) || len(methods) < len(u.ownTypes) {
+		if u.written < len(u.made) {
+			r := u.made[u.written]
+			u.written++
+			r.write(r)
+			continue
 		}
+		t := u.ownTypes[len(methods)]
+		methods[u.describe(t)] = u.methodsOf(check.Fresh(t))
 	}
-	return false
+	return methods
 }
 
-// mayPanic looks at s, but not at the statements within it.
-func mayPanic(s ast.Stmt) (may bool) {
-	ast.Inspect(s, func(n ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.BlockStmt:
-			return hasClauses(n)
-		case *ast.CallExpr, *ast.IndexExpr, *ast.SliceExpr, *ast.StarExpr, *ast.SelectorExpr, *ast.TypeAssertExpr, *ast.SendStmt:
-			may = true
-		case *ast.BinaryExpr:
-			may = may || n.Op == token.QUO || n.Op == token.REM
-		case *ast.AssignStmt:
-			may = may || n.Tok == token.QUO_ASSIGN || n.Tok == token.REM_ASSIGN
+// discard forgets the routines of a unit that could not be compiled.
+func (u *unit) discard() {
+	for key, routines := range u.routines {
+		for len(routines) > 0 && routines[len(routines)-1].unit == u {
+			routines = routines[:len(routines)-1]
 		}
-		return !may
-	})
-	return may
+		u.routines[key] = routines
+	}
 }
 
-// IsPredeclared reports whether e is this name, and the file does not declare it.
-func IsPredeclared(e ast.Node, name string) bool {
-	id, ok := e.(*ast.Ident)
-	return ok && id.Name == name && id.Obj == nil
+func (u *unit) errorf(format string, args ...any) error {
+	return types.Error{Fset: u.Files, Pos: u.pos, Msg: fmt.Sprintf(format, args...)}
+}
+
+// refuse ends the rewriting with an error at the statement at hand.
+func (u *unit) refuse(format string, args ...any) { panic(u.errorf(format, args...)) }
+
+func (u *unit) newName(prefix string) string {
+	u.names++
+	return prefix + strconv.Itoa(u.names)
+}
+
+// symbol gives yaegi a compiled value, which must not be a nil pointer, as yaegi would take that for a type.
+func (u *unit) symbol(value reflect.Value) string {
+	name := u.newName("K")
+	u.symbols[name] = value
+	return name
+}
+
+// spell gives the name by which yaegi knows the stored type of t.
+func (u *unit) spell(t types.Type) string {
+	stored := u.stored(t)
+	if u.typeNames[stored] == "" {
+		name := u.newName("T")
+		u.typeNames[stored], u.symbols[name] = name, reflect.Zero(reflect.PointerTo(stored))
+	}
+	return u.typeNames[stored]
 }

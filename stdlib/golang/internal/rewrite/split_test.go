@@ -1,8 +1,6 @@
 package rewrite
 
 import (
-	"go/parser"
-	"go/token"
 	"slices"
 	"testing"
 )
@@ -35,17 +33,11 @@ func TestFinished(t *testing.T) {
 	}
 }
 
-func FuzzRewrite(f *testing.F) {
-	f.Add("func f() { defer g(min(1, x)); go h(func() { recover() }); l: for { select { case <-c: goto l } } }; f()")
-	f.Add("switch a := 1; x := y.(type) { case error, nil: for { defer x.m(a) }; default: }")
-	f.Add("min(); max(x...); clear()")
+func FuzzSplit(f *testing.F) {
+	f.Add("func f() { l: for { select { case <-c: goto l } } }; f()")
+	f.Add("type T int; func (T) M() {}; /* a")
 	f.Fuzz(func(_ *testing.T, text string) {
 		Finished(text)
-		no := func(string) bool { return false }
-		for _, piece := range Split(text) {
-			if file, err := parser.ParseFile(token.NewFileSet(), "f.go", piece.Source, 0); err == nil {
-				(&Guard{Register: func(Function) int { return 0 }, IsConstant: no, IsDeclared: no, IsPackage: no}).File(file)
-			}
-		}
+		Split(text)
 	})
 }

@@ -622,3 +622,5 @@ var binding = []library{
 		{"Wait", opencl.Wait},
 	}},
 }
+
+var bindingWrappers = []wrapper{}

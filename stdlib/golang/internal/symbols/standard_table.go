@@ -50,6 +50,7 @@ import (
 	errors "errors"
 	flag "flag"
 	fmt "fmt"
+	dynamic "github.com/clrepl/clrepl/stdlib/golang/internal/dynamic"
 	go_token "go/token"
 	hash "hash"
 	hash_adler32 "hash/adler32"
@@ -122,7 +123,6 @@ var standard = []library{
 		{"ErrWriteTooLong", variable{&archive_tar.ErrWriteTooLong}},
 		{"FileInfoHeader", archive_tar.FileInfoHeader},
 		{"FileInfoNames", (*archive_tar.FileInfoNames)(nil)},
-		{"_FileInfoNames", (*_archive_tar_FileInfoNames)(nil)},
 		{"Format", (*archive_tar.Format)(nil)},
 		{"FormatGNU", archive_tar.FormatGNU},
 		{"FormatPAX", archive_tar.FormatPAX},
@@ -132,20 +132,20 @@ var standard = []library{
 		{"NewReader", archive_tar.NewReader},
 		{"NewWriter", archive_tar.NewWriter},
 		{"Reader", (*archive_tar.Reader)(nil)},
-		{"TypeBlock", untypedInt(archive_tar.TypeBlock)},
-		{"TypeChar", untypedInt(archive_tar.TypeChar)},
-		{"TypeCont", untypedInt(archive_tar.TypeCont)},
-		{"TypeDir", untypedInt(archive_tar.TypeDir)},
-		{"TypeFifo", untypedInt(archive_tar.TypeFifo)},
-		{"TypeGNULongLink", untypedInt(archive_tar.TypeGNULongLink)},
-		{"TypeGNULongName", untypedInt(archive_tar.TypeGNULongName)},
-		{"TypeGNUSparse", untypedInt(archive_tar.TypeGNUSparse)},
-		{"TypeLink", untypedInt(archive_tar.TypeLink)},
-		{"TypeReg", untypedInt(archive_tar.TypeReg)},
-		{"TypeRegA", untypedInt(archive_tar.TypeRegA)},
-		{"TypeSymlink", untypedInt(archive_tar.TypeSymlink)},
-		{"TypeXGlobalHeader", untypedInt(archive_tar.TypeXGlobalHeader)},
-		{"TypeXHeader", untypedInt(archive_tar.TypeXHeader)},
+		{"TypeBlock", UntypedRune(archive_tar.TypeBlock)},
+		{"TypeChar", UntypedRune(archive_tar.TypeChar)},
+		{"TypeCont", UntypedRune(archive_tar.TypeCont)},
+		{"TypeDir", UntypedRune(archive_tar.TypeDir)},
+		{"TypeFifo", UntypedRune(archive_tar.TypeFifo)},
+		{"TypeGNULongLink", UntypedRune(archive_tar.TypeGNULongLink)},
+		{"TypeGNULongName", UntypedRune(archive_tar.TypeGNULongName)},
+		{"TypeGNUSparse", UntypedRune(archive_tar.TypeGNUSparse)},
+		{"TypeLink", UntypedRune(archive_tar.TypeLink)},
+		{"TypeReg", UntypedRune(archive_tar.TypeReg)},
+		{"TypeRegA", UntypedRune(archive_tar.TypeRegA)},
+		{"TypeSymlink", UntypedRune(archive_tar.TypeSymlink)},
+		{"TypeXGlobalHeader", UntypedRune(archive_tar.TypeXGlobalHeader)},
+		{"TypeXHeader", UntypedRune(archive_tar.TypeXHeader)},
 		{"Writer", (*archive_tar.Writer)(nil)},
 	}},
 	{"archive/zip", "zip", []symbol{
@@ -280,9 +280,7 @@ var standard = []library{
 		{"NoCompression", untypedInt(compress_flate.NoCompression)},
 		{"ReadError", (*compress_flate.ReadError)(nil)},
 		{"Reader", (*compress_flate.Reader)(nil)},
-		{"_Reader", (*_compress_flate_Reader)(nil)},
 		{"Resetter", (*compress_flate.Resetter)(nil)},
-		{"_Resetter", (*_compress_flate_Resetter)(nil)},
 		{"WriteError", (*compress_flate.WriteError)(nil)},
 		{"Writer", (*compress_flate.Writer)(nil)},
 	}},
@@ -325,14 +323,12 @@ var standard = []library{
 		{"NewWriterLevelDict", compress_zlib.NewWriterLevelDict},
 		{"NoCompression", untypedInt(compress_zlib.NoCompression)},
 		{"Resetter", (*compress_zlib.Resetter)(nil)},
-		{"_Resetter", (*_compress_zlib_Resetter)(nil)},
 		{"Writer", (*compress_zlib.Writer)(nil)},
 	}},
 	{"container/heap", "heap", []symbol{
 		{"Fix", container_heap.Fix},
 		{"Init", container_heap.Init},
 		{"Interface", (*container_heap.Interface)(nil)},
-		{"_Interface", (*_container_heap_Interface)(nil)},
 		{"Pop", container_heap.Pop},
 		{"Push", container_heap.Push},
 		{"Remove", container_heap.Remove},
@@ -354,7 +350,6 @@ var standard = []library{
 		{"Canceled", variable{&context.Canceled}},
 		{"Cause", context.Cause},
 		{"Context", (*context.Context)(nil)},
-		{"_Context", (*_context_Context)(nil)},
 		{"DeadlineExceeded", variable{&context.DeadlineExceeded}},
 		{"TODO", context.TODO},
 		{"WithCancel", context.WithCancel},
@@ -372,23 +367,16 @@ var standard = []library{
 		{"BLAKE2b_512", crypto.BLAKE2b_512},
 		{"BLAKE2s_256", crypto.BLAKE2s_256},
 		{"Decapsulator", (*crypto.Decapsulator)(nil)},
-		{"_Decapsulator", (*_crypto_Decapsulator)(nil)},
 		{"Decrypter", (*crypto.Decrypter)(nil)},
-		{"_Decrypter", (*_crypto_Decrypter)(nil)},
 		{"DecrypterOpts", (*crypto.DecrypterOpts)(nil)},
-		{"_DecrypterOpts", (*_crypto_DecrypterOpts)(nil)},
 		{"Encapsulator", (*crypto.Encapsulator)(nil)},
-		{"_Encapsulator", (*_crypto_Encapsulator)(nil)},
 		{"Hash", (*crypto.Hash)(nil)},
 		{"MD4", crypto.MD4},
 		{"MD5", crypto.MD5},
 		{"MD5SHA1", crypto.MD5SHA1},
 		{"MessageSigner", (*crypto.MessageSigner)(nil)},
-		{"_MessageSigner", (*_crypto_MessageSigner)(nil)},
 		{"PrivateKey", (*crypto.PrivateKey)(nil)},
-		{"_PrivateKey", (*_crypto_PrivateKey)(nil)},
 		{"PublicKey", (*crypto.PublicKey)(nil)},
-		{"_PublicKey", (*_crypto_PublicKey)(nil)},
 		{"RIPEMD160", crypto.RIPEMD160},
 		{"RegisterHash", crypto.RegisterHash},
 		{"SHA1", crypto.SHA1},
@@ -404,9 +392,7 @@ var standard = []library{
 		{"SHA512_256", crypto.SHA512_256},
 		{"SignMessage", crypto.SignMessage},
 		{"Signer", (*crypto.Signer)(nil)},
-		{"_Signer", (*_crypto_Signer)(nil)},
 		{"SignerOpts", (*crypto.SignerOpts)(nil)},
-		{"_SignerOpts", (*_crypto_SignerOpts)(nil)},
 	}},
 	{"crypto/aes", "aes", []symbol{
 		{"BlockSize", untypedInt(crypto_aes.BlockSize)},
@@ -415,11 +401,8 @@ var standard = []library{
 	}},
 	{"crypto/cipher", "cipher", []symbol{
 		{"AEAD", (*crypto_cipher.AEAD)(nil)},
-		{"_AEAD", (*_crypto_cipher_AEAD)(nil)},
 		{"Block", (*crypto_cipher.Block)(nil)},
-		{"_Block", (*_crypto_cipher_Block)(nil)},
 		{"BlockMode", (*crypto_cipher.BlockMode)(nil)},
-		{"_BlockMode", (*_crypto_cipher_BlockMode)(nil)},
 		{"NewCBCDecrypter", crypto_cipher.NewCBCDecrypter},
 		{"NewCBCEncrypter", crypto_cipher.NewCBCEncrypter},
 		{"NewCFBDecrypter", crypto_cipher.NewCFBDecrypter},
@@ -431,14 +414,12 @@ var standard = []library{
 		{"NewGCMWithTagSize", crypto_cipher.NewGCMWithTagSize},
 		{"NewOFB", crypto_cipher.NewOFB},
 		{"Stream", (*crypto_cipher.Stream)(nil)},
-		{"_Stream", (*_crypto_cipher_Stream)(nil)},
 		{"StreamReader", (*crypto_cipher.StreamReader)(nil)},
 		{"StreamWriter", (*crypto_cipher.StreamWriter)(nil)},
 	}},
 	{"crypto/ecdh", "ecdh", []symbol{
 		{"Curve", (*crypto_ecdh.Curve)(nil)},
 		{"KeyExchanger", (*crypto_ecdh.KeyExchanger)(nil)},
-		{"_KeyExchanger", (*_crypto_ecdh_KeyExchanger)(nil)},
 		{"P256", crypto_ecdh.P256},
 		{"P384", crypto_ecdh.P384},
 		{"P521", crypto_ecdh.P521},
@@ -473,7 +454,6 @@ var standard = []library{
 	}},
 	{"crypto/elliptic", "elliptic", []symbol{
 		{"Curve", (*crypto_elliptic.Curve)(nil)},
-		{"_Curve", (*_crypto_elliptic_Curve)(nil)},
 		{"CurveParams", (*crypto_elliptic.CurveParams)(nil)},
 		{"GenerateKey", crypto_elliptic.GenerateKey},
 		{"Marshal", crypto_elliptic.Marshal},
@@ -598,7 +578,6 @@ var standard = []library{
 		{"ClientAuthType", (*crypto_tls.ClientAuthType)(nil)},
 		{"ClientHelloInfo", (*crypto_tls.ClientHelloInfo)(nil)},
 		{"ClientSessionCache", (*crypto_tls.ClientSessionCache)(nil)},
-		{"_ClientSessionCache", (*_crypto_tls_ClientSessionCache)(nil)},
 		{"ClientSessionState", (*crypto_tls.ClientSessionState)(nil)},
 		{"Config", (*crypto_tls.Config)(nil)},
 		{"Conn", (*crypto_tls.Conn)(nil)},
@@ -835,17 +814,11 @@ var standard = []library{
 	}},
 	{"encoding", "encoding", []symbol{
 		{"BinaryAppender", (*encoding.BinaryAppender)(nil)},
-		{"_BinaryAppender", (*_encoding_BinaryAppender)(nil)},
 		{"BinaryMarshaler", (*encoding.BinaryMarshaler)(nil)},
-		{"_BinaryMarshaler", (*_encoding_BinaryMarshaler)(nil)},
 		{"BinaryUnmarshaler", (*encoding.BinaryUnmarshaler)(nil)},
-		{"_BinaryUnmarshaler", (*_encoding_BinaryUnmarshaler)(nil)},
 		{"TextAppender", (*encoding.TextAppender)(nil)},
-		{"_TextAppender", (*_encoding_TextAppender)(nil)},
 		{"TextMarshaler", (*encoding.TextMarshaler)(nil)},
-		{"_TextMarshaler", (*_encoding_TextMarshaler)(nil)},
 		{"TextUnmarshaler", (*encoding.TextUnmarshaler)(nil)},
-		{"_TextUnmarshaler", (*_encoding_TextUnmarshaler)(nil)},
 	}},
 	{"encoding/ascii85", "ascii85", []symbol{
 		{"CorruptInputError", (*encoding_ascii85.CorruptInputError)(nil)},
@@ -920,12 +893,10 @@ var standard = []library{
 	{"encoding/binary", "binary", []symbol{
 		{"Append", encoding_binary.Append},
 		{"AppendByteOrder", (*encoding_binary.AppendByteOrder)(nil)},
-		{"_AppendByteOrder", (*_encoding_binary_AppendByteOrder)(nil)},
 		{"AppendUvarint", encoding_binary.AppendUvarint},
 		{"AppendVarint", encoding_binary.AppendVarint},
 		{"BigEndian", variable{&encoding_binary.BigEndian}},
 		{"ByteOrder", (*encoding_binary.ByteOrder)(nil)},
-		{"_ByteOrder", (*_encoding_binary_ByteOrder)(nil)},
 		{"Decode", encoding_binary.Decode},
 		{"Encode", encoding_binary.Encode},
 		{"LittleEndian", variable{&encoding_binary.LittleEndian}},
@@ -959,9 +930,7 @@ var standard = []library{
 		{"Decoder", (*encoding_gob.Decoder)(nil)},
 		{"Encoder", (*encoding_gob.Encoder)(nil)},
 		{"GobDecoder", (*encoding_gob.GobDecoder)(nil)},
-		{"_GobDecoder", (*_encoding_gob_GobDecoder)(nil)},
 		{"GobEncoder", (*encoding_gob.GobEncoder)(nil)},
-		{"_GobEncoder", (*_encoding_gob_GobEncoder)(nil)},
 		{"NewDecoder", encoding_gob.NewDecoder},
 		{"NewEncoder", encoding_gob.NewEncoder},
 		{"Register", encoding_gob.Register},
@@ -995,7 +964,6 @@ var standard = []library{
 		{"Marshal", encoding_json.Marshal},
 		{"MarshalIndent", encoding_json.MarshalIndent},
 		{"Marshaler", (*encoding_json.Marshaler)(nil)},
-		{"_Marshaler", (*_encoding_json_Marshaler)(nil)},
 		{"MarshalerError", (*encoding_json.MarshalerError)(nil)},
 		{"NewDecoder", encoding_json.NewDecoder},
 		{"NewEncoder", encoding_json.NewEncoder},
@@ -1003,12 +971,10 @@ var standard = []library{
 		{"RawMessage", (*encoding_json.RawMessage)(nil)},
 		{"SyntaxError", (*encoding_json.SyntaxError)(nil)},
 		{"Token", (*encoding_json.Token)(nil)},
-		{"_Token", (*_encoding_json_Token)(nil)},
 		{"Unmarshal", encoding_json.Unmarshal},
 		{"UnmarshalFieldError", (*encoding_json.UnmarshalFieldError)(nil)},
 		{"UnmarshalTypeError", (*encoding_json.UnmarshalTypeError)(nil)},
 		{"Unmarshaler", (*encoding_json.Unmarshaler)(nil)},
-		{"_Unmarshaler", (*_encoding_json_Unmarshaler)(nil)},
 		{"UnsupportedTypeError", (*encoding_json.UnsupportedTypeError)(nil)},
 		{"UnsupportedValueError", (*encoding_json.UnsupportedValueError)(nil)},
 		{"Valid", encoding_json.Valid},
@@ -1036,9 +1002,7 @@ var standard = []library{
 		{"Marshal", encoding_xml.Marshal},
 		{"MarshalIndent", encoding_xml.MarshalIndent},
 		{"Marshaler", (*encoding_xml.Marshaler)(nil)},
-		{"_Marshaler", (*_encoding_xml_Marshaler)(nil)},
 		{"MarshalerAttr", (*encoding_xml.MarshalerAttr)(nil)},
-		{"_MarshalerAttr", (*_encoding_xml_MarshalerAttr)(nil)},
 		{"Name", (*encoding_xml.Name)(nil)},
 		{"NewDecoder", encoding_xml.NewDecoder},
 		{"NewEncoder", encoding_xml.NewEncoder},
@@ -1048,15 +1012,11 @@ var standard = []library{
 		{"SyntaxError", (*encoding_xml.SyntaxError)(nil)},
 		{"TagPathError", (*encoding_xml.TagPathError)(nil)},
 		{"Token", (*encoding_xml.Token)(nil)},
-		{"_Token", (*_encoding_xml_Token)(nil)},
 		{"TokenReader", (*encoding_xml.TokenReader)(nil)},
-		{"_TokenReader", (*_encoding_xml_TokenReader)(nil)},
 		{"Unmarshal", encoding_xml.Unmarshal},
 		{"UnmarshalError", (*encoding_xml.UnmarshalError)(nil)},
 		{"Unmarshaler", (*encoding_xml.Unmarshaler)(nil)},
-		{"_Unmarshaler", (*_encoding_xml_Unmarshaler)(nil)},
 		{"UnmarshalerAttr", (*encoding_xml.UnmarshalerAttr)(nil)},
-		{"_UnmarshalerAttr", (*_encoding_xml_UnmarshalerAttr)(nil)},
 		{"UnsupportedTypeError", (*encoding_xml.UnsupportedTypeError)(nil)},
 	}},
 	{"errors", "errors", []symbol{
@@ -1086,7 +1046,6 @@ var standard = []library{
 		{"Float64Var", flag.Float64Var},
 		{"Func", flag.Func},
 		{"Getter", (*flag.Getter)(nil)},
-		{"_Getter", (*_flag_Getter)(nil)},
 		{"Int", flag.Int},
 		{"Int64", flag.Int64},
 		{"Int64Var", flag.Int64Var},
@@ -1110,7 +1069,6 @@ var standard = []library{
 		{"UnquoteUsage", flag.UnquoteUsage},
 		{"Usage", variable{&flag.Usage}},
 		{"Value", (*flag.Value)(nil)},
-		{"_Value", (*_flag_Value)(nil)},
 		{"Var", flag.Var},
 		{"Visit", flag.Visit},
 		{"VisitAll", flag.VisitAll},
@@ -1122,7 +1080,6 @@ var standard = []library{
 		{"Errorf", fmt.Errorf},
 		{"FormatString", fmt.FormatString},
 		{"Formatter", (*fmt.Formatter)(nil)},
-		{"_Formatter", (*_fmt_Formatter)(nil)},
 		{"Fprint", fmt.Fprint},
 		{"Fprintf", fmt.Fprintf},
 		{"Fprintln", fmt.Fprintln},
@@ -1130,17 +1087,14 @@ var standard = []library{
 		{"Fscanf", fmt.Fscanf},
 		{"Fscanln", fmt.Fscanln},
 		{"GoStringer", (*fmt.GoStringer)(nil)},
-		{"_GoStringer", (*_fmt_GoStringer)(nil)},
 		{"Print", fmt.Print},
 		{"Printf", fmt.Printf},
 		{"Println", fmt.Println},
 		{"Scan", fmt.Scan},
 		{"ScanState", (*fmt.ScanState)(nil)},
-		{"_ScanState", (*_fmt_ScanState)(nil)},
 		{"Scanf", fmt.Scanf},
 		{"Scanln", fmt.Scanln},
 		{"Scanner", (*fmt.Scanner)(nil)},
-		{"_Scanner", (*_fmt_Scanner)(nil)},
 		{"Sprint", fmt.Sprint},
 		{"Sprintf", fmt.Sprintf},
 		{"Sprintln", fmt.Sprintln},
@@ -1148,21 +1102,14 @@ var standard = []library{
 		{"Sscanf", fmt.Sscanf},
 		{"Sscanln", fmt.Sscanln},
 		{"State", (*fmt.State)(nil)},
-		{"_State", (*_fmt_State)(nil)},
 		{"Stringer", (*fmt.Stringer)(nil)},
-		{"_Stringer", (*_fmt_Stringer)(nil)},
 	}},
 	{"hash", "hash", []symbol{
 		{"Cloner", (*hash.Cloner)(nil)},
-		{"_Cloner", (*_hash_Cloner)(nil)},
 		{"Hash", (*hash.Hash)(nil)},
-		{"_Hash", (*_hash_Hash)(nil)},
 		{"Hash32", (*hash.Hash32)(nil)},
-		{"_Hash32", (*_hash_Hash32)(nil)},
 		{"Hash64", (*hash.Hash64)(nil)},
-		{"_Hash64", (*_hash_Hash64)(nil)},
 		{"XOF", (*hash.XOF)(nil)},
-		{"_XOF", (*_hash_XOF)(nil)},
 	}},
 	{"hash/adler32", "adler32", []symbol{
 		{"Checksum", hash_adler32.Checksum},
@@ -1263,7 +1210,6 @@ var standard = []library{
 		{"Gray", (*image.Gray)(nil)},
 		{"Gray16", (*image.Gray16)(nil)},
 		{"Image", (*image.Image)(nil)},
-		{"_Image", (*_image_Image)(nil)},
 		{"NRGBA", (*image.NRGBA)(nil)},
 		{"NRGBA64", (*image.NRGBA64)(nil)},
 		{"NYCbCrA", (*image.NYCbCrA)(nil)},
@@ -1283,13 +1229,11 @@ var standard = []library{
 		{"Opaque", variable{&image.Opaque}},
 		{"Paletted", (*image.Paletted)(nil)},
 		{"PalettedImage", (*image.PalettedImage)(nil)},
-		{"_PalettedImage", (*_image_PalettedImage)(nil)},
 		{"Point", (*image.Point)(nil)},
 		{"Pt", image.Pt},
 		{"RGBA", (*image.RGBA)(nil)},
 		{"RGBA64", (*image.RGBA64)(nil)},
 		{"RGBA64Image", (*image.RGBA64Image)(nil)},
-		{"_RGBA64Image", (*_image_RGBA64Image)(nil)},
 		{"Rect", image.Rect},
 		{"Rectangle", (*image.Rectangle)(nil)},
 		{"RegisterFormat", image.RegisterFormat},
@@ -1317,13 +1261,11 @@ var standard = []library{
 		{"CMYKModel", variable{&image_color.CMYKModel}},
 		{"CMYKToRGB", image_color.CMYKToRGB},
 		{"Color", (*image_color.Color)(nil)},
-		{"_Color", (*_image_color_Color)(nil)},
 		{"Gray", (*image_color.Gray)(nil)},
 		{"Gray16", (*image_color.Gray16)(nil)},
 		{"Gray16Model", variable{&image_color.Gray16Model}},
 		{"GrayModel", variable{&image_color.GrayModel}},
 		{"Model", (*image_color.Model)(nil)},
-		{"_Model", (*_image_color_Model)(nil)},
 		{"ModelFunc", image_color.ModelFunc},
 		{"NRGBA", (*image_color.NRGBA)(nil)},
 		{"NRGBA64", (*image_color.NRGBA64)(nil)},
@@ -1353,16 +1295,12 @@ var standard = []library{
 		{"Draw", image_draw.Draw},
 		{"DrawMask", image_draw.DrawMask},
 		{"Drawer", (*image_draw.Drawer)(nil)},
-		{"_Drawer", (*_image_draw_Drawer)(nil)},
 		{"FloydSteinberg", variable{&image_draw.FloydSteinberg}},
 		{"Image", (*image_draw.Image)(nil)},
-		{"_Image", (*_image_draw_Image)(nil)},
 		{"Op", (*image_draw.Op)(nil)},
 		{"Over", image_draw.Over},
 		{"Quantizer", (*image_draw.Quantizer)(nil)},
-		{"_Quantizer", (*_image_draw_Quantizer)(nil)},
 		{"RGBA64Image", (*image_draw.RGBA64Image)(nil)},
-		{"_RGBA64Image", (*_image_draw_RGBA64Image)(nil)},
 		{"Src", image_draw.Src},
 	}},
 	{"image/gif", "gif", []symbol{
@@ -1385,7 +1323,6 @@ var standard = []library{
 		{"FormatError", (*image_jpeg.FormatError)(nil)},
 		{"Options", (*image_jpeg.Options)(nil)},
 		{"Reader", (*image_jpeg.Reader)(nil)},
-		{"_Reader", (*_image_jpeg_Reader)(nil)},
 		{"UnsupportedError", (*image_jpeg.UnsupportedError)(nil)},
 	}},
 	{"image/png", "png", []symbol{
@@ -1399,7 +1336,6 @@ var standard = []library{
 		{"Encoder", (*image_png.Encoder)(nil)},
 		{"EncoderBuffer", (*image_png.EncoderBuffer)(nil)},
 		{"EncoderBufferPool", (*image_png.EncoderBufferPool)(nil)},
-		{"_EncoderBufferPool", (*_image_png_EncoderBufferPool)(nil)},
 		{"FormatError", (*image_png.FormatError)(nil)},
 		{"NoCompression", image_png.NoCompression},
 		{"UnsupportedError", (*image_png.UnsupportedError)(nil)},
@@ -1410,13 +1346,9 @@ var standard = []library{
 	}},
 	{"io", "io", []symbol{
 		{"ByteReader", (*io.ByteReader)(nil)},
-		{"_ByteReader", (*_io_ByteReader)(nil)},
 		{"ByteScanner", (*io.ByteScanner)(nil)},
-		{"_ByteScanner", (*_io_ByteScanner)(nil)},
 		{"ByteWriter", (*io.ByteWriter)(nil)},
-		{"_ByteWriter", (*_io_ByteWriter)(nil)},
 		{"Closer", (*io.Closer)(nil)},
-		{"_Closer", (*_io_Closer)(nil)},
 		{"Copy", io.Copy},
 		{"CopyBuffer", io.CopyBuffer},
 		{"CopyN", io.CopyN},
@@ -1441,70 +1373,47 @@ var standard = []library{
 		{"ReadAll", io.ReadAll},
 		{"ReadAtLeast", io.ReadAtLeast},
 		{"ReadCloser", (*io.ReadCloser)(nil)},
-		{"_ReadCloser", (*_io_ReadCloser)(nil)},
 		{"ReadFull", io.ReadFull},
 		{"ReadSeekCloser", (*io.ReadSeekCloser)(nil)},
-		{"_ReadSeekCloser", (*_io_ReadSeekCloser)(nil)},
 		{"ReadSeeker", (*io.ReadSeeker)(nil)},
-		{"_ReadSeeker", (*_io_ReadSeeker)(nil)},
 		{"ReadWriteCloser", (*io.ReadWriteCloser)(nil)},
-		{"_ReadWriteCloser", (*_io_ReadWriteCloser)(nil)},
 		{"ReadWriteSeeker", (*io.ReadWriteSeeker)(nil)},
-		{"_ReadWriteSeeker", (*_io_ReadWriteSeeker)(nil)},
 		{"ReadWriter", (*io.ReadWriter)(nil)},
-		{"_ReadWriter", (*_io_ReadWriter)(nil)},
 		{"Reader", (*io.Reader)(nil)},
-		{"_Reader", (*_io_Reader)(nil)},
 		{"ReaderAt", (*io.ReaderAt)(nil)},
-		{"_ReaderAt", (*_io_ReaderAt)(nil)},
 		{"ReaderFrom", (*io.ReaderFrom)(nil)},
-		{"_ReaderFrom", (*_io_ReaderFrom)(nil)},
 		{"RuneReader", (*io.RuneReader)(nil)},
-		{"_RuneReader", (*_io_RuneReader)(nil)},
 		{"RuneScanner", (*io.RuneScanner)(nil)},
-		{"_RuneScanner", (*_io_RuneScanner)(nil)},
 		{"SectionReader", (*io.SectionReader)(nil)},
 		{"SeekCurrent", untypedInt(io.SeekCurrent)},
 		{"SeekEnd", untypedInt(io.SeekEnd)},
 		{"SeekStart", untypedInt(io.SeekStart)},
 		{"Seeker", (*io.Seeker)(nil)},
-		{"_Seeker", (*_io_Seeker)(nil)},
 		{"StringWriter", (*io.StringWriter)(nil)},
-		{"_StringWriter", (*_io_StringWriter)(nil)},
 		{"TeeReader", io.TeeReader},
 		{"WriteCloser", (*io.WriteCloser)(nil)},
-		{"_WriteCloser", (*_io_WriteCloser)(nil)},
 		{"WriteSeeker", (*io.WriteSeeker)(nil)},
-		{"_WriteSeeker", (*_io_WriteSeeker)(nil)},
 		{"WriteString", io.WriteString},
 		{"Writer", (*io.Writer)(nil)},
-		{"_Writer", (*_io_Writer)(nil)},
 		{"WriterAt", (*io.WriterAt)(nil)},
-		{"_WriterAt", (*_io_WriterAt)(nil)},
 		{"WriterTo", (*io.WriterTo)(nil)},
-		{"_WriterTo", (*_io_WriterTo)(nil)},
 	}},
 	{"io/fs", "fs", []symbol{
 		{"DirEntry", (*io_fs.DirEntry)(nil)},
-		{"_DirEntry", (*_io_fs_DirEntry)(nil)},
 		{"ErrClosed", variable{&io_fs.ErrClosed}},
 		{"ErrExist", variable{&io_fs.ErrExist}},
 		{"ErrInvalid", variable{&io_fs.ErrInvalid}},
 		{"ErrNotExist", variable{&io_fs.ErrNotExist}},
 		{"ErrPermission", variable{&io_fs.ErrPermission}},
 		{"FS", (*io_fs.FS)(nil)},
-		{"_FS", (*_io_fs_FS)(nil)},
 		{"File", (*io_fs.File)(nil)},
-		{"_File", (*_io_fs_File)(nil)},
 		{"FileInfo", (*io_fs.FileInfo)(nil)},
-		{"_FileInfo", (*_io_fs_FileInfo)(nil)},
 		{"FileInfoToDirEntry", io_fs.FileInfoToDirEntry},
 		{"FileMode", (*io_fs.FileMode)(nil)},
 		{"FormatDirEntry", io_fs.FormatDirEntry},
 		{"FormatFileInfo", io_fs.FormatFileInfo},
 		{"Glob", io_fs.Glob},
 		{"GlobFS", (*io_fs.GlobFS)(nil)},
-		{"_GlobFS", (*_io_fs_GlobFS)(nil)},
 		{"Lstat", io_fs.Lstat},
 		{"ModeAppend", io_fs.ModeAppend},
 		{"ModeCharDevice", io_fs.ModeCharDevice},
@@ -1524,23 +1433,17 @@ var standard = []library{
 		{"PathError", (*io_fs.PathError)(nil)},
 		{"ReadDir", io_fs.ReadDir},
 		{"ReadDirFS", (*io_fs.ReadDirFS)(nil)},
-		{"_ReadDirFS", (*_io_fs_ReadDirFS)(nil)},
 		{"ReadDirFile", (*io_fs.ReadDirFile)(nil)},
-		{"_ReadDirFile", (*_io_fs_ReadDirFile)(nil)},
 		{"ReadFile", io_fs.ReadFile},
 		{"ReadFileFS", (*io_fs.ReadFileFS)(nil)},
-		{"_ReadFileFS", (*_io_fs_ReadFileFS)(nil)},
 		{"ReadLink", io_fs.ReadLink},
 		{"ReadLinkFS", (*io_fs.ReadLinkFS)(nil)},
-		{"_ReadLinkFS", (*_io_fs_ReadLinkFS)(nil)},
 		{"SkipAll", variable{&io_fs.SkipAll}},
 		{"SkipDir", variable{&io_fs.SkipDir}},
 		{"Stat", io_fs.Stat},
 		{"StatFS", (*io_fs.StatFS)(nil)},
-		{"_StatFS", (*_io_fs_StatFS)(nil)},
 		{"Sub", io_fs.Sub},
 		{"SubFS", (*io_fs.SubFS)(nil)},
-		{"_SubFS", (*_io_fs_SubFS)(nil)},
 		{"ValidPath", io_fs.ValidPath},
 		{"WalkDir", io_fs.WalkDir},
 		{"WalkDirFunc", (*io_fs.WalkDirFunc)(nil)},
@@ -1594,7 +1497,6 @@ var standard = []library{
 		{"GroupAttrs", log_slog.GroupAttrs},
 		{"GroupValue", log_slog.GroupValue},
 		{"Handler", (*log_slog.Handler)(nil)},
-		{"_Handler", (*_log_slog_Handler)(nil)},
 		{"HandlerOptions", (*log_slog.HandlerOptions)(nil)},
 		{"Info", log_slog.Info},
 		{"InfoContext", log_slog.InfoContext},
@@ -1622,11 +1524,9 @@ var standard = []library{
 		{"LevelVar", (*log_slog.LevelVar)(nil)},
 		{"LevelWarn", log_slog.LevelWarn},
 		{"Leveler", (*log_slog.Leveler)(nil)},
-		{"_Leveler", (*_log_slog_Leveler)(nil)},
 		{"Log", log_slog.Log},
 		{"LogAttrs", log_slog.LogAttrs},
 		{"LogValuer", (*log_slog.LogValuer)(nil)},
-		{"_LogValuer", (*_log_slog_LogValuer)(nil)},
 		{"Logger", (*log_slog.Logger)(nil)},
 		{"MessageKey", untypedString(log_slog.MessageKey)},
 		{"MultiHandler", (*log_slog.MultiHandler)(nil)},
@@ -1763,7 +1663,7 @@ var standard = []library{
 		{"Float", (*math_big.Float)(nil)},
 		{"Int", (*math_big.Int)(nil)},
 		{"Jacobi", math_big.Jacobi},
-		{"MaxBase", untypedInt(math_big.MaxBase)},
+		{"MaxBase", UntypedRune(math_big.MaxBase)},
 		{"MaxExp", untypedInt(math_big.MaxExp)},
 		{"MaxPrec", untypedInt(math_big.MaxPrec)},
 		{"MinExp", untypedInt(math_big.MinExp)},
@@ -1881,9 +1781,7 @@ var standard = []library{
 		{"Seed", math_rand.Seed},
 		{"Shuffle", math_rand.Shuffle},
 		{"Source", (*math_rand.Source)(nil)},
-		{"_Source", (*_math_rand_Source)(nil)},
 		{"Source64", (*math_rand.Source64)(nil)},
-		{"_Source64", (*_math_rand_Source64)(nil)},
 		{"Uint32", math_rand.Uint32},
 		{"Uint64", math_rand.Uint64},
 		{"Zipf", (*math_rand.Zipf)(nil)},
@@ -1909,7 +1807,6 @@ var standard = []library{
 		{"Rand", (*math_rand_v2.Rand)(nil)},
 		{"Shuffle", math_rand_v2.Shuffle},
 		{"Source", (*math_rand_v2.Source)(nil)},
-		{"_Source", (*_math_rand_v2_Source)(nil)},
 		{"Uint", math_rand_v2.Uint},
 		{"Uint32", math_rand_v2.Uint32},
 		{"Uint32N", math_rand_v2.Uint32N},
@@ -1933,7 +1830,6 @@ var standard = []library{
 	{"mime/multipart", "multipart", []symbol{
 		{"ErrMessageTooLarge", variable{&mime_multipart.ErrMessageTooLarge}},
 		{"File", (*mime_multipart.File)(nil)},
-		{"_File", (*_mime_multipart_File)(nil)},
 		{"FileContentDisposition", mime_multipart.FileContentDisposition},
 		{"FileHeader", (*mime_multipart.FileHeader)(nil)},
 		{"Form", (*mime_multipart.Form)(nil)},
@@ -1951,12 +1847,10 @@ var standard = []library{
 	}},
 	{"net", "net", []symbol{
 		{"Addr", (*net.Addr)(nil)},
-		{"_Addr", (*_net_Addr)(nil)},
 		{"AddrError", (*net.AddrError)(nil)},
 		{"Buffers", (*net.Buffers)(nil)},
 		{"CIDRMask", net.CIDRMask},
 		{"Conn", (*net.Conn)(nil)},
-		{"_Conn", (*_net_Conn)(nil)},
 		{"DNSConfigError", (*net.DNSConfigError)(nil)},
 		{"DNSError", (*net.DNSError)(nil)},
 		{"DefaultResolver", variable{&net.DefaultResolver}},
@@ -1970,7 +1864,6 @@ var standard = []library{
 		{"ErrClosed", variable{&net.ErrClosed}},
 		{"ErrWriteToConnected", variable{&net.ErrWriteToConnected}},
 		{"Error", (*net.Error)(nil)},
-		{"_Error", (*_net_Error)(nil)},
 		{"FileConn", net.FileConn},
 		{"FileListener", net.FileListener},
 		{"FilePacketConn", net.FilePacketConn},
@@ -2019,7 +1912,6 @@ var standard = []library{
 		{"ListenUnix", net.ListenUnix},
 		{"ListenUnixgram", net.ListenUnixgram},
 		{"Listener", (*net.Listener)(nil)},
-		{"_Listener", (*_net_Listener)(nil)},
 		{"LookupAddr", net.LookupAddr},
 		{"LookupCNAME", net.LookupCNAME},
 		{"LookupHost", net.LookupHost},
@@ -2033,7 +1925,6 @@ var standard = []library{
 		{"NS", (*net.NS)(nil)},
 		{"OpError", (*net.OpError)(nil)},
 		{"PacketConn", (*net.PacketConn)(nil)},
-		{"_PacketConn", (*_net_PacketConn)(nil)},
 		{"ParseCIDR", net.ParseCIDR},
 		{"ParseError", (*net.ParseError)(nil)},
 		{"ParseIP", net.ParseIP},
@@ -2064,11 +1955,9 @@ var standard = []library{
 		{"Client", (*net_http.Client)(nil)},
 		{"ClientConn", (*net_http.ClientConn)(nil)},
 		{"CloseNotifier", (*net_http.CloseNotifier)(nil)},
-		{"_CloseNotifier", (*_net_http_CloseNotifier)(nil)},
 		{"ConnState", (*net_http.ConnState)(nil)},
 		{"Cookie", (*net_http.Cookie)(nil)},
 		{"CookieJar", (*net_http.CookieJar)(nil)},
-		{"_CookieJar", (*_net_http_CookieJar)(nil)},
 		{"CrossOriginProtection", (*net_http.CrossOriginProtection)(nil)},
 		{"DefaultClient", variable{&net_http.DefaultClient}},
 		{"DefaultMaxHeaderBytes", untypedInt(net_http.DefaultMaxHeaderBytes)},
@@ -2102,24 +1991,19 @@ var standard = []library{
 		{"Error", net_http.Error},
 		{"FS", net_http.FS},
 		{"File", (*net_http.File)(nil)},
-		{"_File", (*_net_http_File)(nil)},
 		{"FileServer", net_http.FileServer},
 		{"FileServerFS", net_http.FileServerFS},
 		{"FileSystem", (*net_http.FileSystem)(nil)},
-		{"_FileSystem", (*_net_http_FileSystem)(nil)},
 		{"Flusher", (*net_http.Flusher)(nil)},
-		{"_Flusher", (*_net_http_Flusher)(nil)},
 		{"Get", net_http.Get},
 		{"HTTP2Config", (*net_http.HTTP2Config)(nil)},
 		{"Handle", net_http.Handle},
 		{"HandleFunc", net_http.HandleFunc},
 		{"Handler", (*net_http.Handler)(nil)},
-		{"_Handler", (*_net_http_Handler)(nil)},
 		{"HandlerFunc", (*net_http.HandlerFunc)(nil)},
 		{"Head", net_http.Head},
 		{"Header", (*net_http.Header)(nil)},
 		{"Hijacker", (*net_http.Hijacker)(nil)},
-		{"_Hijacker", (*_net_http_Hijacker)(nil)},
 		{"ListenAndServe", net_http.ListenAndServe},
 		{"ListenAndServeTLS", net_http.ListenAndServeTLS},
 		{"LocalAddrContextKey", variable{&net_http.LocalAddrContextKey}},
@@ -2157,7 +2041,6 @@ var standard = []library{
 		{"ProxyURL", net_http.ProxyURL},
 		{"PushOptions", (*net_http.PushOptions)(nil)},
 		{"Pusher", (*net_http.Pusher)(nil)},
-		{"_Pusher", (*_net_http_Pusher)(nil)},
 		{"ReadRequest", net_http.ReadRequest},
 		{"ReadResponse", net_http.ReadResponse},
 		{"Redirect", net_http.Redirect},
@@ -2166,9 +2049,7 @@ var standard = []library{
 		{"Response", (*net_http.Response)(nil)},
 		{"ResponseController", (*net_http.ResponseController)(nil)},
 		{"ResponseWriter", (*net_http.ResponseWriter)(nil)},
-		{"_ResponseWriter", (*_net_http_ResponseWriter)(nil)},
 		{"RoundTripper", (*net_http.RoundTripper)(nil)},
-		{"_RoundTripper", (*_net_http_RoundTripper)(nil)},
 		{"SameSite", (*net_http.SameSite)(nil)},
 		{"SameSiteDefaultMode", net_http.SameSiteDefaultMode},
 		{"SameSiteLaxMode", net_http.SameSiteLaxMode},
@@ -2262,11 +2143,9 @@ var standard = []library{
 		{"New", net_http_cookiejar.New},
 		{"Options", (*net_http_cookiejar.Options)(nil)},
 		{"PublicSuffixList", (*net_http_cookiejar.PublicSuffixList)(nil)},
-		{"_PublicSuffixList", (*_net_http_cookiejar_PublicSuffixList)(nil)},
 	}},
 	{"net/http/httputil", "httputil", []symbol{
 		{"BufferPool", (*net_http_httputil.BufferPool)(nil)},
-		{"_BufferPool", (*_net_http_httputil_BufferPool)(nil)},
 		{"ClientConn", (*net_http_httputil.ClientConn)(nil)},
 		{"DumpRequest", net_http_httputil.DumpRequest},
 		{"DumpRequestOut", net_http_httputil.DumpRequestOut},
@@ -2363,7 +2242,6 @@ var standard = []library{
 		{"CreateTemp", os.CreateTemp},
 		{"DevNull", untypedString(os.DevNull)},
 		{"DirEntry", (*os.DirEntry)(nil)},
-		{"_DirEntry", (*_os_DirEntry)(nil)},
 		{"DirFS", os.DirFS},
 		{"Environ", os.Environ},
 		{"ErrClosed", variable{&os.ErrClosed}},
@@ -2381,7 +2259,6 @@ var standard = []library{
 		{"ExpandEnv", os.ExpandEnv},
 		{"File", (*os.File)(nil)},
 		{"FileInfo", (*os.FileInfo)(nil)},
-		{"_FileInfo", (*_os_FileInfo)(nil)},
 		{"FileMode", (*os.FileMode)(nil)},
 		{"FindProcess", os.FindProcess},
 		{"Getegid", os.Getegid},
@@ -2440,8 +2317,8 @@ var standard = []library{
 		{"OpenInRoot", os.OpenInRoot},
 		{"OpenRoot", os.OpenRoot},
 		{"PathError", (*os.PathError)(nil)},
-		{"PathListSeparator", untypedInt(os.PathListSeparator)},
-		{"PathSeparator", untypedInt(os.PathSeparator)},
+		{"PathListSeparator", UntypedRune(os.PathListSeparator)},
+		{"PathSeparator", UntypedRune(os.PathSeparator)},
 		{"Pipe", os.Pipe},
 		{"ProcAttr", (*os.ProcAttr)(nil)},
 		{"Process", (*os.Process)(nil)},
@@ -2459,7 +2336,6 @@ var standard = []library{
 		{"SameFile", os.SameFile},
 		{"Setenv", os.Setenv},
 		{"Signal", (*os.Signal)(nil)},
-		{"_Signal", (*_os_Signal)(nil)},
 		{"StartProcess", os.StartProcess},
 		{"Stat", os.Stat},
 		{"Stderr", variable{&os.Stderr}},
@@ -2519,11 +2395,11 @@ var standard = []library{
 		{"IsAbs", path_filepath.IsAbs},
 		{"IsLocal", path_filepath.IsLocal},
 		{"Join", path_filepath.Join},
-		{"ListSeparator", untypedInt(path_filepath.ListSeparator)},
+		{"ListSeparator", UntypedRune(path_filepath.ListSeparator)},
 		{"Localize", path_filepath.Localize},
 		{"Match", path_filepath.Match},
 		{"Rel", path_filepath.Rel},
-		{"Separator", untypedInt(path_filepath.Separator)},
+		{"Separator", UntypedRune(path_filepath.Separator)},
 		{"SkipAll", variable{&path_filepath.SkipAll}},
 		{"SkipDir", variable{&path_filepath.SkipDir}},
 		{"Split", path_filepath.Split},
@@ -2712,7 +2588,6 @@ var standard = []library{
 		{"Cleanup", (*runtime.Cleanup)(nil)},
 		{"Compiler", untypedString(runtime.Compiler)},
 		{"Error", (*runtime.Error)(nil)},
-		{"_Error", (*_runtime_Error)(nil)},
 		{"Frame", (*runtime.Frame)(nil)},
 		{"Frames", (*runtime.Frames)(nil)},
 		{"Func", (*runtime.Func)(nil)},
@@ -2795,7 +2670,6 @@ var standard = []library{
 		{"Float64sAreSorted", sort.Float64sAreSorted},
 		{"IntSlice", (*sort.IntSlice)(nil)},
 		{"Interface", (*sort.Interface)(nil)},
-		{"_Interface", (*_sort_Interface)(nil)},
 		{"Ints", sort.Ints},
 		{"IntsAreSorted", sort.IntsAreSorted},
 		{"IsSorted", sort.IsSorted},
@@ -2918,7 +2792,6 @@ var standard = []library{
 	{"sync", "sync", []symbol{
 		{"Cond", (*sync.Cond)(nil)},
 		{"Locker", (*sync.Locker)(nil)},
-		{"_Locker", (*_sync_Locker)(nil)},
 		{"Map", (*sync.Map)(nil)},
 		{"Mutex", (*sync.Mutex)(nil)},
 		{"NewCond", sync.NewCond},
@@ -3003,7 +2876,7 @@ var standard = []library{
 		{"AlignRight", text_tabwriter.AlignRight},
 		{"Debug", text_tabwriter.Debug},
 		{"DiscardEmptyColumns", text_tabwriter.DiscardEmptyColumns},
-		{"Escape", untypedInt(text_tabwriter.Escape)},
+		{"Escape", UntypedRune(text_tabwriter.Escape)},
 		{"FilterHTML", text_tabwriter.FilterHTML},
 		{"NewWriter", text_tabwriter.NewWriter},
 		{"StripEscape", text_tabwriter.StripEscape},
@@ -3245,10 +3118,10 @@ var standard = []library{
 		{"Marchen", variable{&unicode.Marchen}},
 		{"Mark", variable{&unicode.Mark}},
 		{"Masaram_Gondi", variable{&unicode.Masaram_Gondi}},
-		{"MaxASCII", untypedInt(unicode.MaxASCII)},
+		{"MaxASCII", UntypedRune(unicode.MaxASCII)},
 		{"MaxCase", untypedInt(unicode.MaxCase)},
-		{"MaxLatin1", untypedInt(unicode.MaxLatin1)},
-		{"MaxRune", untypedInt(unicode.MaxRune)},
+		{"MaxLatin1", UntypedRune(unicode.MaxLatin1)},
+		{"MaxRune", UntypedRune(unicode.MaxRune)},
 		{"Mc", variable{&unicode.Mc}},
 		{"Me", variable{&unicode.Me}},
 		{"Medefaidrin", variable{&unicode.Medefaidrin}},
@@ -3327,7 +3200,7 @@ var standard = []library{
 		{"RangeTable", (*unicode.RangeTable)(nil)},
 		{"Regional_Indicator", variable{&unicode.Regional_Indicator}},
 		{"Rejang", variable{&unicode.Rejang}},
-		{"ReplacementChar", untypedInt(unicode.ReplacementChar)},
+		{"ReplacementChar", UntypedRune(unicode.ReplacementChar)},
 		{"Runic", variable{&unicode.Runic}},
 		{"S", variable{&unicode.S}},
 		{"STerm", variable{&unicode.STerm}},
@@ -3383,7 +3256,7 @@ var standard = []library{
 		{"Unified_Ideograph", variable{&unicode.Unified_Ideograph}},
 		{"Upper", variable{&unicode.Upper}},
 		{"UpperCase", untypedInt(unicode.UpperCase)},
-		{"UpperLower", untypedInt(unicode.UpperLower)},
+		{"UpperLower", UntypedRune(unicode.UpperLower)},
 		{"Vai", variable{&unicode.Vai}},
 		{"Variation_Selector", variable{&unicode.Variation_Selector}},
 		{"Version", untypedString(unicode.Version)},
@@ -3417,10 +3290,10 @@ var standard = []library{
 		{"EncodeRune", unicode_utf8.EncodeRune},
 		{"FullRune", unicode_utf8.FullRune},
 		{"FullRuneInString", unicode_utf8.FullRuneInString},
-		{"MaxRune", untypedInt(unicode_utf8.MaxRune)},
+		{"MaxRune", UntypedRune(unicode_utf8.MaxRune)},
 		{"RuneCount", unicode_utf8.RuneCount},
 		{"RuneCountInString", unicode_utf8.RuneCountInString},
-		{"RuneError", untypedInt(unicode_utf8.RuneError)},
+		{"RuneError", UntypedRune(unicode_utf8.RuneError)},
 		{"RuneLen", unicode_utf8.RuneLen},
 		{"RuneSelf", untypedInt(unicode_utf8.RuneSelf)},
 		{"RuneStart", unicode_utf8.RuneStart},
@@ -3431,1299 +3304,1503 @@ var standard = []library{
 	}},
 }
 
-type _archive_tar_FileInfoNames struct {
-	IValue   any
-	WGname   func() (string, error)
-	WIsDir   func() bool
-	WModTime func() time.Time
-	WMode    func() io_fs.FileMode
-	WName    func() string
-	WSize    func() int64
-	WSys     func() any
-	WUname   func() (string, error)
+var standardWrappers = []wrapper{
+	{(*archive_tar.FileInfoNames)(nil), (*_archive_tar_FileInfoNames)(nil)},
+	{(*compress_flate.Reader)(nil), (*_compress_flate_Reader)(nil)},
+	{(*compress_flate.Resetter)(nil), (*_compress_flate_Resetter)(nil)},
+	{(*compress_zlib.Resetter)(nil), (*_compress_zlib_Resetter)(nil)},
+	{(*container_heap.Interface)(nil), (*_container_heap_Interface)(nil)},
+	{(*context.Context)(nil), (*_context_Context)(nil)},
+	{(*crypto.Decapsulator)(nil), (*_crypto_Decapsulator)(nil)},
+	{(*crypto.Decrypter)(nil), (*_crypto_Decrypter)(nil)},
+	{(*crypto.Encapsulator)(nil), (*_crypto_Encapsulator)(nil)},
+	{(*crypto.MessageSigner)(nil), (*_crypto_MessageSigner)(nil)},
+	{(*crypto.Signer)(nil), (*_crypto_Signer)(nil)},
+	{(*crypto.SignerOpts)(nil), (*_crypto_SignerOpts)(nil)},
+	{(*crypto_cipher.AEAD)(nil), (*_crypto_cipher_AEAD)(nil)},
+	{(*crypto_cipher.Block)(nil), (*_crypto_cipher_Block)(nil)},
+	{(*crypto_cipher.BlockMode)(nil), (*_crypto_cipher_BlockMode)(nil)},
+	{(*crypto_cipher.Stream)(nil), (*_crypto_cipher_Stream)(nil)},
+	{(*crypto_ecdh.KeyExchanger)(nil), (*_crypto_ecdh_KeyExchanger)(nil)},
+	{(*crypto_elliptic.Curve)(nil), (*_crypto_elliptic_Curve)(nil)},
+	{(*crypto_tls.ClientSessionCache)(nil), (*_crypto_tls_ClientSessionCache)(nil)},
+	{(*encoding.BinaryAppender)(nil), (*_encoding_BinaryAppender)(nil)},
+	{(*encoding.BinaryMarshaler)(nil), (*_encoding_BinaryMarshaler)(nil)},
+	{(*encoding.BinaryUnmarshaler)(nil), (*_encoding_BinaryUnmarshaler)(nil)},
+	{(*encoding.TextAppender)(nil), (*_encoding_TextAppender)(nil)},
+	{(*encoding.TextMarshaler)(nil), (*_encoding_TextMarshaler)(nil)},
+	{(*encoding.TextUnmarshaler)(nil), (*_encoding_TextUnmarshaler)(nil)},
+	{(*encoding_binary.AppendByteOrder)(nil), (*_encoding_binary_AppendByteOrder)(nil)},
+	{(*encoding_binary.ByteOrder)(nil), (*_encoding_binary_ByteOrder)(nil)},
+	{(*encoding_gob.GobDecoder)(nil), (*_encoding_gob_GobDecoder)(nil)},
+	{(*encoding_gob.GobEncoder)(nil), (*_encoding_gob_GobEncoder)(nil)},
+	{(*encoding_json.Marshaler)(nil), (*_encoding_json_Marshaler)(nil)},
+	{(*encoding_json.Unmarshaler)(nil), (*_encoding_json_Unmarshaler)(nil)},
+	{(*encoding_xml.Marshaler)(nil), (*_encoding_xml_Marshaler)(nil)},
+	{(*encoding_xml.MarshalerAttr)(nil), (*_encoding_xml_MarshalerAttr)(nil)},
+	{(*encoding_xml.TokenReader)(nil), (*_encoding_xml_TokenReader)(nil)},
+	{(*encoding_xml.Unmarshaler)(nil), (*_encoding_xml_Unmarshaler)(nil)},
+	{(*encoding_xml.UnmarshalerAttr)(nil), (*_encoding_xml_UnmarshalerAttr)(nil)},
+	{(*flag.Getter)(nil), (*_flag_Getter)(nil)},
+	{(*flag.Value)(nil), (*_flag_Value)(nil)},
+	{(*fmt.Formatter)(nil), (*_fmt_Formatter)(nil)},
+	{(*fmt.GoStringer)(nil), (*_fmt_GoStringer)(nil)},
+	{(*fmt.ScanState)(nil), (*_fmt_ScanState)(nil)},
+	{(*fmt.Scanner)(nil), (*_fmt_Scanner)(nil)},
+	{(*fmt.State)(nil), (*_fmt_State)(nil)},
+	{(*fmt.Stringer)(nil), (*_fmt_Stringer)(nil)},
+	{(*hash.Cloner)(nil), (*_hash_Cloner)(nil)},
+	{(*hash.Hash)(nil), (*_hash_Hash)(nil)},
+	{(*hash.Hash32)(nil), (*_hash_Hash32)(nil)},
+	{(*hash.Hash64)(nil), (*_hash_Hash64)(nil)},
+	{(*hash.XOF)(nil), (*_hash_XOF)(nil)},
+	{(*image.Image)(nil), (*_image_Image)(nil)},
+	{(*image.PalettedImage)(nil), (*_image_PalettedImage)(nil)},
+	{(*image.RGBA64Image)(nil), (*_image_RGBA64Image)(nil)},
+	{(*image_color.Color)(nil), (*_image_color_Color)(nil)},
+	{(*image_color.Model)(nil), (*_image_color_Model)(nil)},
+	{(*image_draw.Drawer)(nil), (*_image_draw_Drawer)(nil)},
+	{(*image_draw.Image)(nil), (*_image_draw_Image)(nil)},
+	{(*image_draw.Quantizer)(nil), (*_image_draw_Quantizer)(nil)},
+	{(*image_draw.RGBA64Image)(nil), (*_image_draw_RGBA64Image)(nil)},
+	{(*image_jpeg.Reader)(nil), (*_image_jpeg_Reader)(nil)},
+	{(*image_png.EncoderBufferPool)(nil), (*_image_png_EncoderBufferPool)(nil)},
+	{(*io.ByteReader)(nil), (*_io_ByteReader)(nil)},
+	{(*io.ByteScanner)(nil), (*_io_ByteScanner)(nil)},
+	{(*io.ByteWriter)(nil), (*_io_ByteWriter)(nil)},
+	{(*io.Closer)(nil), (*_io_Closer)(nil)},
+	{(*io.ReadCloser)(nil), (*_io_ReadCloser)(nil)},
+	{(*io.ReadSeekCloser)(nil), (*_io_ReadSeekCloser)(nil)},
+	{(*io.ReadSeeker)(nil), (*_io_ReadSeeker)(nil)},
+	{(*io.ReadWriteCloser)(nil), (*_io_ReadWriteCloser)(nil)},
+	{(*io.ReadWriteSeeker)(nil), (*_io_ReadWriteSeeker)(nil)},
+	{(*io.ReadWriter)(nil), (*_io_ReadWriter)(nil)},
+	{(*io.Reader)(nil), (*_io_Reader)(nil)},
+	{(*io.ReaderAt)(nil), (*_io_ReaderAt)(nil)},
+	{(*io.ReaderFrom)(nil), (*_io_ReaderFrom)(nil)},
+	{(*io.RuneReader)(nil), (*_io_RuneReader)(nil)},
+	{(*io.RuneScanner)(nil), (*_io_RuneScanner)(nil)},
+	{(*io.Seeker)(nil), (*_io_Seeker)(nil)},
+	{(*io.StringWriter)(nil), (*_io_StringWriter)(nil)},
+	{(*io.WriteCloser)(nil), (*_io_WriteCloser)(nil)},
+	{(*io.WriteSeeker)(nil), (*_io_WriteSeeker)(nil)},
+	{(*io.Writer)(nil), (*_io_Writer)(nil)},
+	{(*io.WriterAt)(nil), (*_io_WriterAt)(nil)},
+	{(*io.WriterTo)(nil), (*_io_WriterTo)(nil)},
+	{(*io_fs.DirEntry)(nil), (*_io_fs_DirEntry)(nil)},
+	{(*io_fs.FS)(nil), (*_io_fs_FS)(nil)},
+	{(*io_fs.File)(nil), (*_io_fs_File)(nil)},
+	{(*io_fs.FileInfo)(nil), (*_io_fs_FileInfo)(nil)},
+	{(*io_fs.GlobFS)(nil), (*_io_fs_GlobFS)(nil)},
+	{(*io_fs.ReadDirFS)(nil), (*_io_fs_ReadDirFS)(nil)},
+	{(*io_fs.ReadDirFile)(nil), (*_io_fs_ReadDirFile)(nil)},
+	{(*io_fs.ReadFileFS)(nil), (*_io_fs_ReadFileFS)(nil)},
+	{(*io_fs.ReadLinkFS)(nil), (*_io_fs_ReadLinkFS)(nil)},
+	{(*io_fs.StatFS)(nil), (*_io_fs_StatFS)(nil)},
+	{(*io_fs.SubFS)(nil), (*_io_fs_SubFS)(nil)},
+	{(*log_slog.Handler)(nil), (*_log_slog_Handler)(nil)},
+	{(*log_slog.Leveler)(nil), (*_log_slog_Leveler)(nil)},
+	{(*log_slog.LogValuer)(nil), (*_log_slog_LogValuer)(nil)},
+	{(*math_rand.Source)(nil), (*_math_rand_Source)(nil)},
+	{(*math_rand.Source64)(nil), (*_math_rand_Source64)(nil)},
+	{(*math_rand_v2.Source)(nil), (*_math_rand_v2_Source)(nil)},
+	{(*mime_multipart.File)(nil), (*_mime_multipart_File)(nil)},
+	{(*net.Addr)(nil), (*_net_Addr)(nil)},
+	{(*net.Conn)(nil), (*_net_Conn)(nil)},
+	{(*net.Error)(nil), (*_net_Error)(nil)},
+	{(*net.Listener)(nil), (*_net_Listener)(nil)},
+	{(*net.PacketConn)(nil), (*_net_PacketConn)(nil)},
+	{(*net_http.CloseNotifier)(nil), (*_net_http_CloseNotifier)(nil)},
+	{(*net_http.CookieJar)(nil), (*_net_http_CookieJar)(nil)},
+	{(*net_http.File)(nil), (*_net_http_File)(nil)},
+	{(*net_http.FileSystem)(nil), (*_net_http_FileSystem)(nil)},
+	{(*net_http.Flusher)(nil), (*_net_http_Flusher)(nil)},
+	{(*net_http.Handler)(nil), (*_net_http_Handler)(nil)},
+	{(*net_http.Hijacker)(nil), (*_net_http_Hijacker)(nil)},
+	{(*net_http.Pusher)(nil), (*_net_http_Pusher)(nil)},
+	{(*net_http.ResponseWriter)(nil), (*_net_http_ResponseWriter)(nil)},
+	{(*net_http.RoundTripper)(nil), (*_net_http_RoundTripper)(nil)},
+	{(*net_http_cookiejar.PublicSuffixList)(nil), (*_net_http_cookiejar_PublicSuffixList)(nil)},
+	{(*net_http_httputil.BufferPool)(nil), (*_net_http_httputil_BufferPool)(nil)},
+	{(*os.DirEntry)(nil), (*_os_DirEntry)(nil)},
+	{(*os.FileInfo)(nil), (*_os_FileInfo)(nil)},
+	{(*os.Signal)(nil), (*_os_Signal)(nil)},
+	{(*runtime.Error)(nil), (*_runtime_Error)(nil)},
+	{(*sort.Interface)(nil), (*_sort_Interface)(nil)},
+	{(*sync.Locker)(nil), (*_sync_Locker)(nil)},
 }
 
-func (w _archive_tar_FileInfoNames) Gname() (string, error) { return w.WGname() }
-func (w _archive_tar_FileInfoNames) IsDir() bool            { return w.WIsDir() }
-func (w _archive_tar_FileInfoNames) ModTime() time.Time     { return w.WModTime() }
-func (w _archive_tar_FileInfoNames) Mode() io_fs.FileMode   { return w.WMode() }
-func (w _archive_tar_FileInfoNames) Name() string           { return w.WName() }
-func (w _archive_tar_FileInfoNames) Size() int64            { return w.WSize() }
-func (w _archive_tar_FileInfoNames) Sys() any               { return w.WSys() }
-func (w _archive_tar_FileInfoNames) Uname() (string, error) { return w.WUname() }
+type _archive_tar_FileInfoNames struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _archive_tar_FileInfoNames) Gname() (string, error) {
+	return dynamic.MethodOf[func() (string, error)](w.Box, "Gname")()
+}
+func (w _archive_tar_FileInfoNames) IsDir() bool {
+	return dynamic.MethodOf[func() bool](w.Box, "IsDir")()
+}
+func (w _archive_tar_FileInfoNames) ModTime() time.Time {
+	return dynamic.MethodOf[func() time.Time](w.Box, "ModTime")()
+}
+func (w _archive_tar_FileInfoNames) Mode() io_fs.FileMode {
+	return dynamic.MethodOf[func() io_fs.FileMode](w.Box, "Mode")()
+}
+func (w _archive_tar_FileInfoNames) Name() string {
+	return dynamic.MethodOf[func() string](w.Box, "Name")()
+}
+func (w _archive_tar_FileInfoNames) Size() int64 {
+	return dynamic.MethodOf[func() int64](w.Box, "Size")()
+}
+func (w _archive_tar_FileInfoNames) Sys() any { return dynamic.MethodOf[func() any](w.Box, "Sys")() }
+func (w _archive_tar_FileInfoNames) Uname() (string, error) {
+	return dynamic.MethodOf[func() (string, error)](w.Box, "Uname")()
+}
 
 type _compress_flate_Reader struct {
-	IValue    any
-	WRead     func(a0 []byte) (int, error)
-	WReadByte func() (byte, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _compress_flate_Reader) Read(a0 []byte) (int, error) { return w.WRead(a0) }
-func (w _compress_flate_Reader) ReadByte() (byte, error)     { return w.WReadByte() }
+func (w _compress_flate_Reader) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _compress_flate_Reader) ReadByte() (byte, error) {
+	return dynamic.MethodOf[func() (byte, error)](w.Box, "ReadByte")()
+}
 
 type _compress_flate_Resetter struct {
-	IValue any
-	WReset func(a0 io.Reader, a1 []byte) error
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _compress_flate_Resetter) Reset(a0 io.Reader, a1 []byte) error { return w.WReset(a0, a1) }
+func (w _compress_flate_Resetter) Reset(a0 io.Reader, a1 []byte) error {
+	return dynamic.MethodOf[func(a0 io.Reader, a1 []byte) error](w.Box, "Reset")(a0, a1)
+}
 
 type _compress_zlib_Resetter struct {
-	IValue any
-	WReset func(a0 io.Reader, a1 []byte) error
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _compress_zlib_Resetter) Reset(a0 io.Reader, a1 []byte) error { return w.WReset(a0, a1) }
+func (w _compress_zlib_Resetter) Reset(a0 io.Reader, a1 []byte) error {
+	return dynamic.MethodOf[func(a0 io.Reader, a1 []byte) error](w.Box, "Reset")(a0, a1)
+}
 
 type _container_heap_Interface struct {
-	IValue any
-	WLen   func() int
-	WLess  func(a0 int, a1 int) bool
-	WPop   func() any
-	WPush  func(a0 any)
-	WSwap  func(a0 int, a1 int)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _container_heap_Interface) Len() int                 { return w.WLen() }
-func (w _container_heap_Interface) Less(a0 int, a1 int) bool { return w.WLess(a0, a1) }
-func (w _container_heap_Interface) Pop() any                 { return w.WPop() }
-func (w _container_heap_Interface) Push(a0 any)              { w.WPush(a0) }
-func (w _container_heap_Interface) Swap(a0 int, a1 int)      { w.WSwap(a0, a1) }
+func (w _container_heap_Interface) Len() int { return dynamic.MethodOf[func() int](w.Box, "Len")() }
+func (w _container_heap_Interface) Less(a0 int, a1 int) bool {
+	return dynamic.MethodOf[func(a0 int, a1 int) bool](w.Box, "Less")(a0, a1)
+}
+func (w _container_heap_Interface) Pop() any    { return dynamic.MethodOf[func() any](w.Box, "Pop")() }
+func (w _container_heap_Interface) Push(a0 any) { dynamic.MethodOf[func(a0 any)](w.Box, "Push")(a0) }
+func (w _container_heap_Interface) Swap(a0 int, a1 int) {
+	dynamic.MethodOf[func(a0 int, a1 int)](w.Box, "Swap")(a0, a1)
+}
 
 type _context_Context struct {
-	IValue    any
-	WDeadline func() (time.Time, bool)
-	WDone     func() <-chan struct{}
-	WErr      func() error
-	WValue    func(a0 any) any
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _context_Context) Deadline() (time.Time, bool) { return w.WDeadline() }
-func (w _context_Context) Done() <-chan struct{}       { return w.WDone() }
-func (w _context_Context) Err() error                  { return w.WErr() }
-func (w _context_Context) Value(a0 any) any            { return w.WValue(a0) }
+func (w _context_Context) Deadline() (time.Time, bool) {
+	return dynamic.MethodOf[func() (time.Time, bool)](w.Box, "Deadline")()
+}
+func (w _context_Context) Done() <-chan struct{} {
+	return dynamic.MethodOf[func() <-chan struct{}](w.Box, "Done")()
+}
+func (w _context_Context) Err() error { return dynamic.MethodOf[func() error](w.Box, "Err")() }
+func (w _context_Context) Value(a0 any) any {
+	return dynamic.MethodOf[func(a0 any) any](w.Box, "Value")(a0)
+}
 
 type _crypto_Decapsulator struct {
-	IValue        any
-	WDecapsulate  func(a0 []byte) ([]byte, error)
-	WEncapsulator func() crypto.Encapsulator
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _crypto_Decapsulator) Decapsulate(a0 []byte) ([]byte, error) { return w.WDecapsulate(a0) }
-func (w _crypto_Decapsulator) Encapsulator() crypto.Encapsulator     { return w.WEncapsulator() }
+func (w _crypto_Decapsulator) Decapsulate(a0 []byte) ([]byte, error) {
+	return dynamic.MethodOf[func(a0 []byte) ([]byte, error)](w.Box, "Decapsulate")(a0)
+}
+func (w _crypto_Decapsulator) Encapsulator() crypto.Encapsulator {
+	return dynamic.MethodOf[func() crypto.Encapsulator](w.Box, "Encapsulator")()
+}
 
 type _crypto_Decrypter struct {
-	IValue   any
-	WDecrypt func(a0 io.Reader, a1 []byte, a2 crypto.DecrypterOpts) ([]byte, error)
-	WPublic  func() crypto.PublicKey
+	dynamic.Box `lisp:"-"`
 }
 
 func (w _crypto_Decrypter) Decrypt(a0 io.Reader, a1 []byte, a2 crypto.DecrypterOpts) ([]byte, error) {
-	return w.WDecrypt(a0, a1, a2)
+	return dynamic.MethodOf[func(a0 io.Reader, a1 []byte, a2 crypto.DecrypterOpts) ([]byte, error)](w.Box, "Decrypt")(a0, a1, a2)
 }
-func (w _crypto_Decrypter) Public() crypto.PublicKey { return w.WPublic() }
-
-type _crypto_DecrypterOpts struct {
-	IValue any
+func (w _crypto_Decrypter) Public() crypto.PublicKey {
+	return dynamic.MethodOf[func() crypto.PublicKey](w.Box, "Public")()
 }
 
 type _crypto_Encapsulator struct {
-	IValue       any
-	WBytes       func() []byte
-	WEncapsulate func() ([]byte, []byte)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _crypto_Encapsulator) Bytes() []byte                 { return w.WBytes() }
-func (w _crypto_Encapsulator) Encapsulate() ([]byte, []byte) { return w.WEncapsulate() }
+func (w _crypto_Encapsulator) Bytes() []byte {
+	return dynamic.MethodOf[func() []byte](w.Box, "Bytes")()
+}
+func (w _crypto_Encapsulator) Encapsulate() ([]byte, []byte) {
+	return dynamic.MethodOf[func() ([]byte, []byte)](w.Box, "Encapsulate")()
+}
 
 type _crypto_MessageSigner struct {
-	IValue       any
-	WPublic      func() crypto.PublicKey
-	WSign        func(a0 io.Reader, a1 []byte, a2 crypto.SignerOpts) ([]byte, error)
-	WSignMessage func(a0 io.Reader, a1 []byte, a2 crypto.SignerOpts) ([]byte, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _crypto_MessageSigner) Public() crypto.PublicKey { return w.WPublic() }
+func (w _crypto_MessageSigner) Public() crypto.PublicKey {
+	return dynamic.MethodOf[func() crypto.PublicKey](w.Box, "Public")()
+}
 func (w _crypto_MessageSigner) Sign(a0 io.Reader, a1 []byte, a2 crypto.SignerOpts) ([]byte, error) {
-	return w.WSign(a0, a1, a2)
+	return dynamic.MethodOf[func(a0 io.Reader, a1 []byte, a2 crypto.SignerOpts) ([]byte, error)](w.Box, "Sign")(a0, a1, a2)
 }
 func (w _crypto_MessageSigner) SignMessage(a0 io.Reader, a1 []byte, a2 crypto.SignerOpts) ([]byte, error) {
-	return w.WSignMessage(a0, a1, a2)
-}
-
-type _crypto_PrivateKey struct {
-	IValue any
-}
-
-type _crypto_PublicKey struct {
-	IValue any
+	return dynamic.MethodOf[func(a0 io.Reader, a1 []byte, a2 crypto.SignerOpts) ([]byte, error)](w.Box, "SignMessage")(a0, a1, a2)
 }
 
 type _crypto_Signer struct {
-	IValue  any
-	WPublic func() crypto.PublicKey
-	WSign   func(a0 io.Reader, a1 []byte, a2 crypto.SignerOpts) ([]byte, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _crypto_Signer) Public() crypto.PublicKey { return w.WPublic() }
+func (w _crypto_Signer) Public() crypto.PublicKey {
+	return dynamic.MethodOf[func() crypto.PublicKey](w.Box, "Public")()
+}
 func (w _crypto_Signer) Sign(a0 io.Reader, a1 []byte, a2 crypto.SignerOpts) ([]byte, error) {
-	return w.WSign(a0, a1, a2)
+	return dynamic.MethodOf[func(a0 io.Reader, a1 []byte, a2 crypto.SignerOpts) ([]byte, error)](w.Box, "Sign")(a0, a1, a2)
 }
 
 type _crypto_SignerOpts struct {
-	IValue    any
-	WHashFunc func() crypto.Hash
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _crypto_SignerOpts) HashFunc() crypto.Hash { return w.WHashFunc() }
+func (w _crypto_SignerOpts) HashFunc() crypto.Hash {
+	return dynamic.MethodOf[func() crypto.Hash](w.Box, "HashFunc")()
+}
 
 type _crypto_cipher_AEAD struct {
-	IValue     any
-	WNonceSize func() int
-	WOpen      func(a0 []byte, a1 []byte, a2 []byte, a3 []byte) ([]byte, error)
-	WOverhead  func() int
-	WSeal      func(a0 []byte, a1 []byte, a2 []byte, a3 []byte) []byte
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _crypto_cipher_AEAD) NonceSize() int { return w.WNonceSize() }
-func (w _crypto_cipher_AEAD) Open(a0 []byte, a1 []byte, a2 []byte, a3 []byte) ([]byte, error) {
-	return w.WOpen(a0, a1, a2, a3)
+func (w _crypto_cipher_AEAD) NonceSize() int {
+	return dynamic.MethodOf[func() int](w.Box, "NonceSize")()
 }
-func (w _crypto_cipher_AEAD) Overhead() int { return w.WOverhead() }
+func (w _crypto_cipher_AEAD) Open(a0 []byte, a1 []byte, a2 []byte, a3 []byte) ([]byte, error) {
+	return dynamic.MethodOf[func(a0 []byte, a1 []byte, a2 []byte, a3 []byte) ([]byte, error)](w.Box, "Open")(a0, a1, a2, a3)
+}
+func (w _crypto_cipher_AEAD) Overhead() int { return dynamic.MethodOf[func() int](w.Box, "Overhead")() }
 func (w _crypto_cipher_AEAD) Seal(a0 []byte, a1 []byte, a2 []byte, a3 []byte) []byte {
-	return w.WSeal(a0, a1, a2, a3)
+	return dynamic.MethodOf[func(a0 []byte, a1 []byte, a2 []byte, a3 []byte) []byte](w.Box, "Seal")(a0, a1, a2, a3)
 }
 
 type _crypto_cipher_Block struct {
-	IValue     any
-	WBlockSize func() int
-	WDecrypt   func(a0 []byte, a1 []byte)
-	WEncrypt   func(a0 []byte, a1 []byte)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _crypto_cipher_Block) BlockSize() int               { return w.WBlockSize() }
-func (w _crypto_cipher_Block) Decrypt(a0 []byte, a1 []byte) { w.WDecrypt(a0, a1) }
-func (w _crypto_cipher_Block) Encrypt(a0 []byte, a1 []byte) { w.WEncrypt(a0, a1) }
+func (w _crypto_cipher_Block) BlockSize() int {
+	return dynamic.MethodOf[func() int](w.Box, "BlockSize")()
+}
+func (w _crypto_cipher_Block) Decrypt(a0 []byte, a1 []byte) {
+	dynamic.MethodOf[func(a0 []byte, a1 []byte)](w.Box, "Decrypt")(a0, a1)
+}
+func (w _crypto_cipher_Block) Encrypt(a0 []byte, a1 []byte) {
+	dynamic.MethodOf[func(a0 []byte, a1 []byte)](w.Box, "Encrypt")(a0, a1)
+}
 
 type _crypto_cipher_BlockMode struct {
-	IValue       any
-	WBlockSize   func() int
-	WCryptBlocks func(a0 []byte, a1 []byte)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _crypto_cipher_BlockMode) BlockSize() int                   { return w.WBlockSize() }
-func (w _crypto_cipher_BlockMode) CryptBlocks(a0 []byte, a1 []byte) { w.WCryptBlocks(a0, a1) }
+func (w _crypto_cipher_BlockMode) BlockSize() int {
+	return dynamic.MethodOf[func() int](w.Box, "BlockSize")()
+}
+func (w _crypto_cipher_BlockMode) CryptBlocks(a0 []byte, a1 []byte) {
+	dynamic.MethodOf[func(a0 []byte, a1 []byte)](w.Box, "CryptBlocks")(a0, a1)
+}
 
 type _crypto_cipher_Stream struct {
-	IValue        any
-	WXORKeyStream func(a0 []byte, a1 []byte)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _crypto_cipher_Stream) XORKeyStream(a0 []byte, a1 []byte) { w.WXORKeyStream(a0, a1) }
+func (w _crypto_cipher_Stream) XORKeyStream(a0 []byte, a1 []byte) {
+	dynamic.MethodOf[func(a0 []byte, a1 []byte)](w.Box, "XORKeyStream")(a0, a1)
+}
 
 type _crypto_ecdh_KeyExchanger struct {
-	IValue     any
-	WCurve     func() crypto_ecdh.Curve
-	WECDH      func(a0 *crypto_ecdh.PublicKey) ([]byte, error)
-	WPublicKey func() *crypto_ecdh.PublicKey
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _crypto_ecdh_KeyExchanger) Curve() crypto_ecdh.Curve { return w.WCurve() }
-func (w _crypto_ecdh_KeyExchanger) ECDH(a0 *crypto_ecdh.PublicKey) ([]byte, error) {
-	return w.WECDH(a0)
+func (w _crypto_ecdh_KeyExchanger) Curve() crypto_ecdh.Curve {
+	return dynamic.MethodOf[func() crypto_ecdh.Curve](w.Box, "Curve")()
 }
-func (w _crypto_ecdh_KeyExchanger) PublicKey() *crypto_ecdh.PublicKey { return w.WPublicKey() }
+func (w _crypto_ecdh_KeyExchanger) ECDH(a0 *crypto_ecdh.PublicKey) ([]byte, error) {
+	return dynamic.MethodOf[func(a0 *crypto_ecdh.PublicKey) ([]byte, error)](w.Box, "ECDH")(a0)
+}
+func (w _crypto_ecdh_KeyExchanger) PublicKey() *crypto_ecdh.PublicKey {
+	return dynamic.MethodOf[func() *crypto_ecdh.PublicKey](w.Box, "PublicKey")()
+}
 
 type _crypto_elliptic_Curve struct {
-	IValue          any
-	WAdd            func(a0 *math_big.Int, a1 *math_big.Int, a2 *math_big.Int, a3 *math_big.Int) (*math_big.Int, *math_big.Int)
-	WDouble         func(a0 *math_big.Int, a1 *math_big.Int) (*math_big.Int, *math_big.Int)
-	WIsOnCurve      func(a0 *math_big.Int, a1 *math_big.Int) bool
-	WParams         func() *crypto_elliptic.CurveParams
-	WScalarBaseMult func(a0 []byte) (*math_big.Int, *math_big.Int)
-	WScalarMult     func(a0 *math_big.Int, a1 *math_big.Int, a2 []byte) (*math_big.Int, *math_big.Int)
+	dynamic.Box `lisp:"-"`
 }
 
 func (w _crypto_elliptic_Curve) Add(a0 *math_big.Int, a1 *math_big.Int, a2 *math_big.Int, a3 *math_big.Int) (*math_big.Int, *math_big.Int) {
-	return w.WAdd(a0, a1, a2, a3)
+	return dynamic.MethodOf[func(a0 *math_big.Int, a1 *math_big.Int, a2 *math_big.Int, a3 *math_big.Int) (*math_big.Int, *math_big.Int)](w.Box, "Add")(a0, a1, a2, a3)
 }
 func (w _crypto_elliptic_Curve) Double(a0 *math_big.Int, a1 *math_big.Int) (*math_big.Int, *math_big.Int) {
-	return w.WDouble(a0, a1)
+	return dynamic.MethodOf[func(a0 *math_big.Int, a1 *math_big.Int) (*math_big.Int, *math_big.Int)](w.Box, "Double")(a0, a1)
 }
 func (w _crypto_elliptic_Curve) IsOnCurve(a0 *math_big.Int, a1 *math_big.Int) bool {
-	return w.WIsOnCurve(a0, a1)
+	return dynamic.MethodOf[func(a0 *math_big.Int, a1 *math_big.Int) bool](w.Box, "IsOnCurve")(a0, a1)
 }
-func (w _crypto_elliptic_Curve) Params() *crypto_elliptic.CurveParams { return w.WParams() }
+func (w _crypto_elliptic_Curve) Params() *crypto_elliptic.CurveParams {
+	return dynamic.MethodOf[func() *crypto_elliptic.CurveParams](w.Box, "Params")()
+}
 func (w _crypto_elliptic_Curve) ScalarBaseMult(a0 []byte) (*math_big.Int, *math_big.Int) {
-	return w.WScalarBaseMult(a0)
+	return dynamic.MethodOf[func(a0 []byte) (*math_big.Int, *math_big.Int)](w.Box, "ScalarBaseMult")(a0)
 }
 func (w _crypto_elliptic_Curve) ScalarMult(a0 *math_big.Int, a1 *math_big.Int, a2 []byte) (*math_big.Int, *math_big.Int) {
-	return w.WScalarMult(a0, a1, a2)
+	return dynamic.MethodOf[func(a0 *math_big.Int, a1 *math_big.Int, a2 []byte) (*math_big.Int, *math_big.Int)](w.Box, "ScalarMult")(a0, a1, a2)
 }
 
 type _crypto_tls_ClientSessionCache struct {
-	IValue any
-	WGet   func(a0 string) (*crypto_tls.ClientSessionState, bool)
-	WPut   func(a0 string, a1 *crypto_tls.ClientSessionState)
+	dynamic.Box `lisp:"-"`
 }
 
 func (w _crypto_tls_ClientSessionCache) Get(a0 string) (*crypto_tls.ClientSessionState, bool) {
-	return w.WGet(a0)
+	return dynamic.MethodOf[func(a0 string) (*crypto_tls.ClientSessionState, bool)](w.Box, "Get")(a0)
 }
 func (w _crypto_tls_ClientSessionCache) Put(a0 string, a1 *crypto_tls.ClientSessionState) {
-	w.WPut(a0, a1)
+	dynamic.MethodOf[func(a0 string, a1 *crypto_tls.ClientSessionState)](w.Box, "Put")(a0, a1)
 }
 
 type _encoding_BinaryAppender struct {
-	IValue        any
-	WAppendBinary func(a0 []byte) ([]byte, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _encoding_BinaryAppender) AppendBinary(a0 []byte) ([]byte, error) { return w.WAppendBinary(a0) }
+func (w _encoding_BinaryAppender) AppendBinary(a0 []byte) ([]byte, error) {
+	return dynamic.MethodOf[func(a0 []byte) ([]byte, error)](w.Box, "AppendBinary")(a0)
+}
 
 type _encoding_BinaryMarshaler struct {
-	IValue         any
-	WMarshalBinary func() ([]byte, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _encoding_BinaryMarshaler) MarshalBinary() ([]byte, error) { return w.WMarshalBinary() }
+func (w _encoding_BinaryMarshaler) MarshalBinary() ([]byte, error) {
+	return dynamic.MethodOf[func() ([]byte, error)](w.Box, "MarshalBinary")()
+}
 
 type _encoding_BinaryUnmarshaler struct {
-	IValue           any
-	WUnmarshalBinary func(a0 []byte) error
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _encoding_BinaryUnmarshaler) UnmarshalBinary(a0 []byte) error { return w.WUnmarshalBinary(a0) }
+func (w _encoding_BinaryUnmarshaler) UnmarshalBinary(a0 []byte) error {
+	return dynamic.MethodOf[func(a0 []byte) error](w.Box, "UnmarshalBinary")(a0)
+}
 
 type _encoding_TextAppender struct {
-	IValue      any
-	WAppendText func(a0 []byte) ([]byte, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _encoding_TextAppender) AppendText(a0 []byte) ([]byte, error) { return w.WAppendText(a0) }
+func (w _encoding_TextAppender) AppendText(a0 []byte) ([]byte, error) {
+	return dynamic.MethodOf[func(a0 []byte) ([]byte, error)](w.Box, "AppendText")(a0)
+}
 
 type _encoding_TextMarshaler struct {
-	IValue       any
-	WMarshalText func() ([]byte, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _encoding_TextMarshaler) MarshalText() ([]byte, error) { return w.WMarshalText() }
+func (w _encoding_TextMarshaler) MarshalText() ([]byte, error) {
+	return dynamic.MethodOf[func() ([]byte, error)](w.Box, "MarshalText")()
+}
 
 type _encoding_TextUnmarshaler struct {
-	IValue         any
-	WUnmarshalText func(a0 []byte) error
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _encoding_TextUnmarshaler) UnmarshalText(a0 []byte) error { return w.WUnmarshalText(a0) }
+func (w _encoding_TextUnmarshaler) UnmarshalText(a0 []byte) error {
+	return dynamic.MethodOf[func(a0 []byte) error](w.Box, "UnmarshalText")(a0)
+}
 
 type _encoding_binary_AppendByteOrder struct {
-	IValue        any
-	WAppendUint16 func(a0 []byte, a1 uint16) []byte
-	WAppendUint32 func(a0 []byte, a1 uint32) []byte
-	WAppendUint64 func(a0 []byte, a1 uint64) []byte
-	WString       func() string
+	dynamic.Box `lisp:"-"`
 }
 
 func (w _encoding_binary_AppendByteOrder) AppendUint16(a0 []byte, a1 uint16) []byte {
-	return w.WAppendUint16(a0, a1)
+	return dynamic.MethodOf[func(a0 []byte, a1 uint16) []byte](w.Box, "AppendUint16")(a0, a1)
 }
 func (w _encoding_binary_AppendByteOrder) AppendUint32(a0 []byte, a1 uint32) []byte {
-	return w.WAppendUint32(a0, a1)
+	return dynamic.MethodOf[func(a0 []byte, a1 uint32) []byte](w.Box, "AppendUint32")(a0, a1)
 }
 func (w _encoding_binary_AppendByteOrder) AppendUint64(a0 []byte, a1 uint64) []byte {
-	return w.WAppendUint64(a0, a1)
+	return dynamic.MethodOf[func(a0 []byte, a1 uint64) []byte](w.Box, "AppendUint64")(a0, a1)
 }
-func (w _encoding_binary_AppendByteOrder) String() string { return w.WString() }
+func (w _encoding_binary_AppendByteOrder) String() string {
+	return dynamic.MethodOf[func() string](w.Box, "String")()
+}
 
 type _encoding_binary_ByteOrder struct {
-	IValue     any
-	WPutUint16 func(a0 []byte, a1 uint16)
-	WPutUint32 func(a0 []byte, a1 uint32)
-	WPutUint64 func(a0 []byte, a1 uint64)
-	WString    func() string
-	WUint16    func(a0 []byte) uint16
-	WUint32    func(a0 []byte) uint32
-	WUint64    func(a0 []byte) uint64
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _encoding_binary_ByteOrder) PutUint16(a0 []byte, a1 uint16) { w.WPutUint16(a0, a1) }
-func (w _encoding_binary_ByteOrder) PutUint32(a0 []byte, a1 uint32) { w.WPutUint32(a0, a1) }
-func (w _encoding_binary_ByteOrder) PutUint64(a0 []byte, a1 uint64) { w.WPutUint64(a0, a1) }
-func (w _encoding_binary_ByteOrder) String() string                 { return w.WString() }
-func (w _encoding_binary_ByteOrder) Uint16(a0 []byte) uint16        { return w.WUint16(a0) }
-func (w _encoding_binary_ByteOrder) Uint32(a0 []byte) uint32        { return w.WUint32(a0) }
-func (w _encoding_binary_ByteOrder) Uint64(a0 []byte) uint64        { return w.WUint64(a0) }
+func (w _encoding_binary_ByteOrder) PutUint16(a0 []byte, a1 uint16) {
+	dynamic.MethodOf[func(a0 []byte, a1 uint16)](w.Box, "PutUint16")(a0, a1)
+}
+func (w _encoding_binary_ByteOrder) PutUint32(a0 []byte, a1 uint32) {
+	dynamic.MethodOf[func(a0 []byte, a1 uint32)](w.Box, "PutUint32")(a0, a1)
+}
+func (w _encoding_binary_ByteOrder) PutUint64(a0 []byte, a1 uint64) {
+	dynamic.MethodOf[func(a0 []byte, a1 uint64)](w.Box, "PutUint64")(a0, a1)
+}
+func (w _encoding_binary_ByteOrder) String() string {
+	return dynamic.MethodOf[func() string](w.Box, "String")()
+}
+func (w _encoding_binary_ByteOrder) Uint16(a0 []byte) uint16 {
+	return dynamic.MethodOf[func(a0 []byte) uint16](w.Box, "Uint16")(a0)
+}
+func (w _encoding_binary_ByteOrder) Uint32(a0 []byte) uint32 {
+	return dynamic.MethodOf[func(a0 []byte) uint32](w.Box, "Uint32")(a0)
+}
+func (w _encoding_binary_ByteOrder) Uint64(a0 []byte) uint64 {
+	return dynamic.MethodOf[func(a0 []byte) uint64](w.Box, "Uint64")(a0)
+}
 
 type _encoding_gob_GobDecoder struct {
-	IValue     any
-	WGobDecode func(a0 []byte) error
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _encoding_gob_GobDecoder) GobDecode(a0 []byte) error { return w.WGobDecode(a0) }
+func (w _encoding_gob_GobDecoder) GobDecode(a0 []byte) error {
+	return dynamic.MethodOf[func(a0 []byte) error](w.Box, "GobDecode")(a0)
+}
 
 type _encoding_gob_GobEncoder struct {
-	IValue     any
-	WGobEncode func() ([]byte, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _encoding_gob_GobEncoder) GobEncode() ([]byte, error) { return w.WGobEncode() }
+func (w _encoding_gob_GobEncoder) GobEncode() ([]byte, error) {
+	return dynamic.MethodOf[func() ([]byte, error)](w.Box, "GobEncode")()
+}
 
 type _encoding_json_Marshaler struct {
-	IValue       any
-	WMarshalJSON func() ([]byte, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _encoding_json_Marshaler) MarshalJSON() ([]byte, error) { return w.WMarshalJSON() }
-
-type _encoding_json_Token struct {
-	IValue any
+func (w _encoding_json_Marshaler) MarshalJSON() ([]byte, error) {
+	return dynamic.MethodOf[func() ([]byte, error)](w.Box, "MarshalJSON")()
 }
 
 type _encoding_json_Unmarshaler struct {
-	IValue         any
-	WUnmarshalJSON func(a0 []byte) error
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _encoding_json_Unmarshaler) UnmarshalJSON(a0 []byte) error { return w.WUnmarshalJSON(a0) }
+func (w _encoding_json_Unmarshaler) UnmarshalJSON(a0 []byte) error {
+	return dynamic.MethodOf[func(a0 []byte) error](w.Box, "UnmarshalJSON")(a0)
+}
 
 type _encoding_xml_Marshaler struct {
-	IValue      any
-	WMarshalXML func(a0 *encoding_xml.Encoder, a1 encoding_xml.StartElement) error
+	dynamic.Box `lisp:"-"`
 }
 
 func (w _encoding_xml_Marshaler) MarshalXML(a0 *encoding_xml.Encoder, a1 encoding_xml.StartElement) error {
-	return w.WMarshalXML(a0, a1)
+	return dynamic.MethodOf[func(a0 *encoding_xml.Encoder, a1 encoding_xml.StartElement) error](w.Box, "MarshalXML")(a0, a1)
 }
 
 type _encoding_xml_MarshalerAttr struct {
-	IValue          any
-	WMarshalXMLAttr func(a0 encoding_xml.Name) (encoding_xml.Attr, error)
+	dynamic.Box `lisp:"-"`
 }
 
 func (w _encoding_xml_MarshalerAttr) MarshalXMLAttr(a0 encoding_xml.Name) (encoding_xml.Attr, error) {
-	return w.WMarshalXMLAttr(a0)
-}
-
-type _encoding_xml_Token struct {
-	IValue any
+	return dynamic.MethodOf[func(a0 encoding_xml.Name) (encoding_xml.Attr, error)](w.Box, "MarshalXMLAttr")(a0)
 }
 
 type _encoding_xml_TokenReader struct {
-	IValue any
-	WToken func() (encoding_xml.Token, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _encoding_xml_TokenReader) Token() (encoding_xml.Token, error) { return w.WToken() }
+func (w _encoding_xml_TokenReader) Token() (encoding_xml.Token, error) {
+	return dynamic.MethodOf[func() (encoding_xml.Token, error)](w.Box, "Token")()
+}
 
 type _encoding_xml_Unmarshaler struct {
-	IValue        any
-	WUnmarshalXML func(a0 *encoding_xml.Decoder, a1 encoding_xml.StartElement) error
+	dynamic.Box `lisp:"-"`
 }
 
 func (w _encoding_xml_Unmarshaler) UnmarshalXML(a0 *encoding_xml.Decoder, a1 encoding_xml.StartElement) error {
-	return w.WUnmarshalXML(a0, a1)
+	return dynamic.MethodOf[func(a0 *encoding_xml.Decoder, a1 encoding_xml.StartElement) error](w.Box, "UnmarshalXML")(a0, a1)
 }
 
 type _encoding_xml_UnmarshalerAttr struct {
-	IValue            any
-	WUnmarshalXMLAttr func(a0 encoding_xml.Attr) error
+	dynamic.Box `lisp:"-"`
 }
 
 func (w _encoding_xml_UnmarshalerAttr) UnmarshalXMLAttr(a0 encoding_xml.Attr) error {
-	return w.WUnmarshalXMLAttr(a0)
+	return dynamic.MethodOf[func(a0 encoding_xml.Attr) error](w.Box, "UnmarshalXMLAttr")(a0)
 }
 
 type _flag_Getter struct {
-	IValue  any
-	WGet    func() any
-	WSet    func(a0 string) error
-	WString func() string
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _flag_Getter) Get() any            { return w.WGet() }
-func (w _flag_Getter) Set(a0 string) error { return w.WSet(a0) }
-func (w _flag_Getter) String() string      { return w.WString() }
+func (w _flag_Getter) Get() any { return dynamic.MethodOf[func() any](w.Box, "Get")() }
+func (w _flag_Getter) Set(a0 string) error {
+	return dynamic.MethodOf[func(a0 string) error](w.Box, "Set")(a0)
+}
+func (w _flag_Getter) String() string { return dynamic.MethodOf[func() string](w.Box, "String")() }
 
 type _flag_Value struct {
-	IValue  any
-	WSet    func(a0 string) error
-	WString func() string
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _flag_Value) Set(a0 string) error { return w.WSet(a0) }
-func (w _flag_Value) String() string      { return w.WString() }
+func (w _flag_Value) Set(a0 string) error {
+	return dynamic.MethodOf[func(a0 string) error](w.Box, "Set")(a0)
+}
+func (w _flag_Value) String() string { return dynamic.MethodOf[func() string](w.Box, "String")() }
 
 type _fmt_Formatter struct {
-	IValue  any
-	WFormat func(a0 fmt.State, a1 rune)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _fmt_Formatter) Format(a0 fmt.State, a1 rune) { w.WFormat(a0, a1) }
+func (w _fmt_Formatter) Format(a0 fmt.State, a1 rune) {
+	dynamic.MethodOf[func(a0 fmt.State, a1 rune)](w.Box, "Format")(a0, a1)
+}
 
 type _fmt_GoStringer struct {
-	IValue    any
-	WGoString func() string
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _fmt_GoStringer) GoString() string { return w.WGoString() }
+func (w _fmt_GoStringer) GoString() string {
+	return dynamic.MethodOf[func() string](w.Box, "GoString")()
+}
 
 type _fmt_ScanState struct {
-	IValue      any
-	WRead       func(a0 []byte) (int, error)
-	WReadRune   func() (rune, int, error)
-	WSkipSpace  func()
-	WToken      func(a0 bool, a1 func(rune) bool) ([]byte, error)
-	WUnreadRune func() error
-	WWidth      func() (int, bool)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _fmt_ScanState) Read(a0 []byte) (int, error)                       { return w.WRead(a0) }
-func (w _fmt_ScanState) ReadRune() (rune, int, error)                      { return w.WReadRune() }
-func (w _fmt_ScanState) SkipSpace()                                        { w.WSkipSpace() }
-func (w _fmt_ScanState) Token(a0 bool, a1 func(rune) bool) ([]byte, error) { return w.WToken(a0, a1) }
-func (w _fmt_ScanState) UnreadRune() error                                 { return w.WUnreadRune() }
-func (w _fmt_ScanState) Width() (int, bool)                                { return w.WWidth() }
+func (w _fmt_ScanState) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _fmt_ScanState) ReadRune() (rune, int, error) {
+	return dynamic.MethodOf[func() (rune, int, error)](w.Box, "ReadRune")()
+}
+func (w _fmt_ScanState) SkipSpace() { dynamic.MethodOf[func()](w.Box, "SkipSpace")() }
+func (w _fmt_ScanState) Token(a0 bool, a1 func(rune) bool) ([]byte, error) {
+	return dynamic.MethodOf[func(a0 bool, a1 func(rune) bool) ([]byte, error)](w.Box, "Token")(a0, a1)
+}
+func (w _fmt_ScanState) UnreadRune() error {
+	return dynamic.MethodOf[func() error](w.Box, "UnreadRune")()
+}
+func (w _fmt_ScanState) Width() (int, bool) {
+	return dynamic.MethodOf[func() (int, bool)](w.Box, "Width")()
+}
 
 type _fmt_Scanner struct {
-	IValue any
-	WScan  func(a0 fmt.ScanState, a1 rune) error
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _fmt_Scanner) Scan(a0 fmt.ScanState, a1 rune) error { return w.WScan(a0, a1) }
+func (w _fmt_Scanner) Scan(a0 fmt.ScanState, a1 rune) error {
+	return dynamic.MethodOf[func(a0 fmt.ScanState, a1 rune) error](w.Box, "Scan")(a0, a1)
+}
 
 type _fmt_State struct {
-	IValue     any
-	WFlag      func(a0 int) bool
-	WPrecision func() (int, bool)
-	WWidth     func() (int, bool)
-	WWrite     func(a0 []byte) (int, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _fmt_State) Flag(a0 int) bool             { return w.WFlag(a0) }
-func (w _fmt_State) Precision() (int, bool)       { return w.WPrecision() }
-func (w _fmt_State) Width() (int, bool)           { return w.WWidth() }
-func (w _fmt_State) Write(a0 []byte) (int, error) { return w.WWrite(a0) }
+func (w _fmt_State) Flag(a0 int) bool { return dynamic.MethodOf[func(a0 int) bool](w.Box, "Flag")(a0) }
+func (w _fmt_State) Precision() (int, bool) {
+	return dynamic.MethodOf[func() (int, bool)](w.Box, "Precision")()
+}
+func (w _fmt_State) Width() (int, bool) {
+	return dynamic.MethodOf[func() (int, bool)](w.Box, "Width")()
+}
+func (w _fmt_State) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
 
 type _fmt_Stringer struct {
-	IValue  any
-	WString func() string
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _fmt_Stringer) String() string { return w.WString() }
+func (w _fmt_Stringer) String() string { return dynamic.MethodOf[func() string](w.Box, "String")() }
 
 type _hash_Cloner struct {
-	IValue     any
-	WBlockSize func() int
-	WClone     func() (hash.Cloner, error)
-	WReset     func()
-	WSize      func() int
-	WSum       func(a0 []byte) []byte
-	WWrite     func(a0 []byte) (int, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _hash_Cloner) BlockSize() int               { return w.WBlockSize() }
-func (w _hash_Cloner) Clone() (hash.Cloner, error)  { return w.WClone() }
-func (w _hash_Cloner) Reset()                       { w.WReset() }
-func (w _hash_Cloner) Size() int                    { return w.WSize() }
-func (w _hash_Cloner) Sum(a0 []byte) []byte         { return w.WSum(a0) }
-func (w _hash_Cloner) Write(a0 []byte) (int, error) { return w.WWrite(a0) }
+func (w _hash_Cloner) BlockSize() int { return dynamic.MethodOf[func() int](w.Box, "BlockSize")() }
+func (w _hash_Cloner) Clone() (hash.Cloner, error) {
+	return dynamic.MethodOf[func() (hash.Cloner, error)](w.Box, "Clone")()
+}
+func (w _hash_Cloner) Reset()    { dynamic.MethodOf[func()](w.Box, "Reset")() }
+func (w _hash_Cloner) Size() int { return dynamic.MethodOf[func() int](w.Box, "Size")() }
+func (w _hash_Cloner) Sum(a0 []byte) []byte {
+	return dynamic.MethodOf[func(a0 []byte) []byte](w.Box, "Sum")(a0)
+}
+func (w _hash_Cloner) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
 
 type _hash_Hash struct {
-	IValue     any
-	WBlockSize func() int
-	WReset     func()
-	WSize      func() int
-	WSum       func(a0 []byte) []byte
-	WWrite     func(a0 []byte) (int, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _hash_Hash) BlockSize() int               { return w.WBlockSize() }
-func (w _hash_Hash) Reset()                       { w.WReset() }
-func (w _hash_Hash) Size() int                    { return w.WSize() }
-func (w _hash_Hash) Sum(a0 []byte) []byte         { return w.WSum(a0) }
-func (w _hash_Hash) Write(a0 []byte) (int, error) { return w.WWrite(a0) }
+func (w _hash_Hash) BlockSize() int { return dynamic.MethodOf[func() int](w.Box, "BlockSize")() }
+func (w _hash_Hash) Reset()         { dynamic.MethodOf[func()](w.Box, "Reset")() }
+func (w _hash_Hash) Size() int      { return dynamic.MethodOf[func() int](w.Box, "Size")() }
+func (w _hash_Hash) Sum(a0 []byte) []byte {
+	return dynamic.MethodOf[func(a0 []byte) []byte](w.Box, "Sum")(a0)
+}
+func (w _hash_Hash) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
 
 type _hash_Hash32 struct {
-	IValue     any
-	WBlockSize func() int
-	WReset     func()
-	WSize      func() int
-	WSum       func(a0 []byte) []byte
-	WSum32     func() uint32
-	WWrite     func(a0 []byte) (int, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _hash_Hash32) BlockSize() int               { return w.WBlockSize() }
-func (w _hash_Hash32) Reset()                       { w.WReset() }
-func (w _hash_Hash32) Size() int                    { return w.WSize() }
-func (w _hash_Hash32) Sum(a0 []byte) []byte         { return w.WSum(a0) }
-func (w _hash_Hash32) Sum32() uint32                { return w.WSum32() }
-func (w _hash_Hash32) Write(a0 []byte) (int, error) { return w.WWrite(a0) }
+func (w _hash_Hash32) BlockSize() int { return dynamic.MethodOf[func() int](w.Box, "BlockSize")() }
+func (w _hash_Hash32) Reset()         { dynamic.MethodOf[func()](w.Box, "Reset")() }
+func (w _hash_Hash32) Size() int      { return dynamic.MethodOf[func() int](w.Box, "Size")() }
+func (w _hash_Hash32) Sum(a0 []byte) []byte {
+	return dynamic.MethodOf[func(a0 []byte) []byte](w.Box, "Sum")(a0)
+}
+func (w _hash_Hash32) Sum32() uint32 { return dynamic.MethodOf[func() uint32](w.Box, "Sum32")() }
+func (w _hash_Hash32) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
 
 type _hash_Hash64 struct {
-	IValue     any
-	WBlockSize func() int
-	WReset     func()
-	WSize      func() int
-	WSum       func(a0 []byte) []byte
-	WSum64     func() uint64
-	WWrite     func(a0 []byte) (int, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _hash_Hash64) BlockSize() int               { return w.WBlockSize() }
-func (w _hash_Hash64) Reset()                       { w.WReset() }
-func (w _hash_Hash64) Size() int                    { return w.WSize() }
-func (w _hash_Hash64) Sum(a0 []byte) []byte         { return w.WSum(a0) }
-func (w _hash_Hash64) Sum64() uint64                { return w.WSum64() }
-func (w _hash_Hash64) Write(a0 []byte) (int, error) { return w.WWrite(a0) }
+func (w _hash_Hash64) BlockSize() int { return dynamic.MethodOf[func() int](w.Box, "BlockSize")() }
+func (w _hash_Hash64) Reset()         { dynamic.MethodOf[func()](w.Box, "Reset")() }
+func (w _hash_Hash64) Size() int      { return dynamic.MethodOf[func() int](w.Box, "Size")() }
+func (w _hash_Hash64) Sum(a0 []byte) []byte {
+	return dynamic.MethodOf[func(a0 []byte) []byte](w.Box, "Sum")(a0)
+}
+func (w _hash_Hash64) Sum64() uint64 { return dynamic.MethodOf[func() uint64](w.Box, "Sum64")() }
+func (w _hash_Hash64) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
 
 type _hash_XOF struct {
-	IValue     any
-	WBlockSize func() int
-	WRead      func(a0 []byte) (int, error)
-	WReset     func()
-	WWrite     func(a0 []byte) (int, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _hash_XOF) BlockSize() int               { return w.WBlockSize() }
-func (w _hash_XOF) Read(a0 []byte) (int, error)  { return w.WRead(a0) }
-func (w _hash_XOF) Reset()                       { w.WReset() }
-func (w _hash_XOF) Write(a0 []byte) (int, error) { return w.WWrite(a0) }
+func (w _hash_XOF) BlockSize() int { return dynamic.MethodOf[func() int](w.Box, "BlockSize")() }
+func (w _hash_XOF) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _hash_XOF) Reset() { dynamic.MethodOf[func()](w.Box, "Reset")() }
+func (w _hash_XOF) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
 
 type _image_Image struct {
-	IValue      any
-	WAt         func(a0 int, a1 int) image_color.Color
-	WBounds     func() image.Rectangle
-	WColorModel func() image_color.Model
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _image_Image) At(a0 int, a1 int) image_color.Color { return w.WAt(a0, a1) }
-func (w _image_Image) Bounds() image.Rectangle             { return w.WBounds() }
-func (w _image_Image) ColorModel() image_color.Model       { return w.WColorModel() }
+func (w _image_Image) At(a0 int, a1 int) image_color.Color {
+	return dynamic.MethodOf[func(a0 int, a1 int) image_color.Color](w.Box, "At")(a0, a1)
+}
+func (w _image_Image) Bounds() image.Rectangle {
+	return dynamic.MethodOf[func() image.Rectangle](w.Box, "Bounds")()
+}
+func (w _image_Image) ColorModel() image_color.Model {
+	return dynamic.MethodOf[func() image_color.Model](w.Box, "ColorModel")()
+}
 
 type _image_PalettedImage struct {
-	IValue        any
-	WAt           func(a0 int, a1 int) image_color.Color
-	WBounds       func() image.Rectangle
-	WColorIndexAt func(a0 int, a1 int) uint8
-	WColorModel   func() image_color.Model
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _image_PalettedImage) At(a0 int, a1 int) image_color.Color { return w.WAt(a0, a1) }
-func (w _image_PalettedImage) Bounds() image.Rectangle             { return w.WBounds() }
-func (w _image_PalettedImage) ColorIndexAt(a0 int, a1 int) uint8   { return w.WColorIndexAt(a0, a1) }
-func (w _image_PalettedImage) ColorModel() image_color.Model       { return w.WColorModel() }
+func (w _image_PalettedImage) At(a0 int, a1 int) image_color.Color {
+	return dynamic.MethodOf[func(a0 int, a1 int) image_color.Color](w.Box, "At")(a0, a1)
+}
+func (w _image_PalettedImage) Bounds() image.Rectangle {
+	return dynamic.MethodOf[func() image.Rectangle](w.Box, "Bounds")()
+}
+func (w _image_PalettedImage) ColorIndexAt(a0 int, a1 int) uint8 {
+	return dynamic.MethodOf[func(a0 int, a1 int) uint8](w.Box, "ColorIndexAt")(a0, a1)
+}
+func (w _image_PalettedImage) ColorModel() image_color.Model {
+	return dynamic.MethodOf[func() image_color.Model](w.Box, "ColorModel")()
+}
 
 type _image_RGBA64Image struct {
-	IValue      any
-	WAt         func(a0 int, a1 int) image_color.Color
-	WBounds     func() image.Rectangle
-	WColorModel func() image_color.Model
-	WRGBA64At   func(a0 int, a1 int) image_color.RGBA64
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _image_RGBA64Image) At(a0 int, a1 int) image_color.Color        { return w.WAt(a0, a1) }
-func (w _image_RGBA64Image) Bounds() image.Rectangle                    { return w.WBounds() }
-func (w _image_RGBA64Image) ColorModel() image_color.Model              { return w.WColorModel() }
-func (w _image_RGBA64Image) RGBA64At(a0 int, a1 int) image_color.RGBA64 { return w.WRGBA64At(a0, a1) }
+func (w _image_RGBA64Image) At(a0 int, a1 int) image_color.Color {
+	return dynamic.MethodOf[func(a0 int, a1 int) image_color.Color](w.Box, "At")(a0, a1)
+}
+func (w _image_RGBA64Image) Bounds() image.Rectangle {
+	return dynamic.MethodOf[func() image.Rectangle](w.Box, "Bounds")()
+}
+func (w _image_RGBA64Image) ColorModel() image_color.Model {
+	return dynamic.MethodOf[func() image_color.Model](w.Box, "ColorModel")()
+}
+func (w _image_RGBA64Image) RGBA64At(a0 int, a1 int) image_color.RGBA64 {
+	return dynamic.MethodOf[func(a0 int, a1 int) image_color.RGBA64](w.Box, "RGBA64At")(a0, a1)
+}
 
 type _image_color_Color struct {
-	IValue any
-	WRGBA  func() (uint32, uint32, uint32, uint32)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _image_color_Color) RGBA() (uint32, uint32, uint32, uint32) { return w.WRGBA() }
+func (w _image_color_Color) RGBA() (uint32, uint32, uint32, uint32) {
+	return dynamic.MethodOf[func() (uint32, uint32, uint32, uint32)](w.Box, "RGBA")()
+}
 
 type _image_color_Model struct {
-	IValue   any
-	WConvert func(a0 image_color.Color) image_color.Color
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _image_color_Model) Convert(a0 image_color.Color) image_color.Color { return w.WConvert(a0) }
+func (w _image_color_Model) Convert(a0 image_color.Color) image_color.Color {
+	return dynamic.MethodOf[func(a0 image_color.Color) image_color.Color](w.Box, "Convert")(a0)
+}
 
 type _image_draw_Drawer struct {
-	IValue any
-	WDraw  func(a0 image_draw.Image, a1 image.Rectangle, a2 image.Image, a3 image.Point)
+	dynamic.Box `lisp:"-"`
 }
 
 func (w _image_draw_Drawer) Draw(a0 image_draw.Image, a1 image.Rectangle, a2 image.Image, a3 image.Point) {
-	w.WDraw(a0, a1, a2, a3)
+	dynamic.MethodOf[func(a0 image_draw.Image, a1 image.Rectangle, a2 image.Image, a3 image.Point)](w.Box, "Draw")(a0, a1, a2, a3)
 }
 
 type _image_draw_Image struct {
-	IValue      any
-	WAt         func(a0 int, a1 int) image_color.Color
-	WBounds     func() image.Rectangle
-	WColorModel func() image_color.Model
-	WSet        func(a0 int, a1 int, a2 image_color.Color)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _image_draw_Image) At(a0 int, a1 int) image_color.Color      { return w.WAt(a0, a1) }
-func (w _image_draw_Image) Bounds() image.Rectangle                  { return w.WBounds() }
-func (w _image_draw_Image) ColorModel() image_color.Model            { return w.WColorModel() }
-func (w _image_draw_Image) Set(a0 int, a1 int, a2 image_color.Color) { w.WSet(a0, a1, a2) }
+func (w _image_draw_Image) At(a0 int, a1 int) image_color.Color {
+	return dynamic.MethodOf[func(a0 int, a1 int) image_color.Color](w.Box, "At")(a0, a1)
+}
+func (w _image_draw_Image) Bounds() image.Rectangle {
+	return dynamic.MethodOf[func() image.Rectangle](w.Box, "Bounds")()
+}
+func (w _image_draw_Image) ColorModel() image_color.Model {
+	return dynamic.MethodOf[func() image_color.Model](w.Box, "ColorModel")()
+}
+func (w _image_draw_Image) Set(a0 int, a1 int, a2 image_color.Color) {
+	dynamic.MethodOf[func(a0 int, a1 int, a2 image_color.Color)](w.Box, "Set")(a0, a1, a2)
+}
 
 type _image_draw_Quantizer struct {
-	IValue    any
-	WQuantize func(a0 image_color.Palette, a1 image.Image) image_color.Palette
+	dynamic.Box `lisp:"-"`
 }
 
 func (w _image_draw_Quantizer) Quantize(a0 image_color.Palette, a1 image.Image) image_color.Palette {
-	return w.WQuantize(a0, a1)
+	return dynamic.MethodOf[func(a0 image_color.Palette, a1 image.Image) image_color.Palette](w.Box, "Quantize")(a0, a1)
 }
 
 type _image_draw_RGBA64Image struct {
-	IValue      any
-	WAt         func(a0 int, a1 int) image_color.Color
-	WBounds     func() image.Rectangle
-	WColorModel func() image_color.Model
-	WRGBA64At   func(a0 int, a1 int) image_color.RGBA64
-	WSet        func(a0 int, a1 int, a2 image_color.Color)
-	WSetRGBA64  func(a0 int, a1 int, a2 image_color.RGBA64)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _image_draw_RGBA64Image) At(a0 int, a1 int) image_color.Color { return w.WAt(a0, a1) }
-func (w _image_draw_RGBA64Image) Bounds() image.Rectangle             { return w.WBounds() }
-func (w _image_draw_RGBA64Image) ColorModel() image_color.Model       { return w.WColorModel() }
-func (w _image_draw_RGBA64Image) RGBA64At(a0 int, a1 int) image_color.RGBA64 {
-	return w.WRGBA64At(a0, a1)
+func (w _image_draw_RGBA64Image) At(a0 int, a1 int) image_color.Color {
+	return dynamic.MethodOf[func(a0 int, a1 int) image_color.Color](w.Box, "At")(a0, a1)
 }
-func (w _image_draw_RGBA64Image) Set(a0 int, a1 int, a2 image_color.Color) { w.WSet(a0, a1, a2) }
+func (w _image_draw_RGBA64Image) Bounds() image.Rectangle {
+	return dynamic.MethodOf[func() image.Rectangle](w.Box, "Bounds")()
+}
+func (w _image_draw_RGBA64Image) ColorModel() image_color.Model {
+	return dynamic.MethodOf[func() image_color.Model](w.Box, "ColorModel")()
+}
+func (w _image_draw_RGBA64Image) RGBA64At(a0 int, a1 int) image_color.RGBA64 {
+	return dynamic.MethodOf[func(a0 int, a1 int) image_color.RGBA64](w.Box, "RGBA64At")(a0, a1)
+}
+func (w _image_draw_RGBA64Image) Set(a0 int, a1 int, a2 image_color.Color) {
+	dynamic.MethodOf[func(a0 int, a1 int, a2 image_color.Color)](w.Box, "Set")(a0, a1, a2)
+}
 func (w _image_draw_RGBA64Image) SetRGBA64(a0 int, a1 int, a2 image_color.RGBA64) {
-	w.WSetRGBA64(a0, a1, a2)
+	dynamic.MethodOf[func(a0 int, a1 int, a2 image_color.RGBA64)](w.Box, "SetRGBA64")(a0, a1, a2)
 }
 
 type _image_jpeg_Reader struct {
-	IValue    any
-	WRead     func(a0 []byte) (int, error)
-	WReadByte func() (byte, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _image_jpeg_Reader) Read(a0 []byte) (int, error) { return w.WRead(a0) }
-func (w _image_jpeg_Reader) ReadByte() (byte, error)     { return w.WReadByte() }
+func (w _image_jpeg_Reader) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _image_jpeg_Reader) ReadByte() (byte, error) {
+	return dynamic.MethodOf[func() (byte, error)](w.Box, "ReadByte")()
+}
 
 type _image_png_EncoderBufferPool struct {
-	IValue any
-	WGet   func() *image_png.EncoderBuffer
-	WPut   func(a0 *image_png.EncoderBuffer)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _image_png_EncoderBufferPool) Get() *image_png.EncoderBuffer   { return w.WGet() }
-func (w _image_png_EncoderBufferPool) Put(a0 *image_png.EncoderBuffer) { w.WPut(a0) }
+func (w _image_png_EncoderBufferPool) Get() *image_png.EncoderBuffer {
+	return dynamic.MethodOf[func() *image_png.EncoderBuffer](w.Box, "Get")()
+}
+func (w _image_png_EncoderBufferPool) Put(a0 *image_png.EncoderBuffer) {
+	dynamic.MethodOf[func(a0 *image_png.EncoderBuffer)](w.Box, "Put")(a0)
+}
 
 type _io_ByteReader struct {
-	IValue    any
-	WReadByte func() (byte, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_ByteReader) ReadByte() (byte, error) { return w.WReadByte() }
+func (w _io_ByteReader) ReadByte() (byte, error) {
+	return dynamic.MethodOf[func() (byte, error)](w.Box, "ReadByte")()
+}
 
 type _io_ByteScanner struct {
-	IValue      any
-	WReadByte   func() (byte, error)
-	WUnreadByte func() error
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_ByteScanner) ReadByte() (byte, error) { return w.WReadByte() }
-func (w _io_ByteScanner) UnreadByte() error       { return w.WUnreadByte() }
+func (w _io_ByteScanner) ReadByte() (byte, error) {
+	return dynamic.MethodOf[func() (byte, error)](w.Box, "ReadByte")()
+}
+func (w _io_ByteScanner) UnreadByte() error {
+	return dynamic.MethodOf[func() error](w.Box, "UnreadByte")()
+}
 
 type _io_ByteWriter struct {
-	IValue     any
-	WWriteByte func(a0 byte) error
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_ByteWriter) WriteByte(a0 byte) error { return w.WWriteByte(a0) }
+func (w _io_ByteWriter) WriteByte(a0 byte) error {
+	return dynamic.MethodOf[func(a0 byte) error](w.Box, "WriteByte")(a0)
+}
 
 type _io_Closer struct {
-	IValue any
-	WClose func() error
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_Closer) Close() error { return w.WClose() }
+func (w _io_Closer) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
 
 type _io_ReadCloser struct {
-	IValue any
-	WClose func() error
-	WRead  func(a0 []byte) (int, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_ReadCloser) Close() error                { return w.WClose() }
-func (w _io_ReadCloser) Read(a0 []byte) (int, error) { return w.WRead(a0) }
+func (w _io_ReadCloser) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _io_ReadCloser) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
 
 type _io_ReadSeekCloser struct {
-	IValue any
-	WClose func() error
-	WRead  func(a0 []byte) (int, error)
-	WSeek  func(a0 int64, a1 int) (int64, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_ReadSeekCloser) Close() error                         { return w.WClose() }
-func (w _io_ReadSeekCloser) Read(a0 []byte) (int, error)          { return w.WRead(a0) }
-func (w _io_ReadSeekCloser) Seek(a0 int64, a1 int) (int64, error) { return w.WSeek(a0, a1) }
+func (w _io_ReadSeekCloser) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _io_ReadSeekCloser) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadSeekCloser) Seek(a0 int64, a1 int) (int64, error) {
+	return dynamic.MethodOf[func(a0 int64, a1 int) (int64, error)](w.Box, "Seek")(a0, a1)
+}
 
 type _io_ReadSeeker struct {
-	IValue any
-	WRead  func(a0 []byte) (int, error)
-	WSeek  func(a0 int64, a1 int) (int64, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_ReadSeeker) Read(a0 []byte) (int, error)          { return w.WRead(a0) }
-func (w _io_ReadSeeker) Seek(a0 int64, a1 int) (int64, error) { return w.WSeek(a0, a1) }
+func (w _io_ReadSeeker) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadSeeker) Seek(a0 int64, a1 int) (int64, error) {
+	return dynamic.MethodOf[func(a0 int64, a1 int) (int64, error)](w.Box, "Seek")(a0, a1)
+}
 
 type _io_ReadWriteCloser struct {
-	IValue any
-	WClose func() error
-	WRead  func(a0 []byte) (int, error)
-	WWrite func(a0 []byte) (int, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_ReadWriteCloser) Close() error                 { return w.WClose() }
-func (w _io_ReadWriteCloser) Read(a0 []byte) (int, error)  { return w.WRead(a0) }
-func (w _io_ReadWriteCloser) Write(a0 []byte) (int, error) { return w.WWrite(a0) }
+func (w _io_ReadWriteCloser) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _io_ReadWriteCloser) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadWriteCloser) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
 
 type _io_ReadWriteSeeker struct {
-	IValue any
-	WRead  func(a0 []byte) (int, error)
-	WSeek  func(a0 int64, a1 int) (int64, error)
-	WWrite func(a0 []byte) (int, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_ReadWriteSeeker) Read(a0 []byte) (int, error)          { return w.WRead(a0) }
-func (w _io_ReadWriteSeeker) Seek(a0 int64, a1 int) (int64, error) { return w.WSeek(a0, a1) }
-func (w _io_ReadWriteSeeker) Write(a0 []byte) (int, error)         { return w.WWrite(a0) }
+func (w _io_ReadWriteSeeker) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadWriteSeeker) Seek(a0 int64, a1 int) (int64, error) {
+	return dynamic.MethodOf[func(a0 int64, a1 int) (int64, error)](w.Box, "Seek")(a0, a1)
+}
+func (w _io_ReadWriteSeeker) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
 
 type _io_ReadWriter struct {
-	IValue any
-	WRead  func(a0 []byte) (int, error)
-	WWrite func(a0 []byte) (int, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_ReadWriter) Read(a0 []byte) (int, error)  { return w.WRead(a0) }
-func (w _io_ReadWriter) Write(a0 []byte) (int, error) { return w.WWrite(a0) }
+func (w _io_ReadWriter) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadWriter) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
 
 type _io_Reader struct {
-	IValue any
-	WRead  func(a0 []byte) (int, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_Reader) Read(a0 []byte) (int, error) { return w.WRead(a0) }
+func (w _io_Reader) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
 
 type _io_ReaderAt struct {
-	IValue  any
-	WReadAt func(a0 []byte, a1 int64) (int, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_ReaderAt) ReadAt(a0 []byte, a1 int64) (int, error) { return w.WReadAt(a0, a1) }
+func (w _io_ReaderAt) ReadAt(a0 []byte, a1 int64) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte, a1 int64) (int, error)](w.Box, "ReadAt")(a0, a1)
+}
 
 type _io_ReaderFrom struct {
-	IValue    any
-	WReadFrom func(a0 io.Reader) (int64, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_ReaderFrom) ReadFrom(a0 io.Reader) (int64, error) { return w.WReadFrom(a0) }
+func (w _io_ReaderFrom) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
 
 type _io_RuneReader struct {
-	IValue    any
-	WReadRune func() (rune, int, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_RuneReader) ReadRune() (rune, int, error) { return w.WReadRune() }
+func (w _io_RuneReader) ReadRune() (rune, int, error) {
+	return dynamic.MethodOf[func() (rune, int, error)](w.Box, "ReadRune")()
+}
 
 type _io_RuneScanner struct {
-	IValue      any
-	WReadRune   func() (rune, int, error)
-	WUnreadRune func() error
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_RuneScanner) ReadRune() (rune, int, error) { return w.WReadRune() }
-func (w _io_RuneScanner) UnreadRune() error            { return w.WUnreadRune() }
+func (w _io_RuneScanner) ReadRune() (rune, int, error) {
+	return dynamic.MethodOf[func() (rune, int, error)](w.Box, "ReadRune")()
+}
+func (w _io_RuneScanner) UnreadRune() error {
+	return dynamic.MethodOf[func() error](w.Box, "UnreadRune")()
+}
 
 type _io_Seeker struct {
-	IValue any
-	WSeek  func(a0 int64, a1 int) (int64, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_Seeker) Seek(a0 int64, a1 int) (int64, error) { return w.WSeek(a0, a1) }
+func (w _io_Seeker) Seek(a0 int64, a1 int) (int64, error) {
+	return dynamic.MethodOf[func(a0 int64, a1 int) (int64, error)](w.Box, "Seek")(a0, a1)
+}
 
 type _io_StringWriter struct {
-	IValue       any
-	WWriteString func(a0 string) (int, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_StringWriter) WriteString(a0 string) (int, error) { return w.WWriteString(a0) }
+func (w _io_StringWriter) WriteString(a0 string) (int, error) {
+	return dynamic.MethodOf[func(a0 string) (int, error)](w.Box, "WriteString")(a0)
+}
 
 type _io_WriteCloser struct {
-	IValue any
-	WClose func() error
-	WWrite func(a0 []byte) (int, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_WriteCloser) Close() error                 { return w.WClose() }
-func (w _io_WriteCloser) Write(a0 []byte) (int, error) { return w.WWrite(a0) }
+func (w _io_WriteCloser) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _io_WriteCloser) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
 
 type _io_WriteSeeker struct {
-	IValue any
-	WSeek  func(a0 int64, a1 int) (int64, error)
-	WWrite func(a0 []byte) (int, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_WriteSeeker) Seek(a0 int64, a1 int) (int64, error) { return w.WSeek(a0, a1) }
-func (w _io_WriteSeeker) Write(a0 []byte) (int, error)         { return w.WWrite(a0) }
+func (w _io_WriteSeeker) Seek(a0 int64, a1 int) (int64, error) {
+	return dynamic.MethodOf[func(a0 int64, a1 int) (int64, error)](w.Box, "Seek")(a0, a1)
+}
+func (w _io_WriteSeeker) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
 
 type _io_Writer struct {
-	IValue any
-	WWrite func(a0 []byte) (int, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_Writer) Write(a0 []byte) (int, error) { return w.WWrite(a0) }
+func (w _io_Writer) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
 
 type _io_WriterAt struct {
-	IValue   any
-	WWriteAt func(a0 []byte, a1 int64) (int, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_WriterAt) WriteAt(a0 []byte, a1 int64) (int, error) { return w.WWriteAt(a0, a1) }
+func (w _io_WriterAt) WriteAt(a0 []byte, a1 int64) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte, a1 int64) (int, error)](w.Box, "WriteAt")(a0, a1)
+}
 
 type _io_WriterTo struct {
-	IValue   any
-	WWriteTo func(a0 io.Writer) (int64, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_WriterTo) WriteTo(a0 io.Writer) (int64, error) { return w.WWriteTo(a0) }
+func (w _io_WriterTo) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
 
 type _io_fs_DirEntry struct {
-	IValue any
-	WInfo  func() (io_fs.FileInfo, error)
-	WIsDir func() bool
-	WName  func() string
-	WType  func() io_fs.FileMode
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_fs_DirEntry) Info() (io_fs.FileInfo, error) { return w.WInfo() }
-func (w _io_fs_DirEntry) IsDir() bool                   { return w.WIsDir() }
-func (w _io_fs_DirEntry) Name() string                  { return w.WName() }
-func (w _io_fs_DirEntry) Type() io_fs.FileMode          { return w.WType() }
+func (w _io_fs_DirEntry) Info() (io_fs.FileInfo, error) {
+	return dynamic.MethodOf[func() (io_fs.FileInfo, error)](w.Box, "Info")()
+}
+func (w _io_fs_DirEntry) IsDir() bool  { return dynamic.MethodOf[func() bool](w.Box, "IsDir")() }
+func (w _io_fs_DirEntry) Name() string { return dynamic.MethodOf[func() string](w.Box, "Name")() }
+func (w _io_fs_DirEntry) Type() io_fs.FileMode {
+	return dynamic.MethodOf[func() io_fs.FileMode](w.Box, "Type")()
+}
 
 type _io_fs_FS struct {
-	IValue any
-	WOpen  func(a0 string) (io_fs.File, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_fs_FS) Open(a0 string) (io_fs.File, error) { return w.WOpen(a0) }
+func (w _io_fs_FS) Open(a0 string) (io_fs.File, error) {
+	return dynamic.MethodOf[func(a0 string) (io_fs.File, error)](w.Box, "Open")(a0)
+}
 
 type _io_fs_File struct {
-	IValue any
-	WClose func() error
-	WRead  func(a0 []byte) (int, error)
-	WStat  func() (io_fs.FileInfo, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_fs_File) Close() error                  { return w.WClose() }
-func (w _io_fs_File) Read(a0 []byte) (int, error)   { return w.WRead(a0) }
-func (w _io_fs_File) Stat() (io_fs.FileInfo, error) { return w.WStat() }
+func (w _io_fs_File) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _io_fs_File) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_fs_File) Stat() (io_fs.FileInfo, error) {
+	return dynamic.MethodOf[func() (io_fs.FileInfo, error)](w.Box, "Stat")()
+}
 
 type _io_fs_FileInfo struct {
-	IValue   any
-	WIsDir   func() bool
-	WModTime func() time.Time
-	WMode    func() io_fs.FileMode
-	WName    func() string
-	WSize    func() int64
-	WSys     func() any
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_fs_FileInfo) IsDir() bool          { return w.WIsDir() }
-func (w _io_fs_FileInfo) ModTime() time.Time   { return w.WModTime() }
-func (w _io_fs_FileInfo) Mode() io_fs.FileMode { return w.WMode() }
-func (w _io_fs_FileInfo) Name() string         { return w.WName() }
-func (w _io_fs_FileInfo) Size() int64          { return w.WSize() }
-func (w _io_fs_FileInfo) Sys() any             { return w.WSys() }
+func (w _io_fs_FileInfo) IsDir() bool { return dynamic.MethodOf[func() bool](w.Box, "IsDir")() }
+func (w _io_fs_FileInfo) ModTime() time.Time {
+	return dynamic.MethodOf[func() time.Time](w.Box, "ModTime")()
+}
+func (w _io_fs_FileInfo) Mode() io_fs.FileMode {
+	return dynamic.MethodOf[func() io_fs.FileMode](w.Box, "Mode")()
+}
+func (w _io_fs_FileInfo) Name() string { return dynamic.MethodOf[func() string](w.Box, "Name")() }
+func (w _io_fs_FileInfo) Size() int64  { return dynamic.MethodOf[func() int64](w.Box, "Size")() }
+func (w _io_fs_FileInfo) Sys() any     { return dynamic.MethodOf[func() any](w.Box, "Sys")() }
 
 type _io_fs_GlobFS struct {
-	IValue any
-	WGlob  func(a0 string) ([]string, error)
-	WOpen  func(a0 string) (io_fs.File, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_fs_GlobFS) Glob(a0 string) ([]string, error)   { return w.WGlob(a0) }
-func (w _io_fs_GlobFS) Open(a0 string) (io_fs.File, error) { return w.WOpen(a0) }
+func (w _io_fs_GlobFS) Glob(a0 string) ([]string, error) {
+	return dynamic.MethodOf[func(a0 string) ([]string, error)](w.Box, "Glob")(a0)
+}
+func (w _io_fs_GlobFS) Open(a0 string) (io_fs.File, error) {
+	return dynamic.MethodOf[func(a0 string) (io_fs.File, error)](w.Box, "Open")(a0)
+}
 
 type _io_fs_ReadDirFS struct {
-	IValue   any
-	WOpen    func(a0 string) (io_fs.File, error)
-	WReadDir func(a0 string) ([]io_fs.DirEntry, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_fs_ReadDirFS) Open(a0 string) (io_fs.File, error)          { return w.WOpen(a0) }
-func (w _io_fs_ReadDirFS) ReadDir(a0 string) ([]io_fs.DirEntry, error) { return w.WReadDir(a0) }
+func (w _io_fs_ReadDirFS) Open(a0 string) (io_fs.File, error) {
+	return dynamic.MethodOf[func(a0 string) (io_fs.File, error)](w.Box, "Open")(a0)
+}
+func (w _io_fs_ReadDirFS) ReadDir(a0 string) ([]io_fs.DirEntry, error) {
+	return dynamic.MethodOf[func(a0 string) ([]io_fs.DirEntry, error)](w.Box, "ReadDir")(a0)
+}
 
 type _io_fs_ReadDirFile struct {
-	IValue   any
-	WClose   func() error
-	WRead    func(a0 []byte) (int, error)
-	WReadDir func(a0 int) ([]io_fs.DirEntry, error)
-	WStat    func() (io_fs.FileInfo, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_fs_ReadDirFile) Close() error                             { return w.WClose() }
-func (w _io_fs_ReadDirFile) Read(a0 []byte) (int, error)              { return w.WRead(a0) }
-func (w _io_fs_ReadDirFile) ReadDir(a0 int) ([]io_fs.DirEntry, error) { return w.WReadDir(a0) }
-func (w _io_fs_ReadDirFile) Stat() (io_fs.FileInfo, error)            { return w.WStat() }
+func (w _io_fs_ReadDirFile) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _io_fs_ReadDirFile) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_fs_ReadDirFile) ReadDir(a0 int) ([]io_fs.DirEntry, error) {
+	return dynamic.MethodOf[func(a0 int) ([]io_fs.DirEntry, error)](w.Box, "ReadDir")(a0)
+}
+func (w _io_fs_ReadDirFile) Stat() (io_fs.FileInfo, error) {
+	return dynamic.MethodOf[func() (io_fs.FileInfo, error)](w.Box, "Stat")()
+}
 
 type _io_fs_ReadFileFS struct {
-	IValue    any
-	WOpen     func(a0 string) (io_fs.File, error)
-	WReadFile func(a0 string) ([]byte, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_fs_ReadFileFS) Open(a0 string) (io_fs.File, error) { return w.WOpen(a0) }
-func (w _io_fs_ReadFileFS) ReadFile(a0 string) ([]byte, error) { return w.WReadFile(a0) }
+func (w _io_fs_ReadFileFS) Open(a0 string) (io_fs.File, error) {
+	return dynamic.MethodOf[func(a0 string) (io_fs.File, error)](w.Box, "Open")(a0)
+}
+func (w _io_fs_ReadFileFS) ReadFile(a0 string) ([]byte, error) {
+	return dynamic.MethodOf[func(a0 string) ([]byte, error)](w.Box, "ReadFile")(a0)
+}
 
 type _io_fs_ReadLinkFS struct {
-	IValue    any
-	WLstat    func(a0 string) (io_fs.FileInfo, error)
-	WOpen     func(a0 string) (io_fs.File, error)
-	WReadLink func(a0 string) (string, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_fs_ReadLinkFS) Lstat(a0 string) (io_fs.FileInfo, error) { return w.WLstat(a0) }
-func (w _io_fs_ReadLinkFS) Open(a0 string) (io_fs.File, error)      { return w.WOpen(a0) }
-func (w _io_fs_ReadLinkFS) ReadLink(a0 string) (string, error)      { return w.WReadLink(a0) }
+func (w _io_fs_ReadLinkFS) Lstat(a0 string) (io_fs.FileInfo, error) {
+	return dynamic.MethodOf[func(a0 string) (io_fs.FileInfo, error)](w.Box, "Lstat")(a0)
+}
+func (w _io_fs_ReadLinkFS) Open(a0 string) (io_fs.File, error) {
+	return dynamic.MethodOf[func(a0 string) (io_fs.File, error)](w.Box, "Open")(a0)
+}
+func (w _io_fs_ReadLinkFS) ReadLink(a0 string) (string, error) {
+	return dynamic.MethodOf[func(a0 string) (string, error)](w.Box, "ReadLink")(a0)
+}
 
 type _io_fs_StatFS struct {
-	IValue any
-	WOpen  func(a0 string) (io_fs.File, error)
-	WStat  func(a0 string) (io_fs.FileInfo, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_fs_StatFS) Open(a0 string) (io_fs.File, error)     { return w.WOpen(a0) }
-func (w _io_fs_StatFS) Stat(a0 string) (io_fs.FileInfo, error) { return w.WStat(a0) }
+func (w _io_fs_StatFS) Open(a0 string) (io_fs.File, error) {
+	return dynamic.MethodOf[func(a0 string) (io_fs.File, error)](w.Box, "Open")(a0)
+}
+func (w _io_fs_StatFS) Stat(a0 string) (io_fs.FileInfo, error) {
+	return dynamic.MethodOf[func(a0 string) (io_fs.FileInfo, error)](w.Box, "Stat")(a0)
+}
 
 type _io_fs_SubFS struct {
-	IValue any
-	WOpen  func(a0 string) (io_fs.File, error)
-	WSub   func(a0 string) (io_fs.FS, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _io_fs_SubFS) Open(a0 string) (io_fs.File, error) { return w.WOpen(a0) }
-func (w _io_fs_SubFS) Sub(a0 string) (io_fs.FS, error)    { return w.WSub(a0) }
+func (w _io_fs_SubFS) Open(a0 string) (io_fs.File, error) {
+	return dynamic.MethodOf[func(a0 string) (io_fs.File, error)](w.Box, "Open")(a0)
+}
+func (w _io_fs_SubFS) Sub(a0 string) (io_fs.FS, error) {
+	return dynamic.MethodOf[func(a0 string) (io_fs.FS, error)](w.Box, "Sub")(a0)
+}
 
 type _log_slog_Handler struct {
-	IValue     any
-	WEnabled   func(a0 context.Context, a1 log_slog.Level) bool
-	WHandle    func(a0 context.Context, a1 log_slog.Record) error
-	WWithAttrs func(a0 []log_slog.Attr) log_slog.Handler
-	WWithGroup func(a0 string) log_slog.Handler
+	dynamic.Box `lisp:"-"`
 }
 
 func (w _log_slog_Handler) Enabled(a0 context.Context, a1 log_slog.Level) bool {
-	return w.WEnabled(a0, a1)
+	return dynamic.MethodOf[func(a0 context.Context, a1 log_slog.Level) bool](w.Box, "Enabled")(a0, a1)
 }
 func (w _log_slog_Handler) Handle(a0 context.Context, a1 log_slog.Record) error {
-	return w.WHandle(a0, a1)
+	return dynamic.MethodOf[func(a0 context.Context, a1 log_slog.Record) error](w.Box, "Handle")(a0, a1)
 }
-func (w _log_slog_Handler) WithAttrs(a0 []log_slog.Attr) log_slog.Handler { return w.WWithAttrs(a0) }
-func (w _log_slog_Handler) WithGroup(a0 string) log_slog.Handler          { return w.WWithGroup(a0) }
+func (w _log_slog_Handler) WithAttrs(a0 []log_slog.Attr) log_slog.Handler {
+	return dynamic.MethodOf[func(a0 []log_slog.Attr) log_slog.Handler](w.Box, "WithAttrs")(a0)
+}
+func (w _log_slog_Handler) WithGroup(a0 string) log_slog.Handler {
+	return dynamic.MethodOf[func(a0 string) log_slog.Handler](w.Box, "WithGroup")(a0)
+}
 
 type _log_slog_Leveler struct {
-	IValue any
-	WLevel func() log_slog.Level
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _log_slog_Leveler) Level() log_slog.Level { return w.WLevel() }
+func (w _log_slog_Leveler) Level() log_slog.Level {
+	return dynamic.MethodOf[func() log_slog.Level](w.Box, "Level")()
+}
 
 type _log_slog_LogValuer struct {
-	IValue    any
-	WLogValue func() log_slog.Value
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _log_slog_LogValuer) LogValue() log_slog.Value { return w.WLogValue() }
+func (w _log_slog_LogValuer) LogValue() log_slog.Value {
+	return dynamic.MethodOf[func() log_slog.Value](w.Box, "LogValue")()
+}
 
 type _math_rand_Source struct {
-	IValue any
-	WInt63 func() int64
-	WSeed  func(a0 int64)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _math_rand_Source) Int63() int64  { return w.WInt63() }
-func (w _math_rand_Source) Seed(a0 int64) { w.WSeed(a0) }
+func (w _math_rand_Source) Int63() int64  { return dynamic.MethodOf[func() int64](w.Box, "Int63")() }
+func (w _math_rand_Source) Seed(a0 int64) { dynamic.MethodOf[func(a0 int64)](w.Box, "Seed")(a0) }
 
 type _math_rand_Source64 struct {
-	IValue  any
-	WInt63  func() int64
-	WSeed   func(a0 int64)
-	WUint64 func() uint64
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _math_rand_Source64) Int63() int64   { return w.WInt63() }
-func (w _math_rand_Source64) Seed(a0 int64)  { w.WSeed(a0) }
-func (w _math_rand_Source64) Uint64() uint64 { return w.WUint64() }
+func (w _math_rand_Source64) Int63() int64  { return dynamic.MethodOf[func() int64](w.Box, "Int63")() }
+func (w _math_rand_Source64) Seed(a0 int64) { dynamic.MethodOf[func(a0 int64)](w.Box, "Seed")(a0) }
+func (w _math_rand_Source64) Uint64() uint64 {
+	return dynamic.MethodOf[func() uint64](w.Box, "Uint64")()
+}
 
 type _math_rand_v2_Source struct {
-	IValue  any
-	WUint64 func() uint64
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _math_rand_v2_Source) Uint64() uint64 { return w.WUint64() }
+func (w _math_rand_v2_Source) Uint64() uint64 {
+	return dynamic.MethodOf[func() uint64](w.Box, "Uint64")()
+}
 
 type _mime_multipart_File struct {
-	IValue  any
-	WClose  func() error
-	WRead   func(a0 []byte) (int, error)
-	WReadAt func(a0 []byte, a1 int64) (int, error)
-	WSeek   func(a0 int64, a1 int) (int64, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _mime_multipart_File) Close() error                            { return w.WClose() }
-func (w _mime_multipart_File) Read(a0 []byte) (int, error)             { return w.WRead(a0) }
-func (w _mime_multipart_File) ReadAt(a0 []byte, a1 int64) (int, error) { return w.WReadAt(a0, a1) }
-func (w _mime_multipart_File) Seek(a0 int64, a1 int) (int64, error)    { return w.WSeek(a0, a1) }
+func (w _mime_multipart_File) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _mime_multipart_File) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _mime_multipart_File) ReadAt(a0 []byte, a1 int64) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte, a1 int64) (int, error)](w.Box, "ReadAt")(a0, a1)
+}
+func (w _mime_multipart_File) Seek(a0 int64, a1 int) (int64, error) {
+	return dynamic.MethodOf[func(a0 int64, a1 int) (int64, error)](w.Box, "Seek")(a0, a1)
+}
 
 type _net_Addr struct {
-	IValue   any
-	WNetwork func() string
-	WString  func() string
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _net_Addr) Network() string { return w.WNetwork() }
-func (w _net_Addr) String() string  { return w.WString() }
+func (w _net_Addr) Network() string { return dynamic.MethodOf[func() string](w.Box, "Network")() }
+func (w _net_Addr) String() string  { return dynamic.MethodOf[func() string](w.Box, "String")() }
 
 type _net_Conn struct {
-	IValue            any
-	WClose            func() error
-	WLocalAddr        func() net.Addr
-	WRead             func(a0 []byte) (int, error)
-	WRemoteAddr       func() net.Addr
-	WSetDeadline      func(a0 time.Time) error
-	WSetReadDeadline  func(a0 time.Time) error
-	WSetWriteDeadline func(a0 time.Time) error
-	WWrite            func(a0 []byte) (int, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _net_Conn) Close() error                        { return w.WClose() }
-func (w _net_Conn) LocalAddr() net.Addr                 { return w.WLocalAddr() }
-func (w _net_Conn) Read(a0 []byte) (int, error)         { return w.WRead(a0) }
-func (w _net_Conn) RemoteAddr() net.Addr                { return w.WRemoteAddr() }
-func (w _net_Conn) SetDeadline(a0 time.Time) error      { return w.WSetDeadline(a0) }
-func (w _net_Conn) SetReadDeadline(a0 time.Time) error  { return w.WSetReadDeadline(a0) }
-func (w _net_Conn) SetWriteDeadline(a0 time.Time) error { return w.WSetWriteDeadline(a0) }
-func (w _net_Conn) Write(a0 []byte) (int, error)        { return w.WWrite(a0) }
+func (w _net_Conn) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _net_Conn) LocalAddr() net.Addr {
+	return dynamic.MethodOf[func() net.Addr](w.Box, "LocalAddr")()
+}
+func (w _net_Conn) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _net_Conn) RemoteAddr() net.Addr {
+	return dynamic.MethodOf[func() net.Addr](w.Box, "RemoteAddr")()
+}
+func (w _net_Conn) SetDeadline(a0 time.Time) error {
+	return dynamic.MethodOf[func(a0 time.Time) error](w.Box, "SetDeadline")(a0)
+}
+func (w _net_Conn) SetReadDeadline(a0 time.Time) error {
+	return dynamic.MethodOf[func(a0 time.Time) error](w.Box, "SetReadDeadline")(a0)
+}
+func (w _net_Conn) SetWriteDeadline(a0 time.Time) error {
+	return dynamic.MethodOf[func(a0 time.Time) error](w.Box, "SetWriteDeadline")(a0)
+}
+func (w _net_Conn) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
 
 type _net_Error struct {
-	IValue     any
-	WError     func() string
-	WTemporary func() bool
-	WTimeout   func() bool
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _net_Error) Error() string   { return w.WError() }
-func (w _net_Error) Temporary() bool { return w.WTemporary() }
-func (w _net_Error) Timeout() bool   { return w.WTimeout() }
+func (w _net_Error) Error() string   { return dynamic.MethodOf[func() string](w.Box, "Error")() }
+func (w _net_Error) Temporary() bool { return dynamic.MethodOf[func() bool](w.Box, "Temporary")() }
+func (w _net_Error) Timeout() bool   { return dynamic.MethodOf[func() bool](w.Box, "Timeout")() }
 
 type _net_Listener struct {
-	IValue  any
-	WAccept func() (net.Conn, error)
-	WAddr   func() net.Addr
-	WClose  func() error
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _net_Listener) Accept() (net.Conn, error) { return w.WAccept() }
-func (w _net_Listener) Addr() net.Addr            { return w.WAddr() }
-func (w _net_Listener) Close() error              { return w.WClose() }
+func (w _net_Listener) Accept() (net.Conn, error) {
+	return dynamic.MethodOf[func() (net.Conn, error)](w.Box, "Accept")()
+}
+func (w _net_Listener) Addr() net.Addr { return dynamic.MethodOf[func() net.Addr](w.Box, "Addr")() }
+func (w _net_Listener) Close() error   { return dynamic.MethodOf[func() error](w.Box, "Close")() }
 
 type _net_PacketConn struct {
-	IValue            any
-	WClose            func() error
-	WLocalAddr        func() net.Addr
-	WReadFrom         func(a0 []byte) (int, net.Addr, error)
-	WSetDeadline      func(a0 time.Time) error
-	WSetReadDeadline  func(a0 time.Time) error
-	WSetWriteDeadline func(a0 time.Time) error
-	WWriteTo          func(a0 []byte, a1 net.Addr) (int, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _net_PacketConn) Close() error                                { return w.WClose() }
-func (w _net_PacketConn) LocalAddr() net.Addr                         { return w.WLocalAddr() }
-func (w _net_PacketConn) ReadFrom(a0 []byte) (int, net.Addr, error)   { return w.WReadFrom(a0) }
-func (w _net_PacketConn) SetDeadline(a0 time.Time) error              { return w.WSetDeadline(a0) }
-func (w _net_PacketConn) SetReadDeadline(a0 time.Time) error          { return w.WSetReadDeadline(a0) }
-func (w _net_PacketConn) SetWriteDeadline(a0 time.Time) error         { return w.WSetWriteDeadline(a0) }
-func (w _net_PacketConn) WriteTo(a0 []byte, a1 net.Addr) (int, error) { return w.WWriteTo(a0, a1) }
+func (w _net_PacketConn) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _net_PacketConn) LocalAddr() net.Addr {
+	return dynamic.MethodOf[func() net.Addr](w.Box, "LocalAddr")()
+}
+func (w _net_PacketConn) ReadFrom(a0 []byte) (int, net.Addr, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, net.Addr, error)](w.Box, "ReadFrom")(a0)
+}
+func (w _net_PacketConn) SetDeadline(a0 time.Time) error {
+	return dynamic.MethodOf[func(a0 time.Time) error](w.Box, "SetDeadline")(a0)
+}
+func (w _net_PacketConn) SetReadDeadline(a0 time.Time) error {
+	return dynamic.MethodOf[func(a0 time.Time) error](w.Box, "SetReadDeadline")(a0)
+}
+func (w _net_PacketConn) SetWriteDeadline(a0 time.Time) error {
+	return dynamic.MethodOf[func(a0 time.Time) error](w.Box, "SetWriteDeadline")(a0)
+}
+func (w _net_PacketConn) WriteTo(a0 []byte, a1 net.Addr) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte, a1 net.Addr) (int, error)](w.Box, "WriteTo")(a0, a1)
+}
 
 type _net_http_CloseNotifier struct {
-	IValue       any
-	WCloseNotify func() <-chan bool
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _net_http_CloseNotifier) CloseNotify() <-chan bool { return w.WCloseNotify() }
+func (w _net_http_CloseNotifier) CloseNotify() <-chan bool {
+	return dynamic.MethodOf[func() <-chan bool](w.Box, "CloseNotify")()
+}
 
 type _net_http_CookieJar struct {
-	IValue      any
-	WCookies    func(a0 *net_url.URL) []*net_http.Cookie
-	WSetCookies func(a0 *net_url.URL, a1 []*net_http.Cookie)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _net_http_CookieJar) Cookies(a0 *net_url.URL) []*net_http.Cookie { return w.WCookies(a0) }
+func (w _net_http_CookieJar) Cookies(a0 *net_url.URL) []*net_http.Cookie {
+	return dynamic.MethodOf[func(a0 *net_url.URL) []*net_http.Cookie](w.Box, "Cookies")(a0)
+}
 func (w _net_http_CookieJar) SetCookies(a0 *net_url.URL, a1 []*net_http.Cookie) {
-	w.WSetCookies(a0, a1)
+	dynamic.MethodOf[func(a0 *net_url.URL, a1 []*net_http.Cookie)](w.Box, "SetCookies")(a0, a1)
 }
 
 type _net_http_File struct {
-	IValue   any
-	WClose   func() error
-	WRead    func(a0 []byte) (int, error)
-	WReaddir func(a0 int) ([]io_fs.FileInfo, error)
-	WSeek    func(a0 int64, a1 int) (int64, error)
-	WStat    func() (io_fs.FileInfo, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _net_http_File) Close() error                             { return w.WClose() }
-func (w _net_http_File) Read(a0 []byte) (int, error)              { return w.WRead(a0) }
-func (w _net_http_File) Readdir(a0 int) ([]io_fs.FileInfo, error) { return w.WReaddir(a0) }
-func (w _net_http_File) Seek(a0 int64, a1 int) (int64, error)     { return w.WSeek(a0, a1) }
-func (w _net_http_File) Stat() (io_fs.FileInfo, error)            { return w.WStat() }
+func (w _net_http_File) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _net_http_File) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _net_http_File) Readdir(a0 int) ([]io_fs.FileInfo, error) {
+	return dynamic.MethodOf[func(a0 int) ([]io_fs.FileInfo, error)](w.Box, "Readdir")(a0)
+}
+func (w _net_http_File) Seek(a0 int64, a1 int) (int64, error) {
+	return dynamic.MethodOf[func(a0 int64, a1 int) (int64, error)](w.Box, "Seek")(a0, a1)
+}
+func (w _net_http_File) Stat() (io_fs.FileInfo, error) {
+	return dynamic.MethodOf[func() (io_fs.FileInfo, error)](w.Box, "Stat")()
+}
 
 type _net_http_FileSystem struct {
-	IValue any
-	WOpen  func(a0 string) (net_http.File, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _net_http_FileSystem) Open(a0 string) (net_http.File, error) { return w.WOpen(a0) }
+func (w _net_http_FileSystem) Open(a0 string) (net_http.File, error) {
+	return dynamic.MethodOf[func(a0 string) (net_http.File, error)](w.Box, "Open")(a0)
+}
 
 type _net_http_Flusher struct {
-	IValue any
-	WFlush func()
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _net_http_Flusher) Flush() { w.WFlush() }
+func (w _net_http_Flusher) Flush() { dynamic.MethodOf[func()](w.Box, "Flush")() }
 
 type _net_http_Handler struct {
-	IValue     any
-	WServeHTTP func(a0 net_http.ResponseWriter, a1 *net_http.Request)
+	dynamic.Box `lisp:"-"`
 }
 
 func (w _net_http_Handler) ServeHTTP(a0 net_http.ResponseWriter, a1 *net_http.Request) {
-	w.WServeHTTP(a0, a1)
+	dynamic.MethodOf[func(a0 net_http.ResponseWriter, a1 *net_http.Request)](w.Box, "ServeHTTP")(a0, a1)
 }
 
 type _net_http_Hijacker struct {
-	IValue  any
-	WHijack func() (net.Conn, *bufio.ReadWriter, error)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _net_http_Hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) { return w.WHijack() }
+func (w _net_http_Hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	return dynamic.MethodOf[func() (net.Conn, *bufio.ReadWriter, error)](w.Box, "Hijack")()
+}
 
 type _net_http_Pusher struct {
-	IValue any
-	WPush  func(a0 string, a1 *net_http.PushOptions) error
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _net_http_Pusher) Push(a0 string, a1 *net_http.PushOptions) error { return w.WPush(a0, a1) }
+func (w _net_http_Pusher) Push(a0 string, a1 *net_http.PushOptions) error {
+	return dynamic.MethodOf[func(a0 string, a1 *net_http.PushOptions) error](w.Box, "Push")(a0, a1)
+}
 
 type _net_http_ResponseWriter struct {
-	IValue       any
-	WHeader      func() net_http.Header
-	WWrite       func(a0 []byte) (int, error)
-	WWriteHeader func(a0 int)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _net_http_ResponseWriter) Header() net_http.Header      { return w.WHeader() }
-func (w _net_http_ResponseWriter) Write(a0 []byte) (int, error) { return w.WWrite(a0) }
-func (w _net_http_ResponseWriter) WriteHeader(a0 int)           { w.WWriteHeader(a0) }
+func (w _net_http_ResponseWriter) Header() net_http.Header {
+	return dynamic.MethodOf[func() net_http.Header](w.Box, "Header")()
+}
+func (w _net_http_ResponseWriter) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _net_http_ResponseWriter) WriteHeader(a0 int) {
+	dynamic.MethodOf[func(a0 int)](w.Box, "WriteHeader")(a0)
+}
 
 type _net_http_RoundTripper struct {
-	IValue     any
-	WRoundTrip func(a0 *net_http.Request) (*net_http.Response, error)
+	dynamic.Box `lisp:"-"`
 }
 
 func (w _net_http_RoundTripper) RoundTrip(a0 *net_http.Request) (*net_http.Response, error) {
-	return w.WRoundTrip(a0)
+	return dynamic.MethodOf[func(a0 *net_http.Request) (*net_http.Response, error)](w.Box, "RoundTrip")(a0)
 }
 
 type _net_http_cookiejar_PublicSuffixList struct {
-	IValue        any
-	WPublicSuffix func(a0 string) string
-	WString       func() string
+	dynamic.Box `lisp:"-"`
 }
 
 func (w _net_http_cookiejar_PublicSuffixList) PublicSuffix(a0 string) string {
-	return w.WPublicSuffix(a0)
+	return dynamic.MethodOf[func(a0 string) string](w.Box, "PublicSuffix")(a0)
 }
-func (w _net_http_cookiejar_PublicSuffixList) String() string { return w.WString() }
+func (w _net_http_cookiejar_PublicSuffixList) String() string {
+	return dynamic.MethodOf[func() string](w.Box, "String")()
+}
 
 type _net_http_httputil_BufferPool struct {
-	IValue any
-	WGet   func() []byte
-	WPut   func(a0 []byte)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _net_http_httputil_BufferPool) Get() []byte   { return w.WGet() }
-func (w _net_http_httputil_BufferPool) Put(a0 []byte) { w.WPut(a0) }
+func (w _net_http_httputil_BufferPool) Get() []byte {
+	return dynamic.MethodOf[func() []byte](w.Box, "Get")()
+}
+func (w _net_http_httputil_BufferPool) Put(a0 []byte) {
+	dynamic.MethodOf[func(a0 []byte)](w.Box, "Put")(a0)
+}
 
 type _os_DirEntry struct {
-	IValue any
-	WInfo  func() (io_fs.FileInfo, error)
-	WIsDir func() bool
-	WName  func() string
-	WType  func() io_fs.FileMode
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _os_DirEntry) Info() (io_fs.FileInfo, error) { return w.WInfo() }
-func (w _os_DirEntry) IsDir() bool                   { return w.WIsDir() }
-func (w _os_DirEntry) Name() string                  { return w.WName() }
-func (w _os_DirEntry) Type() io_fs.FileMode          { return w.WType() }
+func (w _os_DirEntry) Info() (io_fs.FileInfo, error) {
+	return dynamic.MethodOf[func() (io_fs.FileInfo, error)](w.Box, "Info")()
+}
+func (w _os_DirEntry) IsDir() bool  { return dynamic.MethodOf[func() bool](w.Box, "IsDir")() }
+func (w _os_DirEntry) Name() string { return dynamic.MethodOf[func() string](w.Box, "Name")() }
+func (w _os_DirEntry) Type() io_fs.FileMode {
+	return dynamic.MethodOf[func() io_fs.FileMode](w.Box, "Type")()
+}
 
 type _os_FileInfo struct {
-	IValue   any
-	WIsDir   func() bool
-	WModTime func() time.Time
-	WMode    func() io_fs.FileMode
-	WName    func() string
-	WSize    func() int64
-	WSys     func() any
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _os_FileInfo) IsDir() bool          { return w.WIsDir() }
-func (w _os_FileInfo) ModTime() time.Time   { return w.WModTime() }
-func (w _os_FileInfo) Mode() io_fs.FileMode { return w.WMode() }
-func (w _os_FileInfo) Name() string         { return w.WName() }
-func (w _os_FileInfo) Size() int64          { return w.WSize() }
-func (w _os_FileInfo) Sys() any             { return w.WSys() }
+func (w _os_FileInfo) IsDir() bool { return dynamic.MethodOf[func() bool](w.Box, "IsDir")() }
+func (w _os_FileInfo) ModTime() time.Time {
+	return dynamic.MethodOf[func() time.Time](w.Box, "ModTime")()
+}
+func (w _os_FileInfo) Mode() io_fs.FileMode {
+	return dynamic.MethodOf[func() io_fs.FileMode](w.Box, "Mode")()
+}
+func (w _os_FileInfo) Name() string { return dynamic.MethodOf[func() string](w.Box, "Name")() }
+func (w _os_FileInfo) Size() int64  { return dynamic.MethodOf[func() int64](w.Box, "Size")() }
+func (w _os_FileInfo) Sys() any     { return dynamic.MethodOf[func() any](w.Box, "Sys")() }
 
 type _os_Signal struct {
-	IValue  any
-	WSignal func()
-	WString func() string
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _os_Signal) Signal()        { w.WSignal() }
-func (w _os_Signal) String() string { return w.WString() }
+func (w _os_Signal) Signal()        { dynamic.MethodOf[func()](w.Box, "Signal")() }
+func (w _os_Signal) String() string { return dynamic.MethodOf[func() string](w.Box, "String")() }
 
 type _runtime_Error struct {
-	IValue        any
-	WError        func() string
-	WRuntimeError func()
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _runtime_Error) Error() string { return w.WError() }
-func (w _runtime_Error) RuntimeError() { w.WRuntimeError() }
+func (w _runtime_Error) Error() string { return dynamic.MethodOf[func() string](w.Box, "Error")() }
+func (w _runtime_Error) RuntimeError() { dynamic.MethodOf[func()](w.Box, "RuntimeError")() }
 
 type _sort_Interface struct {
-	IValue any
-	WLen   func() int
-	WLess  func(a0 int, a1 int) bool
-	WSwap  func(a0 int, a1 int)
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _sort_Interface) Len() int                 { return w.WLen() }
-func (w _sort_Interface) Less(a0 int, a1 int) bool { return w.WLess(a0, a1) }
-func (w _sort_Interface) Swap(a0 int, a1 int)      { w.WSwap(a0, a1) }
+func (w _sort_Interface) Len() int { return dynamic.MethodOf[func() int](w.Box, "Len")() }
+func (w _sort_Interface) Less(a0 int, a1 int) bool {
+	return dynamic.MethodOf[func(a0 int, a1 int) bool](w.Box, "Less")(a0, a1)
+}
+func (w _sort_Interface) Swap(a0 int, a1 int) {
+	dynamic.MethodOf[func(a0 int, a1 int)](w.Box, "Swap")(a0, a1)
+}
 
 type _sync_Locker struct {
-	IValue  any
-	WLock   func()
-	WUnlock func()
+	dynamic.Box `lisp:"-"`
 }
 
-func (w _sync_Locker) Lock()   { w.WLock() }
-func (w _sync_Locker) Unlock() { w.WUnlock() }
+func (w _sync_Locker) Lock()   { dynamic.MethodOf[func()](w.Box, "Lock")() }
+func (w _sync_Locker) Unlock() { dynamic.MethodOf[func()](w.Box, "Unlock")() }

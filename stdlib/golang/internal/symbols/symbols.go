@@ -7,9 +7,8 @@ package symbols
 import (
 	"go/constant"
 	"go/token"
-	"path"
 	"reflect"
-	"sync"
+	"slices"
 )
 
 //go:generate go run ./gen
@@ -20,6 +19,9 @@ type library struct {
 	path, name string
 	symbols    []symbol
 }
+
+// A wrapper has nil pointers to an interface, and to the struct through which a script's value implements it.
+type wrapper struct{ of, is any }
 
 type symbol struct {
 	name  string
@@ -37,6 +39,12 @@ type (
 	untypedString string
 )
 
+// An UntypedRune is a constant such as utf8.RuneError. Other untyped constants are given as a [constant.Value].
+type UntypedRune rune
+
+// BindingPath is the path of the OpenCL binding.
+const BindingPath = "github.com/clrepl/clrepl/bindings/opencl"
+
 func (s symbol) reflected() reflect.Value {
 	switch v := s.value.(type) {
 	case variable:
@@ -53,18 +61,39 @@ func (s symbol) reflected() reflect.Value {
 	return reflect.ValueOf(s.value)
 }
 
-// All has the symbols of each package, under its path and name as yaegi wants them: "math/rand/rand".
-// It must not be changed.
-var All = sync.OnceValue(func() map[string]map[string]reflect.Value {
-	all := map[string]map[string]reflect.Value{}
-	for _, libraries := range [][]library{standard, binding} {
-		for _, l := range libraries {
-			values := make(map[string]reflect.Value, len(l.symbols))
+// Paths lists the packages.
+func Paths() []string {
+	var paths []string
+	for _, l := range slices.Concat(standard, binding) {
+		paths = append(paths, l.path)
+	}
+	return paths
+}
+
+// Package gives the name of the package at path and a new map of its members, or "" and an empty map.
+// A variable is addressable, and a type is a nil pointer to it.
+func Package(path string) (name string, members map[string]reflect.Value) {
+	members = map[string]reflect.Value{}
+	for _, l := range slices.Concat(standard, binding) {
+		if l.path == path {
 			for _, s := range l.symbols {
-				values[s.name] = s.reflected()
+				members[s.name] = s.reflected()
 			}
-			all[path.Join(l.path, l.name)] = values
+			return l.name, members
 		}
 	}
-	return all
-})
+	return "", members
+}
+
+// WrapperFor gives a struct that embeds a dynamic.Box and has the methods of the interface t, or nil if there is none.
+func WrapperFor(t reflect.Type) reflect.Type {
+	if t.NumMethod() == 0 {
+		return nil
+	}
+	for _, w := range slices.Concat(standardWrappers, bindingWrappers) {
+		if of := reflect.TypeOf(w.of).Elem(); of.NumMethod() == t.NumMethod() && of.Implements(t) {
+			return reflect.TypeOf(w.is).Elem()
+		}
+	}
+	return nil
+}

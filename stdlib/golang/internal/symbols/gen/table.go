@@ -17,10 +17,12 @@ import (
 	"strings"
 )
 
+const dynamicPath = "github.com/clrepl/clrepl/stdlib/golang/internal/dynamic"
+
 // A table is a Go file that is being written.
 type table struct {
-	entries, wrappers bytes.Buffer
-	imports           map[string]string // names by path
+	entries, wrappers, methods bytes.Buffer
+	imports                    map[string]string // names by path
 }
 
 // generate gives the file that lists the packages at paths in a variable of this name.
@@ -48,7 +50,8 @@ func generate(name string, paths []string) ([]byte, error) {
 	for _, path := range slices.Sorted(maps.Keys(t.imports)) {
 		fmt.Fprintf(&file, "%s %q\n", t.imports[path], path)
 	}
-	fmt.Fprintf(&file, ")\n\nvar %s = []library{\n%s}\n%s", name, &t.entries, &t.wrappers)
+	fmt.Fprintf(&file, ")\n\nvar %s = []library{\n%s}\n", name, &t.entries)
+	fmt.Fprintf(&file, "\nvar %sWrappers = []wrapper{\n%s}\n%s", name, &t.wrappers, &t.methods)
 	return format.Source(file.Bytes())
 }
 
@@ -68,7 +71,9 @@ func compiledPackages(paths []string) (types.Importer, error) {
 func (t *table) qualifier(p *types.Package) string {
 	if t.imports[p.Path()] == "" {
 		_, name, _ := strings.Cut(p.Path(), "/bindings/")
-		if name == "" {
+		if p.Path() == dynamicPath {
+			name = p.Name()
+		} else if name == "" {
 			name = strings.ReplaceAll(p.Path(), "/", "_")
 		}
 		t.imports[p.Path()] = name
@@ -96,9 +101,9 @@ func (t *table) add(object types.Object) {
 			return
 		}
 		t.entry(name, "(*"+qualified+")(nil)")
-		if isInterface && !slices.ContainsFunc(slices.Collect(methods.Methods()), func(f *types.Func) bool { return !f.Exported() }) {
+		if isInterface && !methods.Empty() && !slices.ContainsFunc(slices.Collect(methods.Methods()), func(f *types.Func) bool { return !f.Exported() }) {
 			wrapper := "_" + strings.ReplaceAll(qualified, ".", "_")
-			t.entry("_"+name, "(*"+wrapper+")(nil)")
+			fmt.Fprintf(&t.wrappers, "{(*%s)(nil), (*%s)(nil)},\n", qualified, wrapper)
 			t.wrap(wrapper, methods)
 		}
 	}
@@ -107,7 +112,9 @@ func (t *table) add(object types.Object) {
 // constant refers to c by name where it can, as its value may depend on the system.
 func (t *table) constant(c *types.Const, qualified string) string {
 	switch c.Type() {
-	case types.Typ[types.UntypedInt], types.Typ[types.UntypedRune]:
+	case types.Typ[types.UntypedRune]:
+		return "UntypedRune(" + qualified + ")"
+	case types.Typ[types.UntypedInt]:
 		if _, fits := constant.Int64Val(c.Val()); fits {
 			return "untypedInt(" + qualified + ")"
 		}
@@ -126,10 +133,11 @@ func (t *table) constant(c *types.Const, qualified string) string {
 	return qualified
 }
 
-// wrap declares the struct through which an interpreted type implements an interface: yaegi fills its field
-// IValue with the value, and a field WName with each method.
+// wrap declares the struct through which an interpreted type implements an interface. Each of its methods calls
+// the script's.
 func (t *table) wrap(wrapper string, methods *types.Interface) {
-	var fields, funcs strings.Builder
+	dynamic := t.qualifier(types.NewPackage(dynamicPath, "dynamic"))
+	fmt.Fprintf(&t.methods, "\ntype %s struct{ %s.Box `lisp:\"-\"` }\n\n", wrapper, dynamic)
 	for method := range methods.Methods() {
 		signature := method.Signature()
 		var params, args, results []string
@@ -144,12 +152,11 @@ func (t *table) wrap(wrapper string, methods *types.Interface) {
 		for result := range signature.Results().Variables() {
 			results = append(results, types.TypeString(result.Type(), t.qualifier))
 		}
-		head, call := "("+strings.Join(params, ", ")+")", fmt.Sprintf("w.W%s(%s)", method.Name(), strings.Join(args, ", "))
+		head, verb := "("+strings.Join(params, ", ")+")", ""
 		if results != nil {
-			head, call = head+" ("+strings.Join(results, ", ")+")", "return "+call
+			head, verb = head+" ("+strings.Join(results, ", ")+")", "return "
 		}
-		fmt.Fprintf(&fields, "W%s func%s\n", method.Name(), head)
-		fmt.Fprintf(&funcs, "func (w %s) %s%s { %s }\n", wrapper, method.Name(), head, call)
+		fmt.Fprintf(&t.methods, "func (w %s) %s%s { %s%s.MethodOf[func%s](w.Box, %q)(%s) }\n",
+			wrapper, method.Name(), head, verb, dynamic, head, method.Name(), strings.Join(args, ", "))
 	}
-	fmt.Fprintf(&t.wrappers, "\ntype %s struct {\nIValue any\n%s}\n\n%s", wrapper, &fields, &funcs)
 }

@@ -1,0 +1,161 @@
+package dynamic
+
+import (
+	"errors"
+	"reflect"
+	"slices"
+)
+
+// A Box is a value of an own type within an interface. To Lisp it is opaque.
+type Box struct {
+	Type  *Type `lisp:"-"`
+	Value any   `lisp:"-"`
+}
+
+// box is promoted to every struct that wraps a Box.
+func (b Box) box() Box { return b }
+
+// Unbox finds the box that x is or wraps.
+func Unbox(x any) (Box, bool) {
+	if wrapper, ok := x.(interface{ box() Box }); ok {
+		return wrapper.box(), true
+	}
+	return Box{}, false
+}
+
+// Any gives b as it is kept in an empty interface. That is an error if the script's type is one.
+func (b Box) Any() any {
+	if !has[func() string](b.Type, "Error") {
+		return b
+	}
+	if has[func() []error](b.Type, "Unwrap") {
+		return joinedErrorBox{errorBox{b}}
+	}
+	return errorBox{b}
+}
+
+// Wrap puts b in a new struct of the type wrapper, whose only field is a Box.
+func (b Box) Wrap(wrapper reflect.Type) reflect.Value {
+	wrapped := reflect.New(wrapper).Elem()
+	wrapped.Field(0).Set(reflect.ValueOf(b))
+	return wrapped
+}
+
+// Equal is == for interfaces, which may hold one box in different wrappers.
+func Equal(x, y any) bool {
+	a, isBox := Unbox(x)
+	if b, bothAre := Unbox(y); isBox && bothAre {
+		return a == b
+	}
+	return x == y
+}
+
+// Call calls f as Go calls a function: the last argument of a variadic one is a slice.
+func Call(f reflect.Value, args []reflect.Value) []reflect.Value {
+	if f.Type().IsVariadic() {
+		return f.CallSlice(args)
+	}
+	return f.Call(args)
+}
+
+// CallMethod calls a method of the dynamic value x.
+func CallMethod(x any, name string, args []reflect.Value) []reflect.Value {
+	box, isBox := Unbox(x)
+	if !isBox {
+		method := reflect.ValueOf(x).MethodByName(name)
+		if !method.IsValid() {
+			panic(Error(NameOf(x) + " has no method " + name))
+		}
+		return Call(method, args)
+	}
+	method, _ := box.Type.Method(name)
+	return Call(method.Func, slices.Concat([]reflect.Value{reflect.ValueOf(box.Value)}, args))
+}
+
+// has reports whether t has a method of this name with the signature F.
+func has[F any](t *Type, name string) bool {
+	method, found := t.Method(name)
+	return found && method.Signature.Stored == reflect.TypeFor[F]()
+}
+
+// MethodOf gives the method value b.name, or nil if b has no such method with the signature F.
+func MethodOf[F any](b Box, name string) F {
+	var method F
+	if has[F](b.Type, name) {
+		reflect.ValueOf(&method).Elem().Set(reflect.MakeFunc(reflect.TypeFor[F](), func(args []reflect.Value) []reflect.Value {
+			return CallMethod(b, name, args)
+		}))
+	}
+	return method
+}
+
+// An errorBox is a box whose type has an Error method. It passes on the methods that package errors looks for.
+type errorBox struct{ Box }
+
+func (e errorBox) Error() string { return MethodOf[func() string](e.Box, "Error")() }
+
+func (e errorBox) Unwrap() error {
+	if unwrap := MethodOf[func() error](e.Box, "Unwrap"); unwrap != nil {
+		return unwrap()
+	}
+	return nil
+}
+
+func (e errorBox) Is(target error) bool {
+	is := MethodOf[func(error) bool](e.Box, "Is")
+	return is != nil && is(target)
+}
+
+func (e errorBox) As(target any) bool {
+	as := MethodOf[func(any) bool](e.Box, "As")
+	return as != nil && as(target)
+}
+
+type joinedErrorBox struct{ errorBox }
+
+func (e joinedErrorBox) Unwrap() []error { return MethodOf[func() []error](e.Box, "Unwrap")() }
+
+// ErrorsIs is errors.Is for scripts. The compiled one would take every box for comparable.
+func ErrorsIs(err, target error) bool {
+	box, isBox := Unbox(target)
+	if !isBox {
+		return errors.Is(err, target)
+	}
+	return anyInTree(err, func(err error) bool {
+		if box.Type.Stored.Comparable() && Equal(err, target) {
+			return true
+		}
+		matcher, ok := err.(interface{ Is(error) bool })
+		return ok && matcher.Is(target)
+	})
+}
+
+// ErrorsAs is errors.As for scripts, whose target may point to a variable of a script's type.
+func ErrorsAs(err error, target any) bool {
+	box, isBox := Unbox(target)
+	if !isBox || box.Type.Stored.Kind() != reflect.Pointer {
+		return errors.As(err, Reveal(target))
+	}
+	return anyInTree(err, func(err error) bool {
+		if found, ok := box.Type.Elem.Assert(err); ok {
+			reflect.ValueOf(box.Value).Elem().Set(found)
+			return true
+		}
+		matcher, ok := err.(interface{ As(any) bool })
+		return ok && matcher.As(target)
+	})
+}
+
+// anyInTree reports whether err, or an error that it wraps, matches.
+func anyInTree(err error, matches func(error) bool) bool {
+	if err == nil {
+		return false
+	}
+	if matches(err) {
+		return true
+	}
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		return slices.ContainsFunc(joined.Unwrap(), func(err error) bool { return anyInTree(err, matches) })
+	}
+	return anyInTree(errors.Unwrap(err), matches)
+}

@@ -1,0 +1,291 @@
+package dynamic
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// The verbs %T and %p never reach a Format method, so [Reformat] puts these private characters in their place.
+const (
+	typeVerb    = '\uE000'
+	pointerVerb = '\uE001'
+)
+
+// Format prints b as fmt would print a value of the script's type, with the methods of the types within it.
+func (b Box) Format(state fmt.State, verb rune) {
+	switch verb {
+	case typeVerb:
+		fmt.Fprintf(state, fmt.FormatString(state, 's'), b.Type.Name)
+	case pointerVerb:
+		fmt.Fprintf(state, fmt.FormatString(state, 'p'), b.Value)
+	default:
+		p := printer{State: state, verb: verb, asSource: verb == 'v' && state.Flag('#')}
+		p.print(part{typ: b.Type, value: reflect.ValueOf(b.Value), isExported: true, isWhole: true})
+	}
+}
+
+// Reformat gives a format in which each %T and %p of a box is a verb that the box gets to see.
+func Reformat(format string, args []any) string {
+	var result strings.Builder
+	next, inDirective := 0, false
+	for i, c := range format {
+		switch {
+		case !inDirective:
+			inDirective = c == '%'
+		case c == '[':
+			digits, _, _ := strings.Cut(format[i+1:], "]")
+			index, _ := strconv.Atoi(digits) // fmt reports a bad one
+			next = index - 1
+		case c == '*':
+			next++
+		case c == '%':
+			inDirective = false
+		case !strings.ContainsRune("+-# .0123456789]", c):
+			if next >= 0 && next < len(args) {
+				c = verbFor(args[next], c)
+			}
+			inDirective = false
+			next++
+		}
+		result.WriteRune(c)
+	}
+	if !strings.ContainsAny(result.String(), string([]rune{typeVerb, pointerVerb})) {
+		return format // which keeps bytes that are not UTF-8
+	}
+	return result.String()
+}
+
+func verbFor(arg any, verb rune) rune {
+	_, isBox := Unbox(arg)
+	switch {
+	case isBox && verb == 'T':
+		return typeVerb
+	case isBox && verb == 'p':
+		return pointerVerb
+	}
+	return verb
+}
+
+// A printer walks a value of an own type for one directive, and leaves the other types to fmt.
+type printer struct {
+	fmt.State
+	verb     rune
+	asSource bool // the directive is %#v
+}
+
+// A part is the operand of a directive, or something within it.
+type part struct {
+	typ        *Type
+	value      reflect.Value
+	isExported bool // fmt calls no method of what lies in an unexported field
+	isWhole    bool // fmt follows only a pointer that is the operand itself
+}
+
+func (x part) inner(t *Type, value reflect.Value) part {
+	return part{typ: t, value: value, isExported: x.isExported}
+}
+
+func (p printer) write(text string) { _, _ = io.WriteString(p, text) } // it goes to fmt's buffer
+
+// either chooses by whether the directive is %#v.
+func (p printer) either(plain, source string) string {
+	if p.asSource {
+		return source
+	}
+	return plain
+}
+
+func (p printer) print(x part) {
+	v := x.value
+	if v.Kind() == reflect.Interface {
+		if v.IsNil() {
+			p.write(p.either("<nil>", x.typ.Name+"(nil)"))
+		} else if box, isBox := Unbox(v.Interface()); isBox {
+			p.print(x.inner(box.Type, reflect.ValueOf(box.Value)))
+		} else {
+			p.printCompiled(x)
+		}
+		return
+	}
+	if !x.typ.IsOwn {
+		p.printCompiled(x)
+		return
+	}
+	if x.isExported && p.printByMethod(Box{x.typ, v.Interface()}) {
+		return
+	}
+	switch kind := v.Kind(); {
+	case p.asSource && (kind == reflect.Slice || kind == reflect.Map) && v.IsNil():
+		p.write(x.typ.Name + "(nil)")
+	case kind == reflect.Struct && len(x.typ.Fields) == v.NumField():
+		p.printStruct(x)
+	case kind == reflect.Map:
+		p.printMap(x)
+	case kind == reflect.Slice || kind == reflect.Array:
+		p.printList(x)
+	case kind == reflect.Pointer && x.isWhole && !v.IsNil() && isComposite(v.Elem().Kind()):
+		p.write("&")
+		p.print(x.inner(x.typ.Elem, v.Elem()))
+	case p.asSource && (kind == reflect.Pointer || kind == reflect.Func || kind == reflect.Chan):
+		address := "nil"
+		if !v.IsNil() {
+			address = fmt.Sprintf("%#x", v.Pointer())
+		}
+		p.write("(" + x.typ.Name + ")(" + address + ")")
+	default:
+		p.printCompiled(part{value: v})
+	}
+}
+
+func isComposite(kind reflect.Kind) bool {
+	return kind == reflect.Struct || kind == reflect.Map || kind == reflect.Slice || kind == reflect.Array
+}
+
+// printCompiled has fmt print x as the field of a struct, where it knows which pointers to follow and which
+// methods to call, and leaves out the struct's own part of the text.
+func (p printer) printCompiled(x part) {
+	var holder any = struct{ v any }{x.value.Interface()}
+	if x.isExported {
+		holder = struct{ V any }{x.value.Interface()}
+	}
+	text := fmt.Sprintf(fmt.FormatString(p, p.verb), holder)
+	opening := "{"
+	if p.showsNames() {
+		opening = ":"
+	}
+	_, text, _ = strings.Cut(text, opening)
+	p.write(strings.TrimSuffix(text, "}"))
+}
+
+func (p printer) showsNames() bool { return p.asSource || p.verb == 'v' && p.Flag('+') }
+
+// printByMethod reports whether b has a method that the verb calls for.
+func (p printer) printByMethod(b Box) (printed bool) {
+	if v := reflect.ValueOf(b.Value); v.Kind() == reflect.Pointer && v.IsNil() {
+		defer func() {
+			if recover() != nil {
+				p.write("<nil>")
+				printed = true
+			}
+		}()
+	}
+	if format := MethodOf[func(fmt.State, rune)](b, "Format"); format != nil {
+		format(p.State, p.verb)
+		return true
+	}
+	names, verb := []string{"Error", "String"}, p.verb
+	if p.asSource {
+		names, verb = []string{"GoString"}, 's'
+	}
+	for _, name := range names {
+		if describe := MethodOf[func() string](b, name); describe != nil && strings.ContainsRune("vsxXq", verb) {
+			fmt.Fprintf(p, fmt.FormatString(p, verb), describe())
+			return true
+		}
+	}
+	return false
+}
+
+func (p printer) separate(i int) {
+	if i > 0 {
+		p.write(p.either(" ", ", "))
+	}
+}
+
+func (p printer) printStruct(x part) {
+	p.write(p.either("{", x.typ.Name+"{"))
+	for i, field := range x.typ.Fields {
+		p.separate(i)
+		if p.showsNames() {
+			p.write(field.Name + ":")
+		}
+		p.print(part{typ: field.Type, value: x.value.Field(i), isExported: x.isExported && field.IsExported})
+	}
+	p.write("}")
+}
+
+func (p printer) printList(x part) {
+	if x.typ.Elem.Stored.Kind() == reflect.Uint8 && strings.ContainsRune("sqxX", p.verb) {
+		fmt.Fprintf(p, fmt.FormatString(p, p.verb), x.value.Interface())
+		return
+	}
+	p.write(p.either("[", x.typ.Name+"{"))
+	for i := range x.value.Len() {
+		p.separate(i)
+		p.print(x.inner(x.typ.Elem, x.value.Index(i)))
+	}
+	p.write(p.either("]", "}"))
+}
+
+func (p printer) printMap(x part) {
+	var entries [][2]reflect.Value
+	for key, item := range x.value.Seq2() {
+		entries = append(entries, [2]reflect.Value{key, item})
+	}
+	slices.SortStableFunc(entries, func(a, b [2]reflect.Value) int { return compareKeys(a[0], b[0]) })
+	p.write(p.either("map[", x.typ.Name+"{"))
+	for i, entry := range entries {
+		p.separate(i)
+		p.print(x.inner(x.typ.Key, entry[0]))
+		p.write(":")
+		p.print(x.inner(x.typ.Elem, entry[1]))
+	}
+	p.write(p.either("]", "}"))
+}
+
+// compareKeys orders the keys of a map as fmt does, where that does not depend on addresses.
+func compareKeys(a, b reflect.Value) int {
+	order := 0
+	switch {
+	case a.CanInt():
+		order = cmp.Compare(a.Int(), b.Int())
+	case a.CanUint():
+		order = cmp.Compare(a.Uint(), b.Uint())
+	case a.CanFloat():
+		order = cmp.Compare(a.Float(), b.Float())
+	case a.Kind() == reflect.Struct:
+		for i := 0; order == 0 && i < a.NumField(); i++ {
+			order = compareKeys(a.Field(i), b.Field(i))
+		}
+	case a.Kind() == reflect.Array:
+		for i := 0; order == 0 && i < a.Len(); i++ {
+			order = compareKeys(a.Index(i), b.Index(i))
+		}
+	case a.Kind() == reflect.Interface && !a.IsNil() && !b.IsNil() && a.Elem().Type() == b.Elem().Type():
+		order = compareKeys(a.Elem(), b.Elem())
+	default:
+		order = strings.Compare(fmt.Sprint(a), fmt.Sprint(b))
+	}
+	return order
+}
+
+// Print is the builtin print, or println if it is to write a line.
+func Print(w io.Writer, asLine bool, args []reflect.Value) {
+	words := make([]string, len(args))
+	for i, v := range args {
+		switch kind := v.Kind(); {
+		case kind == reflect.Interface && v.IsNil():
+			words[i] = "(0x0,0x0)"
+		case kind == reflect.Slice:
+			words[i] = fmt.Sprintf("[%d/%d]%#x", v.Len(), v.Cap(), v.Pointer())
+		case kind == reflect.Pointer || kind == reflect.Map || kind == reflect.Chan || kind == reflect.Func:
+			words[i] = fmt.Sprintf("%#x", v.Pointer())
+		case v.CanInt():
+			words[i] = fmt.Sprint(v.Int())
+		case v.CanUint():
+			words[i] = fmt.Sprint(v.Uint())
+		default:
+			words[i] = fmt.Sprint(v)
+		}
+	}
+	if asLine {
+		fmt.Fprintln(w, strings.Join(words, " "))
+	} else {
+		fmt.Fprint(w, strings.Join(words, ""))
+	}
+}

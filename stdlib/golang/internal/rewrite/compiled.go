@@ -1,0 +1,242 @@
+package rewrite
+
+import (
+	"encoding"
+	"encoding/gob"
+	"encoding/json"
+	"encoding/xml"
+	"fmt"
+	"go/token"
+	"go/types"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/clrepl/clrepl/stdlib/golang/internal/dynamic"
+	"github.com/clrepl/clrepl/stdlib/golang/internal/symbols"
+)
+
+// This file decides what compiled code gets for an argument of type any, and warns where that is not enough.
+// Code that only keeps, compares or prints a value gets its box. All other code gets the value itself, which has no
+// name and no methods.
+
+// keepers are the packages that get boxes.
+var keepers = []string{
+	"container/heap", "container/list", "container/ring", "context", "errors", "fmt", "log", "log/slog", "sync", "sync/atomic",
+}
+
+func keepsBoxes(function *types.Func) bool {
+	path := function.Pkg().Path()
+	if path == "fmt" && strings.Contains(strings.ToLower(function.Name()), "scan") {
+		return false
+	}
+	return slices.Contains(keepers, path) || path == "reflect" && function.Name() == "DeepEqual"
+}
+
+// soughtBy gives the interfaces that a compiled function looks for in its arguments and in all that they contain.
+func soughtBy(function *types.Func) []reflect.Type {
+	name := function.Name()
+	reads := strings.HasPrefix(name, "Unmarshal") || strings.HasPrefix(name, "Decode")
+	either := func(writer, reader reflect.Type) reflect.Type {
+		if reads {
+			return reader
+		}
+		return writer
+	}
+	text := either(reflect.TypeFor[encoding.TextMarshaler](), reflect.TypeFor[encoding.TextUnmarshaler]())
+	switch function.Pkg().Path() {
+	case "encoding/json":
+		return []reflect.Type{either(reflect.TypeFor[json.Marshaler](), reflect.TypeFor[json.Unmarshaler]()), text}
+	case "encoding/xml":
+		attribute := either(reflect.TypeFor[xml.MarshalerAttr](), reflect.TypeFor[xml.UnmarshalerAttr]())
+		return []reflect.Type{either(reflect.TypeFor[xml.Marshaler](), reflect.TypeFor[xml.Unmarshaler]()), text, attribute}
+	case "encoding/gob":
+		binary := either(reflect.TypeFor[encoding.BinaryMarshaler](), reflect.TypeFor[encoding.BinaryUnmarshaler]())
+		return []reflect.Type{either(reflect.TypeFor[gob.GobEncoder](), reflect.TypeFor[gob.GobDecoder]()), binary}
+	case "text/template", "html/template":
+		return []reflect.Type{reflect.TypeFor[fmt.Stringer](), reflect.TypeFor[error]()}
+	case "fmt":
+		return []reflect.Type{reflect.TypeFor[fmt.Scanner]()}
+	}
+	return nil
+}
+
+// A handover is one place at which a compiled function is given values without their boxes.
+type handover struct {
+	program *Program
+	pos     token.Pos
+	pkg     string
+	sought  []reflect.Type
+}
+
+func (f *function) handoverTo(function *types.Func) handover {
+	return handover{f.Program, f.pos, function.Pkg().Path(), soughtBy(function)}
+}
+
+// compiledCallee gives the call of a compiled function, whose value takes its receiver first if it is a method.
+func (f *function) compiledCallee(function *types.Func, value reflect.Value, s *types.Signature) invocation {
+	switch {
+	case !slices.ContainsFunc(slices.Collect(value.Type().Ins()), holdsAny):
+	case !keepsBoxes(function):
+		open := f.handoverTo(function).open
+		value = changingArguments(value, func(args []reflect.Value) {
+			for i, arg := range args {
+				if holdsAny(arg.Type()) && !arg.IsNil() {
+					args[i] = reflect.ValueOf(dynamic.RevealWith(arg.Interface(), open))
+				}
+			}
+		})
+	case s.Variadic() && (function.Pkg().Path() == "fmt" || function.Pkg().Path() == "log"):
+		hasFormat := strings.HasSuffix(function.Name(), "f")
+		value = changingArguments(value, func(args []reflect.Value) { prepareToPrint(args, hasFormat) })
+	}
+	call := invocationOf(f.compiledValue(value, s), s)
+	call.compiled = function
+	return call
+}
+
+// holdsAny reports whether t is any, or a slice or map of any.
+func holdsAny(t reflect.Type) bool {
+	if t.Kind() == reflect.Slice || t.Kind() == reflect.Map {
+		t = t.Elem()
+	}
+	return t.Kind() == reflect.Interface && t.NumMethod() == 0
+}
+
+func changingArguments(function reflect.Value, change func(args []reflect.Value)) reflect.Value {
+	return reflect.MakeFunc(function.Type(), func(args []reflect.Value) []reflect.Value {
+		change(args)
+		return dynamic.Call(function, args)
+	})
+}
+
+// prepareToPrint sees to the two things that fmt decides before it calls a box's Format: what %T and %p print, and
+// that Print puts no space beside a string.
+func prepareToPrint(args []reflect.Value, hasFormat bool) {
+	last := len(args) - 1
+	operands := args[last].Interface().([]any)
+	if hasFormat {
+		args[last-1] = reflect.ValueOf(dynamic.Reformat(args[last-1].String(), operands))
+		return
+	}
+	operands = slices.Clone(operands)
+	for i, x := range operands {
+		if box, isBox := dynamic.Unbox(x); isBox && box.Type.Stored.Kind() == reflect.String {
+			operands[i] = fmt.Sprint(x)
+		}
+	}
+	args[last] = reflect.ValueOf(operands)
+}
+
+// open gives what the function gets for a box: a wrapper with the method that it seeks, or else the value.
+// A warning that could not be given before the script ran, as the argument was an interface, is given now.
+func (h handover) open(box dynamic.Box) any {
+	if sought := h.foundIn(box.Type); sought != nil {
+		if wrapper := symbols.WrapperFor(sought); wrapper != nil {
+			return box.Wrap(wrapper).Addr().Interface()
+		}
+		return box.Any()
+	}
+	h.warn(box.Type)
+	switch {
+	case h.pkg == "reflect":
+		h.program.reflection.warn(h.program.host)
+	case h.pkg == "lisp" || strings.Contains(h.pkg, "."): // the host's code, which may look for an error
+		return box.Open()
+	}
+	return box.Value
+}
+
+// foundIn gives the interface that the function would use for a whole argument of type t, or nil.
+func (h handover) foundIn(t *dynamic.Type) reflect.Type {
+	if strings.HasSuffix(h.pkg, "/template") && t.HasStruct {
+		return nil // a template wants the fields
+	}
+	for _, sought := range h.sought {
+		if _, found := t.Method(sought.Method(0).Name); found {
+			return sought
+		}
+	}
+	return nil
+}
+
+// warn warns of each type within an argument of type t that has a method which the function would miss.
+func (h handover) warn(t *dynamic.Type) {
+	if len(h.sought) == 0 || !t.IsOwn {
+		return
+	}
+	if t.Stored.Kind() == reflect.Pointer {
+		t = t.Elem
+	}
+	seen := map[*dynamic.Type]bool{t: true}
+	for pending := visibleParts(t); len(pending) > 0; pending = pending[1:] {
+		part := pending[0]
+		if part == nil || seen[part] {
+			continue
+		}
+		seen[part] = true
+		at := slices.IndexFunc(h.sought, func(sought reflect.Type) bool { return declares(part, sought) })
+		if at < 0 {
+			pending = append(pending, visibleParts(part)...)
+			continue
+		}
+		h.program.host.Warn(h.pos, fmt.Sprintf("%s will not find the method %s of %s within %s, as the type is "+
+			"interpreted; use a plain type there, such as string, and convert it yourself",
+			h.pkg, h.sought[at].Method(0).Name, part.Name, t.Name))
+	}
+}
+
+func declares(t *dynamic.Type, sought reflect.Type) bool {
+	return slices.Contains(t.Declares, sought.Method(0).Name)
+}
+
+// visibleParts gives the types within t that an encoder would reach. Some may be nil.
+func visibleParts(t *dynamic.Type) []*dynamic.Type {
+	all := []*dynamic.Type{t.Key, t.Elem}
+	for i, field := range t.Fields {
+		if (field.IsExported || field.IsEmbedded) && t.Stored.Field(i).Tag.Get("json") != "-" {
+			all = append(all, field.Type)
+		}
+	}
+	return all
+}
+
+// warnOfArguments gives the warnings that the static types of a call's arguments are enough for.
+func (f *function) warnOfArguments(function *types.Func, args []operand) {
+	if keepsBoxes(function) || !slices.ContainsFunc(typesOf(function.Signature().Params()), f.holdsAny) {
+		return
+	}
+	h := f.handoverTo(function)
+	for _, arg := range args {
+		if arg.isNil() || types.IsInterface(arg.typ) || !f.isOwn(arg.typ) {
+			continue
+		}
+		t := f.describe(arg.typ)
+		f.reflection.isCertain = f.reflection.isCertain || h.pkg == "reflect"
+		hasMethod := func(sought reflect.Type) bool {
+			return types.NewMethodSet(arg.typ).Lookup(nil, sought.Method(0).Name) != nil
+		}
+		if !slices.ContainsFunc(h.sought, hasMethod) || strings.HasSuffix(h.pkg, "/template") {
+			h.warn(t)
+		}
+	}
+}
+
+func (p *Program) holdsAny(t types.Type) bool { return holdsAny(p.stored(t)) }
+
+// upgrades has methods that the standard library looks for beside those of an interface, and that change what it does.
+var upgrades = map[string][]string{
+	"flag.Value":          {"IsBoolFlag"},
+	"http.ResponseWriter": {"Unwrap", "Hijack"},
+	"fs.FS":               {"ReadDir", "Glob", "Sub"},
+	"fs.File":             {"ReadDir"},
+}
+
+func (f *function) warnOfUpgrades(own, target *dynamic.Type) {
+	for _, name := range upgrades[target.Name] {
+		if slices.Contains(own.Declares, name) || own.Elem != nil && slices.Contains(own.Elem.Declares, name) {
+			f.host.Warn(f.pos, fmt.Sprintf("compiled code will not find the method %s of %s, as it is not one of %s; "+
+				"use a compiled type here, or call the method yourself", name, own.Name, target.Name))
+		}
+	}
+}

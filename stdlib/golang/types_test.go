@@ -1,0 +1,131 @@
+package golang_test
+
+import (
+	"fmt"
+	"io"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/clrepl/clrepl/stdlib/golang"
+)
+
+func TestAPromptAddsMethodsToEarlierTypes(t *testing.T) {
+	start(t).gives(
+		`type point struct{ x int }; type box[T any] struct{ item T }`, "",
+		`var early any = point{1}; b := box[int]{2}`, "",
+		`func (p point) String() string { return p.name() }; func (p point) name() string { return "first" }`, "",
+		`fmt.Sprint(early, early.(fmt.Stringer))`, "first first",
+		`func (p point) String() string { return "second" }`, "",
+		`fmt.Sprint(&point{})`, "second",
+		`type pair [2]int; func (b box[T]) With(p pair) T { return b.item }`, "",
+		`b.With(pair{})`, "2",
+		`type point struct{ y int }; _, same := early.(point); same`, "false",
+	)
+}
+
+func TestAFailedDefinitionLeavesTheOldOne(t *testing.T) {
+	p := start(t)
+	p.gives(`type T int; func f() int { return 1 }`, "")
+	p.fails(`func f() int { return "" }`, "cannot use")
+	p.fails(`func (T) M() int { return "" }`, "cannot use")
+	p.fails(`T(0).M()`, "M cannot be used, as its last definition failed")
+	p.gives(`fmt.Sprint(f(), T(2))`, "1 2")
+}
+
+func TestWhatCannotBeCorrectedIsWarnedOf(t *testing.T) {
+	const head = `package main
+import ("encoding/json"; "flag"; "fmt"; "reflect")
+type level int
+func (level) MarshalText() ([]byte, error) { return []byte("high"), nil }
+func (*level) Set(string) error { return nil }
+func (*level) String() string { return "" }
+type job struct{ Level level }
+type toggle struct{ level }
+func (toggle) IsBoolFlag() bool { return true }
+func encode(x any) { json.Marshal(x) }
+func main() { fmt.Println("began")
+`
+	for statement, want := range map[string]string{
+		`json.Marshal([]job{})`:             "job.go:12:1: warning: encoding/json will not find the method MarshalText of main.level",
+		`encode(job{})`:                     "began\njob.go:10:22: warning: encoding/json will not find",
+		`reflect.TypeOf(job{}).NumMethod()`: "job.go:12:1: warning: package reflect sees a script's type as",
+		`flag.Var(&toggle{}, "t", "")`:      "job.go:12:1: warning: compiled code will not find the method IsBoolFlag",
+
+		`json.Marshal(level(0)); json.Unmarshal(nil, &job{}); encode([]any{level(0)})`: "",
+		`reflect.TypeOf(job{}).Kind(); flag.Var(new(level), "l", "")`:                  "",
+		`fmt.Sprint(reflect.TypeOf(1))`:                                                "",
+	} {
+		p := start(t, "job.go", head+statement+"}")
+		err := golang.RunFile(t.Context(), p.in, "job.go")
+		if got := p.out.String(); err != nil || !strings.HasPrefix(got, want) || want == "" && got != "began\n" {
+			t.Errorf("%s printed %q, %v; want %q", statement, got, err, want)
+		}
+	}
+}
+
+func TestAScriptMayStartWithAShebang(t *testing.T) {
+	p := start(t, "job.go", "#!/usr/bin/env clrepl\npackage main\nfunc main() { panic(1) }")
+	p.reports(golang.RunFile(t.Context(), p.in, "job.go"), "job.go:3:15: go: panic: 1")
+}
+
+type order struct {
+	Items []string
+	paid  bool
+}
+
+func (o *order) Pay()      { o.paid = true }
+func (o order) Paid() bool { return o.paid }
+
+type auditor interface{ Audit(*order) }
+
+func TestAHostProvidesPackages(t *testing.T) {
+	p := start(t, "job.go", `package main
+import "example.com/shop"
+func main() {
+	o := &shop.Order{Items: []string{"tea"}}
+	o.Pay()
+	shop.Latest = o
+}`)
+	var latest *order
+	members := map[string]any{
+		"Order": reflect.TypeFor[order](), "Auditor": reflect.TypeFor[auditor](), "Latest": &latest, "Delay": time.Second,
+		"Describe": func(x any) string { return fmt.Sprintf("%T", x) },
+		"Read":     io.ReadAll,
+	}
+	if err := golang.Provide(p.in, "example.com/shop", members); err != nil {
+		t.Fatal(err)
+	}
+	if err := golang.RunFile(t.Context(), p.in, "job.go"); err != nil || !latest.paid || latest.Items[0] != "tea" {
+		t.Fatalf("got %+v, %v", latest, err)
+	}
+	p.gives(`type id int; const later = 2 * shop.Delay; fmt.Sprint(later, shop.Latest.Paid(), shop.Describe(id(1)))`, "2s trueint")
+	p.fails(`shop.Latest.paid`, "no field or method paid")
+	p.fails(`func (id) Audit(*shop.Order) {}; var a shop.Auditor = id(1)`, "only compiled types can implement that")
+
+	for path, members := range map[string]map[string]any{
+		"example.com/shop": nil, "fmt": nil, "a/b-c": nil, "lower": {"name": 1}, "none": {"Order": (*order)(nil)},
+	} {
+		if golang.Provide(p.in, path, members) == nil {
+			t.Errorf("%s, with %v, was accepted", path, members)
+		}
+	}
+}
+
+func TestProceduresKeepTheirGoSignatures(t *testing.T) {
+	p := start(t)
+	if err := p.in.Define("parse-wait", time.ParseDuration); err != nil {
+		t.Fatal(err)
+	}
+	p.gives(
+		`wait, err := parseWait("90s"); fmt.Sprint(wait.Minutes(), err)`, "1.5 <nil>",
+		`(define twice (go "func(n int) int { return 2 * n }")) 1`, "1",
+		`twice(2) + 1`, "5",
+		`twice(2).(int)`, "4",
+		`type shape interface{ Area() int }; type square int; func (s square) Area() int { return int(s * s) }`, "",
+		`((go "shape.Area") (go "shape(square(3))"))`, "9",
+		`(go "[]any{square(3)}")`, "'(3)",
+	)
+	p.fails(`twice("a") + 1`, `cannot use "a"`)
+}
