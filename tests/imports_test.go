@@ -30,7 +30,7 @@ func TestImportsGoOneWay(t *testing.T) {
 	onlyFrom := map[string]string{
 		"C":                          "bindings/opencl/internal",
 		"github.com/traefik/yaegi":   "stdlib/golang",
-		"github.com/chzyer/readline": "cmd/clrepl/internal",
+		"github.com/chzyer/readline": "interp/repl/terminal",
 	}
 	documented := map[string]bool{}
 	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {

@@ -6,15 +6,18 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/hardware"
-	"github.com/clrepl/clrepl/cmd/clrepl/internal/prompt"
 	"github.com/clrepl/clrepl/internal/wording"
+	"github.com/clrepl/clrepl/interp/repl"
 	"github.com/clrepl/clrepl/stdlib/cl"
 )
 
 func (a *app) doc(ctx context.Context) error {
-	return a.withSession(ctx, setting{}, func(s *prompt.Session) error { return s.Doc(a.args[0]) })
+	return a.withSession(ctx, setting{}, func(s session) error {
+		return s.Eval(ctx, repl.Entry{Text: ",doc " + strings.Join(strings.Fields(a.args[0]), " "), Source: "doc"})
+	})
 }
 
 func (a *app) devices(ctx context.Context) error {
@@ -24,7 +27,7 @@ func (a *app) devices(ctx context.Context) error {
 	if err := os.Unsetenv("CLREPL_DEVICE"); err != nil {
 		return err
 	}
-	return a.withSession(ctx, setting{}, func(s *prompt.Session) error {
+	return a.withSession(ctx, setting{}, func(s session) error {
 		devices, err := hardware.List(cl.Runtime(s.Interp), spec)
 		if err != nil {
 			return err
@@ -39,7 +42,7 @@ func (a *app) devices(ctx context.Context) error {
 }
 
 func (a *app) doctor(ctx context.Context) error {
-	return a.withSession(ctx, setting{isolate: true}, func(s *prompt.Session) error {
+	return a.withSession(ctx, setting{isolate: true}, func(s session) error {
 		faults := hardware.Doctor(ctx, a.console.Out, cl.Runtime(s.Interp))
 		switch {
 		case ctx.Err() != nil:

@@ -9,8 +9,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/clrepl/clrepl/cmd/clrepl/internal/console"
-	"github.com/clrepl/clrepl/cmd/clrepl/internal/prompt"
+	"github.com/clrepl/clrepl/internal/console"
+	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/interp/repl"
 )
 
 // The exit statuses.
@@ -78,16 +79,29 @@ func (a *app) dispatch(ctx context.Context) error {
 
 // conclude shows err if need be, and gives the exit status.
 func (a *app) conclude(err error) int {
-	if status, exited := prompt.Exited(err); exited || err == nil {
+	if status, exited := exitStatus(err); exited || err == nil {
 		return status
 	} else if errors.Is(err, errFailed) {
 		return statusFailed
 	}
-	a.console.Report(err)
+	a.report(err)
 	if errors.As(err, new(usageError)) {
 		fmt.Fprintln(a.console.Err, "Try clrepl --help.")
 	}
 	return failureStatus(err)
+}
+
+// report shows an error: one of a script with its source line and trace, any other in a line.
+func (a *app) report(err error) {
+	_ = repl.Show(a.console.Err, repl.Failure{Err: err}) // There is nowhere else to tell of it.
+}
+
+// exitStatus reports whether err is a script's request to leave, and with what status.
+func exitStatus(err error) (status int, exited bool) {
+	if e, ok := errors.AsType[*interp.Error](err); ok {
+		return e.ExitStatus()
+	}
+	return 0, false
 }
 
 func failureStatus(err error) int {
@@ -107,7 +121,7 @@ func failureStatus(err error) int {
 func (a *app) bounded(ctx context.Context, work func(context.Context) error) error {
 	ctx, done := a.console.Interruptible(ctx)
 	defer done()
-	ctx, cancel := prompt.WithTimeout(ctx, a.timeout)
+	ctx, cancel := console.WithTimeout(ctx, a.timeout)
 	defer cancel()
 	defer a.abortIfStuck(ctx)()
 	return console.WithCause(ctx, work(ctx))
@@ -122,7 +136,8 @@ func (a *app) abortIfStuck(ctx context.Context) (finished func()) {
 		select {
 		case <-ended:
 		case <-time.After(grace):
-			a.aborting.Do(func() { a.console.Abort(failureStatus(context.Cause(ctx)), context.Cause(ctx)) })
+			cause := context.Cause(ctx)
+			a.aborting.Do(func() { a.console.Abort(failureStatus(cause), func() { a.report(cause) }) })
 		}
 	})
 	return func() {

@@ -14,8 +14,13 @@ import (
 
 	"github.com/clrepl/clrepl/bindings/opencl"
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/prompt"
+	"github.com/clrepl/clrepl/internal/console"
+	"github.com/clrepl/clrepl/internal/lisptext"
+	"github.com/clrepl/clrepl/internal/userdir"
 	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/interp/repl"
+	"github.com/clrepl/clrepl/interp/repl/terminal"
 	"github.com/clrepl/clrepl/stdlib"
 	"github.com/clrepl/clrepl/stdlib/cl"
 	"github.com/clrepl/clrepl/stdlib/golang"
@@ -40,8 +45,24 @@ type setting struct {
 
 const canIsolate = runtime.GOOS != "windows"
 
-// withSession does work in a new interpreter, and closes that.
-func (a *app) withSession(ctx context.Context, setting setting, work func(*prompt.Session) error) (err error) {
+// A session comes with its interpreter.
+type session struct {
+	*repl.Session
+	Interp *interp.Interp
+}
+
+// withSession does work in a new session that nobody watches, and closes its interpreter.
+func (a *app) withSession(ctx context.Context, setting setting, work func(session) error) error {
+	return a.withInterp(ctx, setting, func(config repl.Config) error {
+		config.Batch = true
+		s := repl.New(config)
+		s.Register(prompt.Commands(config.Interp)...)
+		return work(session{s, config.Interp})
+	})
+}
+
+// withInterp does work in a new interpreter, and closes that. work is given what a session of it needs.
+func (a *app) withInterp(ctx context.Context, setting setting, work func(repl.Config) error) (err error) {
 	options := opencl.Options{Device: a.device, Isolate: setting.isolate && canIsolate, Check: a.check, Remote: a.remote, CrashHint: true,
 		QuietCompiler: true, Names: opencl.OptionNames{Device: "--device", Isolate: "--isolate", Check: "--check"},
 		BeforeLaunch: func() { _ = a.console.Out.Flush() }} // a failure stays, for the next write to report
@@ -59,9 +80,9 @@ func (a *app) withSession(ctx context.Context, setting setting, work func(*promp
 		defer func() { err = firstFailure(err, file.Close()) }()
 		options.Trace = file
 	}
-	config := prompt.Config{Modules: modules(), Console: a.console, Timeout: a.timeout}
+	libraries := modules()
 	in, err := interp.New(interp.Config{Stdin: setting.stdin, Stdout: a.console.Out, Stderr: a.console.Err,
-		Args: setting.args, Modules: config.Modules, System: true})
+		Args: setting.args, Modules: libraries, System: true})
 	if err != nil {
 		return err
 	}
@@ -69,9 +90,8 @@ func (a *app) withSession(ctx context.Context, setting setting, work func(*promp
 	if err := cl.Configure(in, options); err != nil {
 		return err
 	}
-	config.Interp = in
 	rt := cl.Runtime(in) // which, once made, completes the trace even if no device is used
-	if err = work(prompt.New(config)); ctx.Err() != nil {
+	if err = work(prompt.Config(in, libraries)); ctx.Err() != nil {
 		rt.Interrupt()
 	}
 	return err
@@ -87,7 +107,7 @@ func createTrace(path string) (*os.File, error) {
 
 // firstFailure is err, unless that is no failure and later is one.
 func firstFailure(err, later error) error {
-	if status, exited := prompt.Exited(err); later != nil && (err == nil || exited && status == 0) {
+	if status, exited := exitStatus(err); later != nil && (err == nil || exited && status == 0) {
 		return later
 	}
 	return err
@@ -111,15 +131,15 @@ func (a *app) script() (path string, args []string, err error) {
 }
 
 // start runs the expressions or the script, if there are any.
-func (a *app) start(ctx context.Context, s *prompt.Session, path string) error {
+func (a *app) start(ctx context.Context, s session, path string) error {
 	for _, text := range a.expressions {
-		if err := s.Eval(ctx, "-e", text); err != nil {
+		if err := s.Eval(ctx, repl.Entry{Text: text, Source: "-e"}); err != nil {
 			return err
 		}
 	}
 	if path == "" {
 		return nil
-	} else if prompt.IsGo(path) {
+	} else if isGo(path) {
 		return golang.RunFile(ctx, s.Interp, path, a.args[1:]...)
 	}
 	return s.Load(ctx, path, "main")
@@ -136,9 +156,9 @@ func (a *app) batch(ctx context.Context) error {
 	if piped {
 		stdin = a.console.In
 	}
-	return a.withSession(ctx, setting{stdin: stdin, args: args}, func(s *prompt.Session) error {
+	return a.withSession(ctx, setting{stdin: stdin, args: args}, func(s session) error {
 		if piped {
-			return settle(ctx, s, s.Pipe(ctx))
+			return settle(ctx, s, prompt.Pipe(ctx, s.Session, a.console.In))
 		}
 		return settle(ctx, s, a.start(ctx, s, path))
 	})
@@ -148,7 +168,7 @@ var errFindings = errors.New("checked mode found")
 
 // settle adds to the outcome of a script the crash of a kernel that it did not wait for, and the
 // faults that checked mode found, even if it caught them.
-func settle(ctx context.Context, s *prompt.Session, outcome error) error {
+func settle(ctx context.Context, s session, outcome error) error {
 	const patience = 2 * time.Second // the kernel may wait for an event that never comes
 	rt := cl.Runtime(s.Interp)
 	if rt.Isolated() && ctx.Err() == nil {
@@ -173,20 +193,65 @@ func (a *app) interact(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return a.withSession(ctx, setting{a.console.In, args, a.console.In.IsTerminal}, func(s *prompt.Session) error {
+	return a.withInterp(ctx, setting{a.console.In, args, a.console.In.IsTerminal}, func(config repl.Config) error {
+		defer cl.Runtime(config.Interp).Interrupt() // No one is left to want what is still running.
 		if path == "" && a.expressions == nil {
-			s.Greet(version())
+			a.greet()
 		}
-		if err := s.StartUp(ctx); err != nil {
+		t := a.openTerminal(config)
+		defer func() { _ = t.Close() }() // The last flush reports a failure to write.
+		s := session{t.Session(), config.Interp}
+		if err := onlyExit(loadStartUpFile(ctx, s)); err != nil {
 			return err
 		}
-		if err := s.Attempt(ctx, func(ctx context.Context) error { return a.start(ctx, s, path) }); err != nil {
+		start := func(ctx context.Context) error { return a.start(ctx, s, path) }
+		if err := onlyExit(s.Do(ctx, start)); err != nil {
 			return err
 		}
-		return s.Interact(ctx)
+		return t.Run(ctx)
 	})
 }
 
+func (a *app) greet() {
+	out := a.console.ForPrompts()
+	fmt.Fprintf(out, "%s %s. ", out.Paint(console.Bold, "clrepl"), version())
+	fmt.Fprintln(out, "Type ,help for help and ,devices for your devices. Ctrl-D leaves.")
+	fmt.Fprintln(out, "Try (array-range 'float 5) for an array on a device. Tab completes names.")
+}
+
+func (a *app) openTerminal(config repl.Config) *terminal.Terminal {
+	history, err := userdir.State("history")
+	if err != nil && a.console.CanEdit() {
+		a.report(fmt.Errorf("history will not be saved: %w", err))
+	}
+	config.Stdin, config.Timeout = a.console.In, a.timeout
+	t := terminal.Open(config, terminal.Options{History: history})
+	t.Session().Register(prompt.Commands(config.Interp)...)
+	return t
+}
+
+// loadStartUpFile runs the user's start-up file, if there is one.
+func loadStartUpFile(ctx context.Context, s session) error {
+	path, err := userdir.Config("init.clscript")
+	if err == nil {
+		_, err = os.Stat(path)
+	}
+	if err != nil {
+		return nil
+	}
+	return s.Load(ctx, path)
+}
+
+// onlyExit drops an error that the session has shown. What is left is a request to leave.
+func onlyExit(err error) error {
+	if _, exited := exitStatus(err); exited {
+		return err
+	}
+	return nil
+}
+
+func isGo(path string) bool { return filepath.Ext(path) == ".go" }
+
 func isSource(path string) bool {
-	return prompt.IsScript(path) || prompt.IsGo(path) || filepath.Ext(path) == ".cl"
+	return lisptext.IsScript(path) || isGo(path) || filepath.Ext(path) == ".cl"
 }

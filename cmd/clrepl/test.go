@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clrepl/clrepl/cmd/clrepl/internal/console"
-	"github.com/clrepl/clrepl/cmd/clrepl/internal/prompt"
+	"github.com/clrepl/clrepl/internal/console"
+	"github.com/clrepl/clrepl/internal/lisptext"
 	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/stdlib"
 )
@@ -44,20 +44,20 @@ func (a *app) test(ctx context.Context) error {
 	var total tally
 	for _, path := range files {
 		var t tally
-		err := a.withSession(ctx, setting{}, func(s *prompt.Session) error {
+		err := a.withSession(ctx, setting{}, func(s session) error {
 			defer func() { t.passed, t.failed = stdlib.TestCounts(s.Interp) }()
 			return settle(ctx, s, s.Load(ctx, path, "test"))
 		})
-		if status, exited := prompt.Exited(err); ctx.Err() != nil || errors.As(err, new(usageError)) {
+		if status, exited := exitStatus(err); ctx.Err() != nil || errors.As(err, new(usageError)) {
 			return firstFailure(err, ctx.Err())
 		} else if status != 0 {
 			t.errors++
-			a.console.Report(fmt.Errorf("%s exited with status %d", path, status))
+			a.report(fmt.Errorf("%s exited with status %d", path, status))
 		} else if err != nil && !exited {
 			if t.failed == 0 || !errors.Is(err, errFindings) { // or the failed tests would count twice
 				t.errors++
 			}
-			a.console.Report(err)
+			a.report(err)
 		}
 		verdict := out.Paint(console.Green, "ok  ")
 		if !t.isGood() {
@@ -95,7 +95,7 @@ func findScripts(paths []string) (files []string, err error) {
 				return fmt.Errorf("%s: %w", root, err)
 			case hidden && entry.IsDir():
 				return fs.SkipDir
-			case !hidden && !entry.IsDir() && prompt.IsScript(path):
+			case !hidden && !entry.IsDir() && lisptext.IsScript(path):
 				files = append(files, filepath.Join(root, path))
 			}
 			return nil

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
-	"github.com/clrepl/clrepl/cmd/clrepl/internal/console"
+	"github.com/clrepl/clrepl/internal/console"
 	"github.com/clrepl/clrepl/internal/quirks"
 	"github.com/clrepl/clrepl/internal/wording"
 )
@@ -64,14 +64,15 @@ func typeName(d *opencl.Device) string {
 }
 
 // WriteTable gives each device two lines, which fit 80 columns where one would not.
-func WriteTable(out *console.Output, devices []Device) {
+func WriteTable(out io.Writer, devices []Device) {
+	colours := console.ScreenOf(out).Colours
 	for _, d := range devices {
 		note := ""
 		if d.Default && len(devices) > 1 {
 			note = " (default)"
 		}
 		version := strings.Fields(d.Version)
-		fmt.Fprintf(out, "%d  %s  %s%s\n", d.Index, d.Type, out.Paint(console.Bold, d.Name), note)
+		fmt.Fprintf(out, "%d  %s  %s%s\n", d.Index, d.Type, colours.Paint(console.Bold, d.Name), note)
 		fmt.Fprintf(out, "   %s, %s, %d compute units, %s\n", d.Platform, strings.Join(version[:min(2, len(version))], " "), d.ComputeUnits, wording.Bytes(d.GlobalMemory))
 	}
 }

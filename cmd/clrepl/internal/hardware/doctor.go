@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
-	"github.com/clrepl/clrepl/cmd/clrepl/internal/console"
+	"github.com/clrepl/clrepl/internal/console"
 )
 
 // An examination prints as it goes, so that a driver which hangs is the one after the last line.

@@ -2,135 +2,67 @@ package prompt
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"time"
+	"io"
+	"strings"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
-	"github.com/clrepl/clrepl/cmd/clrepl/internal/console"
 	"github.com/clrepl/clrepl/cmd/clrepl/internal/hardware"
+	"github.com/clrepl/clrepl/internal/console"
 	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib/cl"
+	"github.com/clrepl/clrepl/interp/repl"
 )
 
-func (s *Session) runtime() *opencl.Runtime { return cl.Runtime(s.Interp) }
-
-func (s *Session) devices(context.Context, argument) error {
-	devices, err := hardware.List(s.runtime(), "")
+func (c commands) devices(_ context.Context, _ repl.Entry, out io.Writer) error {
+	devices, err := hardware.List(c.rt, "")
 	if err == nil {
-		hardware.WriteTable(s.Console.Out, devices)
+		hardware.WriteTable(out, devices)
 	}
 	return err
 }
 
-func (s *Session) objects(ctx context.Context, _ argument) error {
-	release, err := s.builtin(ctx, "live-objects") // which first releases what is out of use
+func (c commands) objects(ctx context.Context, _ repl.Entry, out io.Writer) error {
+	release, err := c.builtin(ctx, "live-objects") // It first releases what is out of use.
 	if err == nil {
-		_, err = s.Interp.Call(ctx, release)
+		_, err = c.in.Call(ctx, release)
 	}
 	if err != nil {
 		return err
 	}
-	out, total, events := s.Console.Out, 0, 0
-	live := s.runtime().Live()
+	width, total, events := console.ScreenOf(out).Columns, 0, 0
+	live := c.rt.Live()
 	for _, l := range live {
+		total += l.Size
 		size := ""
-		if total += l.Size; l.Size > 0 {
+		if l.Size > 0 {
 			size = wording.Bytes(l.Size)
 		}
 		if l.Object.Kind() == opencl.KindEvent {
 			events++
 		} else {
-			fmt.Fprintln(out, console.Clip(fmt.Sprintf("%10s  %s", size, l.Object), out.Width()))
+			fmt.Fprintln(out, console.Clip(fmt.Sprintf("%10s  %s", size, l.Object), width))
 		}
 	}
 	if events > 0 {
 		fmt.Fprintf(out, "%10s  %s\n", "", wording.Count(events, "event"))
 	}
-	s.say("%s, with %s of device memory", wording.Count(len(live), "object"), wording.Bytes(uint64(total)))
+	console.Note(out, "%s, with %s of device memory", wording.Count(len(live), "object"), wording.Bytes(total))
 	return nil
 }
 
-func (s *Session) check(_ context.Context, arg argument) error {
-	switch arg.text {
+func (c commands) check(_ context.Context, arg repl.Entry, out io.Writer) error {
+	switch choice := strings.TrimSpace(arg.Text); choice {
 	case "on", "off":
-		s.runtime().SetCheck(arg.text == "on")
+		c.rt.SetCheck(choice == "on")
 	case "":
 	default:
-		return commandErrorf("usage: ,check [on|off]")
+		return &interp.Error{Message: "usage: ,check [on|off]"}
 	}
-	if s.runtime().Checking() {
-		s.say("checked mode is on; kernels run much slower")
+	if c.rt.Checking() {
+		console.Note(out, "checked mode is on; kernels run much slower")
 	} else {
-		s.say("checked mode is off")
+		console.Note(out, "checked mode is off")
 	}
 	return nil
-}
-
-// awaitDevice gives queued work a moment to end, so that its printf output, its callbacks and its
-// crash come with the entry that queued it. Longer work goes on behind the prompt.
-func (s *Session) awaitDevice(ctx context.Context) error {
-	const patience = time.Second
-	if s.deviceWait != nil && len(s.deviceWait) == 0 {
-		return nil
-	} else if err := s.lateCrash(); err != nil {
-		return err
-	}
-	// A cancelled wait would stop the kernel, so this one is left to end by itself.
-	wait, rt := make(chan error, 1), s.runtime()
-	s.deviceWait, s.queuedBy = wait, s.journal.lastEffect(s.formsBefore)
-	go func() { wait <- rt.Finish(context.Background()) }()
-	select {
-	case err := <-wait:
-		return s.endWait(err)
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(patience):
-		s.Console.Out.EndLine()
-		s.say("the device is still busy")
-		return nil
-	}
-}
-
-// lateCrash is that of work which outlasted awaitDevice.
-func (s *Session) lateCrash() error {
-	select {
-	case err := <-s.deviceWait:
-		return s.endWait(err)
-	default:
-		return nil
-	}
-}
-
-// endWait takes the outcome of the awaited work, and gives its crash. A form that succeeded in
-// queueing work which then failed so must not run in a saved script.
-func (s *Session) endWait(outcome error) error {
-	if s.queuedBy != nil {
-		s.queuedBy.fatal = errors.Is(outcome, opencl.ErrCrashed) && s.runtime().Isolated()
-	}
-	s.deviceWait, s.queuedBy = nil, nil
-	return crashOf(outcome)
-}
-
-// abandonWait is for after a crash or Ctrl-C, which ends the kernels of an isolated driver.
-func (s *Session) abandonWait() {
-	_ = s.lateCrash() // it would only say the same
-	_ = s.endWait(opencl.ErrCrashed)
-}
-
-// crashOf is err if that is the driver's crash. Other failures are for whoever asks the event.
-func crashOf(err error) error {
-	if e, ok := errors.AsType[*opencl.Error](err); ok && errors.Is(err, opencl.ErrCrashed) {
-		return &interp.Error{Message: e.Message(), Err: err}
-	}
-	return nil
-}
-
-// stopKernels answers Ctrl-C where nothing was waiting for the kernels that run.
-func (s *Session) stopKernels() {
-	if s.runtime().Interrupt() {
-		s.abandonWait()
-		s.say("stopped the kernels that were running; buffers have lost their contents")
-	}
 }

@@ -3,56 +3,43 @@ package prompt
 import (
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/clrepl/clrepl/cmd/clrepl/internal/console"
 	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/interp/repl"
 )
 
-// builtin is the builtin of this name, even if the user has a variable that hides it.
-func (s *Session) builtin(ctx context.Context, name string) (interp.Value, error) {
-	return s.Interp.Eval(ctx, s.source, "(eval '"+name+" (make-base-namespace))")
-}
-
-func (s *Session) info(ctx context.Context, arg argument) error {
-	info, err := s.builtin(ctx, "info")
+func (c commands) info(ctx context.Context, arg repl.Entry, out io.Writer) error {
+	info, err := c.builtin(ctx, "info")
 	if err != nil {
 		return err
 	}
-	return s.Interp.EvalEach(ctx, s.source, arg.line, arg.code, func(_ string, object interp.Value) error {
-		table, err := s.Interp.Apply(info, object)
-		if err == nil {
-			s.showFacts(object, table)
+	return c.in.EvalEach(ctx, arg.Source, arg.Line, arg.Text, func(_ string, object interp.Value) error {
+		facts, err := c.in.Apply(info, object)
+		if err != nil {
+			return err
 		}
-		return err
+		return repl.Show(out, factTable(object, facts))
 	})
 }
 
-func (s *Session) showFacts(object, table interp.Value) {
-	const widestColumn = 39
-	out, facts, column := s.Console.Out, map[string]interp.Value{}, 0
-	for name, v := range table.Entries {
-		facts[name.Text()], column = v, min(max(column, len(name.Text())), widestColumn)
+func factTable(object, hash interp.Value) repl.Table {
+	facts := map[string]interp.Value{}
+	for name, v := range hash.Entries {
+		facts[name.Text()] = v
 	}
-	if _, isArray := facts["shape"]; !isArray { // whose printed form is its elements
-		fmt.Fprintln(out, out.Paint(console.Bold, object.String()))
+	var table repl.Table
+	if _, isArray := facts["shape"]; !isArray { // An array would print as its elements.
+		table.Title = object.String()
 	}
 	for _, name := range slices.Sorted(maps.Keys(facts)) {
-		label, text := fmt.Sprintf("%-*s  ", column, name), describeFact(name, facts[name])
-		tooLong := func(word string) bool { return len(label)+console.TextWidth(word) > out.Width() }
-		switch {
-		case strings.Contains(text, "\n"): // source or a log
-			label, text = name, indent("\n"+text, "    ")
-		case slices.ContainsFunc(strings.Fields(text), tooLong):
-			label, text = name, "\n    "+console.Wrap(text, 4, out.Width())
-		default:
-			text = console.Wrap(text, len(label), out.Width())
-		}
-		fmt.Fprintln(out, strings.TrimRight(label+text, " "))
+		table.Rows = append(table.Rows, []string{name, describeFact(name, facts[name])})
 	}
+	return table
 }
 
 func describeFact(name string, v interp.Value) string {
