@@ -111,7 +111,7 @@ func TestCommandIsInterrupted(t *testing.T) {
 
 func TestCommandCleansUpWhenTerminated(t *testing.T) {
 	// The child holds the command's output open, so the wait for the command ends only if the child is killed too.
-	const work = `(dynamic-wind void (λ () (system "echo started; sleep 600")) (λ () (displayln "cleaned" log)))`
+	const work = `(dynamic-wind void (λ () (system "sleep 600 & echo started; wait")) (λ () (displayln "cleaned" log)))`
 	for name, c := range map[string]struct {
 		flags  []string
 		work   string

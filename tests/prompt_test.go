@@ -93,7 +93,7 @@ func TestPromptCompletes(t *testing.T) {
 		"(clCreateBuffer c '(CL_MEM_READ_ONLY copy": "(clCreateBuffer c '(CL_MEM_READ_ONLY CL_MEM_COPY_HOST_PTR",
 		"(clCreateBuffer (car c) (list 'alloc":      "(clCreateBuffer (car c) (list 'CL_MEM_ALLOC_HOST_PTR",
 		"(clGetDeviceIDs p ":                        "(clGetDeviceIDs p 'CL_DEVICE_TYPE_\n",
-		"(clGetDeviceInfo:generic d 'name":          "(clGetDeviceInfo:generic d 'CL_DEVICE_NAME",
+		"(clGetDeviceInfo:generic d 'driver_v":      "(clGetDeviceInfo:generic d 'CL_DRIVER_VERSION",
 		"(sort l < #:k":                             "(sort l < #:key",
 		"(STRIPES":                                  "(zebra-stripes",
 		",apr":                                      ",apropos",

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 
 	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/interp/repl"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/display"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/measure"
 )
@@ -171,11 +171,11 @@ func (r *repeater) Read(p []byte) (int, error) {
 }
 
 func show(in *interp.Interp, args []interp.Value) (interp.Value, error) {
-	screen, _ := screenOf(in.Stdout())
+	screen := screenOf(in.Stdout())
 	screen.Width, screen.Height = args[1].Or(interp.Int(screen.Width)).Int(), args[2].Or(interp.Int(screen.Height)).Int()
 	drawing, err := display.Show(arrayOf(args[0]).Stream(), screen)
 	if err == nil {
-		_, err = io.WriteString(in.Stdout(), drawing)
+		err = repl.Show(in.Stdout(), repl.Picture{Text: drawing})
 	}
 	return interp.Void, err
 }

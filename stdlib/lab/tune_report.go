@@ -4,19 +4,17 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/clrepl/clrepl/internal/wording"
+	"github.com/clrepl/clrepl/interp/repl"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/measure"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/tuning"
 )
 
 const (
 	shownTrials, shownReasons = 10, 8
-	barWidth                  = 24
 	barInterval               = 50 * time.Millisecond
-	eraseLine                 = "\r\x1b[K"
 )
 
 // A tuneReport tells the user how a search goes.
@@ -38,22 +36,17 @@ func (r *tuneReport) progress(done float64, best *tuning.Trial) {
 	if r.quiet || time.Since(r.drawn) < barInterval {
 		return
 	}
-	screen, isTerminal := screenOf(r.in.Stderr())
-	if !isTerminal {
-		return
-	}
-	filled := int(done * barWidth)
-	line := fmt.Sprintf("[%s%s] %3.0f%%", strings.Repeat("#", filled), strings.Repeat(".", barWidth-filled), 100*done)
+	progress := repl.Progress{Done: done}
 	if best != nil {
-		line += fmt.Sprintf("  best %v: %s", best.Time, r.describe(best.Choice))
+		progress.Label = fmt.Sprintf("best %v: %s", best.Time, r.describe(best.Choice))
 	}
-	_ = flush(r.in.Stderr(), fmt.Sprintf("%s%.*s", eraseLine, screen.Width-1, line))
+	_ = repl.Show(r.in.Stderr(), progress)
 	r.drawn = time.Now()
 }
 
 func (r *tuneReport) clearProgress() {
 	if !r.drawn.IsZero() {
-		_ = flush(r.in.Stderr(), eraseLine)
+		_ = repl.Show(r.in.Stderr(), repl.Progress{Ended: true})
 	}
 }
 
@@ -71,18 +64,20 @@ func (r *tuneReport) remembered(record *tuning.Record) error {
 }
 
 func (r *tuneReport) ranking(result *tuning.Result) error {
-	var text strings.Builder
-	fmt.Fprintf(&text, "tune: timed %d of %s", len(result.Trials), wording.Count(result.Space, "combination"))
-	if result.Visited < result.Space {
-		fmt.Fprintf(&text, "; the budget ran out after a sample of %d", result.Visited)
+	if r.quiet {
+		return nil
 	}
-	text.WriteByte('\n')
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	table := repl.Table{
+		Title: fmt.Sprintf("tune: timed %d of %s", len(result.Trials), wording.Count(result.Space, "combination")),
+	}
+	if result.Visited < result.Space {
+		table.Title += fmt.Sprintf("; the budget ran out after a sample of %d", result.Visited)
+	}
 	for i, trial := range result.Trials {
 		verdict := fmt.Sprintf("%.2fx", trial.Time.Median/result.Trials[0].Time.Median)
 		switch last := len(result.Trials) - 1; {
 		case i == shownTrials-1 && i < last:
-			fmt.Fprintf(table, "  ... %d more\t...\t...\n", last-i)
+			table.Rows = append(table.Rows, []string{fmt.Sprintf("  ... %d more", last-i), "...", "..."})
 			continue
 		case i >= shownTrials && i < last:
 			continue
@@ -91,13 +86,15 @@ func (r *tuneReport) ranking(result *tuning.Result) error {
 		case i == 0:
 			verdict = "best"
 		}
-		fmt.Fprintf(table, "  %s\t%v\t%s\n", r.describe(trial.Choice), trial.Time, verdict)
+		table.Rows = append(table.Rows, []string{"  " + r.describe(trial.Choice), trial.Time.String(), verdict})
 	}
-	_ = table.Flush()
 	if result.Ties > 1 {
-		fmt.Fprintf(&text, "  The timings cannot tell the first %d apart.\n", result.Ties)
+		table.Notes = append(table.Notes, fmt.Sprintf("  The timings cannot tell the first %d apart.", result.Ties))
 	}
-	return r.say(text.String() + r.skipped(result))
+	for line := range strings.Lines(r.skipped(result)) {
+		table.Notes = append(table.Notes, strings.TrimSuffix(line, "\n"))
+	}
+	return repl.Show(r.in.Stdout(), table)
 }
 
 func (r *tuneReport) skipped(result *tuning.Result) string {

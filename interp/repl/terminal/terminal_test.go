@@ -100,7 +100,7 @@ func (u *user) press(keys, want string) {
 func TestARawConnectionIsAFullPrompt(t *testing.T) {
 	u := attachRaw(t)
 	u.press("(string-upc\t", "string-upcase")
-	u.press(` "a")`+"\r", "\r\n\"A\"\r\n")
+	u.press(` "a")`+"\r", "\"A\"\r\n")
 	u.press("\x1b[8;10;20t(range 30)\r", "'(0 1 2 3 4 5 6 7 8\r\n")
 
 	u.press("(begin (display 'name?) (string-length (read-line)))\r", "\x1b[?2004lname?")
