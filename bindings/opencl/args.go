@@ -198,7 +198,7 @@ func (c *call) setLocal(k *Kernel, index, size int) {
 	switch {
 	case !c.accepts(k, index, localArg):
 		c.mismatch(k, index, argClassNames[localArg])
-	case size <= 0:
+	case size < 0, size == 0 && c.platform.version < 31:
 		c.fail(INVALID_ARG_SIZE, "%s needs at least 1 byte of local memory, not %d", k.argName(index), size)
 	case size > limit:
 		c.fail(OUT_OF_RESOURCES, "%s asks for %s of local memory, and the device's limit is %s", k.argName(index), wording.Bytes(size), wording.Bytes(limit))

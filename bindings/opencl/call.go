@@ -21,6 +21,7 @@ type call struct {
 	context  *Context // the one that all objects in the call must share
 	used     []*handle
 	loans    []driver.Loan
+	marked   []*Event        // by markGates
 	programs []driver.Handle // made for this call alone
 	err      error
 }
@@ -65,6 +66,12 @@ func (c *call) end() {
 	}
 	if c.err != nil && c.context != nil && c.context.onError != nil {
 		rt.tellContext(c.context, c.err)
+	}
+	if c.marked != nil {
+		if c.err != nil {
+			rt.unmarkGates(c.marked)
+		}
+		c.marked = nil
 	}
 	clear(c.used)
 	c.used, c.loans, c.programs, c.err, c.platform, c.context = c.used[:0], nil, nil, nil, nil, nil

@@ -32,7 +32,8 @@ type registry struct {
 	batches     []eventBatch
 	freshEvents []Event
 	dropped     []uint64 // events to release along with the next launch
-	unsetEvents map[*record]struct{}
+	unsetEvents map[*record]gate
+	eventCount  uint64
 	mappings    []*Mapping
 }
 
@@ -156,6 +157,7 @@ func (rt *Runtime) makeRoom() {
 				r.collected = false
 			}
 		}
+		rt.flushQueues()
 		time.Sleep(200 * time.Microsecond)
 	}
 }

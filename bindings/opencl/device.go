@@ -1,7 +1,6 @@
 package opencl
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -117,10 +116,8 @@ func (c *call) findPlatform(id driver.Handle) *Platform {
 			return p
 		}
 	}
-	major, minor := 1, 0
-	// The specification fixes this form; a platform that strays from it counts as 1.0.
-	_, _ = fmt.Sscanf(c.query(driver.GetPlatformInfo, PLATFORM_VERSION, driver.Object(id)).Text(), "OpenCL %d.%d", &major, &minor)
-	c.platform = &Platform{name: name, version: Version(10*major + minor)}
+	version := parseVersion(c.query(driver.GetPlatformInfo, PLATFORM_VERSION, driver.Object(id)).Text())
+	c.platform = &Platform{name: name, version: version}
 	if c.register(c.platform, KindPlatform, id); c.err == nil {
 		c.platform.permanent = true
 		c.rt.platforms = append(c.rt.platforms, c.platform)
@@ -184,7 +181,8 @@ func (rt *Runtime) Devices() ([]*Device, error) {
 }
 
 // Device returns the device that spec names, in the manner of [Options.Device]. An empty spec gives the
-// best: a GPU before an accelerator before a CPU, and a simulator only if there is nothing else.
+// best that is available, has a compiler and has OpenCL 1.2: a discrete GPU before an integrated one before an
+// accelerator before a CPU, and a simulator only if there is nothing else.
 func (rt *Runtime) Device(spec string) (*Device, error) {
 	c := rt.begin(driver.GetDeviceIDs)
 	defer c.end()
@@ -192,10 +190,6 @@ func (rt *Runtime) Device(spec string) (*Device, error) {
 }
 
 var deviceTypes = map[string]DeviceType{"gpu": DEVICE_TYPE_GPU, "accelerator": DEVICE_TYPE_ACCELERATOR, "cpu": DEVICE_TYPE_CPU}
-
-func (d *Device) rank() int {
-	return slices.Index([]string{"simulator", "custom", "cpu", "accelerator", "gpu"}, d.typeName())
-}
 
 func (c *call) findDevice(spec string) *Device {
 	if c.err != nil {
@@ -223,7 +217,7 @@ func (c *call) findDevice(spec string) *Device {
 		c.noSuchDevice(fmt.Sprintf("no device matches %q", spec))
 		return nil
 	}
-	return slices.MaxFunc(all, func(a, b *Device) int { return cmp.Compare(a.rank(), b.rank()) })
+	return c.bestDevice(all)
 }
 
 func (c *call) noSuchDevice(problem string) {

@@ -22,13 +22,14 @@ type Diagnosis struct {
 type ICD struct {
 	Source  string // the .icd file or the environment variable that names it
 	Library string
-	Err     error // why it cannot be loaded
+	Err     error // why it cannot be loaded, or gives no platform
 }
 
 // Fault is something that is wrong with the installation.
 type Fault struct{ Problem, Fix string }
 
 // Diagnose examines the loader, the ICD files and the drivers' libraries, which it loads.
+// It also tries each driver in a child process.
 func Diagnose() Diagnosis {
 	var d Diagnosis
 	var err error
@@ -49,6 +50,9 @@ func Diagnose() Diagnosis {
 		} else if strings.Contains(icd.Library, "pocl") {
 			d.checkPoCLCache()
 		}
+	}
+	if err == nil && d.Loader != native.Preloaded {
+		d.findSilentDrivers()
 	}
 	if len(d.Drivers) == 0 && err == nil {
 		d.fault("no driver is registered in "+where, installAdvice())

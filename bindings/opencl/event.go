@@ -14,6 +14,7 @@ type Event struct {
 	queue  *Queue     // nil in a user event
 	status ExecStatus // the last that was seen
 	fn     driver.Func
+	number uint64 // in the order in which the runtime made events
 	after  uint64 // the runtime's launches up to this command
 	first  *Event // of a command that was queued in parts, of which this is the last
 }
@@ -25,6 +26,8 @@ func (c *call) newEvent(id driver.Handle, q *Queue) *Event {
 	generation := c.rt.generation
 	e := c.rt.allocateEvent()
 	e.id, e.generation, e.refs = id, generation, 1
+	c.rt.eventCount++
+	e.number = c.rt.eventCount
 	e.platform, e.context, e.queue, e.status, e.fn, e.after = c.platform, c.context, q, QUEUED, c.fn, c.rt.launches
 	return e
 }
@@ -52,9 +55,9 @@ func (ctx *Context) NewUserEvent() (*Event, error) {
 	e := c.newEvent(c.do(ctx.arg()), nil)
 	if c.err == nil {
 		if c.rt.unsetEvents == nil {
-			c.rt.unsetEvents = map[*record]struct{}{}
+			c.rt.unsetEvents = map[*record]gate{}
 		}
-		c.rt.unsetEvents[e.record] = struct{}{}
+		c.rt.unsetEvents[e.record] = gate{}
 	}
 	return e, c.err
 }
@@ -76,7 +79,7 @@ func (e *Event) SetStatus(status ExecStatus) error {
 		c.accept(driver.Result{}, c.driver.Resend())
 	}
 	if c.doSlow(e.arg(), driver.Word(status)); c.err == nil {
-		delete(c.rt.unsetEvents, e.record)
+		c.rt.removeGate(e.record)
 		c.rt.settle()
 	}
 	return c.err
@@ -84,7 +87,7 @@ func (e *Event) SetStatus(status ExecStatus) error {
 
 func (rt *Runtime) failUserEvent(r *record) {
 	if _, unset := rt.unsetEvents[r]; unset {
-		delete(rt.unsetEvents, r)
+		rt.removeGate(r)
 		rt.tell(driver.SetUserEventStatus, driver.Object(r.id), driver.Word(-1))
 	}
 }
@@ -115,18 +118,33 @@ func (e *Event) ownInfo(c *call, key InfoKey) (Info, bool) {
 			c.rt.settle() // whoever sees the command complete must see what it read
 		}
 		return info, true
-	case EVENT_COMMAND_TYPE:
-		command := uint32(COMMAND_WRITE_BUFFER)
-		if e.fn == driver.EnqueueReadBuffer {
-			command = COMMAND_READ_BUFFER
-		}
-		return Info{Key: key, Bytes: Bytes([]uint32{command})}, e.first != nil
-	case PROFILING_COMMAND_QUEUED, PROFILING_COMMAND_SUBMIT, PROFILING_COMMAND_START:
-		if e.first != nil {
+	case EVENT_COMMAND_TYPE: // The driver's event may be that of a map or a marker which stands in for the command.
+		command, isTransfer := transferCommands[e.fn]
+		return Info{Key: key, Bytes: Bytes([]uint32{command})}, isTransfer
+	case PROFILING_COMMAND_QUEUED, PROFILING_COMMAND_SUBMIT, PROFILING_COMMAND_START, PROFILING_COMMAND_END,
+		PROFILING_COMMAND_COMPLETE:
+		if !e.isProfiled() {
+			c.fail(PROFILING_INFO_NOT_AVAILABLE, "%s", meanings[PROFILING_INFO_NOT_AVAILABLE])
+		} else if e.first != nil && key < PROFILING_COMMAND_END {
 			return c.lookUp("cl_profiling_info", key, e.first.arg()), true
 		}
 	}
 	return Info{}, false
+}
+
+var transferCommands = map[driver.Func]uint32{
+	driver.EnqueueReadBuffer:  COMMAND_READ_BUFFER,
+	driver.EnqueueWriteBuffer: COMMAND_WRITE_BUFFER,
+	driver.EnqueueCopyBuffer:  COMMAND_COPY_BUFFER,
+	driver.EnqueueFillBuffer:  COMMAND_FILL_BUFFER,
+	driver.EnqueueSVMMemcpy:   COMMAND_SVM_MEMCPY,
+	driver.EnqueueSVMMemFill:  COMMAND_SVM_MEMFILL,
+}
+
+// isProfiled reports whether the driver times e's command. Asked about any other, some drivers give zeros.
+func (e *Event) isProfiled() bool {
+	q := e.queue
+	return q != nil && (q.flags&QUEUE_PROFILING_ENABLE != 0 || e.rt.trace != nil && !q.adopted)
 }
 
 // Duration returns how long a complete command ran. Its queue needs QUEUE_PROFILING_ENABLE.

@@ -64,6 +64,10 @@ func (c *call) launch(ctx context.Context, q *Queue, k *Kernel, r *Range, wait [
 	if c.err != nil {
 		return nil
 	}
+	c.markGates(q, wait)
+	if c.err != nil {
+		return nil
+	}
 	shape.Queue, shape.Kernel = q.id, k.id
 	svm := c.holdSVM()
 	followed := svm != nil || rt.trace != nil || rt.meters > 0
@@ -86,6 +90,7 @@ func (c *call) launch(ctx context.Context, q *Queue, k *Kernel, r *Range, wait [
 		c.explainLaunch(q, k, shape, int(result.Value))
 		return nil
 	}
+	rt.noteQueued(q)
 	for i := range k.args {
 		k.args[i].unsent = false
 	}
@@ -177,6 +182,9 @@ func (c *call) ready(q *Queue, k *Kernel) {
 	}
 	for _, block := range k.indirect {
 		c.source("a block that the kernel points to", block, 0, block.bytes)
+	}
+	if local > q.device.localMemory && c.platform.quirks().AllowsLargeLocalArrays {
+		local -= k.staticLocal[q.device] // The driver refuses arrays that are too large even for it.
 	}
 	if local > q.device.localMemory {
 		c.fail(OUT_OF_RESOURCES, "%s asks for %s of local memory, and the device's limit is %s", k.name, wording.Bytes(local), wording.Bytes(q.device.localMemory))

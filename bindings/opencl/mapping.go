@@ -99,6 +99,9 @@ func (q *Queue) EnqueueMapImage(img *Image, flags MapFlags, origin, region [3]in
 }
 
 func (c *call) mappable(name string, object stored, flags MapFlags, offset, size int) driver.Arg {
+	if size == 0 {
+		c.fail(INVALID_VALUE, "a map needs at least 1 byte")
+	}
 	if flags&MAP_READ != 0 {
 		return c.source(name, object, offset, size)
 	}

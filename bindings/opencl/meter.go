@@ -65,6 +65,6 @@ func (rt *Runtime) traceCommand(e *Event, name string, called time.Duration, byt
 }
 
 func (rt *Runtime) readClock(e *Event, key InfoKey, into *time.Duration) bool {
-	return e.generation == rt.generation &&
+	return e.generation == rt.generation && e.isProfiled() &&
 		rt.tell(driver.GetEventProfilingInfo, e.arg(), driver.Word(key), driver.Word(8), driver.Into(into), driver.Arg{})
 }

@@ -275,10 +275,10 @@ func (rt *Runtime) destroyIfUnused(r *record) {
 		delete(rt.byID, r.id)
 		rt.flushDropped()
 		watched = rt.watchDestruction(r)
-		if r.kind == KindSVM {
-			rt.tell(driver.SVMFree, driver.Object(r.parents[0].id), driver.Word(r.id))
-		} else {
+		if r.kind != KindSVM {
 			rt.tell(kinds[r.kind].release, driver.Object(r.id))
+		} else if r.loan == nil { // Otherwise the memory is the host's.
+			rt.tell(driver.SVMFree, driver.Object(r.parents[0].id), driver.Word(r.id))
 		}
 	}
 	if watched {

@@ -1,11 +1,13 @@
 package opencl
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
 
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
+	"github.com/clrepl/clrepl/internal/quirks"
 	"github.com/clrepl/clrepl/internal/wording"
 )
 
@@ -97,7 +99,7 @@ func (ctx *Context) NewProgramWithBinary(devices []*Device, binaries [][]byte) (
 	for i, binary := range binaries {
 		c.member(devices[i])
 		sizes[i], copies[i] = len(binary), slices.Clone(binary)
-		if cutShort(binary) {
+		if quirks.CutShort(binary) {
 			statuses[i] = INVALID_BINARY
 			c.fail(INVALID_BINARY, "binary %d is cut short after %s", i, wording.Count(len(binary), "byte"))
 		}
@@ -133,14 +135,30 @@ func (ctx *Context) NewProgramWithIL(il []byte) (*Program, error) {
 func (ctx *Context) NewProgramWithBuiltInKernels(devices []*Device, names ...string) (*Program, error) {
 	c := ctx.begin(driver.CreateProgramWithBuiltInKernels)
 	defer c.end()
-	for _, d := range devices {
-		c.member(d)
-	}
 	devices, joined := slices.Clone(devices), strings.Join(names, ";")
+	// A name that it does not know crashes Intel's driver.
+	var offered []string
+	for _, d := range devices {
+		offered = append(offered, kernelNames(c.query(driver.GetDeviceInfo, DEVICE_BUILT_IN_KERNELS, c.member(d)).Text())...)
+	}
+	if len(kernelNames(joined)) == 0 {
+		c.fail(INVALID_VALUE, "no built-in kernel is named")
+	}
+	for _, name := range kernelNames(joined) {
+		if !slices.Contains(offered, name) {
+			c.fail(INVALID_VALUE, "%q is not in CL_DEVICE_BUILT_IN_KERNELS, which has %s",
+				name, cmp.Or(strings.Join(offered, ", "), "no kernels"))
+		}
+	}
 	return c.newProgram(&Program{devices: devices, create: func(c *call) driver.Handle {
 		count, ids := c.deviceList(devices)
 		return c.doAs(driver.CreateProgramWithBuiltInKernels, c.current(&ctx.handle), count, ids, driver.Text(joined))
 	}})
+}
+
+// kernelNames splits a list as OpenCL writes it, with semicolons.
+func kernelNames(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ';' || r == ' ' })
 }
 
 // SetSpecializationConstant sets a constant of a program that was made from an intermediate language.

@@ -33,7 +33,6 @@ func TestBuildError(t *testing.T) {
 	}
 }
 
-
 func TestOptionsWithSpacesAndQuotes(t *testing.T) {
 	r := newRig(t, Options{})
 	dir := filepath.Join(t.TempDir(), `my "café" folder`)
@@ -116,13 +115,4 @@ func TestCancelledBuild(t *testing.T) {
 	r.fails(r.program.Build(ctx, BuildOptions{}), context.Canceled)
 	r.ok(r.program.Build(t.Context(), BuildOptions{}))
 	r.works()
-}
-
-func FuzzCutShort(f *testing.F) {
-	f.Add(poclMagic + strings.Repeat("\x09\x00\x00\x00", 30))
-	f.Fuzz(func(t *testing.T, text string) {
-		if cutShort([]byte(text)) && !strings.HasPrefix(text+poclMagic[min(len(text), len(poclMagic)):], poclMagic) {
-			t.Errorf("%q is not PoCL's", text)
-		}
-	})
 }

@@ -10,9 +10,10 @@ import (
 // Queue is a cl_command_queue.
 type Queue struct {
 	handle
-	device     *Device
-	flags      QueueFlags
-	properties []Property
+	device      *Device
+	flags       QueueFlags
+	properties  []Property
+	isUnflushed bool
 }
 
 // NewQueue makes a command queue.
@@ -35,9 +36,20 @@ func (ctx *Context) newQueue(fn driver.Func, q *Queue) (*Queue, error) {
 			c.fail(INVALID_QUEUE_PROPERTIES, "the device has no on-device queues")
 		}
 	}
-	if c.err == nil {
-		c.register(q, KindQueue, q.remake(c), &ctx.handle, &q.device.handle)
+	if c.err != nil {
+		return nil, c.err
 	}
+	id := q.remake(c)
+	// A device has one default queue, and asking for it again gives the same one with a further reference.
+	if known := c.rt.byID[id]; c.err == nil && known != nil && q.flags&QUEUE_ON_DEVICE_DEFAULT != 0 {
+		if h := known.wrapper.Value(); h != nil {
+			c.ask(driver.ReleaseCommandQueue, h.arg())
+			h.refs++
+			return made(c, h.self.(*Queue))
+		}
+		c.rt.forget(known, Position{})
+	}
+	c.register(q, KindQueue, id, &ctx.handle, &q.device.handle)
 	return made(c, q)
 }
 
@@ -145,6 +157,7 @@ type command struct {
 func (c *call) enqueue(q *Queue, cmd command) (e *Event, result uint64) {
 	var id driver.Handle
 	count, events := c.waitList(cmd.wait)
+	c.markGates(q, cmd.wait)
 	args := slices.Concat([]driver.Arg{q.arg()}, cmd.args, []driver.Arg{count, events, driver.Into(&id)})
 	queued := c.rt.trace.Now()
 	result = uint64(c.doSlow(args...))
@@ -152,6 +165,7 @@ func (c *call) enqueue(q *Queue, cmd command) (e *Event, result uint64) {
 		return nil, 0
 	}
 	e = c.newEvent(id, q)
+	c.rt.noteQueued(q)
 	c.rt.traceCommand(e, c.fn.String()[len("clEnqueue"):], queued, cmd.bytes)
 	if loans := c.loans; loans != nil || cmd.then != nil {
 		c.loans = nil
@@ -173,6 +187,17 @@ func (c *call) submit(q *Queue, bytes int, wait []*Event, args ...driver.Arg) (*
 	return e, c.err
 }
 
+// submitNothing stands in for a transfer of 0 bytes, which OpenCL allows and some drivers refuse. It keeps its place
+// among the commands.
+func (c *call) submitNothing(q *Queue, wait []*Event) (*Event, error) {
+	transfer := c.fn
+	e, err := c.mark(q, driver.EnqueueMarkerWithWaitList, wait)
+	if err == nil {
+		e.fn = transfer
+	}
+	return e, err
+}
+
 // EnqueueMarker returns an event that completes after wait, or with none after all earlier commands.
 func (q *Queue) EnqueueMarker(wait ...*Event) (*Event, error) {
 	return q.synchronize(driver.EnqueueMarkerWithWaitList, wait)
@@ -184,19 +209,30 @@ func (q *Queue) EnqueueBarrier(wait ...*Event) (*Event, error) {
 }
 
 func (q *Queue) synchronize(fn driver.Func, wait []*Event) (*Event, error) {
+	oldest := fn
+	if q.platform.version < 12 {
+		oldest = driver.EnqueueMarker
+	}
+	c := q.begin(oldest)
+	defer c.end()
+	return c.mark(q, fn, wait)
+}
+
+// mark queues a marker or a barrier, on any version of OpenCL.
+func (c *call) mark(q *Queue, fn driver.Func, wait []*Event) (*Event, error) {
 	if q.platform.version >= 12 {
-		c := q.begin(fn)
-		defer c.end()
+		c.fn = fn
 		return c.submit(q, 0, wait)
 	}
-	c := q.begin(driver.EnqueueMarker)
-	defer c.end()
+	c.fn = driver.EnqueueMarker
 	if count, events := c.waitList(wait); count.Word > 0 {
+		c.markGates(q, wait)
 		c.doAs(driver.EnqueueWaitForEvents, q.arg(), count, events)
 	} else if fn == driver.EnqueueBarrierWithWaitList {
 		c.doAs(driver.EnqueueBarrier, q.arg())
 	}
 	var id driver.Handle
 	c.do(q.arg(), driver.Into(&id))
+	c.rt.noteQueued(q)
 	return c.newEvent(id, q), c.err
 }

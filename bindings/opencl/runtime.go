@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -78,6 +77,7 @@ type Runtime struct {
 
 	registry
 	watcher
+	flusher
 	isolation
 	checker
 }
@@ -103,8 +103,11 @@ func Open(options Options) *Runtime {
 func (rt *Runtime) connectNative() (driver.Driver, error) {
 	if rt.options.CrashHint {
 		names := rt.optionNames()
-		native.HintOnFault(fmt.Sprintf("clrepl: the OpenCL driver crashed, most likely in a kernel; "+
-			"%s survives this, and %s finds out-of-range access\n", names.Isolate, names.Check))
+		const crashed = "clrepl: the OpenCL driver crashed"
+		survives := names.Isolate + " survives this"
+		native.HintOnFault(
+			crashed+", most likely in a kernel; "+survives+", and "+names.Check+" finds out-of-range access\n",
+			crashed+" while it was starting or compiling; "+survives+"\n")
 	}
 	return native.Open()
 }
@@ -156,6 +159,7 @@ func (rt *Runtime) disconnect() {
 // Finish waits for the commands of every queue. It does not load the driver.
 func (rt *Runtime) Finish(ctx context.Context) error {
 	rt.mu.Lock()
+	rt.flushQueues() // The queues then work at the same time, and one may be waiting for another.
 	queues, err := rt.activeQueues(), rt.unreported
 	rt.unreported = nil
 	rt.unlock()

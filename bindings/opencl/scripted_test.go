@@ -30,7 +30,10 @@ func scriptedRig(t *testing.T, version Version, room int) (*rig, *scripted) {
 }
 
 func (s *scripted) Call(fn driver.Func, args []driver.Arg) (driver.Result, error) {
-	if s.calls.Add(1); Version(fn.Since()) > s.version {
+	if fn != driver.Flush { // which comes by the clock
+		s.calls.Add(1)
+	}
+	if Version(fn.Since()) > s.version {
 		s.t.Errorf("%v was called in OpenCL %v", fn, s.version)
 	}
 	switch {

@@ -32,6 +32,34 @@ func (ctx *Context) NewSVM(flags MemFlags, size, alignment int) (*SVM, error) {
 	return made(c, s)
 }
 
+// WrapSVM makes a block of host memory as it is, for a kernel's argument. Every device of the context must have
+// fine-grained system SVM. The memory is in use until the block is destroyed; see [SVM.AfterUse].
+func (ctx *Context) WrapSVM(host []byte) (*SVM, error) {
+	c := ctx.begin(driver.SetKernelArgSVMPointer)
+	defer c.end()
+	if c.rt.options.Isolate {
+		c.failWith(INVALID_OPERATION, errors.ErrUnsupported, "an isolated driver cannot reach this process's memory")
+	}
+	for _, d := range ctx.devices {
+		capabilities := c.query(driver.GetDeviceInfo, DEVICE_SVM_CAPABILITIES, d.arg()).Uint()
+		if capabilities&DEVICE_SVM_FINE_GRAIN_SYSTEM == 0 {
+			c.failWith(INVALID_OPERATION, errors.ErrUnsupported,
+				"%s cannot use host memory in a kernel, as it lacks CL_DEVICE_SVM_FINE_GRAIN_SYSTEM", d.name)
+		}
+	}
+	if len(host) == 0 {
+		c.fail(INVALID_VALUE, "a block needs at least 1 byte")
+	}
+	address := c.lend(host, driver.Backing)
+	if c.err != nil {
+		return nil, c.err
+	}
+	s := &SVM{memory: memory{bytes: len(host), flags: MEM_READ_WRITE | MEM_SVM_FINE_GRAIN_BUFFER}}
+	c.register(s, KindSVM, driver.Handle(address.Word), &ctx.handle)
+	s.loan, c.loans = c.loans[0], nil
+	return s, nil
+}
+
 func (s *SVM) create(c *call) driver.Handle {
 	id := c.doAs(driver.SVMAlloc, c.current(&c.context.handle), driver.Word(s.flags), driver.Word(s.bytes), driver.Word(s.alignment))
 	if id == 0 {
@@ -72,6 +100,9 @@ func address(block driver.Arg, offset int) driver.Arg {
 
 // submitSVM is overwrite for a command whose blocks the driver does not keep alive itself. Dst may be nil.
 func (c *call) submitSVM(q *Queue, dst *SVM, offset, size int, wait []*Event, args ...driver.Arg) (*Event, error) {
+	if _, isTransfer := transferCommands[c.fn]; isTransfer && size == 0 {
+		return c.submitNothing(q, wait)
+	}
 	rt, held := c.rt, c.holdSVM()
 	e, _ := c.enqueue(q, command{args: args, wait: wait, bytes: size, then: func(ExecStatus) { rt.letGo(held...) }})
 	if c.err != nil {

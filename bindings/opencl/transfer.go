@@ -32,9 +32,6 @@ func (c *call) source(name string, object stored, offset, size int) driver.Arg {
 // target passes memory that a command writes.
 func (c *call) target(name string, object stored, offset, size int) driver.Arg {
 	arg := c.use(name, object)
-	if size == 0 {
-		c.fail(INVALID_VALUE, "the size is 0 bytes")
-	}
 	if c.err == nil {
 		c.within(name, object.mem(), offset, size)
 	}
@@ -43,6 +40,9 @@ func (c *call) target(name string, object stored, offset, size int) driver.Arg {
 
 // overwrite is submit for a command that replaces a range of dst.
 func (c *call) overwrite(q *Queue, dst stored, offset, size int, wait []*Event, args ...driver.Arg) (*Event, error) {
+	if size == 0 {
+		return c.submitNothing(q, wait)
+	}
 	e, err := c.submit(q, size, wait, args...)
 	if err == nil {
 		dst.mem().written(offset, size)
@@ -58,7 +58,11 @@ func (q *Queue) EnqueueRead(b *Buffer, offset int, dst []byte, wait ...*Event) (
 func (q *Queue) read(blocking bool, b *Buffer, offset int, dst []byte, wait []*Event) (*Event, error) {
 	c := q.begin(driver.EnqueueReadBuffer)
 	defer c.end()
-	return c.submit(q, len(dst), wait, c.source("the buffer", b, offset, len(dst)), driver.Bool(blocking),
+	buffer := c.source("the buffer", b, offset, len(dst))
+	if len(dst) == 0 {
+		return c.submitNothing(q, wait)
+	}
+	return c.submit(q, len(dst), wait, buffer, driver.Bool(blocking),
 		driver.Word(offset), driver.Word(len(dst)), c.lend(dst, driver.Destination))
 }
 

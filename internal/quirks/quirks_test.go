@@ -1,6 +1,9 @@
 package quirks
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestFillLimit(t *testing.T) {
 	if nvidia := Of(NVIDIA); !nvidia.FillsRightUpTo(2<<30-1) || nvidia.FillsRightUpTo(2<<30) {
@@ -18,4 +21,14 @@ func TestOnlyPoCLRenames(t *testing.T) {
 	if got := Of(NVIDIA).AsWritten("_cl_length"); got != "_cl_length" {
 		t.Errorf("NVIDIA's name is %s", got)
 	}
+}
+
+func FuzzCutShort(f *testing.F) {
+	f.Add(poclMagic + strings.Repeat("\x09\x00\x00\x00", 30))
+	f.Add(elfMagic + strings.Repeat("\x00", 52) + "\x40\x00\x01\x00\x00\x00")
+	f.Fuzz(func(t *testing.T, text string) {
+		if CutShort([]byte(text)) && text != "" && text[0] != poclMagic[0] && text[0] != elfMagic[0] {
+			t.Errorf("%q is of no known format", text)
+		}
+	})
 }

@@ -150,11 +150,11 @@ func argumentBuiltins(all []builtin) []builtin {
 		procedure("(clSetKernelArg kernel index value-or-size [value]) -> void",
 			"Sets an argument of a kernel to an object, to a number, which takes the parameter's scalar type, or to the bytes of host memory such as a struct. A size may come before the value, as in C.",
 			withKernel+"(clSetKernelArg k 1 7) (clEnqueueTask q k)"+thenResult, setAnyArg),
-		procedure("(clSetKernelArgSVMPointer kernel index block [offset]) -> void", "Sets an argument of a kernel to a pointer into shared virtual memory, or to #f for NULL.",
+		procedure("(clSetKernelArgSVMPointer kernel index block [offset]) -> void",
+			"Sets an argument of a kernel to a pointer into shared virtual memory, or to #f for NULL. "+
+				"On a device with fine-grained system SVM, block can be any host memory.",
 			"(clSetKernelArgSVMPointer "+sampleKernel+" 0 (clSVMAlloc (current-context) '() 4)) => #<void>",
-			func(c *call) value {
-				return done(c.kernel(0).SetArgSVM(c.size(1), blocks.orNull(c, 2), c.size(3)))
-			}),
+			setSVMArg),
 		procedure("(clSetKernelExecInfo kernel key:cl_kernel_exec_info value) -> void",
 			"Names the blocks of shared virtual memory that a kernel reaches through pointers, or says with a boolean whether it uses ordinary host memory.",
 			ifSupported+"(clSetKernelExecInfo "+sampleKernel+" 'CL_KERNEL_EXEC_INFO_SVM_PTRS (vector (clSVMAlloc (current-context) '() 4)))"+orVoid, setExecInfo))

@@ -38,6 +38,22 @@ func svmPointer(c *call) value {
 	return sharedOf(c.in).expose(data, block, nil)
 }
 
+func setSVMArg(c *call) value {
+	k, index, offset := c.kernel(0), c.size(1), c.size(3)
+	if !c.args[2].IsMemory() {
+		return done(k.SetArgSVM(index, blocks.orNull(c, 2), offset))
+	}
+	s, memory := sharedOf(c.in), c.memory(2, writing)
+	for _, v := range s.views {
+		if block, ok := v.object.(*opencl.SVM); ok && v.mapping == nil && contains(v.data, addressOf(memory.Bytes)) {
+			return done(k.SetArgSVM(index, block, int(addressOf(memory.Bytes)-addressOf(v.data))+offset))
+		}
+	}
+	block := must(k.Context().WrapSVM(memory.Bytes))
+	block.AfterUse(s.lend(memory, nil))
+	return done(k.SetArgSVM(index, block, offset))
+}
+
 func svmMemcpy(c *call) value {
 	q, blocking, size, waits, to, from := c.queue(0), c.boolean(1), c.size(4), c.waits(5), c.size(6), c.size(7)
 	switch {

@@ -1,8 +1,6 @@
 package lab
 
 import (
-	"math"
-
 	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
 )
@@ -82,11 +80,9 @@ func asType(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 		return interp.Void, err
 	}
 	x, bytes := args[1].Float(), make([]byte, 8)
-	switch least, greatest := s.Range(); {
+	switch {
 	case s.IsFloat():
-		if s.PutFloat(bytes, x) != nil {
-			return interp.Float(math.Inf(int(math.Copysign(1, x)))), nil
-		}
+		s.Cast(bytes, x)
 		return interp.Float(s.Float(bytes)), nil
 	case args[1].Kind() == interp.KindInteger:
 		if n, ok := args[1].Int64(); ok {
@@ -96,12 +92,8 @@ func asType(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 		} else {
 			err = interp.ContractErrorf("%v does not fit 64 bits; take its low ones with bitwise-and", args[1])
 		}
-	case x <= float64(least):
-		return interp.Int(least), nil
-	case x >= float64(greatest):
-		return interp.Int(greatest), nil
-	case !math.IsNaN(x):
-		err = s.PutFloat(bytes, math.Trunc(x))
+	default:
+		s.Cast(bytes, x)
 	}
 	return decode(bytes, s.Type()), err
 }

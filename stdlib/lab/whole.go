@@ -54,6 +54,9 @@ func wholeBuiltins() []interp.Builtin {
 
 func arrayMap(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 	f, typeSpec := args[0], args[1]
+	if convertsDoubles(f, typeSpec, args[3:]) {
+		return labOf(in).convertOnHost(arrayOf(args[3]), typeSpec)
+	}
 	c, err := beginWhole(in, args[2], nil, args[3:])
 	if err != nil {
 		return interp.Void, err
@@ -145,6 +148,9 @@ func (c *wholeCall) compileReducer(f, init interp.Value, element dtype.Scalar, t
 	case init.Kind() == interp.KindFloat && !element.IsFloat():
 		if element = dtype.Double; c.target.NoDouble {
 			element = dtype.Float
+		}
+		if c.target.NoDouble && t == nil {
+			c.lab.sayTotalIsFloat()
 		}
 	}
 	return c.compileOperator(f, element, t, widened)

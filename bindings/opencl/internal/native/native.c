@@ -66,19 +66,23 @@ const char *clrepl_try_library(const char *name) { return dlopen(name, RTLD_LAZY
 #define POINTER(call) r.value = (uintptr_t)call
 #define NOTHING(call) call
 
+_Thread_local volatile int clrepl_in_driver;
+
 struct result clrepl_call(int fn, const uint64_t *a) {
   struct result r = {0, 0};
+  clrepl_in_driver = 1;
   switch (fn) {
 #define CASE(how, name, result, types, args) \
   case FN_##name: if (name) how(name args); else r.status = MISSING; break;
     OPENCL_FUNCTIONS(CASE)
   }
+  clrepl_in_driver = 0;
   return r;
 }
 
 enum { BY_VALUE, LOCAL, SVM };
 
-struct result clrepl_launch(const struct launch *l, const uint64_t *a) {
+static struct result launch(const struct launch *l, const uint64_t *a) {
   struct result r = {0, 0};
   void *kernel = (void *)(uintptr_t)l->kernel, *event = NULL;
   for (uint64_t i = 0; i < l->releases; i++)
@@ -99,6 +103,13 @@ struct result clrepl_launch(const struct launch *l, const uint64_t *a) {
   r.status = clEnqueueNDRangeKernel((void *)(uintptr_t)l->queue, kernel, l->dims, offset, (void *)l->global,
                                     l->local[0] ? (void *)l->local : NULL, l->waits, waits, l->want_event ? &event : NULL);
   if (!r.status) r.value = (uintptr_t)event;
+  return r;
+}
+
+struct result clrepl_launch(const struct launch *l, const uint64_t *a) {
+  clrepl_in_driver = 1;
+  struct result r = launch(l, a);
+  clrepl_in_driver = 0;
   return r;
 }
 

@@ -66,12 +66,15 @@ func loaderNames() []string {
 	return []string{"libOpenCL.so.1", "libOpenCL.so"}
 }
 
+// Preloaded is what Load calls a library that is linked or preloaded. It need not be a loader of drivers.
+const Preloaded = "the library that the process started with"
+
 // Load loads the OpenCL library, once for the process, and returns its name.
 func Load() (string, error) {
 	loadOnce.Do(func() {
 		// A library that is linked or preloaded, as by the oclgrind command, comes first.
 		if C.clrepl_open(nil); chosenLibrary == "" && C.clrepl_bind() != 0 {
-			loaderName = "the library that the process started with"
+			loaderName = Preloaded
 			return
 		}
 		for _, name := range loaderNames() {
@@ -107,8 +110,11 @@ func open(name string, with func(*C.char) *C.char) error {
 	return nil
 }
 
-// HintOnFault makes a fault in the driver print a line of advice before it ends the process. The first line stays.
-func HintOnFault(line string) { hintOnce.Do(func() { C.clrepl_hint_on_fault(C.CString(line)) }) }
+// HintOnFault makes a fault in the driver print a line of advice before it ends the process: inBuild while the driver
+// starts or builds, and inKernel at other times. The first call's lines stay.
+func HintOnFault(inKernel, inBuild string) {
+	hintOnce.Do(func() { C.clrepl_hint_on_fault(C.CString(inKernel), C.CString(inBuild)) })
+}
 
 // DieQuietly makes a fault end the process by its signal, with no Go traceback and no core file.
 func DieQuietly() { C.clrepl_die_quietly() }

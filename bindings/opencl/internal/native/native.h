@@ -20,6 +20,9 @@ uint64_t clrepl_on_error(void);
 uint64_t clrepl_on_destruct(void);
 struct notice *clrepl_take_notices(uint32_t owner);
 
+// Set while this thread is in a call of the driver's, so that a fault is known to be the driver's.
+extern _Thread_local volatile int clrepl_in_driver;
+
 struct result clrepl_guarded_call(int fn, const uint64_t *a);
-void clrepl_hint_on_fault(const char *line);
+void clrepl_hint_on_fault(const char *in_kernel, const char *in_build);
 void clrepl_die_quietly(void);

@@ -4,13 +4,15 @@
 
 #ifdef _WIN32
 struct result clrepl_guarded_call(int fn, const uint64_t *a) { return clrepl_call(fn, a); }
-void clrepl_hint_on_fault(const char *line) {}
+void clrepl_hint_on_fault(const char *in_kernel, const char *in_build) {}
 void clrepl_die_quietly(void) {}
 #else
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { CLASSIC_SIGNALS = 32 };
@@ -54,16 +56,36 @@ struct result clrepl_guarded_call(int fn, const uint64_t *a) {
 }
 
 static struct sigaction chained[CLASSIC_SIGNALS];
-static const char *hint;
+static const char *kernel_hint, *build_hint;
+static int hint_fd = 2;
 
-// Go gives each of its threads a signal stack, so a thread without one is the driver's.
-static void on_fault(int sig, siginfo_t *info, void *context) {
+static void write_hint(void) {
   static int hinted;
+  if (__atomic_exchange_n(&hinted, 1, __ATOMIC_SEQ_CST)) {
+    sleep(1); // Several threads of a kernel may fault at once, and the first must have time for its line.
+    return;
+  }
+  const char *hint = kernel_hint;
+  if (__atomic_load_n(&guards, __ATOMIC_SEQ_CST) > 0) {
+    hint = build_hint;
+    // During a build standard error may pass through a filter, which still has the compiler's last words to copy.
+    nanosleep(&(struct timespec){.tv_nsec = 100 * 1000 * 1000}, NULL);
+  }
+  (void)!write(hint_fd, hint, strlen(hint));
+}
+
+static void on_fault(int sig, siginfo_t *info, void *context) {
+  // Go gives each of its threads a signal stack, so a thread without one is the driver's.
   stack_t stack;
-  int foreign = !sigaltstack(NULL, &stack) && (stack.ss_flags & SS_DISABLE);
-  if ((foreign || sig == SIGABRT) && !__atomic_exchange_n(&hinted, 1, __ATOMIC_SEQ_CST))
-    (void)!write(2, hint, strlen(hint));
-  chained[sig].sa_sigaction(sig, info, context);
+  int on_drivers_thread = !sigaltstack(NULL, &stack) && (stack.ss_flags & SS_DISABLE);
+  if (on_drivers_thread || clrepl_in_driver || sig == SIGABRT) write_hint();
+  if (!clrepl_in_driver) {
+    chained[sig].sa_sigaction(sig, info, context);
+    return;
+  }
+  // Go would add a traceback of every goroutine, which says nothing about the driver.
+  signal(sig, SIG_DFL);
+  raise(sig);
 }
 
 static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGABRT, SIGTRAP};
@@ -73,8 +95,12 @@ void clrepl_die_quietly(void) {
   for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) signal(faults[i], SIG_DFL);
 }
 
-void clrepl_hint_on_fault(const char *line) {
-  hint = line;
+void clrepl_hint_on_fault(const char *in_kernel, const char *in_build) {
+  kernel_hint = in_kernel;
+  build_hint = in_build;
+  // The hint must not go into a filter of standard error, which ends with the process.
+  int unfiltered = fcntl(2, F_DUPFD_CLOEXEC, 3);
+  if (unfiltered >= 0) hint_fd = unfiltered;
   for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
     int sig = faults[i];
     if (sigaction(sig, NULL, &chained[sig]) || !(chained[sig].sa_flags & SA_SIGINFO)) continue;

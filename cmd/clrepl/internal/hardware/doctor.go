@@ -61,12 +61,23 @@ func Doctor(ctx context.Context, out *console.Output, rt *opencl.Runtime) (fault
 		x.faults++
 		x.line(console.Red, "FAULT", err.Error()) // it has its own advice
 	}
+	x.noteEmptyPlatforms(rt)
 	if path, err := exec.LookPath("oclgrind"); err == nil {
 		x.good("Oclgrind, for --check: %s", path)
 	} else {
 		x.line(console.Yellow, "note", "Oclgrind is not installed; --check needs it for OpenCL C (apt install oclgrind)")
 	}
 	return x.faults
+}
+
+// noteEmptyPlatforms counts no fault, since systems come with drivers for hardware that they may not have.
+func (x *examination) noteEmptyPlatforms(rt *opencl.Runtime) {
+	platforms, _ := rt.Platforms() // A failure has been shown with the devices.
+	for _, p := range platforms {
+		if _, err := p.Devices(opencl.DEVICE_TYPE_ALL); errors.Is(err, opencl.DEVICE_NOT_FOUND) {
+			x.line(console.Yellow, "note", "the platform "+p.Name()+" has no device")
+		}
+	}
 }
 
 func (x *examination) examineDevices(ctx context.Context, rt *opencl.Runtime, devices []*opencl.Device) {

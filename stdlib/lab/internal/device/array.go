@@ -122,7 +122,8 @@ func (a *Array) direct() bool {
 }
 
 // Share gives the buffer that holds just the elements of a, for the raw API. It is nil if a is empty.
-// It waits for the session's queue, as the caller may go on in another.
+// It waits for the session's queue, as the caller may go on in another. It does not wait for what the caller has
+// put behind a user event, which the caller may be about to set.
 func (a *Array) Share() (*opencl.Buffer, error) {
 	if err := a.usable(); err != nil || a.Len() == 0 {
 		return nil, err
@@ -135,7 +136,11 @@ func (a *Array) Share() (*opencl.Buffer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return b, a.Session().Finish()
+	s := a.Session()
+	if before := s.Queue.BeforeGate(); before != nil {
+		return b, queued(before, before.Wait(s.Host.context()))
+	}
+	return b, s.Finish()
 }
 
 // View gives the same bytes as elements of another type. The last dimension grows or shrinks to suit, and is

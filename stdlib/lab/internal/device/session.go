@@ -156,6 +156,13 @@ func (s *Session) Flush() error { return s.Queue.Flush() }
 // Finish waits for the queued work.
 func (s *Session) Finish() error { return s.Queue.Finish(s.Host.context()) }
 
+// isGated reports whether the queue waits for a user event that the script has yet to set.
+func (s *Session) isGated() bool {
+	before := s.Queue.BeforeGate()
+	_ = queued(before, nil)
+	return before != nil
+}
+
 // Trim releases the buffers of unreachable arrays, and those that the pools keep for later.
 func (h *Host) Trim() {
 	for _, s := range h.sessions {

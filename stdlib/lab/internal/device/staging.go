@@ -89,7 +89,7 @@ func (p *Pinned) holds(host []byte) bool {
 }
 
 func (s *Session) stagesSize(size int) bool {
-	return size >= leastStaged && !s.staging.inUse && s.CanPin()
+	return size >= leastStaged && !s.staging.inUse && s.CanPin() && !s.isGated()
 }
 
 func (s *Session) stages(host []byte) bool {

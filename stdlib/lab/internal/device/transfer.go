@@ -2,6 +2,7 @@ package device
 
 import (
 	"io"
+	"slices"
 
 	"github.com/clrepl/clrepl/internal/dtype"
 )
@@ -42,6 +43,11 @@ func (a *Array) transfer(start int, host []byte, way direction, release func()) 
 		for axis, i := range a.Shape.Index(start) {
 			offset += i * a.strides[axis]
 		}
+	}
+	// Behind a user event an upload cannot be waited for, and need not be if it has a copy of its own.
+	if way == upload && s.isGated() {
+		defer release()
+		return queued(s.Queue.EnqueueWrite(a.memory.buffer, offset, slices.Clone(host)))
 	}
 	if s.stages(host) {
 		defer release()

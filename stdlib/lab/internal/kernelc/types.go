@@ -290,7 +290,7 @@ func (u *unit) admit(s dtype.Scalar) {
 		return
 	}
 	if u.request.NoDouble {
-		u.fail("this device has no double precision; use float")
+		u.fail("this device has no double precision; use float, to which (array-map values a #:type 'float) converts an array")
 	}
 	u.real = dtype.Double
 	u.startOver()

@@ -82,7 +82,8 @@ func (e *Engine) planFor(j job, in Elements) (*plan, error) {
 
 func (e *Engine) build(j job) (*plan, error) {
 	if j.usesDouble() && !j.session.HasDouble {
-		return nil, device.Misusef("%s has no double precision; use float", j.session.Name)
+		return nil, device.Misusef("%s has no double precision; (array-map values a #:type 'float) converts an array",
+			j.session.Name)
 	}
 	p := &plan{shape: j.shape()}
 	if e.shapeFor != nil {

@@ -1,0 +1,61 @@
+package lab
+
+import (
+	"fmt"
+
+	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
+)
+
+// A device without double precision can hold an array of doubles, as a file gives it, but no kernel there can read one.
+
+// convertsDoubles reports whether a call of array-map is (array-map values a #:type t), for such an array.
+func convertsDoubles(f, typeSpec interp.Value, operands []interp.Value) bool {
+	if len(operands) != 1 || typeSpec == interp.Absent {
+		return false
+	}
+	a := arrayOf(operands[0])
+	if a == nil || a.Session().HasDouble || a.Type != dtype.Double.Type() {
+		return false
+	}
+	_, name := f.Builtin()
+	return name == "values" || name == "identity"
+}
+
+// convertOnHost makes an array of another type from one of doubles, a piece at a time.
+func (l *lab) convertOnHost(doubles *device.Array, typeSpec interp.Value) (interp.Value, error) {
+	const piece = 1 << 18 // elements
+	to, err := l.scalarOf(typeSpec)
+	if err != nil {
+		return interp.Void, err
+	}
+	return arrayResult(doubles.Session().Make(to.Type(), doubles.Shape, func(out *device.Array) error {
+		room := make([]byte, min(piece, out.Len())*dtype.Double.Size())
+		for start := 0; start < out.Len(); start += piece {
+			count := min(piece, out.Len()-start)
+			if err := doubles.Read(start, room[:count*dtype.Double.Size()]); err != nil {
+				return err
+			}
+			for i := range count { // No type is larger than double, so each result can overwrite what has been read.
+				to.Cast(room[i*to.Size():], dtype.Double.Float(room[i*dtype.Double.Size():]))
+			}
+			if err := out.Write(start, room[:count*to.Size()]); err != nil {
+				return err
+			}
+		}
+		return nil
+	}))
+}
+
+// sayTotalIsFloat warns, once for each place in a script, that a total which is a double elsewhere is a float here.
+func (l *lab) sayTotalIsFloat() {
+	type warned map[interp.Position]bool
+	site, places := l.in.Site(), *interp.Local(l.in, func(*interp.Interp) *warned { return &warned{} })
+	if places[site] {
+		return
+	}
+	places[site] = true
+	fmt.Fprintf(l.in.Stderr(), "%v: warning: the device has no double precision, so this total is a float, with about "+
+		"7 digits; start from an exact 0 for an exact total, or give #:type 'float\n", site)
+}
