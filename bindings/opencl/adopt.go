@@ -32,6 +32,11 @@ func (h *handle) Raw() (unsafe.Pointer, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
+	if m, ok := h.self.(Mem); ok {
+		root, _ := m.mem().root(0, 0)
+		root.exposed = true
+		root.assumeWritten()
+	}
 	return native.Pointer(uint64(h.id)), nil
 }
 

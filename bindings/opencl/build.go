@@ -196,7 +196,8 @@ func (p *Program) build(ctx context.Context, fn driver.Func, options BuildOption
 	}
 	running := make(chan struct{})
 	defer close(running)
-	p.built, p.tried, p.building, p.values, p.twin = nil, r, running, nil, nil
+	p.built, p.tried, p.building, p.values = nil, r, running, nil
+	clear(p.twins[:])
 	_, p.building = c.run(ctx, r, p.id, p.origin.File)
 	if c.explainBuild(p); chokedOnArgInfo(c.err) {
 		c.err, r.bare, p.building = nil, true, running

@@ -12,14 +12,20 @@ import (
 )
 
 type checker struct {
-	checking   atomic.Bool
-	findings   atomic.Int64
-	unchecked  atomic.Int64
-	simulating sync.Mutex // guards simulator and the twins of programs and kernels
-	simulator  *simulator
+	checking    atomic.Bool
+	findings    atomic.Int64
+	unchecked   atomic.Int64
+	checkPeriod atomic.Int64 // counts the times that checking was switched off
+	hasWarnings atomic.Bool
+
+	simulating sync.Mutex // guards the fields below, and the twins of programs and kernels
+	simulators [simulatorCount]*simulator
+	warnings   []*Finding
+	warned     map[warnedPlace]bool
 }
 
-// Finding is a fault that checked mode found in a kernel. It is the cause of the launch's error.
+// Finding is a fault that checked mode found in a kernel. It is the cause of the launch's error, unless it is
+// one of the warnings of [Runtime.TakeWarnings].
 type Finding struct {
 	Position Position // as placed by [Program.SetOrigin]
 	Kernel   string
@@ -41,7 +47,12 @@ func (f *Finding) Error() string {
 //
 // Devices and buffers stay the real ones throughout. A generator of kernels that has checks of its own asks
 // [Runtime.Checking] whether to emit them, calls [Program.SkipCheck], and reports with [Runtime.AddFinding].
-func (rt *Runtime) SetCheck(on bool) { rt.checking.Store(on) }
+func (rt *Runtime) SetCheck(on bool) {
+	rt.checking.Store(on)
+	if !on {
+		rt.checkPeriod.Add(1)
+	}
+}
 
 // Checking reports whether checked mode is on.
 func (rt *Runtime) Checking() bool { return rt.checking.Load() }
@@ -66,7 +77,11 @@ func (p *Program) SkipCheck() {
 // simulate runs a launch in the simulator, with the runtime unlocked, and fails the call unless it is found clean.
 func (c *call) simulate(ctx context.Context, q *Queue, k *Kernel, shape driver.Shape, wait []*Event) {
 	rt := c.rt
-	if k.program.unchecked || slices.Contains(shape.Global[:shape.Dims], 0) {
+	if slices.Contains(shape.Global[:shape.Dims], 0) {
+		return
+	}
+	if k.program.unchecked {
+		noteKernelWrites(k)
 		return
 	}
 	var findings []error
@@ -88,6 +103,7 @@ func (c *call) simulate(ctx context.Context, q *Queue, k *Kernel, shape driver.S
 	case err == nil:
 		c.check("the kernel", &k.handle)
 		c.ready(q, k)
+		noteKernelWrites(k)
 	case ctx.Err() != nil:
 		c.cancelled(ctx)
 	default:

@@ -21,7 +21,9 @@ type Kernel struct {
 	indirect    []*SVM
 	staticLocal map[*Device]int
 	shared      bool // with code that has the raw handle, and may set arguments or launch it
-	twin        *Kernel
+	twins       [simulatorCount]*Kernel
+	// audited is set once the auditor has had something to say about the kernel, after which it is left out.
+	audited bool
 }
 
 // Name returns the kernel's name.

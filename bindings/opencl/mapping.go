@@ -172,6 +172,9 @@ func (q *Queue) unmap(m *Mapping, closing bool, wait []*Event) (*Event, error) {
 	if c.err == nil && m.arrived && m.flags != MAP_READ && m.memory.kind != KindImage {
 		m.memory.written(m.offset, len(m.data))
 	}
+	if m.flags != MAP_READ {
+		m.memory.assumeWritten()
+	}
 	args := []driver.Arg{m.memory.arg(), driver.Word(m.address)}
 	if m.memory.kind == KindSVM {
 		c.fn, args = driver.EnqueueSVMUnmap, args[1:]

@@ -28,6 +28,8 @@ type memory struct {
 	whole      *memory // that this is a part or a view of
 	origin     int     // in whole
 	lost       []span  // what has not been written since the driver ended
+	unwritten  unwrittenBytes
+	exposed    bool // through its raw handle, so that others may write it unseen
 }
 
 type span struct{ start, end int }
@@ -90,8 +92,13 @@ func (m *memory) isLost(offset, size int) bool {
 
 func (m *memory) written(offset, size int) {
 	root, s := m.root(offset, size)
+	root.lost, root.unwritten.spans = without(root.lost, s), without(root.unwritten.spans, s)
+}
+
+// without returns what is left of spans outside s.
+func without(spans []span, s span) []span {
 	var rest []span
-	for _, l := range root.lost {
+	for _, l := range spans {
 		if l.start < s.start {
 			rest = append(rest, span{l.start, min(l.end, s.start)})
 		}
@@ -99,7 +106,7 @@ func (m *memory) written(offset, size int) {
 			rest = append(rest, span{max(l.start, s.end), l.end})
 		}
 	}
-	root.lost = rest
+	return rest
 }
 
 // Lost reports whether any of the contents died with an isolated driver and have not been written since.
@@ -111,11 +118,13 @@ func (m *memory) Lost() bool {
 }
 
 // Discard declares that the contents do not matter, as in new memory, so that they no longer count as lost.
+// Checked mode warns of a read of them.
 func (m *memory) Discard() error {
 	c := m.begin(driver.CreateBuffer)
 	defer c.end()
 	if c.err == nil {
 		m.written(0, m.bytes)
+		m.markUnwritten()
 	}
 	return c.err
 }
@@ -239,6 +248,9 @@ func (ctx *Context) NewBuffer(flags MemFlags, size int, host []byte, properties 
 	defer c.end()
 	c.fits(size)
 	c.allocate(b, KindBuffer, host, size, b.creator(c))
+	if c.err == nil && host == nil {
+		b.markUnwritten()
+	}
 	return made(c, b)
 }
 

@@ -26,7 +26,7 @@ type Program struct {
 	building  <-chan struct{} // closed when an abandoned build ends
 	values    map[string]int  // of expressions, in the last build
 	unchecked bool
-	twin      *Program // in the simulator
+	twins     [simulatorCount]*Program
 }
 
 type specialization struct {

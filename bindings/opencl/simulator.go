@@ -11,17 +11,30 @@ import (
 	"github.com/clrepl/clrepl/bindings/opencl/internal/worker"
 )
 
+// A role is what one of a runtime's simulators is for.
+type role int
+
+const (
+	// The auditor looks for faults and for uses of unwritten memory. Its silence proves a launch clean.
+	auditor role = iota
+	// The judge looks for faults alone, and decides each launch about which the auditor had something to say.
+	judge
+	simulatorCount
+)
+
 // simulator is a runtime of its own, whose driver is Oclgrind.
 type simulator struct {
+	role    role
 	rt      *Runtime
 	queue   *Queue
 	log     *oclgrind.Log
 	address *Kernel // tells where a buffer is, since Oclgrind reports addresses
+	forget  *Kernel // see [oclgrind.Forget]
 }
 
 const addressKernel = "kernel void address(global char *of, global ulong *out) { *out = (ulong)of; }\n"
 
-func newSimulator(ctx context.Context) (*simulator, error) {
+func newSimulator(ctx context.Context, role role) (*simulator, error) {
 	library, err := oclgrind.Library()
 	if err != nil {
 		return nil, err
@@ -30,9 +43,13 @@ func newSimulator(ctx context.Context) (*simulator, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &simulator{rt: &Runtime{options: Options{Isolate: true}}, log: log}
+	s := &simulator{role: role, rt: &Runtime{options: Options{Isolate: true}}, log: log}
 	s.rt.connect = s.rt.connectWorker
 	s.rt.workerConfig = worker.Config{Library: library, Output: log.File(), Env: oclgrind.Environment(os.Environ())}
+	if role == auditor {
+		s.rt.workerConfig.Env = append(s.rt.workerConfig.Env, oclgrind.TrackUnwritten)
+		s.rt.workerConfig.OneThread = true
+	}
 	if err := s.start(ctx); err != nil {
 		s.close()
 		return nil, err
@@ -49,7 +66,7 @@ func (s *simulator) start(ctx context.Context) error {
 	if s.queue, err = cl.NewQueue(cl.devices[0], 0); err != nil {
 		return err
 	}
-	program, err := cl.NewProgram(addressKernel + oclgrind.Canary)
+	program, err := cl.NewProgram(addressKernel + oclgrind.Canary + oclgrind.Forget)
 	if err != nil {
 		return err
 	}
@@ -60,7 +77,7 @@ func (s *simulator) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.address = kernels["address"]
+	s.address, s.forget = kernels["address"], kernels["forget"]
 	one, err := NewBufferFrom(cl, 0, []int32{0})
 	if err != nil {
 		return err
@@ -74,6 +91,9 @@ func (s *simulator) start(ctx context.Context) error {
 	log, err := s.log.Take()
 	if err != nil {
 		return err
+	}
+	if s.role == auditor {
+		return errors.Join(oclgrind.CheckCanary(log), oclgrind.CheckCanaryUnwritten(log))
 	}
 	return oclgrind.CheckCanary(log)
 }
@@ -97,10 +117,12 @@ func (s *simulator) restart() {
 func (rt *Runtime) closeSimulator() {
 	rt.simulating.Lock()
 	defer rt.simulating.Unlock()
-	if rt.simulator != nil {
-		rt.simulator.close()
-		rt.simulator = nil
+	for _, s := range rt.simulators {
+		if s != nil {
+			s.close()
+		}
 	}
+	clear(rt.simulators[:])
 }
 
 // reportTime is how long a kernel may go on after Oclgrind's first word. A faulty one may never end.

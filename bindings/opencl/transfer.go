@@ -240,6 +240,7 @@ func (c *call) overwriteBox(q *Queue, dst stored, b box, wait []*Event, args ...
 }
 
 func (m *memory) writtenBox(b box) {
+	m.assumeWritten()
 	for z := 0; z < b.region[2] && m.isLost(b.start, b.size); z++ {
 		for y := range b.region[1] {
 			m.written(b.start+z*b.SlicePitch+y*b.RowPitch, b.region[0])

@@ -24,14 +24,20 @@ type trial struct {
 	args   []argument
 	types  []paramtype.Param
 	copies map[*handle]Object
+	// unwritten has, for each buffer among the arguments, the parts that have no value.
+	unwritten map[*handle][]span
 }
 
 func newTrial(ctx context.Context, q *Queue, k *Kernel, shape driver.Shape) *trial {
 	t := &trial{ctx: ctx, real: q, kernel: k, shape: shape, args: slices.Clone(k.args), copies: map[*handle]Object{}}
 	t.types = k.types
+	t.unwritten = map[*handle][]span{}
 	for i := range t.args {
 		t.args[i].value = slices.Clone(t.args[i].value)
 		t.args[i].unsent = true
+		if a := t.args[i]; a.memory != nil && a.object.kind == KindBuffer {
+			t.unwritten[a.object] = a.memory.unwrittenSpans()
+		}
 	}
 	return t
 }
@@ -40,45 +46,103 @@ func newTrial(ctx context.Context, q *Queue, k *Kernel, shape driver.Shape) *tri
 func (rt *Runtime) try(t *trial, wait []*Event) (findings []error, err error) {
 	rt.simulating.Lock()
 	defer rt.simulating.Unlock()
-	if rt.simulator == nil {
-		if rt.simulator, err = newSimulator(t.ctx); err != nil {
-			return nil, err
-		}
-	}
-	t.simulator = rt.simulator
-	defer func() {
-		for _, object := range t.copies {
-			_ = object.Release() // It is released nowhere else.
-		}
-	}()
 	if len(wait) > 0 {
 		if err := Wait(t.ctx, wait...); err != nil {
 			return nil, err
 		}
 	}
-	twin, err := t.prepare()
-	if err != nil {
-		return nil, err
+	var warnings []*Finding
+	if !t.kernel.audited {
+		var clean bool
+		if warnings, clean = t.audit(); clean {
+			return nil, nil
+		}
+		if err := t.ctx.Err(); err != nil {
+			return nil, err
+		}
 	}
-	launch, err := t.describe()
-	if err != nil {
-		return nil, err
+	launch, log, runErr := t.runIn(judge)
+	if log == "" && runErr == nil {
+		t.kernel.audited = true
+		for _, warning := range warnings {
+			rt.warn(t.kernel.program, warning)
+		}
 	}
-	log, runErr := t.run(t.ctx, twin, t.workItems())
 	if log == "" {
 		return nil, runErr
 	}
-	t.restart()
-	t.addElementSizes(launch.Arguments)
 	found, err := launch.Findings(log)
 	for _, f := range found {
-		findings = append(findings, &Finding{Position(f.Place), t.kernel.name, f.Message, Position(f.Other)})
+		findings = append(findings, t.finding(f))
 	}
 	if len(findings) > 0 {
 		return findings, nil
 	}
 	return nil, errors.Join(err, runErr)
 }
+
+// audit runs the trial in the auditor. The warnings hold only if the judge finds no fault.
+func (t *trial) audit() (warnings []*Finding, clean bool) {
+	launch, log, runErr := t.runIn(auditor)
+	if log == "" && runErr == nil {
+		return nil, true
+	}
+	found, err := launch.Unwritten(log)
+	for _, f := range found {
+		warnings = append(warnings, t.finding(f))
+	}
+	if log == "" { // Otherwise the run was stopped on purpose.
+		err = runErr
+	}
+	if err != nil {
+		reason, _, _ := strings.Cut(err.Error(), "\n")
+		warnings = append(warnings, &Finding{
+			Position: t.kernel.program.origin, Kernel: t.kernel.name,
+			Message: "it was not checked for reads of memory that was never written; " + reason,
+		})
+	}
+	return warnings, false
+}
+
+func (t *trial) finding(f oclgrind.Finding) *Finding {
+	return &Finding{Position(f.Place), t.kernel.name, f.Message, Position(f.Other)}
+}
+
+// runIn runs the trial in one of the simulators, which it starts if need be. The log counts also after an error.
+func (t *trial) runIn(role role) (launch oclgrind.Launch, log string, err error) {
+	simulators := &t.real.rt.simulators
+	if simulators[role] == nil {
+		if simulators[role], err = newSimulator(t.ctx, role); err != nil {
+			return launch, "", err
+		}
+	}
+	t.simulator = simulators[role]
+	defer func() {
+		for _, object := range t.copies {
+			_ = object.Release() // It is released nowhere else.
+		}
+		clear(t.copies)
+	}()
+	if err := t.prepare(); err != nil {
+		return launch, "", err
+	}
+	if role == auditor {
+		if err := t.forgetUnwritten(); err != nil {
+			return launch, "", err
+		}
+	}
+	if launch, err = t.describe(); err != nil {
+		return launch, "", err
+	}
+	log, err = t.run(t.ctx, t.twin(), t.workItems())
+	if log != "" {
+		t.restart()
+		t.addElementSizes(launch.Arguments)
+	}
+	return launch, log, err
+}
+
+func (t *trial) twin() *Kernel { return t.kernel.twins[t.role] }
 
 func (t *trial) workItems() Range {
 	sizes := func(words *[3]uint64) []int { return driver.Values[int](Bytes(words[:t.shape.Dims])) }
@@ -96,12 +160,12 @@ func (t *trial) describe() (oclgrind.Launch, error) {
 		Dimensions:     int(t.shape.Dims),
 		Arguments:      make([]oclgrind.Argument, len(t.args)),
 		HasLocalArrays: k.staticLocal[t.real.device] > 0,
-		Locate:         k.twin.program.locate,
+		Locate:         t.twin().program.locate,
 	}
 	for i, a := range t.args {
 		described := &launch.Arguments[i]
-		if k.twin.params != nil {
-			described.Name = k.twin.params[i].Name
+		if t.twin().params != nil {
+			described.Name = t.twin().params[i].Name
 		}
 		if a.class == localArg {
 			described.IsLocal, described.Size = true, a.size
@@ -127,7 +191,7 @@ func (p *Program) locate(reported buildlog.Place) buildlog.Place {
 
 // addElementSizes is left until there is a report, since a typedef or a struct takes a build.
 func (t *trial) addElementSizes(arguments []oclgrind.Argument) {
-	twin := t.kernel.twin
+	twin := t.twin()
 	for i, declared := range twin.params {
 		if arguments[i].Size == 0 {
 			continue
@@ -138,19 +202,19 @@ func (t *trial) addElementSizes(arguments []oclgrind.Argument) {
 	}
 }
 
-func (t *trial) prepare() (*Kernel, error) {
+func (t *trial) prepare() error {
 	k := t.kernel
-	if k.twin == nil {
+	if t.twin() == nil {
 		p, err := t.program(k.program)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if k.twin, err = p.NewKernel(k.name); err != nil {
-			return nil, err
+		if k.twins[t.role], err = p.NewKernel(k.name); err != nil {
+			return err
 		}
 		// What the real device's compiler has told of the types holds for Oclgrind too.
-		if k.params != nil && k.twin.params != nil {
-			k.twin.setTypes(t.types)
+		if k.params != nil && t.twin().params != nil {
+			t.twin().setTypes(t.types)
 		}
 	}
 	args := make([]any, len(t.args))
@@ -164,20 +228,20 @@ func (t *trial) prepare() (*Kernel, error) {
 			if t.copies[a.object] == nil {
 				object, err := t.copyOf(a)
 				if err != nil {
-					return nil, err
+					return err
 				}
 				t.copies[a.object] = object
 			}
 			args[i] = t.copies[a.object]
 		}
 	}
-	return k.twin, k.twin.SetArgs(args...)
+	return t.twin().SetArgs(args...)
 }
 
 // program builds p's twin as p was built, but unoptimised, so that each access in the source is made.
 func (t *trial) program(p *Program) (twin *Program, err error) {
 	c := p.rt.begin(driver.GetProgramBuildInfo)
-	r, twin := c.recipeOf(p), p.twin
+	r, twin := c.recipeOf(p), p.twins[t.role]
 	err = c.err
 	c.end()
 	if twin != nil || err != nil {
@@ -214,7 +278,7 @@ func (t *trial) program(p *Program) (twin *Program, err error) {
 	}
 	p.rt.mu.Lock()
 	defer p.rt.mu.Unlock()
-	p.twin = twin
+	p.twins[t.role] = twin
 	return twin, nil
 }
 
@@ -246,6 +310,19 @@ func (t *trial) copyOf(a argument) (Object, error) {
 		desc.Buffer, flags, data = b, 0, nil
 	}
 	return cl.NewImage(flags, img.format, desc, data)
+}
+
+// forgetUnwritten tells the auditor which bytes of the copies are unwritten in the real buffers.
+func (t *trial) forgetUnwritten() error {
+	for original, spans := range t.unwritten {
+		for _, s := range spans {
+			err := t.queue.Launch(t.ctx, t.forget, Range{Global: []int{1}}, t.copies[original], uint64(s.start), uint64(s.end))
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // read goes through a buffer of its own, because an argument's flags may forbid the host to read it.

@@ -119,7 +119,13 @@ func launch(c *call) value {
 	q, k, dimensions := c.queue(0), c.kernel(1), c.dimensions(2)
 	var global, local, offset [3]int
 	r := opencl.Range{Global: c.extent(3, dimensions, global[:0]), Local: c.extent(4, dimensions, local[:0]), Offset: c.extent(6, dimensions, offset[:0])}
-	return made(q.EnqueueKernel(c.in.Context(), k, r, c.waits(5)...))
+	return enqueueKernel(c, q, k, r, c.waits(5))
+}
+
+func enqueueKernel(c *call, q *opencl.Queue, k *opencl.Kernel, r opencl.Range, waits []*opencl.Event) value {
+	event := made(q.EnqueueKernel(c.in.Context(), k, r, waits...))
+	c.Bridge.ShowWarnings(nil)
+	return event
 }
 
 // These go round an example's commands, which find q, a kernel k that stores its argument 1, and a buffer b as its argument 0.
@@ -178,6 +184,6 @@ func kernelBuiltins(all []builtin) []builtin {
 			withKernel+"(clSetKernelArg k 1 7) (clEnqueueTask q k)"+thenResult,
 			func(c *call) value {
 				one := []int{1}
-				return made(c.queue(0).EnqueueKernel(c.in.Context(), c.kernel(1), opencl.Range{Global: one, Local: one}, c.waits(2)...))
+				return enqueueKernel(c, c.queue(0), c.kernel(1), opencl.Range{Global: one, Local: one}, c.waits(2))
 			}))
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/clrepl/clrepl/bindings/opencl"
 	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
@@ -129,6 +130,7 @@ func (k *cKernel) call(_ *interp.Interp, args []interp.Value) (interp.Value, err
 	if err != nil {
 		return interp.Void, err
 	} else if err = k.launch(built, sizes, values); err == nil {
+		k.lab.bridge.ShowWarnings(func(p *opencl.Position) { k.source.place(p) })
 		return interp.Void, nil
 	}
 	return interp.Void, k.source.placeFindings(err)

@@ -5,6 +5,7 @@ package clbridge
 
 import (
 	"errors"
+	"fmt"
 	"weak"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
@@ -58,7 +59,22 @@ func (b *Bridge) Runtime() *opencl.Runtime {
 func (b *Bridge) open() {
 	b.runtime = opencl.Open(b.options)
 	b.runtime.SetDispatcher(b.Dispatch)
-	b.in.OnClose(b.runtime.Close)
+	b.in.OnClose(func() error {
+		b.ShowWarnings(nil) // of launches that did not come from Lisp
+		return b.runtime.Close()
+	})
+}
+
+// ShowWarnings writes checked mode's new warnings to the script's error port. It is called after a launch.
+// place, which may be nil, moves a position in the compiled source to the user's files.
+func (b *Bridge) ShowWarnings(place func(*opencl.Position)) {
+	for _, w := range b.runtime.TakeWarnings() {
+		if place != nil {
+			place(&w.Position)
+		}
+		at := opencl.Position{File: w.Position.File, Line: w.Position.Line}
+		fmt.Fprintf(b.in.Stderr(), "%v: warning: %s: %s\n", at, w.Kernel, w.Message)
+	}
 }
 
 // Dispatch has a callback run at the interpreter's next safe point. Any goroutine may call it.

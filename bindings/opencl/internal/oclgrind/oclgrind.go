@@ -59,9 +59,12 @@ func Environment(inherited []string) []string {
 }
 
 // Canary is a kernel that has a race and a write out of range, when two work-items run it on a buffer of one int.
+// It also tests a variable that has no value.
 const Canary = `kernel void canary(global int *x) {
+  int unset;
   x[0] = get_global_id(0);
   x[get_global_id(0)] = 2;
+  if (unset) x[0] = 3;
 }
 `
 

@@ -15,7 +15,8 @@ const (
 	other reportKind = iota
 	invalidAccess
 	race
-	fatal // Oclgrind cannot run the kernel.
+	unwritten // A value from memory that was never written is used.
+	fatal     // Oclgrind cannot run the kernel.
 )
 
 // report is one of Oclgrind's messages. Its first line is the headline, and the rest is indented:
@@ -29,10 +30,12 @@ type report struct {
 	headline string
 	detail   string // the line after the headline
 
-	access  string // "read" or "write"; in a race "Read-write" or "Write-write"
+	access  string // "read" or "write"; in a race "Read-write" or "Write-write"; of an unwritten value "write", "branch" or ""
 	size    int    // of an invalid access, in bytes
 	space   string // "global", "constant", "local" or "private"
 	address uint64
+
+	copiesBlock bool // Its instruction is a memcpy.
 
 	items    [][]string // the global ids of the work-items in it
 	group    []string
@@ -40,17 +43,18 @@ type report struct {
 	arrivals string // "1 out of 2", at a barrier
 }
 
-type reportPatterns struct{ access, race, item, group, place, arrivals *regexp.Regexp }
+type reportPatterns struct{ access, race, unwritten, item, group, place, arrivals *regexp.Regexp }
 
 var patterns = sync.OnceValue(func() reportPatterns {
-	const address = `at (\w+) memory address 0x([0-9a-f]{1,16})$`
+	const address = `(?:at|to) (\w+) memory address 0x([0-9a-f]{1,16})$`
 	return reportPatterns{
-		access:   regexp.MustCompile(`^Invalid (read|write) of size (\d{1,9}) ` + address),
-		race:     regexp.MustCompile(`^([\w-]+) data race ` + address),
-		item:     regexp.MustCompile(`ntity: +Global\((\d+),(\d+),(\d+)\)`),
-		group:    regexp.MustCompile(`(?:Work-group: +|ntity: +Group)\((\d+),(\d+),(\d+)\)`),
-		place:    regexp.MustCompile(`^At line (\d{1,9}) \(column (\d{1,9})\) of (.*):$`),
-		arrivals: regexp.MustCompile(`^Only (\d+ out of \d+) work-items`),
+		access:    regexp.MustCompile(`^Invalid (read|write) of size (\d{1,9}) ` + address),
+		race:      regexp.MustCompile(`^([\w-]+) data race ` + address),
+		unwritten: regexp.MustCompile(`^Uninitialized value written ` + address),
+		item:      regexp.MustCompile(`ntity: +Global\((\d+),(\d+),(\d+)\)`),
+		group:     regexp.MustCompile(`(?:Work-group: +|ntity: +Group)\((\d+),(\d+),(\d+)\)`),
+		place:     regexp.MustCompile(`^At line (\d{1,9}) \(column (\d{1,9})\) of (.*):$`),
+		arrivals:  regexp.MustCompile(`^Only (\d+ out of \d+) work-items`),
 	}
 })
 
@@ -94,6 +98,13 @@ func newReport(headline string) report {
 	} else if match := patterns().race.FindStringSubmatch(headline); match != nil {
 		r.kind, r.access, r.space = race, match[1], match[2]
 		r.address, _ = strconv.ParseUint(match[3], 16, 64)
+	} else if match := patterns().unwritten.FindStringSubmatch(headline); match != nil {
+		r.kind, r.access, r.space = unwritten, "write", match[1]
+		r.address, _ = strconv.ParseUint(match[2], 16, 64)
+	} else if headline == "Controlflow depends on uninitialized value" {
+		r.kind, r.access = unwritten, "branch"
+	} else if strings.Contains(strings.ToLower(headline), "uninitialized") { // as an address or an index
+		r.kind = unwritten
 	} else if strings.HasPrefix(headline, "OCLGRIND FATAL ERROR") {
 		r.kind = fatal
 	}
@@ -115,6 +126,8 @@ func (r *report) addLine(text string) {
 		r.group = match[1:]
 	} else if match := p.arrivals.FindStringSubmatch(text); match != nil {
 		r.arrivals = match[1]
+	} else if strings.HasPrefix(text, "call void @llvm.memcpy") {
+		r.copiesBlock = true
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -110,7 +111,7 @@ func (d *Driver) spawn(config Config) (err error) {
 	defer lifeline.Close()
 	d.lifeline = ours
 	d.cmd = &exec.Cmd{
-		Path: path, Args: []string{processName, config.Library}, Env: config.Env,
+		Path: path, Args: []string{processName, config.Library, strconv.FormatBool(config.OneThread)}, Env: config.Env,
 		ExtraFiles: []*os.File{socket, lifeline, d.arena.file}, Stderr: config.Output,
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true}, // out of reach of the terminal's Ctrl-C
 	}

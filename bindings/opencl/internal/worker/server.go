@@ -5,6 +5,7 @@ package worker
 import (
 	"bufio"
 	"os"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -27,8 +28,8 @@ const (
 )
 
 func init() {
-	if len(os.Args) == 2 && os.Args[0] == processName {
-		go serve(os.Args[1])
+	if len(os.Args) == 3 && os.Args[0] == processName {
+		go serve(os.Args[1], os.Args[2] == "true")
 		_, _ = pollable(lifelineFD).Read(make([]byte, 1)) // it returns when the parent has gone
 		quit()
 	}
@@ -47,15 +48,21 @@ type server struct {
 	events   map[uint64]uint64 // by their provisional numbers
 	stitched map[uint64][]byte // by their addresses
 	refusal  atomic.Int32      // of a launch that was not waited for
+
+	thread chan func() // takes the calls that [Config.OneThread] is about; nil without that
 }
 
-func serve(library string) {
+func serve(library string, oneThread bool) {
 	defer quit()
 	for _, fd := range []int{socketFD, lifelineFD, arenaFD} {
 		unix.CloseOnExec(fd)
 	}
 	native.DieQuietly()
 	s := &server{socket: pollable(socketFD), events: map[uint64]uint64{}, stitched: map[uint64][]byte{}}
+	if oneThread {
+		s.thread = make(chan func())
+		go runOnOneThread(s.thread)
+	}
 	for in := bufio.NewReaderSize(s.socket, maxOutbox); ; {
 		id, r, err := readFrame(in)
 		if err != nil {
@@ -176,10 +183,20 @@ func (s *server) call(id uint64, fn driver.Func, args []driver.Arg) {
 		}
 		s.reply(id, message{}.result(result, args))
 	}
-	if mayBlock(fn) {
+	switch {
+	case s.thread != nil && (mayBlock(fn) || strings.HasPrefix(fn.String(), "clCreate")):
+		go func() { s.thread <- run }()
+	case mayBlock(fn):
 		go run()
-	} else {
+	default:
 		run()
+	}
+}
+
+func runOnOneThread(calls <-chan func()) {
+	runtime.LockOSThread()
+	for call := range calls {
+		call()
 	}
 }
 

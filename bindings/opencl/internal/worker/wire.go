@@ -20,6 +20,9 @@ type Config struct {
 	Env     []string // all of its environment; by default this process's
 	// Output takes the worker's stderr, and its stdout is dropped. By default both are this process's.
 	Output *os.File
+	// OneThread has one thread make the calls that create objects or may block, for a driver that keeps state in its
+	// threads. Queries and releases still overtake those.
+	OneThread bool
 }
 
 // A frame is its length, a request's number, and a message. The number 0 wants no reply.

@@ -86,8 +86,9 @@ func (p *pool) buffer(size int) (*opencl.Buffer, error) {
 	if idle := p.idle[size]; len(idle) > 0 {
 		b := idle[len(idle)-1]
 		p.idle[size], p.idleBytes = idle[:len(idle)-1], p.idleBytes-size
-		if s.Host.Runtime.Isolated() {
-			return b, b.Discard() // what it held may have died with the driver, and nobody wants that
+		// What it held may have died with the driver, and would hide from checked mode that it has not been written.
+		if rt := s.Host.Runtime; rt.Isolated() || rt.Checking() {
+			return b, b.Discard()
 		}
 		return b, nil
 	}
