@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/clrepl/clrepl/internal/testlog"
 	"github.com/clrepl/clrepl/interp"
 )
 
@@ -13,15 +14,13 @@ var rackunitSource string
 
 const textUISource = `(define (run-tests test [verbosity 'normal]) (%run-tests test verbosity))`
 
-type testLog struct{ passed, failed int }
-
-func logOf(in *interp.Interp) *testLog {
-	return interp.Local(in, func(*interp.Interp) *testLog { return &testLog{} })
+func logOf(in *interp.Interp) *testlog.Log {
+	return interp.Local(in, func(*interp.Interp) *testlog.Log { return &testlog.Log{} })
 }
 
 // TestCounts tells how many of rackunit's tests have passed and failed in an interpreter. A test
 // is a test case, or a check outside of one. Each failure was reported on the error port.
-func TestCounts(in *interp.Interp) (passed, failed int) { return logOf(in).passed, logOf(in).failed }
+func TestCounts(in *interp.Interp) (passed, failed int) { return logOf(in).Counts() }
 
 // reported makes an example of the line that says what a failure is about.
 func reported(code, line string) string {
@@ -74,13 +73,13 @@ func rackunitBuiltins() []interp.Builtin {
 		lisp("(around setup body ...+ cleanup)", "Is before and after at once.", "(around (void) 1 (void)) => 1"),
 		{Sig: "(%run-tests test verbosity)"},
 		{Sig: "(%log-test passed?)", Fn: func(in *interp.Interp, args []interp.Value) (interp.Value, error) {
-			if args[0].Truthy() {
-				logOf(in).passed++
-			} else {
-				logOf(in).failed++
-			}
+			logOf(in).Count(args[0].Truthy())
 			return interp.Void, nil
 		}},
+		{Sig: "(%keeping-tests?)", Fn: func(in *interp.Interp, _ []interp.Value) (interp.Value, error) {
+			return interp.Bool(logOf(in).Detailed), nil
+		}},
+		{Sig: "(%keep-test name:string status:symbol location:string seconds:real message:string)", Fn: keepTest},
 		{Sig: "(%here)", Fn: func(in *interp.Interp, _ []interp.Value) (interp.Value, error) { return here(in), nil }},
 		{Sig: "(%located name count proc)", Fn: locatedCheck},
 		{Sig: "(%error-report e)", Fn: func(_ *interp.Interp, args []interp.Value) (interp.Value, error) {
@@ -99,6 +98,14 @@ func rackunitBuiltins() []interp.Builtin {
 			"(test-"+short.name+` "sample" `+short.passing+") => #<void>"))
 	}
 	return builtins
+}
+
+func keepTest(in *interp.Interp, args []interp.Value) (interp.Value, error) {
+	logOf(in).Add(testlog.Test{
+		Name: args[0].Text(), Status: testlog.Status(args[1].Text()), Location: args[2].Text(),
+		Seconds: args[3].Float(), Message: args[4].Text(),
+	})
+	return interp.Void, nil
 }
 
 // here is the place of the user's call. It prints as file:line:column.

@@ -21,7 +21,7 @@ const (
 	statusInterrupted = 130
 )
 
-// errFailed gives statusFailed for a failure that has been shown already.
+// errFailed marks a failure that has been shown already.
 var errFailed = errors.New("failed")
 
 // An app is one run of the command.
@@ -82,7 +82,7 @@ func (a *app) conclude(err error) int {
 	if status, exited := exitStatus(err); exited || err == nil {
 		return status
 	} else if errors.Is(err, errFailed) {
-		return statusFailed
+		return failureStatus(err)
 	}
 	a.report(err)
 	if errors.As(err, new(usageError)) {
@@ -127,15 +127,17 @@ func (a *app) bounded(ctx context.Context, work func(context.Context) error) err
 	return console.WithCause(ctx, work(ctx))
 }
 
+// abortGrace is how long work gets to stop. The process is then gone within about a second of Ctrl-C.
+const abortGrace = 900 * time.Millisecond
+
 // abortIfStuck ends the process if ctx ends and finished is not called soon after, as when the work is stuck in a
 // driver or a write.
 func (a *app) abortIfStuck(ctx context.Context) (finished func()) {
-	const grace = 900 * time.Millisecond
 	ended := make(chan struct{})
 	stop := context.AfterFunc(ctx, func() {
 		select {
 		case <-ended:
-		case <-time.After(grace):
+		case <-time.After(abortGrace):
 			cause := context.Cause(ctx)
 			a.aborting.Do(func() { a.console.Abort(failureStatus(cause), func() { a.report(cause) }) })
 		}

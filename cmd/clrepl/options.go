@@ -25,6 +25,9 @@ type options struct {
 	isolate             *bool // nil if the flag was not given
 	remote              []string
 	json, version, help bool
+
+	junit       string
+	timeoutEach time.Duration
 }
 
 // A usageError is a mistake in the command line.
@@ -42,7 +45,9 @@ func (o *options) flags() *flag.FlagSet {
 	})
 	f.BoolVar(&o.interactive, "i", false, "stay at the prompt afterwards")
 	f.StringVar(&o.device, "device", "", "use one device; `SPEC` is gpu, cpu, a number or part of a name")
-	f.Func("timeout", "stop after `DURATION`, such as 30s; at the prompt, each entry", o.setTimeout)
+	f.Func("timeout", "stop after `DURATION`, such as 30s; at the prompt, each entry", durationInto(&o.timeout))
+	f.Func("timeout-each", "with test: stop each file after `DURATION`, and go on", durationInto(&o.timeoutEach))
+	f.StringVar(&o.junit, "junit", "", "with test: write JUnit XML to `FILE`")
 	f.BoolVar(&o.log, "log", false, "log each OpenCL call to stderr")
 	f.StringVar(&o.trace, "trace", "", "write a timeline for Perfetto to `FILE`")
 	f.BoolFunc("isolate", "driver in a worker process; the default at a terminal prompt", func(text string) error {
@@ -54,20 +59,25 @@ func (o *options) flags() *flag.FlagSet {
 	})
 	f.BoolVar(&o.check, "check", false, "find out-of-range access and races in kernels")
 	f.Func("remote", "use the devices of the PoCL-Remote servers `HOST:PORT,...`", o.addRemote)
-	f.BoolVar(&o.json, "json", false, "list the devices as JSON")
+	f.BoolVar(&o.json, "json", false, "with devices or test: print JSON")
 	f.BoolVar(&o.version, "version", false, "print the version")
 	f.BoolVar(&o.help, "help", false, "print this help")
 	return f
 }
 
-func (o *options) setTimeout(text string) (err error) {
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		text += "s"
+// durationInto parses a flag's argument into d. A bare number is seconds.
+func durationInto(d *time.Duration) func(string) error {
+	return func(text string) error {
+		if _, err := strconv.ParseFloat(text, 64); err == nil {
+			text += "s"
+		}
+		parsed, err := time.ParseDuration(text)
+		if err != nil || parsed < 0 {
+			return errors.New("a duration is written as 500ms, 30s or 2m")
+		}
+		*d = parsed
+		return nil
 	}
-	if o.timeout, err = time.ParseDuration(text); err != nil || o.timeout < 0 {
-		return errors.New("a duration is written as 500ms, 30s or 2m")
-	}
-	return nil
 }
 
 func (o *options) addRemote(list string) error {
@@ -116,8 +126,12 @@ func (o *options) validate() error {
 	sub := o.subcommand
 	switch {
 	case o.help || o.version:
-	case o.json && (sub == nil || sub.name != "devices"):
-		return usageErrorf("--json goes with clrepl devices")
+	case o.json && !o.runs("devices") && !o.runs("test"):
+		return usageErrorf("--json goes with clrepl devices and clrepl test")
+	case o.junit != "" && !o.runs("test"):
+		return usageErrorf("--junit goes with clrepl test")
+	case o.timeoutEach != 0 && !o.runs("test"):
+		return usageErrorf("--timeout-each goes with clrepl test")
 	case len(o.remote) > 0 && o.isolate != nil && !*o.isolate:
 		return usageErrorf("--remote needs the worker process that --isolate=false turns off")
 	case sub == nil:
@@ -127,6 +141,10 @@ func (o *options) validate() error {
 		return usageErrorf("usage: %s", sub.usage())
 	}
 	return nil
+}
+
+func (o *options) runs(subcommand string) bool {
+	return o.subcommand != nil && o.subcommand.name == subcommand
 }
 
 // spell is a flag as people write it.

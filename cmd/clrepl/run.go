@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,6 +40,7 @@ func modules() []*interp.Module {
 // A setting is what differs between the interpreters that the command makes.
 type setting struct {
 	stdin   io.Reader
+	stdout  io.Writer // If it is nil, it is the console's.
 	args    []string
 	isolate bool // unless a flag says otherwise
 }
@@ -80,8 +82,8 @@ func (a *app) withInterp(ctx context.Context, setting setting, work func(repl.Co
 		defer func() { err = firstFailure(err, file.Close()) }()
 		options.Trace = file
 	}
-	libraries := modules()
-	in, err := interp.New(interp.Config{Stdin: setting.stdin, Stdout: a.console.Out, Stderr: a.console.Err,
+	libraries, stdout := modules(), cmp.Or[io.Writer](setting.stdout, a.console.Out)
+	in, err := interp.New(interp.Config{Stdin: setting.stdin, Stdout: stdout, Stderr: a.console.Err,
 		Args: setting.args, Modules: libraries, System: true})
 	if err != nil {
 		return err
@@ -97,12 +99,19 @@ func (a *app) withInterp(ctx context.Context, setting setting, work func(repl.Co
 	return err
 }
 
-// createTrace refuses to write over a script, as `clrepl --trace job.clscript` would.
 func createTrace(path string) (*os.File, error) {
-	if _, err := os.Stat(path); err == nil && isSource(path) {
-		return nil, usageErrorf("--trace would write over %s; name a file for the trace first", path)
+	if err := refuseToOverwriteSource("--trace", path); err != nil {
+		return nil, err
 	}
 	return os.Create(path)
+}
+
+// refuseToOverwriteSource catches a flag that has taken a script for its file, as in `clrepl --trace job.clscript`.
+func refuseToOverwriteSource(flag, path string) error {
+	if _, err := os.Stat(path); err == nil && isSource(path) {
+		return usageErrorf("%s would write over %s; name a file for its output first", flag, path)
+	}
+	return nil
 }
 
 // firstFailure is err, unless that is no failure and later is one.
@@ -193,7 +202,7 @@ func (a *app) interact(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return a.withInterp(ctx, setting{a.console.In, args, a.console.In.IsTerminal}, func(config repl.Config) error {
+	return a.withInterp(ctx, setting{stdin: a.console.In, args: args, isolate: a.console.In.IsTerminal}, func(config repl.Config) error {
 		defer cl.Runtime(config.Interp).Interrupt() // No one is left to want what is still running.
 		if path == "" && a.expressions == nil {
 			a.greet()

@@ -4,74 +4,98 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/cmd/clrepl/internal/testreport"
+	"github.com/clrepl/clrepl/internal/atomicfile"
 	"github.com/clrepl/clrepl/internal/console"
 	"github.com/clrepl/clrepl/internal/lisptext"
 	"github.com/clrepl/clrepl/internal/wording"
-	"github.com/clrepl/clrepl/stdlib"
 )
 
-// A tally counts rackunit's tests, and the files that ended in an error.
-type tally struct{ passed, failed, errors int }
-
-func (t tally) String() string {
-	text := fmt.Sprintf("%s passed", wording.Count(t.passed, "test"))
-	if t.failed > 0 {
-		text += fmt.Sprintf(", %d failed", t.failed)
-	}
-	if t.errors > 0 {
-		text += ", " + wording.Count(t.errors, "error")
-	}
-	return text
-}
-
-func (t tally) isGood() bool { return t.failed+t.errors == 0 }
-
-// test runs each file, with its test submodule, in an interpreter of its own.
+// test runs the files, goes on after any that fails or hangs, and reports on them all.
 func (a *app) test(ctx context.Context) error {
-	files, err := findScripts(a.args)
+	paths, err := findScripts(a.args)
 	if err != nil {
 		return err
-	} else if a.trace != "" && len(files) > 1 {
-		return usageErrorf("--trace records one file, and there are %d to test", len(files))
 	}
-	out := a.console.Out
-	var total tally
-	for _, path := range files {
-		var t tally
-		err := a.withSession(ctx, setting{}, func(s session) error {
-			defer func() { t.passed, t.failed = stdlib.TestCounts(s.Interp) }()
-			return settle(ctx, s, s.Load(ctx, path, "test"))
-		})
-		if status, exited := exitStatus(err); ctx.Err() != nil || errors.As(err, new(usageError)) {
-			return firstFailure(err, ctx.Err())
-		} else if status != 0 {
-			t.errors++
-			a.report(fmt.Errorf("%s exited with status %d", path, status))
-		} else if err != nil && !exited {
-			if t.failed == 0 || !errors.Is(err, errFindings) { // or the failed tests would count twice
-				t.errors++
-			}
-			a.report(err)
+	if a.trace != "" && len(paths) > 1 {
+		return usageErrorf("--trace records one file, and there are %d to test", len(paths))
+	}
+	if err := refuseToOverwriteSource("--junit", a.junit); err != nil {
+		return err
+	}
+	out, jsonOut := a.console.Out, os.Stdout
+	if a.json { // Whatever the files print, even from a kernel, must stay out of the JSON.
+		out = a.console.Err
+		jsonOut, err = console.DivertStdout(os.Stderr)
+		if err != nil {
+			return err
 		}
+	}
+	files, err := a.testFiles(ctx, paths, out)
+	if err != nil {
+		return err
+	}
+	if a.json {
+		err = testreport.WriteJSON(jsonOut, files)
+	}
+	if err := errors.Join(err, a.writeJUnit(files)); err != nil {
+		return err
+	}
+	if ctx.Err() != nil {
+		return errors.Join(errFailed, context.Cause(ctx))
+	}
+	if !testreport.Total(files).IsGood() {
+		return errFailed
+	}
+	return nil
+}
+
+// testFiles writes a line for each file as it ends, and then a summary.
+func (a *app) testFiles(ctx context.Context, paths []string, out *console.Output) ([]testreport.File, error) {
+	var files []testreport.File
+	skipped := 0
+	for _, path := range paths {
+		if ctx.Err() != nil {
+			files = append(files, testreport.File{Path: path, Status: testreport.Skipped})
+			skipped++
+			continue
+		}
+		file, err := a.testFile(ctx, path, out)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, file)
 		verdict := out.Paint(console.Green, "ok  ")
-		if !t.isGood() {
+		if !file.IsGood() {
 			verdict = out.Paint(console.Red, "FAIL")
 		}
 		out.EndLine()
-		fmt.Fprintf(out, "%s  %s: %s\n", verdict, path, t)
-		total = tally{total.passed + t.passed, total.failed + t.failed, total.errors + t.errors}
+		fmt.Fprintf(out, "%s  %s: %s\n", verdict, path, file.Tally)
+	}
+	summary := testreport.Total(files).String()
+	if skipped > 0 {
+		summary += ", " + wording.Count(skipped, "file") + " not run"
 	}
 	if len(files) > 1 {
-		fmt.Fprintf(out, "%d files: %s\n", len(files), total)
+		fmt.Fprintf(out, "%d files: %s\n", len(files), summary)
 	}
-	if !total.isGood() {
-		return errFailed
+	return files, nil
+}
+
+func (a *app) writeJUnit(files []testreport.File) error {
+	if a.junit == "" {
+		return nil
+	}
+	err := atomicfile.Write(a.junit, 0o666, func(w io.Writer) error { return testreport.WriteJUnit(w, files) })
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", a.junit, err)
 	}
 	return nil
 }

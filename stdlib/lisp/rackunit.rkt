@@ -13,8 +13,10 @@
 ;; Runs body as one test. A failure ends it, is reported, and does not go further.
 (define (run-test name body)
   (define counts (current-tally))
+  (define started (and (%keeping-tests?) (current-inexact-milliseconds)))
   (define (failed raised)
     (%log-test #f)
+    (when started (keep-test name started (if (exn:test:check? raised) 'failed 'error) raised))
     (cond
       [(not counts)]
       [(exn:test:check? raised) (set-tally-failures! counts (add1 (tally-failures counts)))]
@@ -24,9 +26,35 @@
   (with-handlers ([(λ (raised) #t) failed])
     (begin0 (parameterize ([inside-test? #t]) (body))
             (%log-test #t)
+            (when started (keep-test name started 'passed #f))
             (when counts (set-tally-successes! counts (add1 (tally-successes counts)))))))
 
+;; Keeps a test for the reports of `clrepl test`. A test without a name is called after its check.
+(define (keep-test name started status raised)
+  (define (info key)
+    (define found (assq key (if (eq? status 'failed) (exn:test:check-infos raised) (current-infos))))
+    (and found (~a (if (string-info? (cdr found)) (string-info-text (cdr found)) (cdr found)))))
+  (define own-name
+    (cond
+      [name]
+      [(assq 'location (current-infos)) (format "~a at ~a" (info 'name) (info 'location))]
+      [else "Unnamed test"]))
+  (%keep-test (string-join (append (current-suites) (list own-name)) " > ")
+              status
+              (or (info 'location) "")
+              (/ (- (current-inexact-milliseconds) started) 1000)
+              (if (eq? status 'passed)
+                  ""
+                  (call-with-output-string (λ (out) (parameterize ([current-error-port out]) (explain raised)))))))
+
 (define (report name raised)
+  (flush-output)
+  (eprintf "--------------------\n")
+  (when name (eprintf "~a\n" name))
+  (explain raised)
+  (eprintf "--------------------\n"))
+
+(define (explain raised)
   (define failure? (exn:test:check? raised))
   (define infos (if failure? (exn:test:check-infos raised) (current-infos)))
   (define width (for/fold ([width 12]) ([info (in-list infos)]) (max width (+ 3 (string-length (~a (car info)))))))
@@ -35,15 +63,11 @@
       [failure? (exn-message raised)]
       [(exn? raised) (or (%error-report raised) (exn-message raised))]
       [else (format "A value other than an exception was raised: ~e" raised)]))
-  (flush-output)
-  (eprintf "--------------------\n")
-  (when name (eprintf "~a\n" name))
   (eprintf "~a\n" (if failure? "FAILURE" "ERROR"))
   (for ([info (in-list infos)])
     (define v (cdr info))
     (eprintf "~a~a\n" (~a (car info) ":" #:min-width width) (if (string-info? v) (string-info-text v) (~v v))))
-  (unless (equal? why "") (eprintf "\n~a\n" why))
-  (eprintf "--------------------\n"))
+  (unless (equal? why "") (eprintf "\n~a\n" why)))
 
 (define (test-name who name)
   (if (string? name) name (raise-argument-error who "string?" name)))
