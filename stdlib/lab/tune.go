@@ -1,26 +1,30 @@
 package lab
 
 import (
+	"context"
+	"encoding/json"
 	"errors"
-	"fmt"
 	"math"
 	"strings"
-	"time"
 
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/tuning"
 )
 
-// The value of #:when or #:check is the answer, or a procedure that gives it.
+// tune is tune-search with its procedures made from the clauses. The value of #:when or #:check is the answer, or a
+// procedure that gives it.
 const tuneSource = `
 (define-syntax-rule (tune ([name candidates] ...) clause more ...)
   (%sort-clauses (%tune-sorted ([name candidates] ...)) () () clause more ...))
 
-(define-syntax-rule (%tune-sorted ([name candidates] ...) (option ...) body ...)
-  (%tune-clauses (name ...)
-                 (%tune '(option ... body ...) '(name ...) (list (for/list ([c candidates]) c) ...) (lambda (name ...) (%work body) ...))
-                 option ...))
+(define-syntax %tune-sorted
+  (syntax-rules ()
+    [(_ bindings options) (error 'tune "there is no body to time")]
+    [(_ ([name candidates] ...) (option ...) body ...)
+     (%tune-clauses (name ...)
+                    (%tune '(option ...) '(body ...) '(name ...) (list (for/list ([c candidates]) c) ...)
+                           (lambda (name ...) (%work body) ...))
+                    option ...)]))
 
 (define-syntax %tune-clauses
   (syntax-rules ()
@@ -29,9 +33,20 @@ const tuneSource = `
      (%tune-clauses (name ...) (call ... #:when (lambda (name ...) (%tune-answer ok? (list name ...) '()))) rest ...)]
     [(_ (name ...) (call ...) #:check right? rest ...)
      (%tune-clauses (name ...)
-                    (call ... #:check (lambda (result name ...) (%tune-answer right? (list result) '() (list name ...))))
+                    (call ... #:check (lambda (result name ...)
+                                        (%tune-answer right? (list result) '() (list name ...))))
                     rest ...)]
     [(_ names (call ...) key value rest ...) (%tune-clauses names (call ... key value) rest ...)]))
+
+(define (tune-search space work #:when [ok? #f] #:check [right? #f] #:restore [arrays '()] #:budget [seconds #f]
+                     #:remember? [remember #t] #:quiet? [quiet #f] #:tries [n #f] #:seed [s 0] #:timeout [limit #f]
+                     #:cost [what 'time] #:output [path #f])
+  (for ([given (list work ok? right?)] [required '(#t #f #f)])
+    (unless (if given (procedure? given) (not required)) (raise-argument-error 'tune-search "procedure?" given)))
+  (%tune-search (list work right?) space work #:when ok?
+                #:check (and right? (lambda (result c) (%tune-answer right? (list result) '() (list result c))))
+                #:restore arrays #:budget seconds #:remember? remember #:quiet? quiet #:tries n #:seed s
+                #:timeout limit #:cost what #:output path))
 
 (define (%tune-answer v . offers)
   (if (procedure? v)
@@ -39,184 +54,239 @@ const tuneSource = `
       v))
 `
 
+// searchParams are the options of both, in the order of readSearchOptions.
+const searchParams = "[#:when ok?] [#:check right?] [#:restore arrays] [#:budget seconds] [#:remember? remember] " +
+	"[#:quiet? quiet] [#:tries n] [#:seed s] [#:timeout limit] [#:cost what] [#:output path]"
+
 func tuneBuiltins() []interp.Builtin {
 	return []interp.Builtin{
-		{Sig: "(tune ([name candidates] ...) [#:when ok?] [#:check right?] [#:restore arrays] [#:budget seconds] " +
-			"[#:remember? remember] [#:quiet? quiet] body ...+) -> hash",
-			Doc: "Times the body for each combination of candidates, prints the ranking, and returns the winner as a hash from name to value. " +
-				"ok? picks the combinations to try, and right? judges the result of each; both see the names. The arrays that kernels " +
-				"write, and those in #:restore, are put back before each run and at the end. With #:budget it samples the combinations " +
-				"until the time is spent. The winner is remembered for this device, driver and source.",
+		{Sig: "(tune ([name candidates] ...) " + searchParams + " body ...+) -> hash",
+			Doc: "Times the body for combinations of the candidates, prints the ranking, and returns the winner as a hash " +
+				"from name to value. ok? picks the combinations to try, and right? judges the result of each; both see the " +
+				"names. A small space is tried whole, and a large one by a guided search of n tries or so many seconds. " +
+				"The arrays that kernels write, and those in #:restore, are put back before each run and at the end. " +
+				"limit is the seconds that one run may take. With #:cost 'result it minimises the body's value. " +
+				"#:output writes the results as T4 JSON. Results are kept as they come, so a stopped search resumes.",
 			Example: "(tune ([n '(1 2 3)]) #:when (= n 2) #:quiet? #t (array-zeros 'int n)) => '#hash((n . 2))"},
-		{Sig: "(%tune form names:list candidates:list run:procedure [#:when ok] [#:check right] [#:restore arrays] " +
-			"[#:budget seconds:real] [#:remember? remember] [#:quiet? quiet])", Fn: tune},
+		{Sig: "(tune-search space work " + searchParams + ") -> list",
+			Doc: "Is tune for a space that is data, such as '((TILE (8 16))). work, and ok?, take a hash that #:define " +
+				"accepts, and right? takes work's result, that and the hash, or nothing. It gives every result, best first, " +
+				"as a hash with config, status, cost and reason. A status is 'ok, 'wrong, 'build-error, 'error, 'crashed or " +
+				"'timeout. A cost is in milliseconds, and #f after a failure.",
+			Example: "(hash-ref (first (tune-search '((N (1 2 3))) (λ (c) (abs (- (hash-ref c 'N) 2))) " +
+				"#:cost 'result #:quiet? #t)) 'config) => '#hash((N . 2))"},
+		{Sig: "(%tune-search code space work " + searchParams + ")", Fn: tuneSearch},
+		{Sig: "(%tune options:list body:list names:list candidates:list run:procedure " + searchParams + ")", Fn: tune},
 		{Sig: "%tune-sorted"},
 		{Sig: "%tune-clauses"},
 		{Sig: "%tune-answer"},
 	}
 }
 
-// A tuner runs the combinations of one tune form.
+// A tuner is the work of one tune form, or one call of tune-search.
 type tuner struct {
 	*lab
-	names            []interp.Value
-	candidates       [][]interp.Value
-	run, when, check interp.Value
-	saved            *device.Snapshot
-	work             map[string]work // of each combination that ran
-	firstFailure     error
+	searchOptions
+	name       string // of the form, for its messages
+	names      []interp.Value
+	candidates [][]interp.Value
+	space      tuning.Space
+	run        interp.Value
+	takesHash  bool // whether the procedures take a combination as a hash, and not as arguments
+
+	lastResult   interp.Value
+	gaveFloat    bool // whether any result was not an exact integer
+	isSearching  bool // whether the checks of earlier results are over
+	firstFailure error
 }
 
-func tune(in *interp.Interp, args []interp.Value) (_ interp.Value, err error) {
-	t := &tuner{lab: labOf(in), run: args[3], when: args[4], check: args[5], work: map[string]work{}}
-	form, restore, budget := args[0], args[6], args[7]
-	remember, quiet := args[8].Truthy(), args[9].Or(interp.False).Truthy()
-	t.names, _ = args[1].Items()
-	lists, _ := args[2].Items()
-	var search tuning.Search
+func tune(in *interp.Interp, args []interp.Value) (interp.Value, error) {
+	written, _ := args[0].Items()
+	body, _ := args[1].Items()
+	names, _ := args[2].Items()
+	lists, _ := args[3].Items()
+	form := tuneForm{
+		code:     interp.List(args[1], writtenOption(written, "#:check")),
+		version1: interp.List(interp.List(append(written, body...)...), args[2], args[3]),
+	}
+	t := &tuner{lab: labOf(in), name: "tune", run: args[4]}
+	if err := t.prepare(names, lists, args[5:]); err != nil {
+		return interp.Void, err
+	}
+	outcome, err := t.search(form)
+	if err != nil {
+		return interp.Void, err
+	}
+	return t.hash(outcome.Results[0].Choice), nil
+}
+
+// writtenOption gives the expression that follows a keyword, or #f.
+func writtenOption(options []interp.Value, keyword string) interp.Value {
+	for i := 0; i+1 < len(options); i += 2 {
+		if strings.TrimPrefix(options[i].String(), "'") == keyword {
+			return options[i+1]
+		}
+	}
+	return interp.False
+}
+
+func tuneSearch(in *interp.Interp, args []interp.Value) (interp.Value, error) {
+	names, lists, err := readSpace(args[1])
+	if err != nil {
+		return interp.Void, err
+	}
+	t := &tuner{lab: labOf(in), name: "tune-search", run: args[2], takesHash: true}
+	if err := t.prepare(names, lists, args[3:]); err != nil {
+		return interp.Void, err
+	}
+	outcome, err := t.search(tuneForm{code: args[0], version1: interp.Absent})
+	if err != nil {
+		return interp.Void, err
+	}
+	return listOf(outcome.Results, func(r tuning.Result) interp.Value {
+		cost, reason := interp.Float(r.Cost), interp.False
+		if r.Status != tuning.OK {
+			cost, reason = interp.False, interp.String(r.Reason)
+		} else if t.exact && r.Cost == math.Trunc(r.Cost) && math.Abs(r.Cost) < 1<<53 && !t.gaveFloat {
+			cost = interp.Int(int64(r.Cost))
+		}
+		return symbolHash(map[string]interp.Value{
+			"config": t.hash(r.Choice), "status": interp.Symbol(string(r.Status)), "cost": cost, "reason": reason,
+		})
+	}), nil
+}
+
+// readSpace takes a list such as '((TILE (8 16))).
+func readSpace(space interp.Value) (names, lists []interp.Value, err error) {
+	entries, ok := space.Items()
+	for _, entry := range entries {
+		parts, _ := entry.Items()
+		if len(parts) != 2 || parts[0].Text() == "" {
+			ok = false
+			break
+		}
+		_, isList := parts[1].Items()
+		ok = ok && isList
+		names, lists = append(names, parts[0]), append(lists, parts[1])
+	}
+	if !ok {
+		return nil, nil, interp.ArgumentError("a list of names with their values, such as '((TILE (8 16)))", space)
+	}
+	return names, lists, nil
+}
+
+func (t *tuner) prepare(names, lists, options []interp.Value) (err error) {
+	if t.searchOptions, err = readSearchOptions(options); err != nil {
+		return err
+	}
+	t.names = names
+	seen := map[string]bool{}
 	for i, list := range lists {
 		candidates, _ := list.Items()
+		p := tuning.Parameter{Name: names[i].Text()}
 		if len(candidates) == 0 {
-			return interp.Void, interp.ContractErrorf("%s has no candidates", t.names[i].Text())
+			return interp.ContractErrorf("%s has no candidates", p.Name)
+		} else if seen[p.Name] {
+			return interp.ContractErrorf("%s is named twice", p.Name)
 		}
-		t.candidates, search.Sizes = append(t.candidates, candidates), append(search.Sizes, len(candidates))
+		seen[p.Name] = true
+		for _, candidate := range candidates {
+			p.Values = append(p.Values, candidateJSON(candidate))
+		}
+		t.candidates = append(t.candidates, candidates)
+		t.space.Parameters = append(t.space.Parameters, p)
 	}
-	if budget != interp.Absent {
-		if !(budget.Float() > 0) {
-			return interp.Void, interp.ArgumentError("a positive number of seconds for #:budget", budget)
-		}
-		search.Budget = max(1, time.Duration(math.Min(budget.Float(), 1e9)*1e9))
-	}
-	question := interp.List(form, args[1], args[2])
-	if t.saved, err = t.snapshot(restore); err != nil {
-		return interp.Void, err
-	}
-	defer func() {
-		if closed := t.saved.Close(); err == nil {
-			err = closed
-		}
-	}()
-	report := &tuneReport{tuner: t, quiet: quiet}
-	var memory *tuneMemory
-	if remember && in.RequireSystem() == nil {
-		if memory, err = t.openMemory(question); err != nil {
-			return interp.Void, err
-		}
-		if record, err := memory.recall(search.Sizes); err != nil {
-			return interp.Void, err
-		} else if record != nil {
-			return t.hash(record.Winner), report.remembered(record)
+	if t.when != interp.Absent {
+		t.space.Allows = func(c tuning.Choice) (bool, error) {
+			ok, err := t.in.Apply(t.when, t.arguments(c)...)
+			return ok.Truthy(), err
 		}
 	}
-	search.Progress, t.firstFailure = report.progress, nil
-	result, err := search.Run(t)
-	if report.clearProgress(); err != nil {
-		return interp.Void, err
-	} else if len(result.Trials) == 0 {
-		return interp.Void, report.nothingRan(result)
-	}
-	if memory != nil {
-		memory.keep(result)
-	}
-	return t.hash(result.Trials[0].Choice), report.ranking(result)
+	return nil
 }
 
-func (t *tuner) snapshot(restore interp.Value) (*device.Snapshot, error) {
-	items := oneOrMany(restore.Or(interp.Null))
-	arrays := make([]*device.Array, len(items))
-	for i, item := range items {
-		if arrays[i] = arrayOf(item); arrays[i] == nil {
-			return nil, interp.ArgumentError("an array or a list of arrays for #:restore", restore)
+// candidateJSON keeps numbers and booleans, and gives any other value as text.
+func candidateJSON(v interp.Value) json.RawMessage {
+	text := strings.TrimPrefix(describe(v), "'")
+	switch v.Kind() {
+	case interp.KindInteger, interp.KindFloat:
+		if json.Valid([]byte(text)) {
+			return json.RawMessage(text)
 		}
+	case interp.KindBool:
+		encoded, _ := json.Marshal(v.Truthy()) // A bool always encodes.
+		return encoded
+	case interp.KindString, interp.KindSymbol:
+		text = v.Text()
 	}
-	return t.host.Snapshot(arrays)
+	encoded, _ := json.Marshal(text) // So does a string.
+	return encoded
 }
 
-func (t *tuner) values(choice tuning.Choice) []interp.Value {
-	values := make([]interp.Value, len(choice))
-	for i, at := range choice {
+func (t *tuner) hash(c tuning.Choice) interp.Value {
+	var table []interp.Value
+	for i, at := range c {
+		table = append(table, t.names[i], t.candidates[i][at])
+	}
+	return interp.Hash(table...)
+}
+
+func (t *tuner) arguments(c tuning.Choice) []interp.Value {
+	if t.takesHash {
+		return []interp.Value{t.hash(c)}
+	}
+	values := make([]interp.Value, len(c))
+	for i, at := range c {
 		values[i] = t.candidates[i][at]
 	}
 	return values
 }
 
-func (t *tuner) hash(choice tuning.Choice) interp.Value {
-	var table []interp.Value
-	for i, v := range t.values(choice) {
-		table = append(table, t.names[i], v)
+// Run is part of tuning.Work.
+func (t *tuner) Run(ctx context.Context, c tuning.Choice) (cost float64, err error) {
+	var args []any
+	for _, arg := range t.arguments(c) {
+		args = append(args, arg)
 	}
-	return interp.Hash(table...)
+	if t.lastResult, err = t.in.Call(ctx, t.run, args...); err != nil || !t.exact {
+		return 0, err
+	}
+	cost = t.lastResult.Float()
+	if !isNumber(t.lastResult) || math.IsNaN(cost) || math.IsInf(cost, 0) {
+		return 0, &interp.Error{Message: "#:cost 'result needs a finite number, and the work gave " + describe(t.lastResult)}
+	}
+	t.gaveFloat = t.gaveFloat || t.lastResult.Kind() != interp.KindInteger
+	return cost, nil
 }
 
-// Verify is part of tuning.Subject.
-func (t *tuner) Verify(choice tuning.Choice) error {
-	values := t.values(choice)
-	if t.when != interp.Absent {
-		if ok, err := t.in.Apply(t.when, values...); err != nil {
-			return err
-		} else if !ok.Truthy() {
-			return tuning.Skip{Reason: "ruled out by #:when"}
-		}
-	}
-	if err := t.saved.Restore(); err != nil {
-		return err
-	}
-	var result interp.Value
-	var digest workDigest
-	stop := t.host.Watch(digest.add)
-	_, err := t.host.Time(func() (err error) {
-		result, err = t.in.Apply(t.run, values...)
-		return err
-	})
-	if stop(); err != nil {
-		return t.skipFor(err)
-	}
-	t.work[fmt.Sprint(choice)] = digest.sum()
+// Check is part of tuning.Work.
+func (t *tuner) Check(c tuning.Choice) (bool, error) {
 	if t.check == interp.Absent {
-		return nil
+		return true, nil
 	}
+	result := t.lastResult
 	if results := result.Results(); len(results) != 1 {
 		result = interp.List(results...)
 	}
-	switch right, err := t.in.Apply(t.check, append([]interp.Value{result}, values...)...); {
-	case err != nil:
-		return err
-	case right == interp.Void:
-		return interp.ContractErrorf("#:check must give #t or #f, as array-close? does, and it gave nothing")
-	case !right.Truthy():
-		return tuning.Skip{Reason: "wrong result"}
+	right, err := t.in.Apply(t.check, append([]interp.Value{result}, t.arguments(c)...)...)
+	if err == nil && right == interp.Void {
+		err = interp.ContractErrorf("#:check must give #t or #f, as array-close? does, and it gave nothing")
 	}
-	return nil
+	return right.Truthy(), err
 }
 
-// Time is part of tuning.Subject.
-func (t *tuner) Time(choice tuning.Choice) (float64, error) {
-	if err := t.saved.Restore(); err != nil {
-		return 0, err
-	}
-	timing, err := t.host.Time(func() error {
-		_, err := t.in.Apply(t.run, t.values(choice)...)
-		return err
-	})
-	if err != nil {
-		return 0, t.skipFor(err)
-	} else if !timing.Profiled {
-		return timing.Wall.Seconds(), nil
-	}
-	return timing.Device.Seconds(), nil
-}
-
-// skipFor turns the failure of one combination into a reason to skip it, unless the whole search must stop.
-func (t *tuner) skipFor(err error) error {
+// Blame is part of tuning.Work.
+func (t *tuner) Blame(err error) (reason string, ok bool) {
+	reason = err.Error()
 	failure, ok := errors.AsType[*interp.Error](err)
-	if !ok || t.in.Context().Err() != nil || errors.Is(err, interp.ErrStepLimit) || device.IsCrash(err) {
-		return err
-	} else if _, exited := failure.ExitStatus(); exited {
-		return err
+	if ok {
+		_, exited := failure.ExitStatus()
+		ok = !exited && !errors.Is(err, interp.ErrStepLimit)
+		reason = failure.Message
 	}
-	if t.firstFailure == nil {
+	if t.firstFailure == nil && t.isSearching {
 		t.firstFailure = err
 	}
-	reason, _, _ := strings.Cut(failure.Message, "\n")
-	return tuning.Skip{Reason: reason}
+	reason, _, _ = strings.Cut(reason, "\n")
+	return reason, ok
 }

@@ -60,7 +60,8 @@ func WrongResults(expected, received int) *exn.Error {
 }
 
 func usage(f value.Value) string {
-	if n := AsNative(f); n != nil && n.Text != "" {
+	// A name with % is a library's helper, whose parameters are not those that the user wrote.
+	if n := AsNative(f); n != nil && n.Text != "" && !strings.HasPrefix(n.Text, "(%") {
 		return "\n  usage: " + n.Text
 	}
 	return ""

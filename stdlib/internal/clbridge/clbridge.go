@@ -26,6 +26,7 @@ type Bridge struct {
 	lastPosition opencl.Position
 
 	sources map[weak.Pointer[opencl.Program]][]sourcePart
+	warned  map[string]bool // nil unless WarnOnce is in force
 	pruneAt int
 }
 

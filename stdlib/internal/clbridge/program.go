@@ -82,9 +82,24 @@ func (b *Bridge) Warn(p *opencl.Program, locate Locator) error {
 	logs, err := p.BuildLogs()
 	for _, d := range firstOf((&opencl.BuildError{Logs: logs}).Diagnostics()) {
 		at := locate(d)
-		fmt.Fprintf(b.in.Stderr(), "%s: %s: %s\n%s", placeName(at, d), d.Severity, d.Message, at.Excerpt())
+		warning := fmt.Sprintf("%s: %s: %s\n%s", placeName(at, d), d.Severity, d.Message, at.Excerpt())
+		if !b.warned[warning] {
+			fmt.Fprint(b.in.Stderr(), warning)
+		}
+		if b.warned != nil {
+			b.warned[warning] = true
+		}
 	}
 	return Error(err)
+}
+
+// WarnOnce has Warn leave out the warnings that it has written, until end is called.
+func (b *Bridge) WarnOnce() (end func()) {
+	outer := b.warned
+	if outer == nil {
+		b.warned = map[string]bool{}
+	}
+	return func() { b.warned = outer }
 }
 
 // firstOf keeps a flood of messages short.

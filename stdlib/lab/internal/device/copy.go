@@ -105,7 +105,7 @@ func (s *Session) copier(c copier) (*Kernel, error) {
 	if k := s.copiers[c]; k != nil {
 		return k, nil
 	}
-	program, err := s.Build(Source{Name: "copy_view", Text: c.source(), Trusted: true})
+	program, err := s.build(Source{Name: "copy_view", Text: c.source(), Trusted: true})
 	if err != nil {
 		return nil, err
 	}

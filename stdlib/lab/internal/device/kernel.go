@@ -83,7 +83,7 @@ func (k *Kernel) Launch(r Range, args []Arg) error {
 	if len(r.Local) == 0 && k.requiredGroup != nil {
 		r.Local = k.requiredGroup[:min(len(r.Global), len(k.requiredGroup))]
 	}
-	if h := s.Host; len(h.watchers)+len(h.snapshots) > 0 {
+	if h := s.Host; len(h.observers)+len(h.snapshots) > 0 {
 		if err := h.announce(k, r, args); err != nil {
 			return err
 		}
@@ -179,7 +179,7 @@ func (k *Kernel) launchOnCopies(r Range, args []Arg) error {
 	return err
 }
 
-// Call is a launch, as a watcher sees it.
+// Call is a launch, as an observer sees it.
 type Call struct {
 	Kernel *Kernel
 	Range  Range

@@ -1,6 +1,7 @@
 package device
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -36,6 +37,16 @@ type Program struct {
 
 // Build builds source, unless it has done so before. A failure has an *opencl.BuildError, whose lines are those of Text.
 func (s *Session) Build(source Source) (*Program, error) {
+	request := BuildRequest{s, source}
+	_, isPrebuilt := s.Host.prebuilt[request]
+	if err := s.Host.announceBuild(request, isPrebuilt || s.programs[source] != nil); err != nil {
+		return nil, err
+	}
+	return s.build(source)
+}
+
+// build is Build that observers are not told of.
+func (s *Session) build(source Source) (*Program, error) {
 	if p := s.programs[source]; p != nil && !p.Object.Released() {
 		return p, nil
 	}
@@ -67,7 +78,7 @@ func (s *Session) Build(source Source) (*Program, error) {
 // that asking again takes no build.
 func (s *Session) BuildErrors(source Source) ([]string, error) {
 	if messages, ok := s.buildErrors[source]; ok {
-		return messages, nil
+		return messages, s.Host.announceBuild(BuildRequest{s, source}, true)
 	}
 	_, err := s.Build(source)
 	failure, refused := errors.AsType[*opencl.BuildError](err)
@@ -88,6 +99,17 @@ func (s *Session) BuildErrors(source Source) ([]string, error) {
 }
 
 func (s *Session) compile(source Source) (*opencl.Program, error) {
+	request := BuildRequest{s, source}
+	outcome, isPrebuilt := s.Host.prebuilt[request]
+	if !isPrebuilt {
+		return s.compileWithin(s.Host.context(), source)
+	}
+	delete(s.Host.prebuilt, request)
+	return outcome.object, outcome.err
+}
+
+// compileWithin uses only the binding, so several goroutines may call it at once.
+func (s *Session) compileWithin(ctx context.Context, source Source) (*opencl.Program, error) {
 	object, err := s.Context.NewProgram(source.Text)
 	if err != nil {
 		return nil, err
@@ -95,7 +117,7 @@ func (s *Session) compile(source Source) (*opencl.Program, error) {
 	if object.SetOrigin(opencl.Position{File: source.Name, Line: 1, Column: 1}); source.Trusted {
 		object.SkipCheck()
 	}
-	if err := object.Build(s.Host.context(), opencl.BuildOptions{Raw: source.Options}); err != nil {
+	if err := object.Build(ctx, opencl.BuildOptions{Raw: source.Options}); err != nil {
 		_ = object.Release()
 		return nil, err
 	}

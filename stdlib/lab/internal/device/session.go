@@ -21,7 +21,8 @@ type Host struct {
 
 	context   func() context.Context
 	sessions  map[*opencl.Device]*Session
-	watchers  []func(*Call)
+	observers []Observer
+	prebuilt  map[BuildRequest]prebuilt
 	snapshots []*Snapshot
 	profiling bool // whether queues have profiling on
 	born      int  // counts the memory that arrays have had

@@ -1,34 +1,14 @@
 package device
 
 import (
+	"context"
+	"errors"
 	"slices"
 	"time"
 
+	"github.com/clrepl/clrepl/bindings/opencl"
 	"github.com/clrepl/clrepl/internal/dtype"
 )
-
-// Watch has see told of each launch until stop is called. Watches end in the reverse of their order.
-func (h *Host) Watch(see func(*Call)) (stop func()) {
-	before := len(h.watchers)
-	h.watchers = append(h.watchers, see)
-	return func() { h.watchers = h.watchers[:before] }
-}
-
-func (h *Host) announce(k *Kernel, r Range, args []Arg) error {
-	for _, see := range h.watchers {
-		see(&Call{k, Range{Global: slices.Clone(r.Global), Local: slices.Clone(r.Local), Offset: slices.Clone(r.Offset)}, slices.Clone(args)})
-	}
-	for i, arg := range args {
-		for _, snapshot := range h.snapshots {
-			if a := arg.Array; a != nil && !k.Params[i].ReadOnly && a.memory.born <= snapshot.taken {
-				if err := snapshot.add(a); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	return nil
-}
 
 // Timing is how long some work took.
 type Timing struct {
@@ -38,8 +18,22 @@ type Timing struct {
 	Profiled bool
 }
 
+// Best is the device's time if that is known, and otherwise the wall's.
+func (t Timing) Best() time.Duration {
+	if t.Profiled {
+		return t.Device
+	}
+	return t.Wall
+}
+
+// Context is the context that ends the host's waits now.
+func (h *Host) Context() context.Context { return h.context() }
+
 // Time calls work, and waits for all that it has queued, through the raw API too.
-func (h *Host) Time(work func() error) (t Timing, err error) {
+func (h *Host) Time(work func() error) (Timing, error) { return h.TimeWithin(h.context(), work) }
+
+// TimeWithin is Time whose wait after the work ends with ctx.
+func (h *Host) TimeWithin(ctx context.Context, work func() error) (t Timing, err error) {
 	if err := h.Profile(); err != nil {
 		return t, err
 	} else if err := h.Runtime.Finish(h.context()); err != nil {
@@ -47,7 +41,7 @@ func (h *Host) Time(work func() error) (t Timing, err error) {
 	}
 	stop, start := h.Runtime.Meter(), time.Now()
 	if err = work(); err == nil {
-		err = h.Runtime.Finish(h.context())
+		err = h.Runtime.Finish(ctx)
 	}
 	t.Wall = time.Since(start)
 	t.Device, t.Profiled = stop()
@@ -59,6 +53,9 @@ type Snapshot struct {
 	host   *Host
 	taken  int
 	copies map[*memory]*Array
+	// backups has every array on the host, and sentinels a small buffer on each device whose loss shows a crash.
+	backups   map[*memory][]byte
+	sentinels []*Array
 }
 
 // Snapshot saves these arrays now, and until Close any other that exists now, just before a kernel may first write it.
@@ -90,8 +87,79 @@ func (s *Snapshot) add(a *Array) error {
 	return err
 }
 
+// BackUp copies every array to the host if the driver is isolated, so that Restore can undo its crash.
+func (s *Snapshot) BackUp() error {
+	if !s.host.Runtime.Isolated() {
+		return nil
+	}
+	s.backups = map[*memory][]byte{}
+	for _, session := range s.host.sessions {
+		session.pool.collect()
+		for _, l := range slices.Clone(session.pool.leases) {
+			m := l.owner.Value()
+			if m == nil || m.buffer == nil || m.buffer.Released() {
+				continue
+			}
+			data := make([]byte, m.buffer.Size())
+			err := m.bytes().Read(0, data)
+			if err == nil {
+				s.backups[m] = data
+			} else if s.host.context().Err() != nil || errors.Is(err, opencl.ErrCrashed) {
+				return err
+			}
+			// Any other array was lost before, or is in a buffer that the host may not read.
+		}
+		sentinel, err := session.Temp(dtype.UChar.Type(), dtype.Shape{1})
+		if err != nil {
+			return err
+		}
+		s.sentinels = append(s.sentinels, sentinel)
+	}
+	return s.markSentinels()
+}
+
+func (s *Snapshot) markSentinels() error {
+	for _, sentinel := range s.sentinels {
+		if err := sentinel.Write(0, []byte{1}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// undoCrash writes the backups to their arrays, if the driver's process has ended since the last time.
+func (s *Snapshot) undoCrash() error {
+	if len(s.sentinels) == 0 {
+		return nil
+	}
+	if err := s.sentinels[0].Read(0, []byte{0}); !IsCrash(err) {
+		return err
+	}
+	for m, data := range s.backups {
+		if m.freed {
+			continue
+		}
+		if err := m.bytes().Write(0, data); err != nil {
+			return err
+		}
+	}
+	for m, saved := range s.copies {
+		data, isBackedUp := s.backups[m]
+		if !isBackedUp {
+			saved.Free()
+			delete(s.copies, m)
+		} else if err := saved.Write(0, data); err != nil {
+			return err
+		}
+	}
+	return s.markSentinels()
+}
+
 // Restore puts the saved contents back.
 func (s *Snapshot) Restore() error {
+	if err := s.undoCrash(); err != nil {
+		return err
+	}
 	for m, saved := range s.copies {
 		if m.freed {
 			continue
@@ -106,10 +174,22 @@ func (s *Snapshot) Restore() error {
 func (s *Snapshot) Close() error {
 	s.host.snapshots = slices.DeleteFunc(s.host.snapshots, func(other *Snapshot) bool { return other == s })
 	defer s.free()
+	if s.backups != nil {
+		// An interrupt stops an isolated kernel by ending the driver, and the arrays must come back then too.
+		outer := s.host.context
+		if outer().Err() != nil {
+			s.host.Runtime.Interrupt()
+		}
+		s.host.context = func() context.Context { return context.WithoutCancel(outer()) }
+		defer func() { s.host.context = outer }()
+	}
 	return s.Restore()
 }
 
 func (s *Snapshot) free() {
+	for _, sentinel := range s.sentinels {
+		sentinel.Free()
+	}
 	for _, saved := range s.copies {
 		saved.Free()
 	}

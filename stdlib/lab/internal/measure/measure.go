@@ -8,6 +8,15 @@ import (
 	"strconv"
 )
 
+// Table is a report for people.
+type Table struct {
+	Title string
+	// Header may be empty. Where it is not, every column but the first holds figures.
+	Header []string
+	Rows   [][]string
+	Notes  []string
+}
+
 // Summary describes repeated timings, in seconds.
 type Summary struct {
 	Min, Low, Median, High float64 // Low and High are the quartiles

@@ -1,11 +1,17 @@
-// Package tuning searches a space of parameters for the fastest combination, and remembers winners.
+// Package tuning searches a space of parameters for the combination of the lowest cost.
+//
+// A [Search] asks a guide what to try, has a [Subject] run it, and gathers a [Result] for each combination. A small
+// space is tried whole and in order. In a large one the guide fits a model to the results so far (guide.go, model.go).
+// Combinations come in batches, whose kernels are built together before any of them is timed.
+//
+// A [Runner] is the Subject that runs kernels: it puts arrays back, survives crashes, and notes what each
+// combination launched. A [Memory] keeps each result as it comes, and gives the results back to a later search if
+// their combinations still launch the same work. [WriteT4] writes results for other tools.
 package tuning
 
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"iter"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -13,183 +19,329 @@ import (
 	"github.com/clrepl/clrepl/stdlib/lab/internal/measure"
 )
 
-// MaxExhaustive is the most combinations that a search tries without a time budget.
-const MaxExhaustive = 100_000
-
+// Without a number of tries or a budget, a space of up to MaxWhole allowed combinations is tried whole, and a larger
+// one gets DefaultTries.
 const (
-	minRuns, maxRuns = 5, 25
-	enoughSeconds    = 0.02
-	hopeless         = 3    // times the best so far; such a combination gets no more runs
-	finalistMargin   = 1.25 // times the best
-	maxFinalists     = 8
-	finalRounds      = 9
+	MaxWhole     = 1000
+	DefaultTries = 200
 )
 
-// Choice holds the index of one candidate for each parameter.
-type Choice []int
+const (
+	// batchSize is how many combinations are built at once. More would leave the guide with too little news.
+	batchSize = 4
 
-// Skip is the error by which a Subject declines one combination. Any other error ends the search.
-type Skip struct{ Reason string }
+	minRuns, maxRuns = 5, 25
+	enoughMs         = 20
+	// A combination gets no more runs if its fastest of two is hopeless times the best, or of four, unlikely times.
+	hopeless, unlikely = 3, 1.5
 
-func (s Skip) Error() string { return s.Reason }
+	finalistMargin = 1.25 // times the best
+	maxFinalists   = 8
+	finalRounds    = 9
+)
 
-// Subject is the code being tuned.
-type Subject interface {
-	// Verify runs the combination once, which warms it up, and checks its result.
-	Verify(Choice) error
-	// Time runs it again and gives the seconds taken.
-	Time(Choice) (float64, error)
-}
+// Status is how the try of a combination ended.
+type Status string
 
-// Search describes a space and how to go through it.
-type Search struct {
-	Sizes    []int         // the number of candidates for each parameter
-	Budget   time.Duration // if not zero, combinations come in random order until it is spent
-	Progress func(done float64, best *Trial)
-}
+// The statuses.
+const (
+	OK         Status = "ok"
+	Wrong      Status = "wrong" // The check refused its result.
+	BuildError Status = "build-error"
+	Error      Status = "error"
+	Crashed    Status = "crashed"
+	TimedOut   Status = "timeout"
+)
 
-// Trial is a combination that ran and was right.
-type Trial struct {
-	Choice Choice
-	Time   measure.Summary
-}
-
-// Skipped gathers the combinations that were declined for one reason.
-type Skipped struct {
-	Reason string
-	Count  int
-	First  Choice
-}
-
-// Result is the outcome of a search.
+// Result is what became of one combination.
 type Result struct {
-	Space, Visited int
-	Trials         []Trial // fastest first
-	Ties           int     // how many of them, from the first, the timings cannot tell apart
-	Skipped        []Skipped
+	Choice Choice    `json:"choice"`
+	Status Status    `json:"status"`
+	Reason string    `json:"reason,omitempty"` // for any status but OK
+	Cost   float64   `json:"cost"`             // the median of Runs, or what the work gave
+	Runs   []float64 `json:"runs_ms,omitempty"`
+	At     time.Time `json:"at"`
+	Trace  Trace     `json:"trace"`
 }
 
-// Run carries the search out.
-func (s Search) Run(subject Subject) (*Result, error) {
-	r := &Result{Space: 1}
-	for _, n := range s.Sizes {
-		if n > 0 && r.Space > 1<<62/n {
-			return nil, errors.New("there are more than 2^62 combinations")
-		}
-		r.Space *= n
+// Summary describes the timings, of which there must be some.
+func (r Result) Summary() measure.Summary {
+	seconds := make([]float64, len(r.Runs))
+	for i, ms := range r.Runs {
+		seconds[i] = ms / 1e3
 	}
-	if s.Budget == 0 && r.Space > MaxExhaustive {
-		return nil, fmt.Errorf("there are %d combinations, and more than %d need a time limit: add #:budget SECONDS to sample them", r.Space, MaxExhaustive)
-	}
-	start := time.Now()
-	var best *Trial
-	for choice := range s.choices(r.Space) {
-		r.Visited++
-		trial, err := try(subject, choice, best)
-		if err == nil {
-			if r.Trials = append(r.Trials, trial); best == nil || trial.Time.Median < best.Time.Median {
-				best = &trial
-			}
-		} else if err = r.skip(choice, err); err != nil {
-			return nil, err
-		}
-		done := float64(r.Visited) / float64(r.Space)
-		if s.Budget > 0 {
-			done = min(1, max(done, float64(time.Since(start))/float64(s.Budget)))
-		}
-		if s.Progress(done, best); done == 1 {
-			break
-		}
-	}
-	return r, r.runFinal(subject, func() bool { return s.Budget > 0 && time.Since(start) > s.Budget+s.Budget/4 })
+	return measure.Summarize(seconds)
 }
 
-func (s Search) choices(space int) iter.Seq[Choice] {
-	return func(yield func(Choice) bool) {
-		random := rand.New(rand.NewPCG(1, 2))
-		moved := map[int]int{} // a Fisher-Yates shuffle that stores only what it has moved
-		at := func(i int) int {
-			if n, ok := moved[i]; ok {
-				return n
-			}
-			return i
-		}
-		for i := range space {
-			n := i
-			if s.Budget > 0 {
-				j := i + random.IntN(space-i)
-				n, moved[j] = at(j), at(i)
-			}
-			choice := make(Choice, len(s.Sizes))
-			for p, size := range slices.Backward(s.Sizes) {
-				choice[p], n = n%size, n/size
-			}
-			if !yield(choice) {
-				return
-			}
-		}
-	}
+func (r *Result) setRuns(ms []float64) {
+	r.Runs = ms
+	r.Cost = measure.Summarize(ms).Median
 }
 
-func try(subject Subject, choice Choice, best *Trial) (Trial, error) {
-	if err := subject.Verify(choice); err != nil {
-		return Trial{}, err
+// byCost puts the cheapest first, and failures last.
+func byCost(a, b Result) int {
+	switch {
+	case a.Status == OK && b.Status == OK:
+		return cmp.Compare(a.Cost, b.Cost)
+	case a.Status == OK:
+		return -1
+	case b.Status == OK:
+		return 1
 	}
-	var times []float64
-	for total := 0.0; len(times) < minRuns || len(times) < maxRuns && total < enoughSeconds; {
-		seconds, err := subject.Time(choice)
-		if err != nil {
-			return Trial{}, err
-		}
-		times, total = append(times, seconds), total+seconds
-		if best != nil && len(times) > 1 && slices.Min(times) > hopeless*best.Time.Median {
-			break
-		}
-	}
-	return Trial{choice, measure.Summarize(times)}, nil
+	return 0
 }
 
-// skip records a Skip, and returns any other error.
-func (r *Result) skip(choice Choice, err error) error {
-	skip, ok := errors.AsType[Skip](err)
-	if !ok {
+// ErrNeedsBuild is how a Subject says that it has put a combination off until Build.
+var ErrNeedsBuild = errors.New("the combination waits for a build")
+
+// Subject is the code being tuned. The failure of a combination is a Result, and an error ends the search.
+type Subject interface {
+	// Try runs a combination for the first time, and checks it. The Cost is that of this run.
+	// If mayPutOff, it may stop at a build with ErrNeedsBuild.
+	Try(c Choice, mayPutOff bool) (Result, error)
+	// Build makes the builds that were put off.
+	Build() error
+	// Repeat runs a combination again, for its Cost.
+	Repeat(Choice) (Result, error)
+}
+
+// Search describes how to go through a space.
+type Search struct {
+	Space   *Space
+	Subject Subject
+	Tries   int           // the most combinations to try, or 0
+	Budget  time.Duration // the time after which to try no more, or 0
+	Seed    uint64
+	// Exact says that a cost is no timing, so that one run gives it.
+	Exact bool
+	// Earlier has the results of a search to go on from. If Settled, that search came to its end.
+	Earlier []Result
+	Settled bool
+	// Keep is told of each result, and again if that is timed again.
+	Keep func(Result)
+	// Progress is told how far the search has come, from 0 to 1, and of the best result, which may be a failure.
+	Progress func(done float64, best Result)
+}
+
+// Outcome is what a search found.
+type Outcome struct {
+	Results []Result // best first
+	Resumed int      // how many of them are from Earlier
+	Ties    int      // how many of them, from the first, the timings cannot tell apart
+	// Allowed is the number of combinations that are not ruled out, or -1 if the space is too large to count.
+	Allowed   int
+	OutOfTime bool
+}
+
+// A run is a Search under way.
+type run struct {
+	Search
+	Outcome
+	sampler *sampler
+	start   time.Time
+	best    Result
+	builds  bool // whether the subject has put off a build
+}
+
+// Run carries the search out. With an error it also gives the results so far.
+func (s Search) Run() (Outcome, error) {
+	r := &run{Search: s, start: time.Now()}
+	err := r.prepare()
+	if err == nil {
+		err = r.explore()
+	}
+	slices.SortStableFunc(r.Results, byCost)
+	if err == nil && !r.Exact {
+		err = r.runFinal()
+	}
+	return r.Outcome, err
+}
+
+func (r *run) prepare() (err error) {
+	if r.sampler, err = newSampler(r.Space, rand.New(rand.NewPCG(r.Seed, 0))); err != nil {
 		return err
 	}
-	at := slices.IndexFunc(r.Skipped, func(s Skipped) bool { return s.Reason == skip.Reason })
-	if at < 0 {
-		at, r.Skipped = len(r.Skipped), append(r.Skipped, Skipped{Reason: skip.Reason, First: choice})
+	r.Allowed = -1
+	if r.sampler.isListed {
+		r.Allowed = len(r.sampler.listed)
 	}
-	r.Skipped[at].Count++
+	for _, result := range r.Earlier {
+		r.sampler.take(result.Choice)
+		r.add(result)
+	}
+	r.Resumed = len(r.Earlier)
+	if r.Tries == 0 && r.Budget == 0 {
+		r.Tries = DefaultTries
+		if r.sampler.isListed && r.Allowed <= MaxWhole {
+			r.Tries = MaxWhole
+		}
+	}
+	if r.sampler.isListed {
+		r.Tries = min(cmp.Or(r.Tries, r.Allowed), r.Allowed)
+	}
 	return nil
 }
 
+func (r *run) add(result Result) {
+	r.Results = append(r.Results, result)
+	if len(r.Results) == 1 || byCost(result, r.best) < 0 {
+		r.best = result
+	}
+}
+
+func (r *run) isLate(margin float64) bool {
+	return r.Budget > 0 && len(r.Results) > 0 && time.Since(r.start).Seconds() > margin*r.Budget.Seconds()
+}
+
+func (r *run) explore() error {
+	if r.Settled && r.Budget > 0 {
+		return nil // That search has spent the budget.
+	}
+	guide := &guide{sampler: r.sampler, model: newModel(r.Space)}
+	isWhole := r.Tries == r.Allowed && r.Budget == 0
+	for !r.OutOfTime {
+		size := 1
+		if r.builds || isWhole {
+			size = batchSize
+		}
+		if r.Tries > 0 {
+			size = max(0, min(size, r.Tries-len(r.Results)))
+		}
+		var batch []Choice
+		var err error
+		if isWhole {
+			batch = r.sampler.inOrder(size)
+			for _, c := range batch {
+				r.sampler.take(c)
+			}
+		} else if size > 0 {
+			batch, err = guide.propose(r.Results, size)
+		}
+		if err != nil || len(batch) == 0 {
+			return err
+		}
+		if err := r.tryBatch(batch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// tryBatch runs each combination until it needs a build, has those builds made together, and runs it again.
+func (r *run) tryBatch(batch []Choice) error {
+	const buildRounds = 2 // A combination with more builds than this makes the rest by itself.
+	for round := 0; ; round++ {
+		var waiting []Choice
+		for _, c := range batch {
+			if r.isLate(1) {
+				r.OutOfTime = true
+				return nil
+			}
+			err := r.try(c, round < buildRounds)
+			if errors.Is(err, ErrNeedsBuild) {
+				waiting = append(waiting, c)
+			} else if err != nil {
+				return err
+			}
+		}
+		if waiting == nil {
+			return nil
+		}
+		if err := r.Subject.Build(); err != nil {
+			return err
+		}
+		batch, r.builds = waiting, true
+	}
+}
+
+func (r *run) try(c Choice, mayPutOff bool) error {
+	result, err := r.Subject.Try(c, mayPutOff)
+	if err == nil && result.Status == OK && !r.Exact {
+		result, err = r.time(result)
+	}
+	if err != nil {
+		return err
+	}
+	result.Choice, result.At = c, time.Now().UTC().Truncate(time.Millisecond)
+	r.add(result)
+	r.Keep(result)
+	done := 0.0
+	if r.Tries > 0 {
+		done = float64(len(r.Results)) / float64(r.Tries)
+	}
+	if r.Budget > 0 {
+		done = max(done, time.Since(r.start).Seconds()/r.Budget.Seconds())
+	}
+	r.Progress(min(done, 1), r.best)
+	return nil
+}
+
+// time repeats a combination that has run once. That run warmed it up, and counts only in its favour.
+func (r *run) time(first Result) (Result, error) {
+	var runs []float64
+	fastest, total := first.Cost, 0.0
+	for len(runs) < minRuns || len(runs) < maxRuns && total < enoughMs {
+		again, err := r.Subject.Repeat(first.Choice)
+		if err != nil || again.Status != OK {
+			again.Trace = first.Trace
+			return again, err
+		}
+		runs = append(runs, again.Cost)
+		fastest, total = min(fastest, again.Cost), total+again.Cost
+		if r.best.Status == OK && (fastest > hopeless*r.best.Cost || len(runs) >= 3 && fastest > unlikely*r.best.Cost) {
+			break
+		}
+	}
+	first.setRuns(runs)
+	return first, nil
+}
+
 // runFinal times the leaders again in turns, so that a drift in the machine's speed favours none of them.
-func (r *Result) runFinal(subject Subject, late func() bool) error {
-	byTime := func(a, b Trial) int { return cmp.Compare(a.Time.Median, b.Time.Median) }
-	slices.SortStableFunc(r.Trials, byTime)
+func (r *run) runFinal() error {
+	isFinalist := func(result Result) bool {
+		return result.Status == OK && slices.Min(result.Runs) <= finalistMargin*r.Results[0].Cost
+	}
 	n := 0
-	for n < min(len(r.Trials), maxFinalists) && r.Trials[n].Time.Min <= finalistMargin*r.Trials[0].Time.Median {
+	for n < min(len(r.Results), maxFinalists) && isFinalist(r.Results[n]) {
 		n++
 	}
-	before := slices.Clone(r.Trials)
-	times := make([][]float64, n)
-	for round := 0; round < finalRounds && n > 1 && !late(); round++ {
-		for i := range n {
-			seconds, err := subject.Time(r.Trials[i].Choice)
+	if n > 1 && (!r.Settled || len(r.Results) > r.Resumed) {
+		if err := r.race(r.Results[:n]); err != nil {
+			return err
+		}
+		slices.SortStableFunc(r.Results, byCost)
+	}
+	for _, result := range r.Results {
+		if result.Status != OK || !result.Summary().Ties(r.Results[0].Summary()) {
+			break
+		}
+		r.Ties++
+	}
+	return nil
+}
+
+func (r *run) race(finalists []Result) error {
+	const lateMargin = 1.25 // times the budget
+	runs := make([][]float64, len(finalists))
+	for round := 0; round < finalRounds && !r.isLate(lateMargin); round++ {
+		for i := range finalists {
+			finalist := &finalists[i]
+			if finalist.Status != OK {
+				continue
+			}
+			again, err := r.Subject.Repeat(finalist.Choice)
 			if err != nil {
 				return err
 			}
-			times[i] = append(times[i], seconds)
+			finalist.Status, finalist.Reason = again.Status, again.Reason
+			runs[i] = append(runs[i], again.Cost)
 		}
 	}
-	for i := 0; i < n && len(times[i]) >= minRuns; i++ {
-		r.Trials[i].Time = measure.Summarize(times[i])
-	}
-	slices.SortStableFunc(r.Trials[:n], byTime)
-	// The rest are held against the leader as it was when they were timed.
-	for r.Ties < n && r.Trials[r.Ties].Time.Ties(r.Trials[0].Time) ||
-		r.Ties >= n && r.Ties < len(before) && before[r.Ties].Time.Ties(before[0].Time) {
-		r.Ties++
+	for i := range finalists {
+		if finalists[i].Status == OK && len(runs[i]) >= minRuns {
+			finalists[i].setRuns(runs[i])
+		}
+		r.Keep(finalists[i])
 	}
 	return nil
 }

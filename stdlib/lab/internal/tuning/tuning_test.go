@@ -2,119 +2,132 @@ package tuning
 
 import (
 	"fmt"
+	"math"
 	"os"
+	"path/filepath"
 	"slices"
-	"strings"
+	"sync"
 	"testing"
-	"time"
 )
 
-// scripted takes the given time for each value of the first parameter, and skips those with none.
-type scripted struct {
-	seconds []float64
-	seen    map[string]int
+func grid(sizes ...int) *Space {
+	space := &Space{}
+	for i, size := range sizes {
+		values := make([]float64, size)
+		for v := range values {
+			values[v] = float64(v + 1)
+		}
+		space.Parameters = append(space.Parameters, parameter(fmt.Sprint("p", i), values...))
+	}
+	return space
 }
 
-func (s scripted) Verify(c Choice) error {
-	if s.seen[fmt.Sprint(c)]++; s.seconds[c[0]] == 0 {
-		return Skip{"too big"}
+func TestASmallSpaceIsTriedWholeAndHopelessOnesAreDropped(t *testing.T) {
+	space := grid(3, 4)
+	space.Allows = func(c Choice) (bool, error) { return c[1] != 3, nil }
+	subject := newLandscape(func(c Choice) float64 { return []float64{1, 10, math.NaN()}[c[1]] + float64(c[0])/1000 })
+	subject.builds = true
+	outcome, err := searchOf(space, subject).Run()
+	if err != nil || outcome.Allowed != 9 || len(outcome.Results) != 9 || len(outcome.Successes()) != 6 || outcome.Ties != 3 {
+		t.Fatalf("got %+v, %v", outcome, err)
 	}
-	return nil
-}
-
-func (s scripted) Time(c Choice) (float64, error) { return s.seconds[c[0]], nil }
-
-func ignore(float64, *Trial) {}
-
-func TestSearchRanksTiesAndSkips(t *testing.T) {
-	r, err := Search{Sizes: []int{6}, Progress: ignore}.Run(scripted{[]float64{9, 0, 1.01, 1, 0, 1.2}, map[string]int{}})
-	if err != nil || r.Trials[0].Choice[0] != 3 || r.Ties != 2 || len(r.Trials) != 4 {
-		t.Fatalf("got %+v, %v", r, err)
+	if runs := subject.runs[Choice{1, 1}.key()]; runs != 2 {
+		t.Errorf("a hopeless combination ran %d times", runs)
 	}
-	if fmt.Sprint(r.Skipped) != "[{too big 2 [1]}]" {
-		t.Errorf("skipped %v", r.Skipped)
-	}
-}
-
-func TestSampling(t *testing.T) {
-	subject := scripted{[]float64{1, 2, 3}, map[string]int{}}
-	if r, _ := (Search{Sizes: []int{3, 7, 5}, Budget: time.Hour, Progress: ignore}).Run(subject); r.Visited != 105 || len(subject.seen) != 105 {
-		t.Errorf("visited %d, of which %d differ", r.Visited, len(subject.seen))
-	}
-	huge := []int{3, 1 << 20, 1 << 20}
-	if r, _ := (Search{Sizes: huge, Budget: 1, Progress: ignore}).Run(subject); r.Visited != 1 {
-		t.Errorf("visited %d after the budget was spent", r.Visited)
-	}
-	if _, err := (Search{Sizes: huge}).Run(subject); err == nil || !strings.Contains(err.Error(), "#:budget") {
-		t.Errorf("got %v", err)
+	if !slices.Equal(outcome.Results[0].Choice, Choice{0, 0}) || !slices.Equal(subject.batches, []int{4, 4, 1}) {
+		t.Errorf("the best is %v, and the builds came in batches of %v", outcome.Results[0], subject.batches)
 	}
 }
 
-func sameWork(c Choice) (string, error) { return fmt.Sprint(c), nil }
+// Of 10^9 combinations one in 10,000 is allowed. Of those, a random search of this length finds one of cost 20 or so.
+func TestAGuidedSearchFindsTheBestOfAHugeSpace(t *testing.T) {
+	space := grid(10, 10, 10, 10, 10, 10, 10, 10, 10)
+	space.Allows = func(c Choice) (bool, error) { return c[0] == c[1] && c[2] == c[3] && c[4] == 2 && c[5] == 7, nil }
+	cost := func(c Choice) float64 {
+		total := 10.0
+		for i, best := range map[int]int{0: 3, 2: 8, 6: 1, 7: 5, 8: 6} {
+			total += float64((c[i] - best) * (c[i] - best))
+		}
+		return total
+	}
+	search := searchOf(space, newLandscape(cost))
+	search.Tries, search.Exact = 100, true
+	outcome, err := search.Run()
+	if err != nil || len(outcome.Results) != 100 || outcome.Results[0].Cost > 12 {
+		t.Fatalf("%d results, %v; the best is %+v", len(outcome.Results), err, outcome.Results[:1])
+	}
+	seen := map[string]bool{}
+	for _, r := range outcome.Results {
+		if allowed, _ := space.Allows(r.Choice); !allowed || seen[r.Choice.key()] {
+			t.Errorf("%v is ruled out, or came twice", r.Choice)
+		}
+		seen[r.Choice.key()] = true
+	}
+}
 
-var question = Question{"A GPU", "1.0", "5d41"}
+func TestCostsOfAnySignGuideTheSearch(t *testing.T) {
+	search := searchOf(grid(40, 40), newLandscape(func(c Choice) float64 { return math.Abs(float64(c[0]-9)) - float64(c[1]) }))
+	search.Tries, search.Exact = 50, true
+	if outcome, err := search.Run(); err != nil || outcome.Results[0].Cost > -38 {
+		t.Errorf("got %+v, %v", outcome.Results[0], err)
+	}
+}
 
-func TestStoreVersion1(t *testing.T) {
-	file, _ := os.ReadFile("testdata/tune-v1.json")
-	s, err := ParseStore(file)
+// Each writer opens the lock for itself, as a process does.
+func TestWritersAtOnceKeepAllWinners(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "tune.json")
+	old, err := os.ReadFile("testdata/tune-1.json")
+	if err == nil {
+		err = os.WriteFile(path, old, 0o666)
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	file, _ = s.Add(Record{})
-	s, _ = ParseStore(file)
-	if r, _ := s.Find(question, []int{2, 1}, sameWork); r == nil || !slices.Equal(r.Winner, Choice{1, 0}) {
-		t.Errorf("got %v", r)
+	var writers sync.WaitGroup
+	for i := range 20 {
+		writers.Go(func() {
+			if _, err := addWinner(path, winner{Winner: Choice{i}}); err != nil {
+				t.Error(err)
+			}
+		})
 	}
-	newDriver, _ := s.Find(Question{"A GPU", "1.1", "5d41"}, []int{2, 1}, sameWork)
-	edited, _ := s.Find(question, []int{2, 1}, func(Choice) (string, error) { return "[1 0]", nil })
-	outOfRange, _ := s.Find(question, []int{1, 1}, sameWork)
-	if newDriver != nil || edited != nil || outOfRange != nil {
-		t.Errorf("stale records were used: %v, %v, %v", newDriver, edited, outOfRange)
-	}
-	for file, want := range map[string]string{`{"version": 2, "records": 7}`: "version 2", `{"vers`: "damaged", `{}`: "not a file"} {
-		if _, err := ParseStore([]byte(file)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v", file, err)
-		}
+	writers.Wait()
+	before, _ := parseWinners(old)
+	after, err := readWinners(path)
+	if err != nil || len(after.Records) != 21 || fmt.Sprint(after.Records[0]) != fmt.Sprint(before.Records[0]) {
+		t.Errorf("got %+v, %v", after, err)
 	}
 }
 
-// slowing is a subject on a machine that falls to half its speed once every combination has been tried.
-type slowing struct{ scripted }
+var fixtureQuestion = Question{"A GPU", "1.0", "5d41"}
 
-func (s slowing) Time(c Choice) (float64, error) {
-	if s.seen[fmt.Sprint(c)]++; len(s.seen) == len(s.seconds) && c[0] < len(s.seconds)-1 {
-		return 2 * s.seconds[c[0]], nil
+func TestTheFormatsOpen(t *testing.T) {
+	file, err := readWinners("testdata/tune-2.json")
+	if err != nil || len(file.Records) != 1 || file.Records[0].Question != fixtureQuestion {
+		t.Fatalf("got %+v, %v", file, err)
 	}
-	return s.seconds[c[0]], nil
-}
-
-func TestADriftMakesNoTie(t *testing.T) {
-	r, err := Search{Sizes: []int{3}, Progress: ignore}.Run(slowing{scripted{[]float64{1, 1, 2}, map[string]int{}}})
-	if err != nil || r.Ties != 2 {
-		t.Errorf("got %+v, %v", r, err)
+	text, err := os.ReadFile(filepath.Join("testdata", file.Records[0].Journal))
+	results := parseJournal(text, fixtureQuestion, grid(2), false)
+	if err != nil || len(results) != 2 || results[0].Cost != 2 || results[1].Status != Crashed {
+		t.Errorf("got %+v, %v", results, err)
 	}
 }
 
-// Whatever a file holds, a record found in it has a winner within the space, and the file can be added to.
-func FuzzStore(f *testing.F) {
-	file, err := os.ReadFile("testdata/tune-v1.json")
-	if err != nil {
-		f.Fatal(err)
+func FuzzStoredFiles(f *testing.F) {
+	paths, _ := filepath.Glob("testdata/*.json*")
+	for _, path := range paths {
+		text, _ := os.ReadFile(path)
+		f.Add(text)
 	}
-	f.Add(file)
-	f.Fuzz(func(t *testing.T, file []byte) {
-		s, err := ParseStore(file)
-		if err != nil {
-			return
+	f.Fuzz(func(t *testing.T, text []byte) {
+		if w, err := parseWinners(text); err != nil && w.Records != nil {
+			t.Error("a file that was refused has records")
 		}
-		if r, _ := s.Find(question, []int{2, 1}, sameWork); r != nil && !slices.Equal(r.Winner, Choice{0, 0}) && !slices.Equal(r.Winner, Choice{1, 0}) {
-			t.Errorf("the winner is %v", r.Winner)
-		}
-		if file, err = s.Add(Record{}); err == nil {
-			_, err = ParseStore(file)
-		}
-		if err != nil {
-			t.Error(err)
+		// What a journal gives must be safe to rank and to print.
+		search := searchOf(grid(2), newLandscape(func(Choice) float64 { return 1 }))
+		search.Earlier = parseJournal(text, fixtureQuestion, search.Space, false)
+		if outcome, err := search.Run(); err != nil || outcome.Ranking(search.Space, false).Title == "" || len(outcome.Results) != 2 {
+			t.Errorf("got %+v, %v", outcome, err)
 		}
 	})
 }
