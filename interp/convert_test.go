@@ -251,7 +251,7 @@ var everydayFunctions = []any{strings.Repeat, strconv.Atoi, math.Ldexp, math.FMA
 // Everyday signatures are called without reflection, and a leading *Interp prevents that.
 func TestDirectCallsAgreeWithReflection(t *testing.T) {
 	in := start(t, interp.Config{})
-	must(t, errors.Join(in.Define("mine", &account{5}), in.Define("other", new(strings.Builder))))
+	must(t, errors.Join(interp.Expose[account](in), in.Define("mine", &account{5}), in.Define("other", new(strings.Builder))))
 	for _, f := range everydayFunctions {
 		plain := reflect.ValueOf(f)
 		parameters := slices.Insert(slices.Collect(plain.Type().Ins()), 0, reflect.TypeFor[*interp.Interp]())
@@ -272,15 +272,17 @@ func TestDirectCallsAgreeWithReflection(t *testing.T) {
 
 func TestEverydaySignaturesAvoidReflection(t *testing.T) {
 	in, reflected := start(t, interp.Config{}), false
+	must(t, interp.Expose[account](in))
 	look := func() { reflected = bytes.Contains(debug.Stack(), []byte("reflect.Value.Call")) }
 	for _, c := range []struct {
 		f         any
 		args      []any
 		reflected bool
 	}{
-		{func(time.Duration, int64) label { look(); return "" }, []any{1, 2}, false},
-		{func(context.Context, label) (bool, error) { look(); return true, nil }, []any{"a"}, false},
+		{func(time.Duration, int64) string { look(); return "" }, []any{1, 2}, false},
+		{func(context.Context, string) (bool, error) { look(); return true, nil }, []any{"a"}, false},
 		{func(*account, float64, float64) error { look(); return nil }, []any{&account{}, 1, 2.5}, false},
+		{func(label) { look() }, []any{"a"}, true},
 		{func([]string) { look() }, []any{[]string{"a"}}, true},
 	} {
 		f, err := in.ValueOf(c.f)

@@ -80,6 +80,10 @@ func (d *decoder) decode(v value.Value, to reflect.Value) error {
 		to.Set(reflect.ValueOf(x))
 		return nil
 	}
+	if hash, ok := value.As[*table.Table](v); ok && reflect.TypeOf(hash.Origin()) == t {
+		to.Set(reflect.ValueOf(hash.Origin()))
+		return nil
+	}
 	switch kind := t.Kind(); {
 	case isNumeric(t):
 		return decodeNumber(v, to)
@@ -97,7 +101,7 @@ func (d *decoder) decode(v value.Value, to reflect.Value) error {
 		to.SetString(text)
 	case kind == reflect.Interface && t.NumMethod() == 0:
 		return d.natural(v, to)
-	case v == value.False && (isNilable(kind) || kind == reflect.Slice || kind == reflect.Map):
+	case (v == value.False || v == jsonNull) && (isNilable(kind) || kind == reflect.Slice || kind == reflect.Map):
 		to.SetZero()
 	case t == errorType && exn.Base.Instance(v) != nil:
 		to.Set(reflect.ValueOf(publicError(exn.Raise(v, ""))))
@@ -212,7 +216,7 @@ func misfit(v value.Value, to reflect.Value) error {
 
 // natural fills an interface with the Go type that is nearest to v.
 func (d *decoder) natural(v value.Value, to reflect.Value) error {
-	if v == value.Void {
+	if v == value.Void || v == jsonNull {
 		to.SetZero()
 		return nil
 	}

@@ -3,68 +3,46 @@ package interp
 import (
 	"context"
 	"reflect"
+	"slices"
+	"time"
 	"unicode/utf8"
-	"unsafe"
 
 	"github.com/clrepl/clrepl/interp/internal/value"
 	"github.com/clrepl/clrepl/interp/internal/vm"
 )
 
-// direct calls f without reflection if it has an everyday signature, for such functions often do less work than
-// reflection does. The package comment lists them. Any other f, and any argument that takes more than unwrapping,
-// go to general.
-func direct(s shape, f reflect.Value, general vm.Func) vm.Func {
-	if least, most := s.arity(); least != most || most > 3 || s.NumOut() > 2 {
-		return general
-	}
-	plain := withPlainTypes(f)
-	parameter := func(i int) reflect.Type {
-		if s.supplied+i < s.NumIn() {
-			return s.In(s.supplied + i)
-		}
-		return reflect.TypeFor[float64]()
-	}
-	switch first, later := parameter(0), plainType(parameter(1)).Kind(); plainType(first).Kind() {
-	case reflect.Int:
-		return directAfter(plain, general, toInt, later)
-	case reflect.String:
-		return directAfter(plain, general, toString, later)
-	case reflect.UnsafePointer:
-		return directAfter(plain, general, toPointer(first), later)
-	default:
-		return directAfter(plain, general, toFloat, later)
-	}
+// A hostFunction is a Go function that scripts are to call.
+type hostFunction struct {
+	shape
+	f       reflect.Value
+	general vm.Func // which calls it by reflection
 }
 
-var plainTypes = map[reflect.Kind]reflect.Type{
-	reflect.Int: reflect.TypeFor[int](), reflect.Int64: reflect.TypeFor[int](), reflect.Float64: reflect.TypeFor[float64](),
-	reflect.String: reflect.TypeFor[string](), reflect.Bool: reflect.TypeFor[bool](), reflect.Pointer: reflect.TypeFor[unsafe.Pointer](),
+// parameter gives the type of the script's ith argument. Where there is none, any everyday type will do.
+func (h hostFunction) parameter(i int) reflect.Type {
+	if h.supplied+i < h.NumIn() {
+		return h.In(h.supplied + i)
+	}
+	return reflect.TypeFor[float64]()
 }
 
-// plainType is a predeclared type that is laid out and passed as t is, or else t.
-func plainType(t reflect.Type) reflect.Type {
-	if plain := plainTypes[t.Kind()]; plain != nil && plain.Size() == t.Size() {
-		return plain
+// direct calls h without reflection if it has an everyday signature, for such functions often do less work than
+// reflection does. The package comment lists them. Any other, and any argument that takes more than unwrapping,
+// go to h.general.
+func (h hostFunction) direct() vm.Func {
+	switch h.parameter(0) {
+	case reflect.TypeFor[float64]():
+		return directAfter(h, toFloat)
+	case reflect.TypeFor[int]():
+		return directAfter(h, toInt[int])
+	case reflect.TypeFor[int64]():
+		return directAfter(h, toInt[int64])
+	case reflect.TypeFor[time.Duration]():
+		return directAfter(h, toInt[time.Duration])
+	case reflect.TypeFor[string]():
+		return directAfter(h, toString)
 	}
-	return t
-}
-
-// withPlainTypes is f seen as a function of plain types, so that one case serves int, int64 and time.Duration, and
-// one serves every pointer. Go's generics share code between such types in the same way.
-func withPlainTypes(f reflect.Value) any {
-	var parameters, results []reflect.Type
-	for t := range f.Type().Ins() {
-		if t != interpType { // which is no argument of the script's
-			t = plainType(t)
-		}
-		parameters = append(parameters, t)
-	}
-	for t := range f.Type().Outs() {
-		results = append(results, plainType(t))
-	}
-	variable := reflect.New(f.Type())
-	variable.Elem().Set(f)
-	return reflect.NewAt(reflect.FuncOf(parameters, results, false), variable.UnsafePointer()).Elem().Interface()
+	return h.general
 }
 
 type unwrap[T any] func(value.Value) (T, bool)
@@ -76,7 +54,9 @@ func toFloat(v value.Value) (float64, bool) {
 	return float64(v.Int64()), v.IsFixnum() && v.Int64() == int64(int32(v.Int64()))
 }
 
-func toInt(v value.Value) (int, bool) { return v.Int(), v.IsFixnum() && int64(v.Int()) == v.Int64() }
+func toInt[T int | ~int64](v value.Value) (T, bool) {
+	return T(v.Int64()), v.IsFixnum() && int64(T(v.Int64())) == v.Int64()
+}
 
 func toString(v value.Value) (string, bool) {
 	if !v.Is(value.KindString) {
@@ -85,39 +65,39 @@ func toString(v value.Value) (string, bool) {
 	return v.Text(), true
 }
 
-func toPointer(t reflect.Type) unwrap[unsafe.Pointer] {
-	return func(v value.Value) (unsafe.Pointer, bool) {
-		if x := v.Object(); reflect.TypeOf(x) == t {
-			return reflect.ValueOf(x).UnsafePointer(), true
-		}
-		return nil, false
+// directAfter is direct, once the first parameter is known to be an A.
+func directAfter[A any](h hostFunction, first unwrap[A]) vm.Func {
+	if least, most := h.arity(); least != most || most > 3 || h.NumOut() > 2 {
+		return h.general
 	}
-}
-
-func directAfter[A any](f any, general vm.Func, first unwrap[A], later reflect.Kind) vm.Func {
-	switch later {
-	case reflect.Int:
-		return directWith(f, general, first, toInt)
-	case reflect.String:
-		return directWith(f, general, first, toString)
+	switch h.parameter(1) {
+	case reflect.TypeFor[int]():
+		return directWith(h, first, toInt[int])
+	case reflect.TypeFor[int64]():
+		return directWith(h, first, toInt[int64])
+	case reflect.TypeFor[time.Duration]():
+		return directWith(h, first, toInt[time.Duration])
+	case reflect.TypeFor[string]():
+		return directWith(h, first, toString)
 	}
-	return directWith(f, general, first, toFloat)
+	return directWith(h, first, toFloat)
 }
 
 // A call ignores the arguments that its function has no parameters for.
 type call[A, B any] func(in *Interp, a A, b, c B) (value.Value, error)
 
-func directWith[A, B any](f any, general vm.Func, first unwrap[A], later unwrap[B]) vm.Func {
-	var do call[A, B]
-	for _, found := range []call[A, B]{callWithoutResult[A, B](f), callFor[A, B](f, fromFloat), callFor[A, B](f, fromInt),
-		callFor[A, B](f, fromBool), callFor[A, B](f, fromString)} {
-		if found != nil {
-			do = found
-		}
+func directWith[A, B any](h hostFunction, first unwrap[A], later unwrap[B]) vm.Func {
+	unnamed := reflect.FuncOf(slices.Collect(h.Ins()), slices.Collect(h.Outs()), false)
+	f, general := h.f.Convert(unnamed).Interface(), h.general
+	candidates := []call[A, B]{
+		callWithoutResult[A, B](f), callFor[A, B](f, fromFloat), callFor[A, B](f, fromInt[int]),
+		callFor[A, B](f, fromInt[int64]), callFor[A, B](f, fromBool), callFor[A, B](f, fromString),
 	}
-	if do == nil {
+	found := slices.IndexFunc(candidates, func(c call[A, B]) bool { return c != nil })
+	if found < 0 {
 		return general
 	}
+	do := candidates[found]
 	return func(m *vm.Machine, args []value.Value) (result value.Value, err error) {
 		var a A
 		var rest [2]B
@@ -142,9 +122,9 @@ func directWith[A, B any](f any, general vm.Func, first unwrap[A], later unwrap[
 	}
 }
 
-func fromFloat(x float64, err error) (value.Value, error) { return value.Float(x), err }
-func fromInt(x int, err error) (value.Value, error)       { return value.Int(x), err }
-func fromBool(x bool, err error) (value.Value, error)     { return value.Bool(x), err }
+func fromFloat(x float64, err error) (value.Value, error)        { return value.Float(x), err }
+func fromInt[T int | int64](x T, err error) (value.Value, error) { return value.Int(x), err }
+func fromBool(x bool, err error) (value.Value, error)            { return value.Bool(x), err }
 
 func fromString(x string, err error) (value.Value, error) {
 	if err == nil && !utf8.ValidString(x) {

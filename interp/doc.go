@@ -6,7 +6,8 @@
 // A host needs few names. It makes an [Interp] with [New] and a [Config], gives it values and functions with
 // [Interp.Define], runs scripts with [Interp.Eval] and [Interp.RunFile], finds and calls their procedures with
 // [Interp.Lookup] and [Interp.Call], takes results with [Value.Decode], and ends with [Interp.Close]. A failure is
-// an [*Error]. A [Module] of [Builtin] declarations gives its functions help text and a name for require.
+// an [*Error]. A [Module] of [Builtin] declarations gives its functions help text and a name for require, and
+// [Expose] opens a struct's fields and methods to scripts.
 //
 // # For authors of libraries and prompts
 //
@@ -40,17 +41,19 @@
 //	struct                      hash table with symbol keys   string keys; an instance of a script's struct
 //	func                        procedure
 //	error                       exn:fail
-//	nil                         #f
+//	nil                         #f                            'null
 //	Value                       itself
+//	JSON                        what string->jsexpr gives
 //
 // The key of a field MaxSize is max-size, and of UserIDs user-ids, unless its tag says `lisp:"name"`, or
 // `lisp:"-"` to leave it out.
 //
 // A pointer to plain data is followed. A pointer with methods or to unexported fields, a struct with no
-// exported field, and a channel pass as they are, opaque to scripts; [Object] makes any value so.
+// exported field, and a channel pass as they are, opaque to scripts; [Object] makes any value so. The hash table
+// that a map or a pointer to a struct became is a copy, but goes back to Go as that very map or pointer.
 //
 // An any receives an int, float64, complex128, bool, string, rune, *big.Int, *big.Rat, numeric slice, []any,
-// map[string]any, map[any]any, error or opaque object; nil for void; and otherwise the [Value].
+// map[string]any, map[any]any, error or opaque object; nil for void and 'null; and otherwise the [Value].
 //
 // A conversion that would lose data is an error that names the argument and the place in it. So is one of
 // data that contains itself, is nested more than 10,000 deep, or has more than 2^26 items to copy.
@@ -62,9 +65,9 @@
 // is a panic.
 //
 // These are called without reflection, which costs several times as much: up to three parameters, or a context and
-// up to two with an error result; each an int, int64, float64 or string, or a type based on one, where the first may
-// also be an opaque pointer and the second and third are alike; at most one such number, string or bool as a result, and an
-// error. So is a [Func].
+// up to two with an error result; each an int, int64, time.Duration, float64 or string, where the first may also be
+// a pointer to an exposed struct and the second and third are alike; at most one int, int64, float64, string or bool as
+// a result, and an error. So is a [Func].
 //
 // A function decoded from a procedure runs as by [Interp.Call], under its first argument if that is a
 // context. If the procedure fails, the function returns the error as its last result or, if it has no such

@@ -2,8 +2,10 @@ package interp
 
 import (
 	"context"
+	"maps"
 	"math/big"
 	"reflect"
+	"slices"
 	"unicode/utf8"
 	"unsafe"
 
@@ -35,6 +37,9 @@ func (in *Interp) Define(name string, x any) error {
 	return err
 }
 
+// Keywords, as the last argument of [Interp.Call], are keyword arguments. The key of #:scale is "scale".
+type Keywords map[string]any
+
 // Call calls the procedure f with args, which are converted as by [Interp.ValueOf]. A host function
 // that calls it must return any error that it gets: that may be a jump or a cancellation on its way up.
 func (in *Interp) Call(ctx context.Context, f Value, args ...any) (Value, error) {
@@ -45,6 +50,9 @@ func (in *Interp) Call(ctx context.Context, f Value, args ...any) (Value, error)
 		var few [4]value.Value
 		values := few[:0]
 		for i, arg := range args {
+			if keywords, ok := arg.(Keywords); ok && i == len(args)-1 {
+				return in.callWithKeywords(f.v, slices.Clone(values), keywords)
+			}
 			v, err := in.encode(arg)
 			if err != nil {
 				return v, argumentFault(f.v, i, err)
@@ -53,6 +61,18 @@ func (in *Interp) Call(ctx context.Context, f Value, args ...any) (Value, error)
 		}
 		return in.machine.ApplyAny(f.v, values...)
 	})
+}
+
+func (in *Interp) callWithKeywords(f value.Value, args []value.Value, keywords Keywords) (value.Value, error) {
+	var names []value.Value
+	for _, name := range slices.Sorted(maps.Keys(keywords)) {
+		v, err := in.encode(keywords[name])
+		if err != nil {
+			return v, exn.Wrap(located(err, "argument #:%s", name)).From(vm.NameOf(f))
+		}
+		args, names = append(args, v), append(names, value.Keyword(name))
+	}
+	return in.machine.ApplyKeywords(f, args, names)
 }
 
 func (in *Interp) encodeNamed(name string, x any) (value.Value, error) {
@@ -78,7 +98,8 @@ func (in *Interp) encode(x any) (value.Value, error) {
 
 // An encoder makes Lisp values of Go values.
 type encoder struct {
-	in *Interp
+	in     *Interp
+	asJSON bool // within a JSON
 	traversal[reference, value.Value]
 }
 
@@ -87,9 +108,15 @@ type reference struct {
 	to     unsafe.Pointer
 	length int
 	of     reflect.Type
+	asJSON bool
 }
 
 func (e *encoder) encode(x reflect.Value) (value.Value, error) {
+	if e.asJSON {
+		if v, differs := jsonScalar(x); differs {
+			return v, nil
+		}
+	}
 	kind := x.Kind()
 	switch {
 	case kind == reflect.Invalid, isNilable(kind) && x.IsNil():
@@ -113,9 +140,14 @@ func (e *encoder) encode(x reflect.Value) (value.Value, error) {
 	case kind == reflect.Func:
 		return e.in.procedure("go-function", x), nil
 	}
+	if e.in.exposed[x.Type()] != nil {
+		return e.opaque(x.Interface())
+	}
 	switch x := x.Interface().(type) {
 	case Value:
 		return x.v, nil
+	case JSON:
+		return e.encodeJSON(x)
 	case *big.Int:
 		return value.BigInt(new(big.Int).Set(x)), nil
 	case *big.Rat:
@@ -136,21 +168,31 @@ func isNilable(kind reflect.Kind) bool {
 
 func (e *encoder) container(x reflect.Value) (value.Value, error) {
 	switch t := x.Type(); {
-	case t.Kind() == reflect.Slice && isNumeric(t.Elem()):
+	case t.Kind() == reflect.Slice && isNumeric(t.Elem()) && !e.asJSON:
 		data := unsafe.Slice((*byte)(x.UnsafePointer()), x.Len()*int(t.Elem().Size()))
 		return e.in.share(data, t.Elem()).v, nil
 	case t.Kind() == reflect.Slice:
-		return e.once(reference{x.UnsafePointer(), x.Len(), t}, func() (value.Value, error) { return e.list(x) })
+		return e.once(reference{x.UnsafePointer(), x.Len(), t, e.asJSON}, func() (value.Value, error) { return e.list(x) })
 	case t.Kind() == reflect.Array:
 		return e.deeper(func() (value.Value, error) { return e.list(x) })
 	case t.Kind() == reflect.Map:
-		return e.once(reference{x.UnsafePointer(), 0, t}, func() (value.Value, error) { return e.hash(x) })
+		return e.once(reference{x.UnsafePointer(), 0, t, e.asJSON}, func() (value.Value, error) { return e.hash(x) })
 	case t.Kind() == reflect.Pointer && pointsToData(t):
-		return e.once(reference{x.UnsafePointer(), 0, t}, func() (value.Value, error) { return e.encode(x.Elem()) })
+		return e.once(reference{x.UnsafePointer(), 0, t, e.asJSON}, func() (value.Value, error) { return e.target(x) })
 	case t.Kind() == reflect.Struct && len(fieldsOf(t)) > 0:
 		return e.deeper(func() (value.Value, error) { return e.record(x) })
 	}
-	return value.Object(x.Interface()), nil
+	return e.opaque(x.Interface())
+}
+
+// opaque tells the memory limit of an object with a size, which a few steps of a script can make many of.
+func (e *encoder) opaque(x any) (value.Value, error) {
+	if sized, ok := x.(Sizer); ok && e.in.machine.MaxMemory > 0 {
+		if err := e.in.machine.Anticipate(sized.MemorySize()); err != nil {
+			return value.Void, err
+		}
+	}
+	return value.Object(x), nil
 }
 
 // pointsToData reports whether a copy of what t points to says all about it. A struct with no name may
@@ -166,6 +208,16 @@ func pointsToData(t reflect.Type) bool {
 		}
 	}
 	return target.Name() != ""
+}
+
+// target converts what a pointer points to. The copy of a struct remembers the pointer, so that it can go back as that.
+func (e *encoder) target(pointer reflect.Value) (value.Value, error) {
+	t := pointer.Type().Elem()
+	v, err := e.encode(pointer.Elem())
+	if record, ok := value.As[*table.Table](v); ok && t.Kind() == reflect.Struct && !e.asJSON && t != reflect.TypeFor[JSON]() {
+		record.SetOrigin(pointer.Interface())
+	}
+	return v, err
 }
 
 func (e *encoder) list(x reflect.Value) (value.Value, error) {
@@ -187,9 +239,12 @@ func (e *encoder) hash(x reflect.Value) (value.Value, error) {
 	if err := e.count(e.in, x.Len()); err != nil {
 		return value.Void, err
 	}
-	t := table.NewPersistent(table.ByEqual)
+	t := e.newTable()
+	if !e.asJSON {
+		t.SetOrigin(x.Interface())
+	}
 	for goKey, goValue := range x.Seq2() {
-		key, err := e.encode(goKey)
+		key, err := e.encodeKey(goKey)
 		if err != nil {
 			return key, within(err, "a key")
 		}
@@ -206,7 +261,7 @@ func (e *encoder) hash(x reflect.Value) (value.Value, error) {
 }
 
 func (e *encoder) record(x reflect.Value) (value.Value, error) {
-	t := table.NewPersistent(table.ByEqual)
+	t := e.newTable()
 	for _, f := range fieldsOf(x.Type()) {
 		v, err := e.encode(x.FieldByIndex(f.index))
 		if err != nil {

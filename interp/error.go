@@ -95,6 +95,15 @@ func (e *Error) Unwrap() error {
 	return e.Err
 }
 
+// Raised gives what a handler of the script would have caught: the argument of raise, or an exn. There is none for
+// what no handler sees, such as a cancellation or an exit.
+func (e *Error) Raised() (v Value, ok bool) {
+	if e.raised == nil || e.raised.Fatal {
+		return Void, false
+	}
+	return Value{e.raised.Value()}, true
+}
+
 // ExitStatus reports whether the script called exit, and with what status.
 func (e *Error) ExitStatus() (status int, exited bool) {
 	if exit, ok := errors.AsType[*control.Exit](e.Err); ok {

@@ -41,10 +41,14 @@ type files struct {
 
 	origins    map[string]source.Pos
 	originSize int
+
+	versions map[string]version // of the source files that have been read, by their resolved names
 }
 
-func (f *files) open(name string) (fs.File, error) {
-	switch name = f.resolve(name); {
+func (f *files) open(name string) (fs.File, error) { return f.openResolved(f.resolve(name)) }
+
+func (f *files) openResolved(name string) (fs.File, error) {
+	switch {
 	case f.system:
 		return os.Open(name)
 	case f.fs == nil:
@@ -73,19 +77,38 @@ func (f *files) Locate(name, from string) (located, key string) {
 	return name, key
 }
 
-// Read is part of expand.Files.
-func (f *files) Read(name string) (*source.File, error) {
-	file, err := f.open(name)
+// Read gives the text of a source file.
+func (f *files) Read(name string) (*source.File, error) { return f.read(name, false) }
+
+func (f *files) read(name string, isModule bool) (*source.File, error) {
+	resolved := f.resolve(name)
+	data, isRegular, err := f.readBytes(resolved)
 	if err != nil {
 		return nil, err
 	}
-	data, err := io.ReadAll(io.LimitReader(file, maxTextFile+1))
-	if err = errors.Join(err, file.Close()); err != nil {
-		return nil, err
-	} else if len(data) > maxTextFile {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB for source text", name, maxTextFile>>20)
+	// A pipe cannot be read again. A module that is kept stays the version that it was, whoever else reads its file.
+	if old := f.versions[resolved]; isRegular && (isModule || !old.isModule) {
+		if f.versions == nil {
+			f.versions = map[string]version{}
+		}
+		f.versions[resolved] = version{digestOf(data), isModule}
 	}
-	return syntax.Decode(f.resolve(name), data)
+	return syntax.Decode(resolved, data)
+}
+
+func (f *files) readBytes(resolved string) (data []byte, isRegular bool, err error) {
+	file, err := f.openResolved(resolved)
+	if err != nil {
+		return nil, false, err
+	}
+	info, statErr := file.Stat()
+	data, err = io.ReadAll(io.LimitReader(file, maxTextFile+1))
+	if err = errors.Join(err, file.Close()); err != nil {
+		return nil, false, err
+	} else if len(data) > maxTextFile {
+		return nil, false, fmt.Errorf("%s is larger than the limit of %d MiB for source text", resolved, maxTextFile>>20)
+	}
+	return data, statErr == nil && info.Mode().IsRegular(), nil
 }
 
 // NoteText is part of expand.Files. Only what could be C is kept, and not without bound.

@@ -55,20 +55,28 @@ func (s shape) results() int {
 
 // procedure makes the Go function f a procedure of in.
 func (in *Interp) procedure(name string, f reflect.Value) value.Value {
-	fn, least, most := adapt(f)
+	if s := shapeOf(f.Type()); s.supplied < s.NumIn() && in.exposed[s.In(s.supplied)] != nil {
+		return in.procedureWith(name, f, in.exposed[s.In(s.supplied)].direct)
+	}
+	return in.procedureWith(name, f, hostFunction.direct)
+}
+
+// procedureWith is procedure, with direct to find a way of calling f without reflection.
+func (in *Interp) procedureWith(name string, f reflect.Value, direct func(hostFunction) vm.Func) value.Value {
+	fn, least, most := adapt(f, direct)
 	n := vm.NewNative(name, least, most, fn)
 	n.Data = f.Interface()
 	in.machine.Adopt(n.Value())
 	return n.Value()
 }
 
-func adapt(f reflect.Value) (fn vm.Func, least, most int) {
+func adapt(f reflect.Value, direct func(hostFunction) vm.Func) (fn vm.Func, least, most int) {
 	if f.CanConvert(funcType) {
 		return f.Convert(funcType).Interface().(Func).native(), 0, -1
 	}
 	s := shapeOf(f.Type())
 	least, most = s.arity()
-	return direct(s, f, newReflected(s, f).call), least, most
+	return direct(hostFunction{s, f, newReflected(s, f).call}), least, most
 }
 
 // A reflected calls any Go function. Interpreters may share one.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"reflect"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -57,13 +58,14 @@ type Interp struct {
 	machine *vm.Machine
 	world   *expand.World
 	files   files
+	exposed map[reflect.Type]*exposure // by the pointer type
 	closed  bool
 	runs    atomic.Int32 // that wait for one another
 	hosting int          // host functions that are running
 }
 
 var coreLibraries = slices.Concat(expand.Libraries, numbers.Libraries, data.Libraries, control.Libraries,
-	forms.Libraries, text.Libraries, hostmem.Libraries, directoryLibraries)
+	forms.Libraries, text.Libraries, hostmem.Libraries, directoryLibraries, exposureLibraries)
 
 // New makes an interpreter. Libraries load when a script first uses them.
 func New(config Config) (*Interp, error) {
@@ -84,7 +86,7 @@ func New(config Config) (*Interp, error) {
 	in.machine = vm.New(vm.Host{Stdin: config.Stdin, Stdout: config.Stdout, Stderr: config.Stderr, Args: config.Args,
 		MaxSteps: config.MaxSteps, MaxDepth: config.MaxDepth, MaxMemory: config.MaxMemory})
 	in.machine.Owner = in
-	in.world = expand.NewWorld(in.machine, &in.files, coreLibraries, host)
+	in.world = expand.NewWorld(in.machine, moduleFiles{&in.files}, coreLibraries, host)
 	return in, nil
 }
 
@@ -173,9 +175,13 @@ func (in *Interp) Eval(ctx context.Context, name, src string) (Value, error) {
 }
 
 // RunFile runs a script or a Racket module, and then those of the named submodules that it has,
-// such as "main". An unbound name is reported before anything runs.
+// such as "main". An unbound name is reported before anything runs. If a file that was required earlier has been
+// edited, the files that the script requires are loaded anew.
 func (in *Interp) RunFile(ctx context.Context, path string, submodules ...string) error {
 	_, err := in.run(ctx, func() (value.Value, error) {
+		if in.runs.Load() == 1 { // and so no module is being loaded
+			in.forgetEditedModules()
+		}
 		file, err := in.files.Read(path)
 		if err != nil {
 			return value.Void, err

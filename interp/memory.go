@@ -9,6 +9,10 @@ import (
 	"github.com/clrepl/clrepl/interp/internal/value"
 )
 
+// A Sizer is an opaque Go value that counts toward [Config.MaxMemory] while a script holds it. MemorySize gives the
+// bytes that it keeps alive. It is called on the interpreter's goroutine, at any point of a script.
+type Sizer interface{ MemorySize() int }
+
 // Memory is a view of a script's host memory.
 type Memory struct {
 	// Bytes is all of a vector or a struct, and from any other pointer to the end of its block.

@@ -120,7 +120,7 @@ func (m *Module) decls() []library.Decl {
 func (m *Module) plainFunction(b Builtin) vm.Func {
 	s, err := vm.ParseSignature(b.Sig, m.converted.Types)
 	if f := reflect.ValueOf(b.Go); err == nil && f.Kind() == reflect.Func {
-		if fn, least, most := adapt(f); s.Rest == (most < 0) && least == s.Required+s.Optional+len(s.Keywords) {
+		if fn, least, most := adapt(f, hostFunction.direct); s.Rest == (most < 0) && least == s.Required+s.Optional+len(s.Keywords) {
 			return fn
 		}
 	}

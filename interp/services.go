@@ -63,12 +63,22 @@ func (in *Interp) Stdout() io.Writer { return port.CurrentOutput(in.machine) }
 func (in *Interp) Stderr() io.Writer { return port.CurrentError(in.machine) }
 
 // Print writes v to w as Racket's print does. With a positive width it writes for people: in lines
-// of that many columns, with long values cut short.
+// of that many columns, with long values cut short. Several values get a line each.
 func (in *Interp) Print(w io.Writer, v Value, width int) error {
 	_, err := in.run(in.Context(), func() (value.Value, error) {
 		options := port.Options(in.machine, printer.Print)
 		options.Width, options.Brief = width, width > 0
-		return value.Void, port.PrintWith(in.machine, w, v.v, options, "")
+		results := v.v.Results()
+		for i, result := range results {
+			ending := "\n"
+			if i == len(results)-1 {
+				ending = ""
+			}
+			if err := port.PrintWith(in.machine, w, result, options, ending); err != nil {
+				return value.Void, err
+			}
+		}
+		return value.Void, nil
 	})
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"maps"
 	"math"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -203,6 +204,16 @@ func (w *jsonWriter) value(v interp.Value, depth int) error {
 }
 
 func (w *jsonWriter) object(table interp.Value, depth int) error {
+	// The copy of a host's map has strings for keys and #f for nil, so it is the map itself that is written.
+	if copied, ok := table.Object().(interface{ Origin() any }); ok && isMapOfStrings(copied.Origin()) {
+		jsexpr, err := w.in.ValueOf(interp.JSON{Data: copied.Origin()})
+		if err != nil {
+			return err
+		}
+		defer func(null interp.Value) { w.null = null }(w.null)
+		w.null = interp.Symbol("null")
+		return w.value(jsexpr, depth)
+	}
 	var entries [][2]interp.Value
 	for key, held := range table.Entries {
 		if key.Kind() != interp.KindSymbol {
@@ -216,6 +227,11 @@ func (w *jsonWriter) object(table interp.Value, depth int) error {
 		w.WriteByte(':')
 		return w.value(entries[i][1], depth+1)
 	})
+}
+
+func isMapOfStrings(x any) bool {
+	t := reflect.TypeOf(x)
+	return t != nil && t.Kind() == reflect.Map && t.Key().Kind() == reflect.String && reflect.ValueOf(x).Len() > 0
 }
 
 func (w *jsonWriter) sequence(brackets string, length int, item func(i int) error) error {

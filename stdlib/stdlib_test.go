@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -209,6 +210,16 @@ func FuzzJSON(f *testing.F) {
 			t.Errorf("%q became %q, %v", text, again.Bytes(), err)
 		}
 	})
+}
+
+func TestAHostsMapIsWrittenAsJSON(t *testing.T) {
+	const text = `{"a":[null,false,1,2.5],"b":{"c":null},"d":{}}`
+	in, doc := start(t, interp.Config{}), map[string]any{}
+	if err := errors.Join(json.Unmarshal([]byte(text), &doc), in.Define("doc", doc)); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, in, `(jsexpr->string (list doc (void)) #:null (void))`, strconv.Quote("["+text+",null]"))
+	expectError(t, in, `(jsexpr->string (hash "a" 1))`, "legal JSON key")
 }
 
 func TestFailuresAreCountedAndLocated(t *testing.T) {

@@ -75,6 +75,9 @@ func (w *World) fileModule(path, from string) (*Module, error) {
 	return m, nil
 }
 
+// ForgetFiles has each file loaded anew when it is next required.
+func (w *World) ForgetFiles() { clear(w.modules) }
+
 // RunFile runs file in the namespace, and gives the results of its last form. A Racket module's
 // names are then copied there. If complete, an unbound name is reported before anything runs.
 func (w *World) RunFile(file *source.File, namespace *Scope, complete bool) (*Module, value.Value, error) {

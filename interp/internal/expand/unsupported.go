@@ -9,7 +9,7 @@ import (
 // What Racket has and clrepl leaves out: why, and the names and libraries of which to say so.
 var leftOut = []struct{ reason, names string }{
 	{"clrepl has no classes; use struct and procedures",
-		"racket/class class class* object% new send send* send+ make-object instantiate interface mixin super-new define/public define/override define/private init-field is-a?"},
+		"racket/class class class* object% new send* send+ make-object instantiate interface mixin super-new define/public define/override define/private init-field is-a?"},
 	{"clrepl has no units; use modules",
 		"racket/unit unit define-unit define-signature compound-unit invoke-unit define-values/invoke-unit"},
 	{"clrepl has no threads, places or futures; a command queue runs beside the script by itself",

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/vm"
@@ -209,6 +210,7 @@ func (in *Input) fill(m *vm.Machine) error {
 		case c := <-in.inFlight:
 			n, in.ended, in.inFlight = copy(room, c.data), c.err, nil
 		case <-ctx.Done():
+			in.interruptRead()
 			return m.Stopped()
 		}
 	}
@@ -240,6 +242,25 @@ func (in *Input) startRead(size int) {
 		n, err := stream.Read(data)
 		result <- chunk{data[:n], err}
 	}()
+}
+
+// interruptRead ends the Read that is in flight, if the stream has deadlines, so that it takes nothing that comes later.
+func (in *Input) interruptRead() {
+	stream, ok := in.stream.(interface{ SetReadDeadline(time.Time) error })
+	if !ok || stream.SetReadDeadline(time.Now()) != nil {
+		return
+	}
+	c := <-in.inFlight
+	in.buffer, in.inFlight = append(in.buffer, c.data...), nil
+	if timeout, ok := errors.AsType[timeoutError](c.err); !ok || !timeout.Timeout() {
+		in.ended = c.err
+	}
+	_ = stream.SetReadDeadline(time.Time{}) // it fails only if the stream is closed, which the next read will say
+}
+
+type timeoutError interface {
+	error
+	Timeout() bool
 }
 
 func (in *Input) closedError() error {

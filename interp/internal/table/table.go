@@ -35,6 +35,8 @@ type Table struct {
 	count int
 	store *store // nil in a persistent table
 	root  *node
+	// origin gives the host's map or pointer that the table is a copy of. As a function it hides that from the census.
+	origin func() any
 }
 
 // NewMutable makes an empty mutable table.
@@ -45,6 +47,17 @@ func NewPersistent(by Comparison) *Table { return &Table{by: by} }
 
 // Value wraps t.
 func (t *Table) Value() value.Value { return value.Object(t) }
+
+// SetOrigin notes that the persistent table t is a copy of the host's map, or of what its pointer points to.
+func (t *Table) SetOrigin(x any) { t.origin = func() any { return x } }
+
+// Origin is what SetOrigin was given, or nil. A table that is derived from t has none.
+func (t *Table) Origin() any {
+	if t.origin == nil {
+		return nil
+	}
+	return t.origin()
+}
 
 // Comparison is how t tells keys apart.
 func (t *Table) Comparison() Comparison { return t.by }
@@ -123,6 +136,7 @@ func (t *Table) Clear() {
 // Copy makes a table like t that changes separately. For a persistent table it takes constant time.
 func (t *Table) Copy() *Table {
 	c := *t
+	c.origin = nil
 	if t.store != nil {
 		c.store = t.store.compacted()
 	}

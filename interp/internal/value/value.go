@@ -4,7 +4,6 @@ package value
 import (
 	"math"
 	"math/big"
-	"unique"
 	"unsafe"
 )
 
@@ -149,12 +148,6 @@ func Uninterned(name string) Value { return Tagged(KindSymbol, unsafe.Pointer(&n
 
 // Keyword interns name, which is written without the "#:".
 func Keyword(name string) Value { return Tagged(KindKeyword, intern(name)) }
-
-// A unique.Handle is one pointer to the canonical string, and keeps it alive as the handle would.
-func intern(name string) unsafe.Pointer {
-	handle := unique.Make(name)
-	return *(*unsafe.Pointer)(unsafe.Pointer(&handle))
-}
 
 // IsFixnum reports whether v is an integer that fits an int64.
 func (v Value) IsFixnum() bool { return v.P == nil }

@@ -11,7 +11,7 @@ import (
 )
 
 // A census adds up the memory that can be reached from some roots. It follows the common values by their
-// kinds, and the rest of the interpreter's types by reflection, so that no builtin has to report its own.
+// kinds, asks each Sizer, and follows the rest of the interpreter's types by reflection.
 type census struct {
 	machine        *Machine
 	bytes, objects int64
@@ -25,6 +25,9 @@ type census struct {
 	lastPage uintptr
 	last     *pageMarks
 }
+
+// A Sizer is an object that says how many bytes it keeps alive. The census then does not look into it.
+type Sizer interface{ MemorySize() int }
 
 const (
 	pageSize = 8 << 10
@@ -121,7 +124,11 @@ func (c *census) value(v value.Value) {
 	case value.KindSymbol, value.KindKeyword:
 		c.object(reflect.ValueOf((*string)(v.P)))
 	case value.KindObject:
-		c.object(reflect.ValueOf(v.Object()))
+		if sized, ok := v.Object().(Sizer); ok {
+			c.addRun(v.P, uintptr(max(sized.MemorySize(), 0)))
+		} else {
+			c.object(reflect.ValueOf(v.Object()))
+		}
 	default:
 		if t := layouts[v.Kind()]; t != nil {
 			c.object(reflect.NewAt(t, v.P))

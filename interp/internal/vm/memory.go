@@ -48,6 +48,15 @@ func (m *Machine) Reserve(count, size int) error {
 	return m.Spend(int(bytes / bytesPerStep))
 }
 
+// Anticipate is called, under a MaxMemory, before a script is given an object of so many bytes, which it may hold already.
+func (m *Machine) Anticipate(bytes int) error {
+	m.meter.reserved += int64(bytes)
+	if m.meter.reserved > m.headroom() {
+		return m.measure(0)
+	}
+	return nil
+}
+
 func (m *Machine) pollInterval() int64 {
 	if m.meter != nil {
 		return meterSteps

@@ -111,6 +111,38 @@ func fromLua(f lua.LGFunction, second string) task {
 	}
 }
 
+type counter struct{ sum float64 }
+
+func (c *counter) Add(x float64) float64 {
+	c.sum += x
+	return c.sum
+}
+
+func methodFromLisp() task {
+	in := newLisp()
+	check(interp.Expose[counter](in))
+	loop := must(in.Eval(ctx, "bench", `(λ (c n) (for ([i (in-range n)]) (send c add 1.0)) (send c add 0.0))`))
+	return func(n int) { expect(must(in.Call(ctx, loop, &counter{}, n)).Float(), float64(n)) }
+}
+
+func methodFromLua() task {
+	state := lua.NewState()
+	meta := state.NewTable()
+	state.SetField(meta, "__index", state.SetFuncs(state.NewTable(), map[string]lua.LGFunction{
+		"add": func(state *lua.LState) int {
+			state.Push(lua.LNumber(state.CheckUserData(1).Value.(*counter).Add(float64(state.CheckNumber(2)))))
+			return 1
+		},
+	}))
+	check(state.DoString(`function loop(c, n) for i = 1, n do c:add(1) end; return c:add(0) end`))
+	return func(n int) {
+		c := &lua.LUserData{Value: &counter{}, Metatable: meta}
+		check(state.CallByParam(lua.P{Fn: state.GetGlobal("loop"), NRet: 1, Protect: true}, c, lua.LNumber(n)))
+		expect(float64(state.Get(-1).(lua.LNumber)), float64(n))
+		state.Pop(1)
+	}
+}
+
 func addInLua(state *lua.LState) int {
 	state.Push(state.CheckNumber(1) + state.CheckNumber(2))
 	return 1
@@ -178,6 +210,7 @@ func main() {
 			fromLua(addLengthInLua, `"x"`)},
 		{"Go from script: plain, with a context", fromLisp(func(_ context.Context, a float64, b int64) (float64, error) { return a + float64(b), nil }, "1"),
 			fromLua(addInLua, "1")},
+		{"Go from script: an exposed method", methodFromLisp(), methodFromLua()},
 		{"Go from script: by reflection", fromLisp(func(a float64, b uint8) float64 { return a + float64(b) }, "1"), fromLua(addInLua, "1")},
 	} {
 		if len(os.Args) == 1 || strings.Contains(row.name, os.Args[1]) {
