@@ -61,7 +61,9 @@ func TestDiagnoseNamesADriverThatGivesNoPlatform(t *testing.T) {
 	r := rig{TB: t}
 	r.ok(working.Err)
 	r.ok(os.WriteFile(filepath.Join(vendors, "working.icd"), []byte(working.Library+"\n"), 0o600))
-	r.ok(os.WriteFile(filepath.Join(vendors, "silent.icd"), []byte("libm.so.6\n"), 0o600)) // It loads, and is no driver.
-	output := outputHas(t, child, true, "the driver libm.so.6, from "+filepath.Join(vendors, "silent.icd")+", gives no platform")
+	// This library loads, and is no driver.
+	r.ok(os.WriteFile(filepath.Join(vendors, "silent.icd"), []byte("libm.so.6\n"), 0o600))
+	output := outputHas(t, child, true,
+		"the driver libm.so.6, from "+filepath.Join(vendors, "silent.icd")+", gives no platform")
 	r.equal(strings.Contains(output, "working.icd"), false)
 }

@@ -136,7 +136,8 @@ func TestHostMemoryAsAnArgument(t *testing.T) {
 	r := rigOn(t, inProcess(Options{Device: testDevice()}))
 	host := []int32{9, 9, 9}
 	block, err := r.cl.WrapSVM(Bytes(host))
-	if capabilities, _ := r.device.Info(DEVICE_SVM_CAPABILITIES); capabilities.Uint()&DEVICE_SVM_FINE_GRAIN_SYSTEM == 0 {
+	capabilities, _ := r.device.Info(DEVICE_SVM_CAPABILITIES)
+	if capabilities.Uint()&DEVICE_SVM_FINE_GRAIN_SYSTEM == 0 {
 		r.fails(err, errors.ErrUnsupported)
 		return
 	}
@@ -255,7 +256,8 @@ func bestOf(devices []fakeDevice) string {
 		}
 		d := devices[args[0].Word-1]
 		return answer(args, map[InfoKey][]byte{
-			DEVICE_NAME: []byte(d.name), DEVICE_TYPE: Bytes([]DeviceType{d.kind}), DEVICE_VERSION: []byte("OpenCL " + d.version),
+			DEVICE_NAME: []byte(d.name), DEVICE_TYPE: Bytes([]DeviceType{d.kind}),
+			DEVICE_VERSION:   []byte("OpenCL " + d.version),
 			DEVICE_AVAILABLE: truth(!d.unavailable), DEVICE_COMPILER_AVAILABLE: truth(!d.noCompiler),
 			DEVICE_HOST_UNIFIED_MEMORY: truth(d.integrated),
 		}[InfoKey(args[1].Word)])

@@ -131,7 +131,8 @@ func (p *probe) run() {
 	p.call(driver.SetKernelArg, kernel, driver.Word(0), driver.Word(len(handle.Data)), handle)
 	one := driver.In([]int{1})
 	p.call(driver.EnqueueNDRangeKernel, queue, kernel, driver.Word(1), none, one, one, none, none, none)
-	p.call(driver.EnqueueReadBuffer, queue, buffer, driver.Bool(true), none, size, driver.Out(p.values), none, none, none)
+	blocking := driver.Bool(true)
+	p.call(driver.EnqueueReadBuffer, queue, buffer, blocking, none, size, driver.Out(p.values), none, none, none)
 }
 
 // call makes a call unless an earlier one has failed, and returns the object that it has made, if any.

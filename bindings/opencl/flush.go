@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"sync"
 	"time"
 
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
@@ -11,7 +12,8 @@ import (
 type flusher struct {
 	unflushed  []*Queue
 	flushTimer *time.Timer
-	flushIsDue bool
+	flushIsDue bool       // the timer is set, or its flush is in progress
+	flushing   sync.Mutex // held for that flush, and taken before the runtime's lock
 }
 
 // flushDelay lets a burst of commands share one flush, and is short beside what a user would notice.
@@ -27,7 +29,7 @@ func (rt *Runtime) noteQueued(q *Queue) {
 func (rt *Runtime) markUnflushed(q *Queue) {
 	q.isUnflushed = true
 	known := q.platform.quirks()
-	// A simulator's flush would run the kernels while the runtime is locked, where nothing can interrupt them.
+	// A simulator's flush runs the kernels, beside which it can take no other call.
 	if known.StartsUnflushed || known.Simulator {
 		return
 	}
@@ -36,27 +38,70 @@ func (rt *Runtime) markUnflushed(q *Queue) {
 		return
 	}
 	rt.flushIsDue = true
-	if rt.flushTimer != nil {
+	if rt.flushTimer == nil {
+		rt.flushTimer = time.AfterFunc(flushDelay, rt.flushInBackground)
+	} else {
 		rt.flushTimer.Reset(flushDelay)
-		return
 	}
-	rt.flushTimer = time.AfterFunc(flushDelay, func() {
-		rt.mu.Lock()
-		defer rt.unlock()
-		rt.flushIsDue = false
-		rt.flushQueues()
-	})
 }
 
-// flushQueues starts all that has been queued. It comes before a wait that keeps the runtime locked, or that covers
-// several queues.
-func (rt *Runtime) flushQueues() {
+// takeUnflushed returns the queues that need a flush. Releasing a queue has flushed it.
+func (rt *Runtime) takeUnflushed() []*record {
+	var due []*record
 	for _, q := range rt.unflushed {
 		q.isUnflushed = false
-		if q.refs+q.holds > 0 && q.generation == rt.generation { // Releasing a queue has flushed it.
-			rt.tell(driver.Flush, q.arg())
+		if q.refs+q.holds > 0 && q.generation == rt.generation {
+			due = append(due, q.record)
 		}
 	}
-	clear(rt.unflushed)
-	rt.unflushed = rt.unflushed[:0]
+	rt.unflushed = nil
+	return due
+}
+
+// flushInBackground leaves the runtime unlocked, since a flush can be held up behind a kernel that a caller is about
+// to interrupt.
+func (rt *Runtime) flushInBackground() {
+	rt.flushing.Lock()
+	defer rt.flushing.Unlock()
+	rt.mu.Lock()
+	defer rt.unlock()
+	d, due := rt.driver, rt.takeUnflushed()
+	var queues []driver.Arg
+	for _, r := range due {
+		r.holds++
+		queues = append(queues, driver.Object(r.id))
+	}
+	rt.mu.Unlock()
+	for _, q := range queues {
+		_, _ = d.Call(driver.Flush, []driver.Arg{q}) // If the driver has ended, the next call says so.
+	}
+	rt.mu.Lock()
+	rt.letGo(due...)
+	rt.flushIsDue = len(rt.unflushed) > 0
+	if rt.flushIsDue {
+		rt.flushTimer.Reset(flushDelay)
+	}
+}
+
+// stopFlushing cancels a flush that is due, and reports whether none is in progress.
+func (rt *Runtime) stopFlushing() bool {
+	rt.unflushed = nil
+	if rt.flushTimer != nil && rt.flushTimer.Stop() {
+		rt.flushIsDue = false
+	}
+	return !rt.flushIsDue
+}
+
+// hastenFlush makes a flush that is due start now.
+func (rt *Runtime) hastenFlush() {
+	if rt.flushTimer != nil && rt.flushTimer.Stop() {
+		rt.flushTimer.Reset(0)
+	}
+}
+
+// flushQueues comes before a wait that keeps the runtime locked, and with it the timer's flush waiting.
+func (rt *Runtime) flushQueues() {
+	for _, r := range rt.takeUnflushed() {
+		rt.tell(driver.Flush, driver.Object(r.id))
+	}
 }

@@ -50,7 +50,8 @@ func (c *call) needsEvenGroups(d *Device, p *Program, refusal Status) bool {
 	if c.platform.version < 20 {
 		return true
 	}
-	if c.platform.version >= 30 && !c.query(driver.GetDeviceInfo, DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, d.arg()).Bool() {
+	isOptional := c.platform.version >= 30
+	if isOptional && !c.query(driver.GetDeviceInfo, DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, d.arg()).Bool() {
 		return true
 	}
 	r := c.recipeOf(p)

@@ -74,7 +74,7 @@ func (p *Program) questioned(ctx context.Context) paramtype.Source {
 // The calls that set arguments have no context of their own.
 const typePatience = time.Minute
 
-var errTypeIsLate = errors.New("the type of a parameter was not found within a minute; is the device stuck in a kernel?")
+var errTypeIsLate = errors.New("a parameter's type was not found within a minute; is the device stuck in a kernel?")
 
 // resolveTypes comes before arguments are set, with the runtime unlocked. Drivers take any bytes for a typedef or a
 // struct, so the first time it asks the compiler what the types of values stand for.

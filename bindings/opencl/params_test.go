@@ -37,7 +37,8 @@ func TestTypedefOfASampler(t *testing.T) {
 
 func TestEvaluate(t *testing.T) {
 	r := newRig(t, Options{})
-	p := r.build("typedef struct { char c; long n; } pair; kernel void f(int unused) {}", BuildOptions{Raw: "-DTILE=-7"})
+	p := r.build("typedef struct { char c; long n; } pair; kernel void f(int unused) {}",
+		BuildOptions{Raw: "-DTILE=-7"})
 	gate := get(r.cl.NewUserEvent())
 	get(r.q.EnqueueBarrier(gate)) // The answer must not wait for the user's queue.
 	r.equal(get(p.Evaluate(t.Context(), "sizeof(pair)", "TILE * 2")), []int{16, -14})

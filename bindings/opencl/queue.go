@@ -92,6 +92,8 @@ func (q *Queue) SetFlags(ctx context.Context, flags QueueFlags, enable bool) (Qu
 	if err := q.Finish(ctx); err != nil {
 		return 0, err
 	}
+	q.rt.flushing.Lock() // A flush in the background would count as a use of the queue.
+	defer q.rt.flushing.Unlock()
 	c := q.begin(driver.CreateCommandQueue)
 	defer c.end()
 	old, changed := q.flags, Queue{device: q.device, flags: q.flags &^ flags}

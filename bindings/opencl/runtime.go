@@ -159,7 +159,9 @@ func (rt *Runtime) disconnect() {
 // Finish waits for the commands of every queue. It does not load the driver.
 func (rt *Runtime) Finish(ctx context.Context) error {
 	rt.mu.Lock()
-	rt.flushQueues() // The queues then work at the same time, and one may be waiting for another.
+	if len(rt.unflushed) > 1 {
+		rt.hastenFlush() // The other queues then work while the first is waited for.
+	}
 	queues, err := rt.activeQueues(), rt.unreported
 	rt.unreported = nil
 	rt.unlock()
@@ -220,8 +222,9 @@ func (rt *Runtime) Close() error {
 		rt.forget(r, Position{File: "the closing of its runtime"})
 	}
 	rt.settle()
-	// In this process, the watcher stays for as long as the driver uses host memory.
-	if rt.driver != nil && (rt.options.Isolate || rt.idle()) {
+	// In this process, the watcher stays for as long as the driver uses host memory, and a flush releases its queues.
+	isFlushed := rt.stopFlushing()
+	if rt.driver != nil && (rt.options.Isolate || rt.idle() && isFlushed) {
 		rt.disconnect()
 	}
 	return rt.trace.Close()

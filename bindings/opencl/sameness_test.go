@@ -92,7 +92,8 @@ func (s *sequence) run(length int) {
 			flags |= MEM_COPY_HOST_PTR
 		}
 		data := s.noise(storeSize)
-		s.buffers = append(s.buffers, &store{model: slices.Clone(data), buffer: get(s.cl.NewBuffer(flags, storeSize, data))})
+		buffer := get(s.cl.NewBuffer(flags, storeSize, data))
+		s.buffers = append(s.buffers, &store{model: slices.Clone(data), buffer: buffer})
 	}
 	for range 2 {
 		data := s.noise(storeSize + 100)[100:] // It does not start at a page.

@@ -63,7 +63,8 @@ func platformNames(environment []string) ([]string, error) {
 		return nil, err
 	}
 	defer w.Close()
-	timer := time.AfterFunc(startPatience, func() { w.Kill(fmt.Errorf("there was no answer within %v", startPatience)) })
+	late := fmt.Errorf("there was no answer within %v", startPatience)
+	timer := time.AfterFunc(startPatience, func() { w.Kill(late) })
 	defer timer.Stop()
 	const mostPlatforms = 64
 	var count uint32

@@ -16,7 +16,7 @@ func TestClassify(t *testing.T) {
 		{Declared{Type: "float*", Space: "global", Const: true}, Array, "float", 4, "global const float *x"},
 		{Declared{Type: "atomic_int*", Space: "local"}, Local, "int", 4, "local atomic_int *x"},
 		{Declared{Type: "void*", Space: "global"}, Array, "any type", 0, "global void *x"},
-		{Declared{Type: "struct constants*", Space: "constant"}, Array, "struct constants", 0, "constant struct constants *x"},
+		{Declared{Type: "struct globals*", Space: "constant"}, Array, "struct globals", 0, "constant struct globals *x"},
 		{Declared{Type: "__global float[2][3]*", Space: "global"}, Array, "float", 24, "global float (*x)[2][3]"},
 		{Declared{Type: "float __global [3]*", Space: "global"}, Array, "float", 12, "global float (*x)[3]"},
 		{Declared{Type: "short (*)[3]", Space: "local"}, Local, "short", 6, "local short (*x)[3]"},

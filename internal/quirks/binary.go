@@ -26,7 +26,8 @@ func CutShort(data []byte) bool {
 	return false
 }
 
-// poclIsCutShort reads versions 9 to 11 of the format, which PoCL 3.1 to 7 write: a header, groups of files, and kernels.
+// poclIsCutShort reads versions 9 to 11 of the format, which PoCL 3.1 to 7 write.
+// It has a header, groups of files, and kernels.
 func poclIsCutShort(data []byte) bool {
 	const (
 		versionAt, kernelsAt, flagsAt, groupsAt = 16, 20, 24, 32

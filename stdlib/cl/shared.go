@@ -27,16 +27,17 @@ type view struct {
 	object     opencl.Object
 	mapping    *opencl.Mapping
 	invalidate func(why string)
-	users      []user
+	users      []*user
 }
 
 // A user is a transfer that has a view as its host memory, or without a queue an object that is made over it.
 type user struct {
 	queue *opencl.Queue
+	event *opencl.Event
 	ended chan struct{}
 }
 
-func (u user) hasEnded() bool {
+func (u *user) hasEnded() bool {
 	select {
 	case <-u.ended:
 		return true
@@ -70,28 +71,32 @@ func (s *shared) expose(data []byte, object opencl.Object, mapping *opencl.Mappi
 	return v.pointer
 }
 
-// lend keeps host memory valid, and a view that it lies in open, until the returned function is called.
-func (s *shared) lend(memory interp.Memory, q *opencl.Queue) (end func()) {
+// lend keeps host memory valid, and a view that it lies in open for u, until the returned function is called.
+func (s *shared) lend(memory interp.Memory, u *user) (end func()) {
 	release := memory.Hold()
-	var ended chan struct{}
 	for _, v := range s.views {
 		if contains(v.data, addressOf(memory.Bytes)) {
-			if ended == nil {
-				ended = make(chan struct{})
+			if u.ended == nil {
+				u.ended = make(chan struct{})
 			}
-			v.users = append(slices.DeleteFunc(v.users, user.hasEnded), user{q, ended})
+			v.users = append(slices.DeleteFunc(v.users, (*user).hasEnded), u)
 		}
 	}
 	return func() {
-		if release(); ended != nil {
-			close(ended)
+		release()
+		if u.ended != nil {
+			close(u.ended)
 		}
 	}
 }
 
-// quiesce waits for the transfers that use v, but for those that come before the next command of q anyway.
-func (v *view) quiesce(ctx context.Context, q *opencl.Queue) error {
+// quiesce waits for the transfers that use v, but for those that come before the next command of q anyway,
+// or that are in its wait list.
+func (v *view) quiesce(ctx context.Context, q *opencl.Queue, waits ...*opencl.Event) error {
 	for _, u := range v.users {
+		if u.event != nil && slices.Contains(waits, u.event) {
+			continue
+		}
 		if u.hasEnded() || u.queue == q && q != nil && q.Flags()&opencl.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0 {
 			continue
 		} else if u.queue == nil {
@@ -129,7 +134,7 @@ func (c *call) unmap(q *opencl.Queue, object opencl.Object, i int, waits []*open
 	if found == nil {
 		check(failure(opencl.INVALID_VALUE, "the pointer is not one that mapping this memory gave"))
 	}
-	check(found.quiesce(c.in.Context(), q))
+	check(found.quiesce(c.in.Context(), q, waits...))
 	e, err := q.EnqueueUnmap(found.mapping, waits...)
 	if found.mapping.Unmapped() {
 		s.withdraw(found, "unmapped")
@@ -148,7 +153,8 @@ func (c *call) mapped(blocking bool, m *opencl.Mapping, e *opencl.Event, err err
 
 // transfer enqueues a command that uses host memory, which stays valid until the command ends.
 func (c *call) transfer(q *opencl.Queue, blocking bool, memory interp.Memory, enqueue func(host []byte) (*opencl.Event, error)) value {
-	end := sharedOf(c.in).lend(memory, q)
+	u := &user{queue: q}
+	end := sharedOf(c.in).lend(memory, u)
 	var e *opencl.Event
 	defer func() {
 		if e == nil {
@@ -158,6 +164,7 @@ func (c *call) transfer(q *opencl.Queue, blocking bool, memory interp.Memory, en
 		}
 	}()
 	e, err := enqueue(memory.Bytes)
+	u.event = e
 	if check(err); blocking {
 		c.waited(e.Wait(c.in.Context()))
 	}
@@ -175,7 +182,7 @@ func overHost[T opencl.Mem](c *call, flags opencl.MemFlags, i int, create func(h
 	if !inPlace {
 		return wrap(object)
 	}
-	end := s.lend(memory, nil)
+	end := s.lend(memory, &user{})
 	s.mutex.Lock()
 	s.backing[&memory] = struct{}{}
 	s.mutex.Unlock()

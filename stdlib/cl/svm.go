@@ -50,7 +50,7 @@ func setSVMArg(c *call) value {
 		}
 	}
 	block := must(k.Context().WrapSVM(memory.Bytes))
-	block.AfterUse(s.lend(memory, nil))
+	block.AfterUse(s.lend(memory, &user{}))
 	return done(k.SetArgSVM(index, block, offset))
 }
 

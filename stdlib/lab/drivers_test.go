@@ -54,3 +54,22 @@ func TestArraysDoNotWaitForAUserEvent(t *testing.T) {
 		t.Errorf("got %s and %v, want %s", got, err, want)
 	}
 }
+
+func TestUnmapDoesNotWaitForATransferInItsWaitList(t *testing.T) {
+	p := newPrompt(t)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	got, err := p.eval(ctx, `
+	  (define other (clCreateCommandQueue (current-context) (current-device) '()))
+	  (define-values (to from) (values (array-zeros 'int 4) (array-range 'int 4)))
+	  (define source (array-buffer from))
+	  (define-values (e pointer) (clEnqueueMapBuffer (current-queue) (array-buffer to) #t 'CL_MAP_WRITE 0 16))
+	  (define gate (clCreateUserEvent (current-context)))
+	  (define read (clEnqueueReadBuffer other source #f 0 16 pointer (vector gate)))
+	  (clEnqueueUnmapMemObject (current-queue) (array-buffer to) pointer (vector read))
+	  (clSetUserEventStatus gate 'CL_COMPLETE)
+	  (array->list to)`)
+	if want := "'(0 1 2 3)"; got != want {
+		t.Errorf("got %s and %v, want %s", got, err, want)
+	}
+}

@@ -17,8 +17,8 @@ type Lending struct {
 	Host []byte
 	Rows Rows // the bytes of Host that are used
 	Use  Use
-	// Gated is set if the command may be waiting for a user event. It can then run after commands that are queued later,
-	// and after the host has changed the memory.
+	// Gated is set if the command may be waiting for a user event. It can then run after commands that are queued
+	// later, and after the host has changed the memory.
 	Gated bool
 }
 
