@@ -61,3 +61,14 @@ func TestMisuseWhileAScriptRuns(t *testing.T) {
 	_, err := start(t, interp.Config{}).Call(t.Context(), eval(t, in, `(λ () x)`))
 	mentions(t, err, "belongs to another interpreter")
 }
+
+func TestFallbackModulesGiveWay(t *testing.T) {
+	module := func(name string, fallback bool) *interp.Module {
+		return &interp.Module{Name: name, Fallback: fallback, Builtins: func() []interp.Builtin {
+			return []interp.Builtin{{Sig: "(mean)", Go: func() string { return name }}}
+		}}
+	}
+	in := start(t, interp.Config{Modules: []*interp.Module{module("library", true), module("host", false)}})
+	expect(t, in, "(mean)", `"host"`)
+	expect(t, in, "(require (only-in library mean)) (mean)", `"library"`)
+}

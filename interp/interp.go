@@ -20,7 +20,6 @@ import (
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/expand"
 	"github.com/clrepl/clrepl/interp/internal/forms"
-	"github.com/clrepl/clrepl/interp/internal/library"
 	"github.com/clrepl/clrepl/interp/internal/source"
 	"github.com/clrepl/clrepl/interp/internal/syntax"
 	"github.com/clrepl/clrepl/interp/internal/value"
@@ -75,18 +74,16 @@ func New(config Config) (*Interp, error) {
 	if config.MaxSteps < 0 || config.MaxDepth < 0 || config.MaxMemory < 0 {
 		return nil, errors.New("interp: a limit of the Config is negative")
 	}
-	host := make([]*library.Library, len(config.Modules))
-	for i, module := range config.Modules {
+	for _, module := range config.Modules {
 		if module == nil || module.Name == "" {
 			return nil, errors.New("interp: a module of the Config has no name")
 		}
-		host[i] = module.library()
 	}
 	in := &Interp{files: files{fs: config.FS, system: config.System}}
 	in.machine = vm.New(vm.Host{Stdin: config.Stdin, Stdout: config.Stdout, Stderr: config.Stderr, Args: config.Args,
 		MaxSteps: config.MaxSteps, MaxDepth: config.MaxDepth, MaxMemory: config.MaxMemory})
 	in.machine.Owner = in
-	in.world = expand.NewWorld(in.machine, moduleFiles{&in.files}, coreLibraries, host)
+	in.world = expand.NewWorld(in.machine, moduleFiles{&in.files}, coreLibraries, librariesOf(config.Modules))
 	return in, nil
 }
 

@@ -22,6 +22,9 @@ type Module struct {
 	// File, if set, is the module's file in the Racket package that it mirrors, as in "c.rkt". A
 	// program from within that package may require "../../c.rkt" and get the module, if no such file exists.
 	File string
+	// Fallback marks a module whose names give way, for a script that requires nothing, to those of every module
+	// without the mark. Of two with the mark, the later one wins. So adding such a module changes no script's meaning.
+	Fallback bool
 	// Builtins is called once, when a script first looks for a name.
 	Builtins func() []Builtin
 	// Types can be named in the signatures of Builtins, beside the standard ones.
@@ -80,6 +83,19 @@ func ObjectType[T any](name string) Type {
 		_, ok := v.Object().(T)
 		return ok
 	}}
+}
+
+// librariesOf lists the modules' libraries in the order in which a name is looked for.
+func librariesOf(modules []*Module) []*library.Library {
+	var ordinary, yielding []*library.Library
+	for _, m := range modules {
+		if m.Fallback {
+			yielding = slices.Insert(yielding, 0, m.library())
+		} else {
+			ordinary = append(ordinary, m.library())
+		}
+	}
+	return append(ordinary, yielding...)
 }
 
 func (m *Module) library() *library.Library {

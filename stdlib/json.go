@@ -28,7 +28,7 @@ const (
 )
 
 func jsonBuiltins() []interp.Builtin {
-	const null, encode = " [#:null null]", " [#:encode encode]"
+	const null, encode = " [#:null null]", " [#:encode encode] [#:indent indent]"
 	return []interp.Builtin{
 		lisp("(json-null [v]) -> any", "What stands for JSON's null: a parameter.", "(json-null) => 'null"),
 		lisp("(jsexpr? v"+null+") -> boolean", "Tells whether v is made of booleans, strings, integers, finite floats, null, lists, and hash tables with symbols for keys.",
@@ -37,12 +37,13 @@ func jsonBuiltins() []interp.Builtin {
 			`(read-json (open-input-string "[1, 2.5, null]")) => '(1 2.5 null)`),
 		lisp("(string->jsexpr s"+null+") -> jsexpr or eof", "Reads the JSON value at the start of s.", `(string->jsexpr "{\"a\": true}") => '#hasheq((a . #t))`),
 		lisp("(bytes->jsexpr b"+null+") -> jsexpr or eof", "Reads the JSON value at the start of b.", `(bytes->jsexpr #"[]") => '()`),
-		lisp("(write-json v [out]"+null+encode+") -> void", "Writes v as JSON, with keys in order. With #:encode 'all it writes only ASCII.",
+		lisp("(write-json v [out]"+null+encode+") -> void", "Writes v as JSON, with keys in order. With #:encode 'all it writes only ASCII. "+
+			"An indent, which is a number of spaces or #\\tab, gives each element a line.",
 			`(with-output-to-string (λ () (write-json '(1 #f)))) => "[1,false]"`),
 		lisp("(jsexpr->string v"+null+encode+") -> string", "The text that write-json writes.", `(jsexpr->string (hasheq 'a 1)) => "{\"a\":1}"`),
 		lisp("(jsexpr->bytes v"+null+encode+") -> bytes", "The bytes that write-json writes.", `(jsexpr->bytes 'null) => #"null"`),
 		{Sig: "(%read-json in null make-table parse-number)", Fn: readJSON},
-		{Sig: "(%json-bytes v null ascii?)", Fn: jsonBytes},
+		{Sig: "(%json-bytes v null ascii? indent:string|false)", Fn: jsonBytes},
 	}
 }
 
@@ -150,6 +151,8 @@ type jsonWriter struct {
 	in       *interp.Interp
 	null     interp.Value
 	ascii    bool
+	indented bool
+	indent   string // of one level
 	reserved int
 }
 
@@ -163,7 +166,7 @@ func (e *notJSON) Error() string { return e.expected }
 
 // jsonBytes gives the text, or a pair of what was expected and what stood there.
 func jsonBytes(in *interp.Interp, args []interp.Value) (interp.Value, error) {
-	w := &jsonWriter{in: in, null: args[1], ascii: args[2].Truthy()}
+	w := &jsonWriter{in: in, null: args[1], ascii: args[2].Truthy(), indented: args[3].Truthy(), indent: args[3].Text()}
 	err := w.value(args[0], 0)
 	if e, ok := errors.AsType[*notJSON](err); ok {
 		return interp.Cons(interp.String(e.expected), e.given), nil
@@ -198,7 +201,7 @@ func (w *jsonWriter) value(v interp.Value, depth int) error {
 		if !isList || kind == interp.KindVector {
 			return &notJSON{"legal JSON value", v}
 		}
-		return w.sequence("[]", len(items), func(i int) error { return w.value(items[i], depth+1) })
+		return w.sequence("[]", len(items), depth, func(i int) error { return w.value(items[i], depth+1) })
 	}
 	return nil
 }
@@ -222,9 +225,12 @@ func (w *jsonWriter) object(table interp.Value, depth int) error {
 		entries = append(entries, [2]interp.Value{key, held})
 	}
 	slices.SortFunc(entries, func(a, b [2]interp.Value) int { return strings.Compare(a[0].Text(), b[0].Text()) })
-	return w.sequence("{}", len(entries), func(i int) error {
+	return w.sequence("{}", len(entries), depth, func(i int) error {
 		w.text(entries[i][0].Text())
 		w.WriteByte(':')
+		if w.indented {
+			w.WriteByte(' ')
+		}
 		return w.value(entries[i][1], depth+1)
 	})
 }
@@ -234,17 +240,28 @@ func isMapOfStrings(x any) bool {
 	return t != nil && t.Kind() == reflect.Map && t.Key().Kind() == reflect.String && reflect.ValueOf(x).Len() > 0
 }
 
-func (w *jsonWriter) sequence(brackets string, length int, item func(i int) error) error {
+func (w *jsonWriter) sequence(brackets string, length, depth int, item func(i int) error) error {
 	w.WriteByte(brackets[0])
 	for i := range length {
 		if i > 0 {
 			w.WriteByte(',')
 		}
+		w.breakLine(depth + 1)
 		if err := firstError(w.in.Spend(1), item(i)); err != nil {
 			return err
 		}
 	}
+	if length > 0 {
+		w.breakLine(depth)
+	}
 	return w.WriteByte(brackets[1])
+}
+
+func (w *jsonWriter) breakLine(depth int) {
+	if w.indented {
+		w.WriteByte('\n')
+		w.WriteString(strings.Repeat(w.indent, depth))
+	}
 }
 
 // text escapes what Racket does, which encoding/json cannot be told to.

@@ -37,6 +37,15 @@ var modules = []*interp.Module{
 	{Name: "json", Doc: "Reading and writing JSON.", Builtins: jsonBuiltins, Source: jsonSource},
 	{Name: "rackunit", Doc: "Unit tests.", Builtins: rackunitBuiltins, Source: rackunitSource},
 	{Name: "rackunit/text-ui", Doc: "Running test suites.", Builtins: textUIBuiltins, Source: textUISource},
+	{Name: "data/gvector", Doc: "Vectors that grow.", Fallback: true, Builtins: gvectorBuiltins, Source: gvectorSource},
+	{Name: "data/bit-vector", Doc: "Vectors of bits.", Fallback: true, Builtins: bitVectorBuiltins, Source: bitVectorSource},
+	{Name: "file/glob", Doc: "Finding files by a pattern.", Fallback: true, Builtins: globBuiltins, Source: globSource},
+	{Name: "math/base", Doc: "Constants, accurate sums and errors.", Includes: []string{"racket/math"},
+		Fallback: true, Builtins: mathBaseBuiltins, Source: mathBaseSource},
+	{Name: "math/statistics", Doc: "Means, spreads, quantiles and bins of samples.",
+		Fallback: true, Builtins: statisticsBuiltins, Source: statisticsSource},
+	{Name: "math/number-theory", Doc: "Primes, factors, congruences and counting.",
+		Fallback: true, Builtins: numberTheoryBuiltins, Source: numberTheorySource},
 }
 
 func fn(sig, doc, example string, f interp.Func) interp.Builtin {

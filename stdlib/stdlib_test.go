@@ -250,3 +250,11 @@ func TestCommandLineMistakes(t *testing.T) {
 	expectError(t, in, `(command-line #:once-each ["-n" "Help" 1] #:multi ["-n" "Help" 1])`, "declared twice")
 	expectError(t, in, `(command-line #:once-every ["-n" "Help" 1])`, "#:once-every")
 }
+
+func TestJSONIndent(t *testing.T) {
+	in := start(t, interp.Config{})
+	expect(t, in, `(jsexpr->string (hasheq 'a '(1 ()) 'b (hasheq)) #:indent 2)`,
+		`"{\n  \"a\": [\n    1,\n    []\n  ],\n  \"b\": {}\n}"`)
+	expect(t, in, `(with-output-to-string (λ () (write-json '(1) #:indent #\tab)))`, `"[\n\t1\n]"`)
+	expectError(t, in, `(jsexpr->bytes 1 #:indent -1)`, "jsexpr->bytes: contract violation")
+}

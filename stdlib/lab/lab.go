@@ -29,8 +29,14 @@ var modules = []*interp.Module{
 	part(judgeSource, judgeBuiltins),
 	part(benchSource+tuneSource, benchBuiltins, tuneBuiltins),
 	part(lispKernelSource, lispKernelBuiltins),
-	part("", wholeBuiltins, functionBuiltins),
-	part(vectorSource, vectorBuiltins),
+	part("", wholeBuiltins),
+	fallback(part(vectorSource, functionBuiltins, vectorBuiltins)),
+}
+
+// fallback marks a part with common names, such as clamp, which a host's own modules may have too.
+func fallback(m *interp.Module) *interp.Module {
+	m.Fallback = true
+	return m
 }
 
 func part(source string, groups ...func() []interp.Builtin) *interp.Module {
