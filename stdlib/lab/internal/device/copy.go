@@ -41,7 +41,7 @@ func (a *Array) CopyFrom(src *Array) error {
 	case a.Contiguous() && src.Contiguous():
 		return queued(s.Queue.EnqueueCopy(src.memory.buffer, a.memory.buffer, src.offset, a.offset, a.Size()))
 	}
-	return move(a, src, 0, a.Len())
+	return copyView(a, src)
 }
 
 // packed is a temporary copy of a.
