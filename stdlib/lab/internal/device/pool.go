@@ -12,6 +12,7 @@ import (
 // When a pool that lacks a buffer runs Go's collector, which does not see device memory, before it makes one.
 const (
 	leastHeadroom = 64 << 20 // bytes taken since the last time; or as many as were in use then
+	headroomShare = 32       // or this share of a GPU's memory, since a collection takes as long as several of its kernels
 	leastTaken    = 1024     // or buffers, as long as that keeps the collector to a small share of the time
 	collectShare  = 8
 	maxIdleOnCPU  = 2 << 30
@@ -103,7 +104,13 @@ func (p *pool) buffer(size int) (*opencl.Buffer, error) {
 	return b, err
 }
 
-func (p *pool) outOfHeadroom() bool { return p.takenBytes >= max(leastHeadroom, p.settledBytes) }
+func (p *pool) outOfHeadroom() bool {
+	headroom := max(leastHeadroom, p.settledBytes)
+	if !p.session.IsCPU {
+		headroom = max(headroom, p.session.GlobalMemory/headroomShare)
+	}
+	return p.takenBytes >= headroom
+}
 
 // collectAhead collects now if the next buffer of this size would, so that it happens while the device is busy.
 func (p *pool) collectAhead(size int) {
