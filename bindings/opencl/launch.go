@@ -165,6 +165,9 @@ func (c *call) ready(q *Queue, k *Kernel) {
 		return
 	}
 	local := k.staticLocal[q.device]
+	if q.platform.quirks().AllowsLargeLocalArrays {
+		local = 0
+	}
 	for i := range k.args {
 		switch a := &k.args[i]; {
 		case a.class == unset && !k.shared:

@@ -32,6 +32,8 @@ type Driver struct {
 	// AllowsLargeLocalArrays is set if the local arrays that a kernel declares may exceed CL_DEVICE_LOCAL_MEM_SIZE.
 	// That limit then holds only for local arguments.
 	AllowsLargeLocalArrays bool
+	// TakesPTX is set if OpenCL C may hold PTX in asm statements, and devices tell their compute capability.
+	TakesPTX bool
 	// NeedsArgInfoAtLink is set if a linked program describes its parameters only when the link, too, was given
 	// -cl-kernel-arg-info. The specification makes that an option of the compiler alone.
 	NeedsArgInfoAtLink bool
@@ -52,6 +54,7 @@ var drivers = map[string]Driver{
 	NVIDIA: {
 		FillLimit:              2 << 30,
 		AllowsLargeLocalArrays: true,
+		TakesPTX:               true,
 		BlockingTransferFrom:   16 << 20,
 		FaultStatus:            -9999,
 	},
