@@ -29,7 +29,7 @@ var modules = []*interp.Module{
 	part(judgeSource, judgeBuiltins),
 	part(benchSource+tuneSource, benchBuiltins, tuneBuiltins),
 	part(lispKernelSource, lispKernelBuiltins),
-	part("", wholeBuiltins),
+	part("", wholeBuiltins, algorithmBuiltins),
 	fallback(part(vectorSource, functionBuiltins, vectorBuiltins)),
 }
 

@@ -30,9 +30,6 @@ func wholeBuiltins() []interp.Builtin {
 		{Sig: "(array-filter keep?:procedure a:array) -> array",
 			Doc:     "Gives the elements that keep? is true of, in order and in one dimension.",
 			Example: x + "(array-filter odd? x) => [3 1]", Fn: arrayFilter},
-		{Sig: "(array-sort a:array [#:descending? descending]) -> array",
-			Doc:     "Gives the elements in order, in one dimension. NaNs come last.",
-			Example: x + "(array-sort x) => [1 2 3]", Fn: arraySort},
 		{Sig: "(array-sum a:array [#:devices devices:list]) -> real",
 			Doc:     "Adds up the elements: integers in 64 bits, and floats as a tree, which keeps rounding small.",
 			Example: x + "(array-sum x) => 6",
@@ -193,14 +190,6 @@ func arrayFilter(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 		return interp.Void, err
 	}
 	return c.make("array-filter", func() (*device.Array, error) { return c.engine.Filter(c.mapper.Closure, c.like) })
-}
-
-func arraySort(in *interp.Interp, args []interp.Value) (interp.Value, error) {
-	c, err := beginWhole(in, interp.Absent, nil, args[:1])
-	if err != nil {
-		return interp.Void, err
-	}
-	return arrayResult(c.engine.Sort(c.like, args[1].Or(interp.False).Truthy()))
 }
 
 // sumOf adds up the elements of one array, or the products of those of two.

@@ -1,4 +1,4 @@
-// Package parallel maps, reduces, scans, filters and sorts whole arrays, on one device or several. It knows no Lisp:
+// Package parallel maps, reduces, scans and filters whole arrays, on one device or several. It knows no Lisp:
 // what is done to the elements comes as functions in OpenCL C.
 //
 // No work-group waits for another, and nothing depends on the width of a warp. The order of operations depends only

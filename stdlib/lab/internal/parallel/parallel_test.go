@@ -15,14 +15,14 @@ import (
 // smallGroups is the shape for a GPU, cut down so that a few thousand elements are several levels of tiles.
 func smallGroups(j *job) shape {
 	s := j.gpuShape()
-	s.group, s.rounds, s.spans = 8, min(s.rounds, 2+s.rounds%2), 2
+	s.group, s.rounds = 8, min(s.rounds, 2+s.rounds%2)
 	return s
 }
 
 // sweep checks each task with the type that it is given, or with all of them.
 func (r *rig) sweep(types map[task]dtype.Scalar, lengths ...int) {
 	parent := r.T
-	for task := mapping; task <= sorting; task++ {
+	for task := mapping; task <= filtering; task++ {
 		for t := dtype.Char; t <= dtype.Double; t++ {
 			if chosen, ok := types[task]; !*exhaustive && (!ok || t != chosen) {
 				continue
@@ -45,7 +45,7 @@ var lengths = []int{0, 1, 2, 3, 17, 64, 65, 257, 2048, 3840, 4099, 8192, 8193, 3
 
 func TestOwnShapes(t *testing.T) {
 	r := newRig(t, opencl.Options{})
-	r.sweep(map[task]dtype.Scalar{mapping: dtype.Half, reducing: dtype.Char, scanning: dtype.ULong, filtering: dtype.Short, sorting: dtype.Double}, lengths...)
+	r.sweep(map[task]dtype.Scalar{mapping: dtype.Half, reducing: dtype.Char, scanning: dtype.ULong, filtering: dtype.Short}, lengths...)
 }
 
 // A CPU's compiler takes long over the full shapes, which a GPU gets from TestOwnShapes.
@@ -54,7 +54,7 @@ func TestGPUShapes(t *testing.T) {
 	if r.shapeFor = smallGroups; *exhaustive {
 		r.shapeFor = (*job).gpuShape
 	}
-	r.sweep(map[task]dtype.Scalar{mapping: dtype.UChar, reducing: dtype.Float, sorting: dtype.Int}, lengths...)
+	r.sweep(map[task]dtype.Scalar{mapping: dtype.UChar, reducing: dtype.Float}, lengths...)
 }
 
 func TestShapesForSlowFunctions(t *testing.T) {
@@ -71,7 +71,7 @@ func simulated(t *testing.T) *rig {
 
 func TestCleanUnderOclgrind(t *testing.T) {
 	simulated(t).sweep(map[task]dtype.Scalar{
-		mapping: dtype.Double, reducing: dtype.Long, scanning: dtype.Half, filtering: dtype.UChar, sorting: dtype.Char}, 139)
+		mapping: dtype.Double, reducing: dtype.Long, scanning: dtype.Half, filtering: dtype.UChar}, 139)
 }
 
 func TestOclgrindSeesARaceInTheseKernels(t *testing.T) {
@@ -161,6 +161,4 @@ func TestPast31Bits(t *testing.T) {
 	positive := &Function{Name: "positive", Result: dtype.UChar, Source: "bool positive(char a) { return a > 0; }\n"}
 	out, err = r.Filter(Closure{Function: positive}, a)
 	expect("the dense filter", out, err, []int{edge - 1, edge + 7, n - 3, n - 2}, 30, 1, 1, 9)
-	out, err = r.Sort(a, false)
-	expect("the sort", out, err, []int{0, 1, edge, n - 3, n - 2, n - 1}, -6, 1, 1, 1, 9, 30)
 }

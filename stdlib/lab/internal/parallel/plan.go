@@ -15,7 +15,6 @@ const (
 	reducing
 	scanning
 	filtering
-	sorting
 )
 
 var tasks = [...]struct {
@@ -26,7 +25,6 @@ var tasks = [...]struct {
 	reducing:  {"array-reduce", []string{"array_reduce"}},
 	scanning:  {"array-scan", []string{"array_reduce", "array_scan"}},
 	filtering: {"array-filter", []string{"array_reduce", "array_scan"}},
-	sorting:   {"array-sort", []string{"count_digits", "place_digits"}},
 }
 
 // A job is all that a program depends on.

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -108,7 +107,7 @@ func (r *rig) elements(n int) []int {
 // A check tries one operation on n elements that start at an offset.
 type check func(r *rig, f functions, t dtype.Scalar, n, offset int)
 
-var checks = map[task]check{mapping: checkMap, reducing: checkReduce, scanning: checkScan, filtering: checkFilter, sorting: checkSort}
+var checks = map[task]check{mapping: checkMap, reducing: checkReduce, scanning: checkScan, filtering: checkFilter}
 
 func describe(n, offset int) string { return fmt.Sprintf("%d elements from %d", n, offset) }
 
@@ -151,43 +150,4 @@ func checkFilter(r *rig, f functions, t dtype.Scalar, n, offset int) {
 	a := r.elements(n)
 	got, err := r.Filter(f.keep, r.view(t, encode(t, a...), offset))
 	r.expect(describe(n, offset), got, err, encode(t, slices.DeleteFunc(a, func(v int) bool { return v%3 != 0 })...))
-}
-
-// checkSort sorts random bits, of which some are NaNs, with the extremes of the type among them.
-func checkSort(r *rig, _ functions, t dtype.Scalar, n, offset int) {
-	data, size := make([]byte, n*t.Size()), t.Size()
-	for i := range data {
-		data[i] = byte(r.random.Uint32())
-	}
-	items := slices.Collect(slices.Chunk(data, size))
-	for _, item := range items {
-		if r.random.IntN(4) > 0 {
-			continue
-		} else if t.IsFloat() {
-			r.ok(t.PutFloat(item, []float64{0, math.Copysign(0, -1), math.Inf(1), math.Inf(-1), math.NaN(), 1}[r.random.IntN(6)]))
-		} else {
-			copy(item, bytes.Repeat([]byte{byte(-r.random.IntN(2))}, size))
-			item[size-1] ^= byte(r.random.IntN(2) << 7)
-		}
-	}
-	a := r.view(t, data, offset)
-	for _, direction := range []int{1, -1} {
-		want := slices.Clone(items)
-		slices.SortStableFunc(want, func(a, b []byte) int { return compare(t, a, b, direction) })
-		got, err := r.Sort(a, direction < 0)
-		r.expect(fmt.Sprint(describe(n, offset), ", direction ", direction), got, err, slices.Concat(want...))
-	}
-}
-
-func compare(t dtype.Scalar, a, b []byte, direction int) int {
-	if t.IsUnsigned() {
-		return direction * cmp.Compare(t.Uint(a), t.Uint(b))
-	} else if !t.IsFloat() {
-		return direction * cmp.Compare(t.Int(a), t.Int(b))
-	}
-	x, y := t.Float(a), t.Float(b)
-	if math.IsNaN(x) || math.IsNaN(y) {
-		return cmp.Compare(y, x) // which puts a NaN first
-	}
-	return direction * cmp.Or(cmp.Compare(x, y), cmp.Compare(math.Copysign(1, x), math.Copysign(1, y)))
 }

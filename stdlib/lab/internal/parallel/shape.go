@@ -12,8 +12,6 @@ type shape struct {
 	group, rounds, lanes int
 	// serial picks the kernels in which a work-group is one work-item that loops.
 	serial bool
-	// spans is the most work-groups that a sort has. More even out the load, and make more counts to scan.
-	spans int
 }
 
 func (s shape) tile() int { return s.group * s.rounds * s.lanes }
@@ -22,7 +20,7 @@ const (
 	packBytes = 16 // the widest load of a GPU's work-item
 	gpuGroup  = 256
 	// The bytes of local memory that a work-item has for its part of a tile, and in all.
-	reduceBytes, sortBytes, mostBytes = 64, 96, 160
+	reduceBytes, mostBytes = 64, 160
 	// A scan keeps its elements in registers.
 	scanRounds, scanLanes = 4, 4
 )
@@ -44,15 +42,12 @@ func (j *job) cpuShape() shape {
 	case j.slow():
 		return shape{group: 1, rounds: 16, lanes: 1, serial: true}
 	}
-	return shape{group: 1, rounds: 2048, lanes: 1, serial: true, spans: 4 * j.session.ComputeUnits}
+	return shape{group: 1, rounds: 2048, lanes: 1, serial: true}
 }
 
 func (j *job) gpuShape() shape {
 	s := shape{group: j.groupOf(min(gpuGroup, j.session.LocalMemory/mostBytes)), rounds: 1, lanes: 1}
-	if j.task == sorting {
-		s.rounds, s.spans = (sortBytes/max(j.out.Size(), 4)-1)|1, 32*j.session.ComputeUnits
-		return s
-	} else if j.slow() {
+	if j.slow() {
 		return s
 	}
 	widest := 1

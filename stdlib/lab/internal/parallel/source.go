@@ -65,9 +65,6 @@ func (j *job) source(s shape) (string, []device.Param) {
 		style = "_serial"
 	}
 	switch j.task {
-	case sorting:
-		j.writeSort(&w)
-		w.include("sort", "sort"+style)
 	case mapping:
 		j.writeElements(&w)
 		w.include("elements", "map")

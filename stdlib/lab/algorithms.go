@@ -1,0 +1,91 @@
+package lab
+
+import (
+	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/cltemplate"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/fft"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/matmul"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/sorting"
+)
+
+// algorithmBuiltins are the operations on arrays that take no procedure, and so need no compiler.
+func algorithmBuiltins() []interp.Builtin {
+	const x = "(define x (array 'int '(3 1 2))) "
+	return []interp.Builtin{
+		{Sig: "(array-matmul a:array b:array [#:devices devices:list]) -> array",
+			Doc: "Gives the matrix product. A vector is a row on the left and a column on the right, and dimensions " +
+				"before the last two are a batch. #:devices shares the work among a list of devices.",
+			Example: "(array-matmul (array 'int '((1 2) (3 4))) (array 'int '(1 10))) => [21 43]", Fn: arrayMatmul},
+		{Sig: "(array-fft a:array [#:axis axis]) -> array",
+			Doc:     "Gives the discrete Fourier transform along an axis or a list of them, or else along the last.",
+			Example: "(array-ref (array-fft (array 'float '(1 2 3 4))) 1) => -2.0+2.0i", Fn: transformer(false)},
+		{Sig: "(array-inverse-fft a:array [#:axis axis]) -> array",
+			Doc:     "Undoes array-fft. The result is complex.",
+			Example: "(array-ref (array-inverse-fft (array 'float '(1 2 3 4))) 1) => -0.5-0.5i", Fn: transformer(true)},
+		{Sig: "(array-sort a:array [#:descending? descending] [#:axis axis]) -> array",
+			Doc:     "Gives the elements in order along an axis, or else all of them in one dimension. NaNs come last.",
+			Example: x + "(array-sort x) => [1 2 3]", Fn: sorter(sorting.Sort)},
+		{Sig: "(array-argsort a:array [#:descending? descending] [#:axis axis]) -> array",
+			Doc:     "Gives the indices, as longs, that put the elements in order as array-sort does. Equal ones keep their order.",
+			Example: x + "(array-argsort x) => [1 2 0]", Fn: sorter(sorting.Argsort)},
+	}
+}
+
+func engineOf(in *interp.Interp) *cltemplate.Engine {
+	return interp.Local(in, func(*interp.Interp) *cltemplate.Engine { return new(cltemplate.Engine) })
+}
+
+func arrayMatmul(in *interp.Interp, args []interp.Value) (interp.Value, error) {
+	var devices []*device.Session
+	if args[2] != interp.Absent {
+		var err error
+		devices, err = labOf(in).sessionsFor(args[2])
+		if err != nil {
+			return interp.Void, err
+		}
+	}
+	return arrayResult(matmul.Product(engineOf(in), arrayOf(args[0]), arrayOf(args[1]), devices))
+}
+
+// sessionsFor reads the list that #:devices takes.
+func (l *lab) sessionsFor(list interp.Value) ([]*device.Session, error) {
+	specs, _ := list.Items()
+	if len(specs) == 0 {
+		return nil, interp.ContractErrorf("#:devices needs at least one device")
+	}
+	var sessions []*device.Session
+	for _, spec := range specs {
+		s, err := l.sessionFor(spec)
+		if err != nil {
+			return nil, err
+		}
+		sessions = append(sessions, s)
+	}
+	return sessions, nil
+}
+
+func transformer(inverse bool) interp.Func {
+	return func(in *interp.Interp, args []interp.Value) (interp.Value, error) {
+		a := arrayOf(args[0])
+		axes, err := axesOf(args[1].Or(interp.Int(-1)), a.Shape)
+		if err != nil {
+			return interp.Void, err
+		}
+		return arrayResult(fft.Transform(engineOf(in), a, axes, inverse))
+	}
+}
+
+func sorter(sort func(*cltemplate.Engine, *device.Array, int, bool) (*device.Array, error)) interp.Func {
+	return func(in *interp.Interp, args []interp.Value) (interp.Value, error) {
+		a, descending, axis := arrayOf(args[0]), args[1].Or(interp.False).Truthy(), sorting.Whole
+		if args[2] != interp.Absent {
+			var err error
+			axis, err = axisOf(args[2], a.Shape)
+			if err != nil {
+				return interp.Void, err
+			}
+		}
+		return arrayResult(sort(engineOf(in), a, axis, descending))
+	}
+}
