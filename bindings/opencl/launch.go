@@ -38,6 +38,24 @@ func (q *Queue) Launch(ctx context.Context, k *Kernel, r Range, args ...any) err
 	return c.err
 }
 
+// EnqueueLaunch sets all the arguments of a kernel as [Kernel.SetArgs] does, and launches it, in one step, so that
+// goroutines can share the kernel. Unlike [Queue.Launch] it takes events to wait for, and gives one.
+func (q *Queue) EnqueueLaunch(ctx context.Context, k *Kernel, r Range, args []any, wait ...*Event) (*Event, error) {
+	if k != nil {
+		if err := k.resolveTypes(ctx); err != nil {
+			return nil, err
+		}
+	}
+	c := q.begin(driver.EnqueueNDRangeKernel)
+	defer c.end()
+	c.use("the kernel", k)
+	if c.err == nil {
+		c.setAll(k, args)
+	}
+	e := c.launch(ctx, q, k, &r, wait, true)
+	return e, c.err
+}
+
 func (c *call) launch(ctx context.Context, q *Queue, k *Kernel, r *Range, wait []*Event, wantEvent bool) *Event {
 	rt := c.rt
 	if k == nil {

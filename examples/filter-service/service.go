@@ -12,6 +12,7 @@ import (
 	"log"
 	"net/http"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -27,23 +28,37 @@ const (
 )
 
 type service struct {
-	path  string
-	limit time.Duration
-	// script holds the loaded script, or nil. Taking it out is a request's turn to use its interpreter.
-	script chan *script
+	script  string // its name within the folder
+	limit   time.Duration
+	folder  *os.Root
+	workers *lab.Pool
 }
 
-type script struct {
-	in     *interp.Interp
-	source string
-	filter func(ctx context.Context, pixels []byte, width, height int) error
+// newService lets the script at path require the files in its folder. The pool loads it again when one is edited.
+//
+// Without isolation the workers share a context and their built kernels. With it each has the driver in a process of
+// its own, so the time limit stops a kernel too, and a crash is one request's error.
+func newService(path string, workers int, isolate bool, limit time.Duration) (*service, error) {
+	folder, err := os.OpenRoot(filepath.Dir(path))
+	if err != nil {
+		return nil, err
+	}
+	s := &service{script: filepath.Base(path), limit: limit, folder: folder}
+	s.workers, err = lab.NewPool(lab.PoolConfig{
+		Size: workers,
+		Interp: interp.Config{
+			FS: folder.FS(), Stdout: os.Stdout, MaxMemory: 1 << 30, Modules: slices.Concat(cl.Modules(), lab.Modules()),
+		},
+		OpenCL: opencl.Options{Isolate: isolate},
+		Setup:  func(ctx context.Context, in *interp.Interp) error { return in.RunFile(ctx, s.script) },
+	})
+	if err != nil {
+		return nil, errors.Join(err, folder.Close())
+	}
+	return s, nil
 }
 
-func newService(path string, limit time.Duration) *service {
-	s := &service{path, limit, make(chan *script, 1)}
-	s.script <- nil
-	return s
-}
+func (s *service) close() error { return errors.Join(s.workers.Close(), s.folder.Close()) }
 
 func (s *service) routes() http.Handler {
 	mux := http.NewServeMux()
@@ -85,56 +100,17 @@ func readPicture(r io.Reader) (*image.NRGBA, error) {
 }
 
 func (s *service) apply(ctx context.Context, picture *image.NRGBA) error {
-	current := <-s.script
-	defer func() { s.script <- current }()
 	ctx, cancel := context.WithTimeout(ctx, s.limit)
 	defer cancel()
-
-	source, err := os.ReadFile(s.path)
-	if err != nil {
-		return err
-	}
-	if current == nil || current.source != string(source) {
-		fresh, err := load(ctx, s.path, string(source))
-		if err != nil {
+	return s.workers.Do(ctx, func(in *interp.Interp) error {
+		procedure, ok := in.Lookup("filter!")
+		if !ok {
+			return fmt.Errorf("%s does not define (filter! pixels width height)", s.script)
+		}
+		var filter func(ctx context.Context, pixels []byte, width, height int) error
+		if err := procedure.Decode(&filter); err != nil {
 			return err
 		}
-		current.close()
-		current = fresh
-	}
-	return current.filter(ctx, picture.Pix, picture.Rect.Dx(), picture.Rect.Dy())
-}
-
-// load runs source in a new interpreter, so that nothing of the last version is left.
-func load(ctx context.Context, name, source string) (_ *script, err error) {
-	in, err := interp.New(interp.Config{Stdout: os.Stdout, Modules: slices.Concat(cl.Modules(), lab.Modules()), MaxMemory: 1 << 30})
-	if err != nil {
-		return nil, err
-	}
-	loaded := &script{in: in, source: source}
-	defer func() {
-		if err != nil {
-			loaded.close()
-		}
-	}()
-	// With the driver in a process of its own, the time limit stops a kernel too, and a crash is an error.
-	if err := cl.Configure(in, opencl.Options{Isolate: true}); err != nil {
-		return nil, err
-	}
-	if _, err := in.Eval(ctx, name, source); err != nil {
-		return nil, err
-	}
-	filter, ok := in.Lookup("filter!")
-	if !ok {
-		return nil, fmt.Errorf("%s does not define (filter! pixels width height)", name)
-	}
-	return loaded, filter.Decode(&loaded.filter)
-}
-
-func (s *script) close() {
-	if s == nil {
-		return
-	} else if err := s.in.Close(); err != nil {
-		log.Print(err)
-	}
+		return filter(ctx, picture.Pix, picture.Rect.Dx(), picture.Rect.Dy())
+	})
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"image"
 	"image/png"
 	"io"
@@ -25,8 +26,8 @@ func must[T any](v T, err error) T {
 func TestService(t *testing.T) {
 	t.Setenv("CLREPL_DEVICE", cmp.Or(os.Getenv("CLREPL_DEVICE"), "cpu"))
 	path := filepath.Join(t.TempDir(), "filter.clscript")
-	s := newService(path, time.Minute)
-	defer func() { (<-s.script).close() }()
+	s := must(newService(path, 2, true, time.Minute))
+	defer func() { must(0, s.close()) }()
 	server := httptest.NewServer(s.routes())
 	defer server.Close()
 
@@ -61,7 +62,12 @@ func TestService(t *testing.T) {
 	filters(`(define (filter! pixels width height) (bytes-set! pixels 0 width))`, 2, 20, 30, 200, 0, 0, 0, 255)
 	fails("(define (filter! pixels width height)\n  (car pixels))", http.StatusInternalServerError, "filter.clscript:2:3: car:")
 	fails(`(define (filter! pixels) 1)`, http.StatusInternalServerError, "does not take the 3 arguments")
-	fails(`(load "service.go")`, http.StatusInternalServerError, "no access to files")
+	fails(`(load "../service.go")`, http.StatusInternalServerError, "outside the files")
+	for _, red := range []byte{1, 2} {
+		library := fmt.Sprintf("#lang racket (provide red) (define red %d)", red)
+		must(0, os.WriteFile(filepath.Join(filepath.Dir(path), "colours.rkt"), []byte(library), 0o600))
+		filters(`(require "colours.rkt") (define (filter! pixels w h) (bytes-set! pixels 0 red))`, red, 20, 30, 200, 0, 0, 0, 255)
+	}
 	post(invert, []byte("no picture"), http.StatusBadRequest)
 
 	s.limit = 50 * time.Millisecond

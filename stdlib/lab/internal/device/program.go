@@ -50,7 +50,7 @@ func (s *Session) build(source Source) (*Program, error) {
 	if p := s.programs[source]; p != nil && !p.Object.Released() {
 		return p, nil
 	}
-	object, err := s.compile(source)
+	object, err := s.compileOnce(source)
 	if err != nil {
 		return nil, err
 	}
@@ -114,14 +114,20 @@ func (s *Session) compileWithin(ctx context.Context, source Source) (*opencl.Pro
 	if err != nil {
 		return nil, err
 	}
-	if object.SetOrigin(opencl.Position{File: source.Name, Line: 1, Column: 1}); source.Trusted {
-		object.SkipCheck()
-	}
+	label(object, source)
 	if err := object.Build(ctx, opencl.BuildOptions{Raw: source.Options}); err != nil {
 		_ = object.Release()
 		return nil, err
 	}
 	return object, nil
+}
+
+// label tells the binding what it needs to know of a program's source.
+func label(object *opencl.Program, source Source) {
+	object.SetOrigin(opencl.Position{File: source.Name, Line: 1, Column: 1})
+	if source.Trusted {
+		object.SkipCheck()
+	}
 }
 
 // Names lists the program's kernels in order.

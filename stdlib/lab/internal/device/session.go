@@ -21,6 +21,7 @@ type Host struct {
 
 	context   func() context.Context
 	sessions  map[*opencl.Device]*Session
+	shared    *Shared // or nil
 	observers []Observer
 	prebuilt  map[BuildRequest]prebuilt
 	snapshots []*Snapshot
@@ -67,7 +68,7 @@ func (h *Host) Session(d *opencl.Device) (*Session, error) {
 		var err error
 		if s, err = h.open(d); err != nil {
 			return nil, err
-		} else if s.Context, err = h.Runtime.NewContext(d); err != nil {
+		} else if s.Context, err = h.newContext(d); err != nil {
 			return nil, err
 		}
 		h.sessions[d] = s
