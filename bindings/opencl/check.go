@@ -67,7 +67,8 @@ func (rt *Runtime) Unchecked() int { return int(rt.unchecked.Load()) }
 // AddFinding counts a fault that was found by other means.
 func (rt *Runtime) AddFinding() { rt.findings.Add(1) }
 
-// SkipCheck keeps the program's kernels out of Oclgrind, because they check themselves or are trusted.
+// SkipCheck keeps the program's kernels out of Oclgrind, because they check themselves or are trusted. Kernels
+// that are made afterwards also take any value for a typedef, as finding its type would take another build.
 func (p *Program) SkipCheck() {
 	p.rt.mu.Lock()
 	defer p.rt.mu.Unlock()

@@ -43,7 +43,7 @@ func (c *call) describeParams(k *Kernel, id driver.Arg) {
 	for _, p := range params {
 		k.types = append(k.types, paramtype.Classify(paramtype.Declared(p)))
 	}
-	k.unresolved.Store(slices.ContainsFunc(k.types, func(p paramtype.Param) bool {
+	k.unresolved.Store(!k.program.unchecked && slices.ContainsFunc(k.types, func(p paramtype.Param) bool {
 		return p.Kind == paramtype.Value && p.Named != nil
 	}))
 }
