@@ -4,6 +4,8 @@ import (
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,6 +31,7 @@ func layerOf(path string) int {
 func TestImportsGoOneWay(t *testing.T) {
 	onlyFrom := map[string]string{
 		"C":                          "bindings/opencl/internal",
+		"gonum.org/v1/plot":          "stdlib/lab/internal/chart",
 		"github.com/traefik/yaegi":   "stdlib/golang",
 		"github.com/chzyer/readline": "interp/repl/terminal",
 	}
@@ -65,6 +68,21 @@ func TestImportsGoOneWay(t *testing.T) {
 	for folder, has := range documented {
 		if !has {
 			t.Errorf("%s has no package comment", folder)
+		}
+	}
+}
+
+// A program that embeds the interpreter, or a session too, links none of the large libraries.
+func TestEmbeddingLinksLittle(t *testing.T) {
+	cmd := exec.Command("go", "list", "-deps", "./interp", "./interp/repl")
+	cmd.Dir, cmd.Env = root, append(os.Environ(), buildEnv...)
+	linked, err := cmd.Output()
+	if err != nil || len(linked) == 0 {
+		t.Fatal(err)
+	}
+	for _, library := range []string{"gonum.org", "yaegi", "readline", "zmq4", "bindings/opencl"} {
+		if strings.Contains(string(linked), library) {
+			t.Errorf("%s is linked", library)
 		}
 	}
 }

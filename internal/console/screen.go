@@ -16,6 +16,7 @@ type Screen struct {
 	// IsTerminal reports whether a person watches the text arrive, and Redraws whether the cursor can be moved too.
 	IsTerminal, Redraws bool
 	Colours
+	Graphics Graphics
 }
 
 // Page is the Screen of a writer that is no terminal.
@@ -48,6 +49,9 @@ func ScreenOf(w io.Writer) Screen {
 	screen.IsTerminal = true
 	screen.Redraws = !isDumb()
 	screen.Colours = Colours(screen.Redraws && os.Getenv("NO_COLOR") == "")
+	if screen.Redraws {
+		screen.Graphics = graphicsOfTerminal()
+	}
 	columns, rows, err := term.GetSize(descriptor(w))
 	if err == nil && columns > 0 && rows > 0 {
 		screen.Columns, screen.Rows, screen.Measured = columns, rows, true

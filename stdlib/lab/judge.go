@@ -8,8 +8,6 @@ import (
 
 	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/interp/repl"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/display"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/measure"
 )
 
@@ -47,9 +45,6 @@ func judgeBuiltins() []interp.Builtin {
 			Doc:     "Is array-close? as a rackunit check. A failure tells how many elements differ, the first and the worst.",
 			Example: "(check-array-close (array-range 'float 3) '(0 1 2)) => #<void>"},
 		{Sig: "(%array-check report:procedure)", Fn: arrayCheck},
-		{Sig: "(show a:array [#:width columns:index] [#:height rows:index]) -> void",
-			Doc:     "Draws a 1-D array as a plot and a 2-D array as a picture, which may have 1 to 4 channels. It fits the terminal.",
-			Example: "(show (array 'float '((0 1) (2 3)))) => #<void>", Fn: show},
 	}
 }
 
@@ -168,14 +163,4 @@ func (r *repeater) Read(p []byte) (int, error) {
 		}
 	}
 	return len(p), nil
-}
-
-func show(in *interp.Interp, args []interp.Value) (interp.Value, error) {
-	screen := screenOf(in.Stdout())
-	screen.Width, screen.Height = args[1].Or(interp.Int(screen.Width)).Int(), args[2].Or(interp.Int(screen.Height)).Int()
-	drawing, err := display.Show(arrayOf(args[0]).Stream(), screen)
-	if err == nil {
-		err = repl.Show(in.Stdout(), repl.Picture{Text: drawing})
-	}
-	return interp.Void, err
 }

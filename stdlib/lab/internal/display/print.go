@@ -1,4 +1,4 @@
-// Package display shows arrays to people: as NumPy prints them, as pictures and as plots.
+// Package display prints arrays as NumPy does.
 package display
 
 import (
