@@ -7,6 +7,7 @@ import (
 	"image/png"
 	"io"
 	"math"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -67,10 +68,10 @@ func TestSeveralSeriesOnALogAxis(t *testing.T) {
 	wantText(t, p, Screen{Width: 22, Height: 4}, `
              T`+"\uFFFD"+`
       (log)
-       1000 |ooo   *
-            |   ***
-            | **
-          1 |*
+       1000 |ooo  **
+            |   **
+            |  *
+          1 |**
             +--------!
              0       4
 * up: data, from 1 to 1000; 1 NaN, infinite or not positive, marked !
@@ -153,6 +154,7 @@ func TestFilesKeepTheUsersText(t *testing.T) {
 			t.Errorf("no %q among %q", want, parsed.Texts)
 		}
 	}
+	p.XLabel = ""
 	if err := p.Write(io.Discard, "pdf", Size{640, 400}); err == nil || !strings.Contains(err.Error(), "日本") {
 		t.Errorf("a PDF with Japanese gave %v", err)
 	}
@@ -161,19 +163,32 @@ func TestFilesKeepTheUsersText(t *testing.T) {
 func TestHeatMapHasItsFirstRowAtTheTop(t *testing.T) {
 	r := rasterOf(dtype.Double.Type(), dtype.Shape{2, 2}, doubles(0, 100, math.NaN(), 5))
 	r.Range = &[2]float64{0, 10}
-	var file bytes.Buffer
-	if err := r.Write(&file, "png", Size{400, 300}); err != nil {
-		t.Fatal(err)
-	}
-	image, err := png.Decode(&file)
-	if err != nil || image.Bounds().Dx() != 400*Density {
-		t.Fatal(image.Bounds(), err)
-	}
-	for place, want := range map[[2]int]color.NRGBA{
-		{250, 150}: {20, 10, 60, 255}, {450, 150}: {250, 235, 60, 255}, {250, 400}: flawColour, {450, 400}: {30, 150, 140, 255},
-	} {
-		if got := color.NRGBAModel.Convert(image.At(place[0], place[1])); got != want {
-			t.Errorf("at %v it is %v, not %v", place, got, want)
+	for _, format := range []string{"png", "pdf"} {
+		file := new(bytes.Buffer)
+		must(0, r.Write(file, format, Size{400, 300}))
+		if format == "pdf" {
+			render := exec.Command("pdftoppm", "-png", "-r", "192")
+			render.Stdin = file
+			file = bytes.NewBuffer(must(render.Output()))
 		}
+		image := must(png.Decode(file))
+		for place, want := range map[[2]int]color.NRGBA{
+			{250, 150}: {20, 10, 60, 255}, {450, 150}: {250, 235, 60, 255}, {250, 400}: flawColour, {450, 400}: {30, 150, 140, 255},
+		} {
+			if got := color.NRGBAModel.Convert(image.At(place[0], place[1])); got != want {
+				t.Errorf("at %v the %s is %v, not %v", place, format, got, want)
+			}
+		}
+	}
+}
+
+func BenchmarkNoisyPNG(b *testing.B) {
+	values := make([]float64, 100_000)
+	for i := range values {
+		values[i] = math.Sin(float64(i * i))
+	}
+	p := plotOf(b, Plot{}, values)
+	for b.Loop() {
+		must(0, p.Write(io.Discard, "png", Size{640, 384}))
 	}
 }

@@ -33,9 +33,9 @@ func openSession(t testing.TB) *device.Session {
 func TestTheDeviceThinsAsTheHostDoes(t *testing.T) {
 	const n = 300_001
 	s := openSession(t)
-	scalars := []dtype.Scalar{dtype.Char, dtype.Half, dtype.UInt, dtype.Double}
+	scalars := []dtype.Scalar{dtype.Char, dtype.Half}
 	if *exhaustive || !s.IsCPU {
-		scalars = append(scalars, dtype.UChar, dtype.Short, dtype.UShort, dtype.Int, dtype.Long, dtype.ULong, dtype.Float)
+		scalars = append(scalars, dtype.UChar, dtype.Short, dtype.UShort, dtype.Int, dtype.UInt, dtype.Long, dtype.ULong, dtype.Float, dtype.Double)
 	}
 	for _, scalar := range scalars {
 		data := make([]byte, (n+1)*scalar.Size())

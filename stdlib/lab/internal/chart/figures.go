@@ -47,13 +47,23 @@ func (s stroke) trace(canvas draw.Canvas, points []Point, locate func(Point) vg.
 		if i+1 < len(points) && !points[i+1].isGap() {
 			continue
 		}
-		canvas.StrokeLines(s.LineStyle, canvas.ClipLinesXY(stretch)...)
+		s.line(canvas, stretch)
 		if len(points) <= mostDots || len(stretch) == 1 {
 			for _, at := range stretch {
 				canvas.DrawGlyph(dot, at)
 			}
 		}
 		stretch = nil
+	}
+}
+
+// line draws a few segments at a time. The rasteriser's work grows with the square of a path's crossings of a row, so
+// noisy data would take minutes as one path.
+func (s stroke) line(canvas draw.Canvas, points []vg.Point) {
+	const segments = 16
+	for start := 0; start+1 < len(points); start += segments {
+		piece := points[start:min(start+segments+1, len(points))]
+		canvas.StrokeLines(s.LineStyle, canvas.ClipLinesXY(piece)...)
 	}
 }
 

@@ -3,6 +3,7 @@ package chart
 import (
 	"bytes"
 	"fmt"
+	"image"
 	"image/color"
 	"io"
 	"strings"
@@ -80,7 +81,7 @@ func (p svgPage) WriteTo(w io.Writer) (int64, error) {
 	return int64(n), err
 }
 
-// A pdfPage converts text to the encoding of gonum's PDF fonts, which would show UTF-8 as other characters.
+// A pdfPage mends two things in gonum's PDF: it shows UTF-8 as other characters, and draws images upside down.
 type pdfPage struct {
 	*vgpdf.Canvas
 	err error
@@ -92,6 +93,14 @@ func (p *pdfPage) FillString(face font.Face, at vg.Point, text string) {
 		p.err = fmt.Errorf("a PDF can have only Western European letters, and %q has others; SVG takes any", text)
 	}
 	p.Canvas.FillString(face, at, encoded)
+}
+
+func (p *pdfPage) DrawImage(place vg.Rectangle, picture image.Image) {
+	p.Push()
+	defer p.Pop()
+	p.Translate(vg.Point{Y: place.Min.Y + place.Max.Y})
+	p.Scale(1, -1)
+	p.Canvas.DrawImage(place, picture)
 }
 
 func (p *pdfPage) WriteTo(w io.Writer) (int64, error) {

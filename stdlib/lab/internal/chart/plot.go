@@ -187,7 +187,7 @@ func axisName(name string, log bool) string {
 
 // spread sets three texts at the left, in the middle and at the right of a line.
 func spread(left, middle, right string, width int) string {
-	space := max(width-console.TextWidth(left+middle+right), 2)
+	space := max(width-console.TextWidth(left+middle+right), 1)
 	return left + strings.Repeat(" ", space/2) + middle + strings.Repeat(" ", space-space/2) + right
 }
 
