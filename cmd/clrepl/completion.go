@@ -52,7 +52,7 @@ func bashCompletion() string {
   case ${COMP_WORDS[COMP_CWORD-1]} in
 %s    *) case $first:$word in
       completion:*) words=%q ;;
-      :-*|test:-*|devices:-*|doctor:-*) words=%q ;;
+      :-*|test:-*|bench:-*|devices:-*|doctor:-*) words=%q ;;
       :*) words=%q; compopt -o filenames 2>/dev/null; mapfile -t COMPREPLY < <(compgen -f -- "$word") ;;
     esac ;;
   esac

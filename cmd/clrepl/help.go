@@ -21,6 +21,7 @@ type subcommand struct {
 func subcommands() []subcommand {
 	return []subcommand{
 		{"test", "PATH...", "run the tests in files and folders", 0, (*app).test},
+		{"bench", "PATH...", "run files, and save or compare their benches", 0, (*app).bench},
 		{"devices", "[--json]", "list the devices, numbered", 0, (*app).devices},
 		{"doctor", "", "examine the installation and say how to mend it", 0, (*app).doctor},
 		{"doc", "NAME", "show a signature, description and example", 1, (*app).doc},

@@ -20,6 +20,7 @@ type options struct {
 	expressions         []string
 	interactive         bool
 	timeout             time.Duration
+	save, compare       string
 	device, trace       string
 	log, check          bool
 	isolate             *bool // nil if the flag was not given
@@ -60,6 +61,8 @@ func (o *options) flags() *flag.FlagSet {
 	f.BoolVar(&o.check, "check", false, "find out-of-range access and races in kernels")
 	f.Func("remote", "use the devices of the PoCL-Remote servers `HOST:PORT,...`", o.addRemote)
 	f.BoolVar(&o.json, "json", false, "with devices or test: print JSON")
+	f.StringVar(&o.save, "save", "", "store the timings of clrepl bench in `FILE`")
+	f.StringVar(&o.compare, "compare", "", "compare the timings of clrepl bench with `FILE`")
 	f.BoolVar(&o.version, "version", false, "print the version")
 	f.BoolVar(&o.help, "help", false, "print this help")
 	return f
@@ -132,6 +135,8 @@ func (o *options) validate() error {
 		return usageErrorf("--junit goes with clrepl test")
 	case o.timeoutEach != 0 && !o.runs("test"):
 		return usageErrorf("--timeout-each goes with clrepl test")
+	case o.save+o.compare != "" && (sub == nil || sub.name != "bench"):
+		return usageErrorf("--save and --compare go with clrepl bench")
 	case len(o.remote) > 0 && o.isolate != nil && !*o.isolate:
 		return usageErrorf("--remote needs the worker process that --isolate=false turns off")
 	case sub == nil:

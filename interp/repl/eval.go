@@ -89,8 +89,11 @@ func (s *Session) evalForms(ctx context.Context, code Entry) error {
 // accept records a form that succeeded, and shows its results.
 func (s *Session) accept(form string, result interp.Value) error {
 	s.journal.record(s.in, form, result.Results())
+	last := lastShownOf(s.in)
+	shown := last.value
+	last.value = interp.Void
 	for _, v := range result.Results() {
-		if v == interp.Void {
+		if v == interp.Void || v == shown && !s.config.Batch {
 			continue
 		}
 		if err := s.showValue(v); err != nil {

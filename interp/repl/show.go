@@ -51,6 +51,19 @@ func Show(w io.Writer, item Item) error {
 	return nil
 }
 
+// Shown gives v, and notes that a builtin has shown it in a better form, such as a table. If the current form at a
+// prompt has v as its result, that is not printed again.
+func Shown(in *interp.Interp, v interp.Value) interp.Value {
+	lastShownOf(in).value = v
+	return v
+}
+
+type lastShown struct{ value interp.Value }
+
+func lastShownOf(in *interp.Interp) *lastShown {
+	return interp.Local(in, func(*interp.Interp) *lastShown { return &lastShown{interp.Void} })
+}
+
 // A Result is a value that an entry gave.
 type Result struct {
 	// Value is the value of a form of Lisp. It is void for Go.

@@ -2,12 +2,12 @@ package lab
 
 import (
 	"fmt"
-	"io"
 	"math"
-	"time"
 
+	"github.com/clrepl/clrepl/internal/baseline"
 	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/interp/repl"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/measure"
 )
 
@@ -34,21 +34,16 @@ const benchSource = `
     [(_ next options (body ...) last) (%sort-clauses next options (body ... last))]))
 `
 
-// How long bench goes on, unless it is told a number of runs.
-const (
-	warmUpTime                   = 25 * time.Millisecond
-	benchTime                    = 250 * time.Millisecond
-	leastBenchRuns, maxBenchRuns = 5, 1000
-)
-
 func benchBuiltins() []interp.Builtin {
 	return []interp.Builtin{
-		{Sig: "(bench body ...+ [#:bytes n] [#:flops n] [#:runs n] [#:quiet? quiet]) -> hash",
+		{Sig: "(bench body ...+ [#:bytes n] [#:flops n] [#:runs n] [#:quiet? quiet] [#:cold? cold] [#:name name]) -> hash",
 			Doc: "Warms the body up, runs it many times, waiting for the device each time, and prints the median and spread of " +
 				"device and wall time, with GB/s and GFLOP/s from the bytes moved and operations done in one run. Returns them under " +
-				"the keys runs, device-ms, device-spread-ms, wall-ms, wall-spread-ms, gb/s and gflop/s.",
+				"the keys runs, device-ms, device-spread-ms, wall-ms, wall-spread-ms, gb/s and gflop/s. " +
+				"With cold it empties the device's caches before each run. clrepl bench saves and compares the benches that have a name.",
 			Example: "(hash-ref (bench (array-zeros 'float 100) #:bytes 400 #:runs 3) 'runs) => 3"},
-		{Sig: "(%bench work:procedure [#:bytes n:real] [#:flops n:real] [#:runs n:index] [#:quiet? quiet])", Fn: bench},
+		{Sig: "(%bench work:procedure [#:bytes n:real] [#:flops n:real] [#:runs n:index] [#:quiet? quiet] " +
+			"[#:cold? cold] [#:name name:string|symbol])", Fn: bench},
 		{Sig: "%bench-sorted"},
 		{Sig: "%sort-clauses"},
 		{Sig: "%work"},
@@ -63,69 +58,65 @@ func bench(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 			return interp.Void, interp.ArgumentError("a positive number", amount)
 		}
 	}
-	onDevice, wall, err := labOf(in).timeRuns(work, runs.Int())
+	b := measure.Bench{Host: labOf(in).host, Runs: runs.Int(), Cold: args[5].Or(interp.False).Truthy()}
+	b.Work = func() error {
+		_, err := in.Apply(work)
+		return err
+	}
+	name := args[6].Text()
+	timings, err := runBench(in, b, name)
 	if err != nil {
 		return interp.Void, err
 	}
-	var table []interp.Value
-	put := func(key string, v interp.Value) { table = append(table, interp.Symbol(key), v) }
-	put("runs", interp.Int(len(wall)))
-	line, seconds := "", 0.0
-	for _, clock := range []struct {
-		name  string
-		times []float64
-	}{{"device", onDevice}, {"wall", wall}} {
+	entries := map[string]interp.Value{"runs": interp.Int(len(timings.Wall))}
+	for clock, times := range map[string][]float64{"device": timings.Device, "wall": timings.Wall} {
 		median, spread := interp.False, interp.False
-		if len(clock.times) > 0 {
-			s := measure.Summarize(clock.times)
-			line += fmt.Sprintf("%s %v, ", clock.name, s)
-			if median, spread = milliseconds(s.Median), milliseconds(s.Spread()); seconds == 0 {
-				seconds = s.Median
-			}
+		if len(times) > 0 {
+			s := measure.Summarize(times)
+			median, spread = milliseconds(s.Median), milliseconds(s.Spread())
 		}
-		put(clock.name+"-ms", median)
-		put(clock.name+"-spread-ms", spread)
+		entries[clock+"-ms"], entries[clock+"-spread-ms"] = median, spread
 	}
+	line := timings.String()
 	for _, rate := range []struct {
 		key, unit string
 		amount    interp.Value
 	}{{"gb/s", "GB/s", bytes}, {"gflop/s", "GFLOP/s", flops}} {
 		if rate.amount != interp.Absent {
-			figure := rate.amount.Float() / seconds / 1e9
-			line += measure.Figure(figure) + " " + rate.unit + ", "
-			put(rate.key, interp.Float(figure))
+			figure := rate.amount.Float() / timings.Best().Median / 1e9
+			line += ", " + measure.Figure(figure) + " " + rate.unit
+			entries[rate.key] = interp.Float(figure)
 		}
 	}
-	if !quiet {
-		_, err = io.WriteString(in.Stdout(), line+wording.Count(len(wall), "run")+"\n")
+	result := symbolHash(entries)
+	if quiet {
+		return result, nil
 	}
-	return interp.Hash(table...), err
+	if name != "" {
+		line = name + ": " + line
+	}
+	_, err = fmt.Fprintf(in.Stdout(), "%s, %s\n", line, wording.Count(len(timings.Wall), "run"))
+	return repl.Shown(in, result), err
+}
+
+// runBench also adds a bench that has a name to the run of clrepl bench, if there is one.
+func runBench(in *interp.Interp, b measure.Bench, name string) (timings measure.Timings, err error) {
+	run := interp.Local(in, func(*interp.Interp) *baseline.Slot { return &baseline.Slot{} }).Run
+	if run == nil || name == "" {
+		return b.Run()
+	}
+	err = run.Record(name, func() (baseline.Timing, error) {
+		again, err := b.Run()
+		if err != nil {
+			return baseline.Timing{}, err
+		}
+		if timings.Wall == nil || again.Best().Median < timings.Best().Median {
+			timings = again
+		}
+		return again.Baseline(), nil
+	})
+	return timings, err
 }
 
 // milliseconds keeps whole nanoseconds, as the clocks do.
 func milliseconds(seconds float64) interp.Value { return interp.Float(math.Round(seconds*1e9) / 1e6) }
-
-// timeRuns gives the seconds that each run of work took. Where it queued nothing, there is no device time.
-func (l *lab) timeRuns(work interp.Value, runs int) (onDevice, wall []float64, err error) {
-	run := func() error {
-		_, err := l.in.Apply(work)
-		return err
-	}
-	// The first run builds, and a GPU's clock takes some more to rise.
-	for start, first := time.Now(), true; first || runs == 0 && time.Since(start) < warmUpTime; first = false {
-		if _, err := l.host.Time(run); err != nil {
-			return nil, nil, err
-		}
-	}
-	for start := time.Now(); len(wall) < runs ||
-		runs == 0 && (len(wall) < leastBenchRuns || len(wall) < maxBenchRuns && time.Since(start) < benchTime); {
-		timing, err := l.host.Time(run)
-		if err != nil {
-			return nil, nil, err
-		}
-		if wall = append(wall, timing.Wall.Seconds()); timing.Profiled {
-			onDevice = append(onDevice, timing.Device.Seconds())
-		}
-	}
-	return onDevice, wall, nil
-}

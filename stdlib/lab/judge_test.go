@@ -59,6 +59,8 @@ func TestBenchWaitsForTheDevice(t *testing.T) {
 	p.gives(`(let* ([plain (clCreateCommandQueue (current-context) (current-device) '())] [result (bench (launch plain) #:runs 1)])
 	  (list (hash-ref result 'device-ms) (info event 'command-execution-status)))`, `'(#f "CL_COMPLETE")`)
 	p.gives(`(let ([runs 0]) (bench (set! runs (+ runs 1)) #:runs 4) runs)`, "5")
+	p.prints(`(define cold (bench (spin state 1) #:cold? #t #:name "spin" #:runs 3))`, "spin: device ")
+	p.gives(`(hash-ref cold 'runs)`, "3")
 	p.fails(`(bench 1 #:bytes -1)`, "bench: contract violation")
 	p.fails(`(bench (spin state))`, "turns is missing")
 }

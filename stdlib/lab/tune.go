@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/interp/repl"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/tuning"
 )
 
@@ -143,7 +144,7 @@ func tuneSearch(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 	if err != nil {
 		return interp.Void, err
 	}
-	return listOf(outcome.Results, func(r tuning.Result) interp.Value {
+	results := listOf(outcome.Results, func(r tuning.Result) interp.Value {
 		cost, reason := interp.Float(r.Cost), interp.False
 		if r.Status != tuning.OK {
 			cost, reason = interp.False, interp.String(r.Reason)
@@ -153,7 +154,11 @@ func tuneSearch(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 		return symbolHash(map[string]interp.Value{
 			"config": t.hash(r.Choice), "status": interp.Symbol(string(r.Status)), "cost": cost, "reason": reason,
 		})
-	}), nil
+	})
+	if t.quiet {
+		return results, nil
+	}
+	return repl.Shown(in, results), nil
 }
 
 // readSpace takes a list such as '((TILE (8 16))).

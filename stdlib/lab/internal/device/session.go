@@ -9,6 +9,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
@@ -79,6 +81,11 @@ func (h *Host) Session(d *opencl.Device) (*Session, error) {
 		}
 	}
 	return s, nil
+}
+
+// Sessions lists the devices that are in use, by name.
+func (h *Host) Sessions() []*Session {
+	return slices.SortedFunc(maps.Values(h.sessions), func(a, b *Session) int { return strings.Compare(a.Name, b.Name) })
 }
 
 func (s *Session) newQueue() error {
