@@ -120,6 +120,9 @@ func (c *call) launch(ctx context.Context, q *Queue, k *Kernel, r *Range, wait [
 		rt.followLaunch(e, svm)
 		rt.traceCommand(e, k.name, queued, 0)
 	}
+	if rt.timelines > 0 {
+		rt.describeLaunch(k, r)
+	}
 	if !wantEvent {
 		rt.forget(e.record, Position{})
 	}

@@ -27,14 +27,20 @@ func (rt *Runtime) Meter() (stop func() (busy time.Duration, ok bool)) {
 			totals[e.queue.device] += end - start
 			busy = max(busy, totals[e.queue.device])
 		}
-		if rt.meters--; rt.meters == 0 {
-			for _, e := range rt.metered {
-				rt.letGo(e.record)
-			}
-			rt.metered = nil
-		}
+		rt.endMeter()
 		return busy, ok
 	}
+}
+
+func (rt *Runtime) endMeter() {
+	rt.meters--
+	if rt.meters > 0 {
+		return
+	}
+	for _, e := range rt.metered {
+		rt.letGo(e.record)
+	}
+	rt.metered = nil
 }
 
 // traceCommand has the meters and the trace record a command once it has run. Called is when the host queued it.
@@ -46,6 +52,9 @@ func (rt *Runtime) traceCommand(e *Event, name string, called time.Duration, byt
 	if rt.meters > 0 {
 		e.holds++
 		rt.metered = append(rt.metered, e)
+	}
+	if rt.timelines > 0 {
+		rt.commands = append(rt.commands, Command{Name: name, Device: e.queue.device, Bytes: bytes})
 	}
 	if rt.trace == nil {
 		return

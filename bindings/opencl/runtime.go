@@ -74,6 +74,8 @@ type Runtime struct {
 	trace      *trace.Writer
 	meters     int
 	metered    []*Event
+	timelines  int       // the meters that are timelines
+	commands   []Command // for the last events of metered, while there is a timeline
 
 	registry
 	watcher

@@ -28,6 +28,7 @@ var modules = []*interp.Module{
 	part(typesSource, typeBuiltins),
 	part(judgeSource, judgeBuiltins),
 	part(benchSource+tuneSource, benchBuiltins, tuneBuiltins),
+	part(recordSource, recordBuiltins),
 	part(lispKernelSource, lispKernelBuiltins),
 	part("", wholeBuiltins, algorithmBuiltins),
 	fallback(part(vectorSource, functionBuiltins, vectorBuiltins)),

@@ -55,11 +55,13 @@ func withReport(s *device.Session, who string, f *kernelc.Function, values []int
 	if i < 0 {
 		return launch()
 	}
-	report, err := s.Temp(dtype.ULong.Type(), dtype.Shape{kernelc.ReportLen})
+	report, err := s.Alloc(dtype.ULong.Type(), dtype.Shape{kernelc.ReportLen})
 	if err != nil {
 		return scriptError(err)
 	}
-	defer report.Free()
+	if !s.Host.IsRecording() { // A replay reads it again.
+		defer report.Free()
+	}
 	words := make([]byte, report.Size())
 	if err := report.Write(0, words); err != nil {
 		return scriptError(err)
@@ -67,14 +69,20 @@ func withReport(s *device.Session, who string, f *kernelc.Function, values []int
 	values[i] = interp.Object(report)
 	if err := launch(); err != nil {
 		return err
-	} else if err := report.Read(0, words); err != nil {
+	}
+	return s.Host.Enqueue(func() error { return readReport(who, f, report) })
+}
+
+func readReport(who string, f *kernelc.Function, report *device.Array) error {
+	words := make([]byte, report.Size())
+	if err := report.Read(0, words); err != nil {
 		return scriptError(err)
 	}
 	fault := f.Fault(words)
 	if fault == nil {
 		return nil
 	}
-	s.Host.Runtime.AddFinding()
+	report.Session().Host.Runtime.AddFinding()
 	item := strings.ReplaceAll(dtype.Shape(fault.WorkItem).String(), " ", ", ")
 	finding := &opencl.Finding{Kernel: who, Message: fmt.Sprintf("%s, by work-item %s", fault.What, item)}
 	finding.Position = clbridge.Position(fault.Pos)

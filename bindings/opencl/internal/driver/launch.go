@@ -7,6 +7,12 @@ type Launch struct {
 	Tail []uint64
 }
 
+// A Repeater is a Driver that can queue many launches in one call.
+type Repeater interface {
+	// Repeat queues launches that have no tail, so many times over, and stops at the first that is refused.
+	Repeat(launches []Header, times int) Result
+}
+
 // Header is the fixed part of a Launch, laid out as struct launch in native.h.
 type Header struct {
 	Shape

@@ -113,6 +113,16 @@ struct result clrepl_launch(const struct launch *l, const uint64_t *a) {
   return r;
 }
 
+struct result clrepl_repeat(const struct launch *launches, size_t count, size_t times) {
+  const uint64_t no_tail = 0;
+  struct result r = {0, 0};
+  clrepl_in_driver = 1;
+  for (size_t round = 0; round < times && !r.status; round++)
+    for (size_t i = 0; i < count && !r.status; i++) r = launch(&launches[i], &no_tail);
+  clrepl_in_driver = 0;
+  return r;
+}
+
 // Callbacks only leave a notice, so no Go code ever runs on a driver's thread.
 static pthread_mutex_t notices_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct notice *notices;

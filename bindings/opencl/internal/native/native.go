@@ -189,6 +189,12 @@ func (d *Driver) Launch(l *driver.Launch) (driver.Result, error) {
 	return result(C.clrepl_launch(header, tail)), nil
 }
 
+// Repeat implements driver.Repeater.
+func (d *Driver) Repeat(launches []driver.Header, times int) driver.Result {
+	first := (*C.struct_launch)(unsafe.Pointer(unsafe.SliceData(launches)))
+	return result(C.clrepl_repeat(first, C.size_t(len(launches)), C.size_t(times)))
+}
+
 type loan struct {
 	pins    runtime.Pinner
 	address uint64

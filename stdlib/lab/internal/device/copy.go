@@ -39,7 +39,10 @@ func (a *Array) CopyFrom(src *Array) error {
 		defer temp.Free()
 		return a.CopyFrom(temp)
 	case a.Contiguous() && src.Contiguous():
-		return queued(s.Queue.EnqueueCopy(src.memory.buffer, a.memory.buffer, src.offset, a.offset, a.Size()))
+		from, to := src.memory.buffer, a.memory.buffer
+		return s.Host.Enqueue(func() error {
+			return queued(s.Queue.EnqueueCopy(from, to, src.offset, a.offset, a.Size()))
+		}, src, a)
 	}
 	return copyView(a, src)
 }
@@ -67,7 +70,8 @@ func (a *Array) Fill(element []byte) error {
 	}
 	trusted := a.Session().Quirks.FillsRightUpTo(a.offset + a.Size())
 	if n := len(pattern); trusted && a.Contiguous() && n&(n-1) == 0 && n <= maxPattern && a.offset%n == 0 {
-		return queued(a.Session().Queue.EnqueueFill(a.memory.buffer, pattern, a.offset, a.Size()))
+		s, buffer, pattern := a.Session(), a.memory.buffer, slices.Clone(pattern)
+		return s.Host.Enqueue(func() error { return queued(s.Queue.EnqueueFill(buffer, pattern, a.offset, a.Size())) }, a)
 	}
 	one, err := a.Session().Temp(a.Type, nil)
 	if err != nil {

@@ -83,8 +83,8 @@ func (k *Kernel) Launch(r Range, args []Arg) error {
 	if len(r.Local) == 0 && k.requiredGroup != nil {
 		r.Local = k.requiredGroup[:min(len(r.Global), len(k.requiredGroup))]
 	}
-	if h := s.Host; len(h.observers)+len(h.snapshots) > 0 {
-		if err := h.announce(k, r, args); err != nil {
+	if h := s.Host; len(h.observers)+len(h.snapshots) > 0 && h.recording == nil {
+		if err := h.announce(newCall(k, r, args)); err != nil {
 			return err
 		}
 	}
@@ -102,6 +102,11 @@ func (k *Kernel) launch(r Range, args []Arg) error {
 		}
 	}
 	s := k.Session()
+	if recording := s.Host.recording; recording != nil {
+		if runsNow, err := recording.addLaunch(k, r, args); !runsNow {
+			return err
+		}
+	}
 	return s.Queue.Launch(s.Host.context(), k.Object, r)
 }
 

@@ -40,18 +40,17 @@ func (h *Host) announceBuild(request BuildRequest, isBuilt bool) error {
 	return nil
 }
 
-func (h *Host) announce(k *Kernel, r Range, args []Arg) error {
+func (h *Host) announce(call *Call) error {
 	for _, o := range slices.Backward(h.observers) {
 		if o.Launch != nil {
-			own := Range{Global: slices.Clone(r.Global), Local: slices.Clone(r.Local), Offset: slices.Clone(r.Offset)}
-			if err := o.Launch(&Call{k, own, slices.Clone(args)}); err != nil {
+			if err := o.Launch(call); err != nil {
 				return err
 			}
 		}
 	}
-	for i, arg := range args {
+	for i, arg := range call.Args {
 		for _, snapshot := range h.snapshots {
-			if a := arg.Array; a != nil && !k.Params[i].ReadOnly && a.memory.born <= snapshot.taken {
+			if a := arg.Array; a != nil && !call.Kernel.Params[i].ReadOnly && a.memory.born <= snapshot.taken {
 				if err := snapshot.add(a); err != nil {
 					return err
 				}

@@ -23,7 +23,8 @@ type Host struct {
 
 	context   func() context.Context
 	sessions  map[*opencl.Device]*Session
-	shared    *Shared // or nil
+	shared    *Shared    // or nil
+	recording *Recording // that is being made
 	observers []Observer
 	prebuilt  map[BuildRequest]prebuilt
 	snapshots []*Snapshot

@@ -34,6 +34,11 @@ func (a *Array) transfer(start int, host []byte, way direction, release func()) 
 		release()
 		return err
 	}
+	isRecording := a.Session().Host.IsRecording()
+	if isRecording && way == download {
+		release()
+		return errReadWhileRecording
+	}
 	if !a.Contiguous() && count > 1 {
 		return a.transferView(start, count, host, way, release)
 	}
@@ -44,10 +49,11 @@ func (a *Array) transfer(start int, host []byte, way direction, release func()) 
 			offset += i * a.strides[axis]
 		}
 	}
-	// Behind a user event an upload cannot be waited for, and need not be if it has a copy of its own.
-	if way == upload && s.isGated() {
+	// Behind a user event, or in a recording, an upload cannot be waited for, and need not be if it has its own copy.
+	if way == upload && (isRecording || s.isGated()) {
 		defer release()
-		return queued(s.Queue.EnqueueWrite(a.memory.buffer, offset, slices.Clone(host)))
+		buffer, data := a.memory.buffer, slices.Clone(host)
+		return s.Host.Enqueue(func() error { return queued(s.Queue.EnqueueWrite(buffer, offset, data)) }, a)
 	}
 	if s.stages(host) {
 		defer release()

@@ -1,6 +1,7 @@
 package device
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -34,7 +35,9 @@ func (h *Host) Time(work func() error) (Timing, error) { return h.TimeWithin(h.c
 
 // TimeWithin is Time whose wait after the work ends with ctx.
 func (h *Host) TimeWithin(ctx context.Context, work func() error) (t Timing, err error) {
-	if err := h.Profile(); err != nil {
+	if h.recording != nil {
+		return t, misuse("nothing can be timed while launches are recorded; time the replay")
+	} else if err := h.Profile(); err != nil {
 		return t, err
 	} else if err := h.Runtime.Finish(h.context()); err != nil {
 		return t, err
@@ -62,7 +65,7 @@ type Snapshot struct {
 func (h *Host) Snapshot(arrays []*Array) (*Snapshot, error) {
 	s := &Snapshot{host: h, taken: h.born, copies: map[*memory]*Array{}}
 	for _, a := range arrays {
-		if err := s.add(a); err != nil {
+		if err := cmp.Or(a.usable(), s.add(a)); err != nil {
 			s.free()
 			return nil, err
 		}
@@ -78,7 +81,7 @@ func (m *memory) bytes() *Array {
 func (s *Snapshot) add(a *Array) error {
 	m := a.memory
 	if s.copies[m] != nil || m.buffer == nil {
-		return a.usable()
+		return nil // A freed array is the launch's to refuse, or a temporary of a recording.
 	}
 	saved, err := m.bytes().packed()
 	if err == nil {
