@@ -32,6 +32,7 @@ func TestImportsGoOneWay(t *testing.T) {
 	onlyFrom := map[string]string{
 		"C":                          "bindings/opencl/internal",
 		"gonum.org/v1/plot":          "stdlib/lab/internal/chart",
+		"github.com/go-zeromq/zmq4":  "cmd/clrepl/internal/jupyter",
 		"github.com/traefik/yaegi":   "stdlib/golang",
 		"github.com/chzyer/readline": "interp/repl/terminal",
 	}

@@ -26,6 +26,8 @@ func (f flagHelp) choices() string {
 	return ""
 }
 
+func (f flagHelp) takesPath() bool { return f.takes == "FILE" || f.takes == "DIR" }
+
 func bashCompletion() string {
 	var flags, withArgument []string
 	var cases strings.Builder
@@ -34,7 +36,7 @@ func bashCompletion() string {
 			continue
 		}
 		withArgument = append(withArgument, spell(f.name))
-		if f.takes == "FILE" {
+		if f.takesPath() {
 			fmt.Fprintf(&cases, "    %s) return ;;\n", spell(f.name))
 		} else {
 			fmt.Fprintf(&cases, "    %s) compopt +o default 2>/dev/null; words=%q ;;\n", spell(f.name), f.choices())
@@ -52,6 +54,7 @@ func bashCompletion() string {
   case ${COMP_WORDS[COMP_CWORD-1]} in
 %s    *) case $first:$word in
       completion:*) words=%q ;;
+      jupyter:*) words="install --prefix" ;;
       :-*|test:-*|bench:-*|devices:-*|doctor:-*) words=%q ;;
       :*) words=%q; compopt -o filenames 2>/dev/null; mapfile -t COMPREPLY < <(compgen -f -- "$word") ;;
     esac ;;
@@ -66,7 +69,7 @@ func zshCompletion() string {
 	var flags, subs strings.Builder
 	for _, f := range flagHelps() {
 		action := "(" + f.choices() + ")"
-		if f.takes == "FILE" {
+		if f.takesPath() {
 			action = "_files"
 		}
 		if f.takes == "" {
@@ -89,6 +92,7 @@ _clrepl() {
   case $state:$line[1] in
     first:*) _describe subcommand subcommands; _files ;;
     rest:completion) compadd %s ;;
+    rest:jupyter) compadd install ;;
     rest:devices|rest:doctor|rest:doc) ;;
     rest:*) _files ;;
   esac
@@ -103,12 +107,13 @@ func fishCompletion() string {
 		fmt.Fprintf(&script, "complete -c clrepl -n 'not __fish_seen_subcommand_from %s' -a %s -d '%s'\n", strings.Join(subcommandNames(), " "), sub.name, sub.does)
 	}
 	fmt.Fprintf(&script, "complete -c clrepl -n '__fish_seen_subcommand_from completion' -x -a '%s'\n", shells)
+	script.WriteString("complete -c clrepl -n '__fish_seen_subcommand_from jupyter' -x -a install\n")
 	for _, f := range flagHelps() {
 		kind, argument := "-l", ""
 		if len(f.name) == 1 {
 			kind = "-s"
 		}
-		if f.takes == "FILE" {
+		if f.takesPath() {
 			argument = " -r"
 		} else if f.takes != "" {
 			argument = fmt.Sprintf(" -x -a '%s'", f.choices())

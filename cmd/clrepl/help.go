@@ -18,6 +18,9 @@ type subcommand struct {
 	run               func(*app, context.Context) error
 }
 
+// anyCount is the count of a subcommand that checks its own arguments.
+const anyCount = -1
+
 func subcommands() []subcommand {
 	return []subcommand{
 		{"test", "PATH...", "run the tests in files and folders", 0, (*app).test},
@@ -25,6 +28,7 @@ func subcommands() []subcommand {
 		{"devices", "[--json]", "list the devices, numbered", 0, (*app).devices},
 		{"doctor", "", "examine the installation and say how to mend it", 0, (*app).doctor},
 		{"doc", "NAME", "show a signature, description and example", 1, (*app).doc},
+		{"jupyter", "install", "register the Jupyter kernel", anyCount, (*app).jupyter},
 		{"completion", "bash|zsh|fish", "print a script that completes this command", 1, (*app).completion},
 	}
 }

@@ -67,6 +67,8 @@ func (a *app) dispatch(ctx context.Context) error {
 		writeHelp(a.console.Out)
 	case a.version:
 		fmt.Fprintln(a.console.Out, "clrepl", version())
+	case a.runs("jupyter"): // The timeout and Ctrl-C are for each cell.
+		return a.jupyter(ctx)
 	case a.subcommand != nil:
 		return a.bounded(ctx, func(ctx context.Context) error { return a.subcommand.run(a, ctx) })
 	case a.interactive || len(a.args) == 0 && a.expressions == nil && a.console.In.IsTerminal:

@@ -29,6 +29,7 @@ type options struct {
 
 	junit       string
 	timeoutEach time.Duration
+	prefix      string
 }
 
 // A usageError is a mistake in the command line.
@@ -63,6 +64,7 @@ func (o *options) flags() *flag.FlagSet {
 	f.BoolVar(&o.json, "json", false, "with devices or test: print JSON")
 	f.StringVar(&o.save, "save", "", "store the timings of clrepl bench in `FILE`")
 	f.StringVar(&o.compare, "compare", "", "compare the timings of clrepl bench with `FILE`")
+	f.StringVar(&o.prefix, "prefix", "", "with jupyter install: register in the environment `DIR`")
 	f.BoolVar(&o.version, "version", false, "print the version")
 	f.BoolVar(&o.help, "help", false, "print this help")
 	return f
@@ -108,7 +110,7 @@ func parseOptions(args []string) (*options, error) {
 		}
 		rest := f.Args()
 		literal := len(rest) < len(args) && args[len(args)-len(rest)-1] == "--"
-		if len(rest) > 0 && o.subcommand == nil && !literal && o.expressions == nil {
+		if len(rest) > 0 && o.subcommand == nil && !literal && o.expressions == nil && !isScriptNamedJupyter(rest) {
 			if o.subcommand = findSubcommand(rest[0]); o.subcommand != nil {
 				if args = rest[1:]; o.subcommand.name == "doc" && len(args) == 1 && args[0] != "--help" {
 					o.args, args = args, nil // a name may look like a flag, as -> does
@@ -137,12 +139,14 @@ func (o *options) validate() error {
 		return usageErrorf("--timeout-each goes with clrepl test")
 	case o.save+o.compare != "" && (sub == nil || sub.name != "bench"):
 		return usageErrorf("--save and --compare go with clrepl bench")
+	case o.prefix != "" && !o.runs("jupyter"):
+		return usageErrorf("--prefix goes with clrepl jupyter install")
 	case len(o.remote) > 0 && o.isolate != nil && !*o.isolate:
 		return usageErrorf("--remote needs the worker process that --isolate=false turns off")
 	case sub == nil:
 	case o.interactive || o.expressions != nil:
 		return usageErrorf("-e and -i do not go with clrepl %s", sub.name)
-	case !strings.HasSuffix(sub.takes, "...") && len(o.args) != sub.count:
+	case !strings.HasSuffix(sub.takes, "...") && sub.count != anyCount && len(o.args) != sub.count:
 		return usageErrorf("usage: %s", sub.usage())
 	}
 	return nil

@@ -35,6 +35,39 @@ func deviceOf(rt *opencl.Runtime) *repl.Device {
 	}
 }
 
+// PatientDevice has each entry last until its kernels end, as a notebook's cell should.
+func PatientDevice(rt *opencl.Runtime) *repl.Device {
+	device := deviceOf(rt)
+	finish := device.Finish
+	device.WaitToEnd = true
+	device.Finish = func(ctx context.Context) error {
+		for _, live := range rt.Live() {
+			isUnset, err := isUnsetUserEvent(live.Object)
+			if device.IsCrash(err) { // Only the first call after a crash is told of it.
+				return wordCrash(err)
+			}
+			if isUnset { // Only a later entry could end the wait.
+				return nil
+			}
+		}
+		return finish(ctx)
+	}
+	return device
+}
+
+func isUnsetUserEvent(object opencl.Object) (bool, error) {
+	event, isEvent := object.(*opencl.Event)
+	if !isEvent {
+		return false, nil
+	}
+	command, err := event.Info(opencl.EVENT_COMMAND_TYPE)
+	if err != nil || command.Uint() != uint64(opencl.COMMAND_USER) {
+		return false, err
+	}
+	status, err := event.Status()
+	return err == nil && status > opencl.COMPLETE, err
+}
+
 // wordCrash leaves out of a crash's message the call that noticed it, which the user did not make.
 func wordCrash(err error) error {
 	if e, ok := errors.AsType[*opencl.Error](err); ok && errors.Is(err, opencl.ErrCrashed) {
