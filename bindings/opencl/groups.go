@@ -7,8 +7,19 @@ import (
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
 )
 
+// groupSize is the number of work-items in a work-group, or 1 if the driver chooses.
+func groupSize(s *driver.Shape) int {
+	total := 1
+	for _, n := range s.Local {
+		if n > 1 {
+			total = mulAdd(total, int(n), 0)
+		}
+	}
+	return total
+}
+
 // checkGroups fails the call if a launch breaks a rule about work-groups. Drivers check these rules too, but do not
-// say which was broken, so this comes only after a refusal. Status is the device's own, if it has been asked.
+// say which was broken, so this comes after a refusal or a doubt. Status is the device's own, if it has been asked.
 func (c *call) checkGroups(q *Queue, k *Kernel, s driver.Shape, status Status) {
 	ask := func(key InfoKey) Info { return c.query(driver.GetKernelWorkGroupInfo, key, k.arg(), q.device.arg()) }
 	limit, required := ask(KERNEL_WORK_GROUP_SIZE).Int(), ask(KERNEL_COMPILE_WORK_GROUP_SIZE).Ints()
@@ -16,10 +27,9 @@ func (c *call) checkGroups(q *Queue, k *Kernel, s driver.Shape, status Status) {
 	if c.forgive() || c.err != nil || len(required) < 3 || len(itemLimits) < 3 {
 		return
 	}
-	local, total := make([]int, 3), 1
+	local, total := make([]int, 3), groupSize(&s)
 	for i := range local {
 		local[i] = max(int(s.Local[i]), 1)
-		total = mulAdd(total, local[i], 0)
 	}
 	if required[0] != 0 && (s.Local[0] == 0 || !slices.Equal(local, required)) {
 		c.fail(INVALID_WORK_GROUP_SIZE, "%s requires the local size %s", k.name, sizeText(required))

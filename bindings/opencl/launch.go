@@ -68,6 +68,10 @@ func (c *call) launch(ctx context.Context, q *Queue, k *Kernel, r *Range, wait [
 	c.used = append(c.used, &k.handle)
 	var shape driver.Shape
 	c.shape(&shape, r)
+	// Rusticl runs a work-group that is too large, and hangs or crashes.
+	if groupSize(&shape) > q.device.maxGroupSize && c.err == nil {
+		c.checkGroups(q, k, shape, SUCCESS)
+	}
 	var waits []uint64
 	if len(wait) > 0 {
 		_, ids := c.waitList(wait)

@@ -24,7 +24,7 @@ func TestBuildError(t *testing.T) {
 	err := get(r.cl.NewProgram(kernels)).Build(t.Context(), BuildOptions{Raw: "-no-such-switch"})
 	// Some drivers leave unknown options to their compiler, and so fail the build.
 	if errors.Is(err, BUILD_PROGRAM_FAILURE) {
-		r.fails(err, BUILD_PROGRAM_FAILURE, "-no-such-switch")
+		r.fails(err, BUILD_PROGRAM_FAILURE, "the build failed")
 	} else {
 		r.fails(err, INVALID_BUILD_OPTIONS, "-no-such-switch")
 	}
@@ -93,7 +93,9 @@ func TestBinaries(t *testing.T) {
 			r.equal(statuses, []Status{INVALID_BINARY})
 		}
 	}
-	r.fails(errOf(r.cl.NewProgramWithIL([]byte("no module"))), INVALID_OPERATION)
+	// A driver may look at a module only when it builds it.
+	bad, err := r.cl.NewProgramWithIL([]byte("no module"))
+	r.equal(err != nil || bad.Build(t.Context(), BuildOptions{}) != nil, true)
 	r.equal(errOf(r.cl.NewProgramWithBuiltInKernels(devices, "none")) != nil, true)
 }
 

@@ -124,7 +124,7 @@ func launch(c *call) value {
 
 func enqueueKernel(c *call, q *opencl.Queue, k *opencl.Kernel, r opencl.Range, waits []*opencl.Event) value {
 	event := made(q.EnqueueKernel(c.in.Context(), k, r, waits...))
-	c.Bridge.ShowWarnings(nil)
+	c.ShowWarnings(nil)
 	return event
 }
 

@@ -17,6 +17,10 @@ func newPromptWithoutDoubles(t *testing.T) *prompt {
 	return p
 }
 
+func (p *prompt) hasDoubles() bool {
+	return p.run(`(pair? (info (current-device) 'double-fp-config))`) == "#t"
+}
+
 func TestDoublesCanBeConvertedWithoutDoublePrecision(t *testing.T) {
 	p := newPromptWithoutDoubles(t)
 	p.run(`(display-to-file "1.5,-2.75\n1e300,300\n" "t.csv") (define a (load-array "t.csv"))`)

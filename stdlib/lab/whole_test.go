@@ -23,7 +23,9 @@ func TestArrayMap(t *testing.T) {
 		(array-scan + (none 'char)) (array-scan max (none 'char)) (array-scan + (none 'int) #:type 'long) (array-filter odd? (none 'short))))`,
 		`'(int float long float uchar short int char long short)`)
 
-	p.gives(`(array->list (array-map * (array 'double '(1)) 0.1))`, `'(0.1)`)
+	if p.hasDoubles() {
+		p.gives(`(array->list (array-map * (array 'double '(1)) 0.1))`, `'(0.1)`)
+	}
 	p.gives(`(array->list (array-map * (array 'float '(-1 0.9 2)) 200 #:type 'uchar))`, `'(0 180 255)`)
 }
 
@@ -42,7 +44,9 @@ func TestArrayReduce(t *testing.T) {
 	p.run(`(define x (array 'int '(2147483647 2147483647 -5))) (define (second a b) b)`)
 	p.gives(`(array-reduce + 1/2 x)`, "8589934579/2")
 	p.gives(`(list (array-reduce second 7 x) (array-reduce second 7 (array-slice x 0 0)))`, `'(-5 7)`)
-	p.gives(`(array-reduce * 1.0 x)`, "-23058430070662103000.0")
+	if p.hasDoubles() {
+		p.gives(`(array-reduce * 1.0 x)`, "-23058430070662103000.0")
+	}
 	p.gives(`(array-reduce + 0 x 0 #:map >)`, "2")
 	p.gives(`(for/list ([k '(-6 -5)]) (array-reduce (lambda (a b) (and a b)) #t x #:map (lambda (v) (> v k))))`, `'(#t #f)`)
 }

@@ -144,9 +144,11 @@ func excerpt(source string, line, column int) string {
 	return ""
 }
 
-// WithoutRemarks drops what PoCL adds to the log of a failed link: LLVM's remarks on every earlier build, in one line.
+// WithoutRemarks drops LLVM's remarks, which have no place, from the log of a failed link. PoCL adds those of every
+// earlier build.
 func WithoutRemarks(log string) string {
 	lines := slices.DeleteFunc(strings.Split(log, "\n"), func(line string) bool {
+		line = strings.TrimPrefix(line, "remark: ")
 		return strings.HasPrefix(line, "<unknown>:0:0: ") || strings.HasPrefix(line, "ignoring debug info")
 	})
 	return strings.TrimSpace(strings.Join(lines, "\n"))
