@@ -162,3 +162,12 @@ func BenchmarkCancellation(b *testing.B) {
 	}
 	b.ReportMetric(longest.Seconds()*1000, "ms-late")
 }
+
+// Steps count the pairs that a builtin walks, so the limit would stop a loop that took quadratic time.
+func TestAskingForAListTakesConstantTime(t *testing.T) {
+	in := start(t, interp.Config{MaxSteps: 2_000_000})
+	expect(t, in, `(let count ([l (range 50000)] [n 0])
+	                 (match l
+	                   [(list x more ...) (count more (if (and (list? l) (not (andmap negative? l))) (+ n 1) n))]
+	                   ['() n]))`, "50000")
+}

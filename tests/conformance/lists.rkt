@@ -51,3 +51,12 @@
 (table (depth 10000) (flatten (nest 200000)) (equal? (nest 200000) (nest 200000))
        (let ([p (mcons 1 2)]) (set-mcdr! p 3) (list (mcdr p) (pair? p) (equal? p (mcons 1 3))))
        (mcar '(1)))
+
+;; Each way to make pairs must know whether they form a list, in every tail, and keep their identity.
+(define (tails-are-lists v) (if (pair? v) (cons (list? v) (tails-are-lists (cdr v))) '()))
+(for/list ([tail (list '() '(z) 'z '(y . z) 267 268 1.32e-321 1.324e-321 #\u1)])
+  (map tails-are-lists (list (cons 1 (cons 2 tail)) (list* 1 2 tail) (append '(1) '(2) tail) `(1 ,@(list 2) . ,tail)
+                             (foldl cons tail '(1 2)) (apply list* 1 2 (list tail)))))
+(map tails-are-lists (list '(1 2 . 3) (read (open-input-string "(1 2 . 3)")) (for/list ([i 2]) i) (reverse '(1 2))))
+(let* ([dotted (list* 1 2 3)] [rest (cdr dotted)]) (list (eq? rest (cdr (cons 0 rest))) (eq? rest (list-tail dotted 1))))
+(for/list ([f (list first second rest)]) (with-handlers ([exn:fail:contract? (λ (e) 'refused)]) (f '(1 2 3 . 4))))

@@ -5,11 +5,23 @@ import "unsafe"
 // A Pair is immutable once a script can see it.
 type Pair struct{ Car, Cdr Value }
 
+// A pair never changes, so whether it starts a list is known when it is made. The values that refer to it say so in
+// their N, which lets list? answer in constant time at no cost in memory.
+const (
+	dottedPair = uint64(KindPair)
+	listPair   = uint64(KindPair) | 1<<8
+)
+
 // Cons makes a pair.
 func Cons(car, cdr Value) Value { return (&Pair{car, cdr}).Value() }
 
-// Value wraps p.
-func (p *Pair) Value() Value { return Tagged(KindPair, unsafe.Pointer(p)) }
+// Value wraps p, whose Cdr must be set.
+func (p *Pair) Value() Value {
+	if p.Cdr.IsList() {
+		return Value{unsafe.Pointer(p), listPair}
+	}
+	return Value{unsafe.Pointer(p), dottedPair}
+}
 
 // Pair unwraps a pair.
 func (v Value) Pair() *Pair { return (*Pair)(v.P) }
@@ -56,7 +68,7 @@ func (b *ListBuilder) Add(v Value) {
 	if b.last == nil {
 		b.head = p
 	} else {
-		b.last.Cdr = p.Value()
+		b.last.Cdr = Value{unsafe.Pointer(p), listPair} // Finish corrects this if the list gets a dot.
 	}
 	b.last = p
 	b.length++
@@ -71,6 +83,11 @@ func (b *ListBuilder) Finish(tail Value) Value {
 		return tail
 	}
 	b.last.Cdr = tail
+	if !tail.IsList() {
+		for p := b.head; p != b.last; p = p.Cdr.Pair() {
+			p.Cdr.N = dottedPair
+		}
+	}
 	return b.head.Value()
 }
 
@@ -96,10 +113,7 @@ func ListLength(v Value) (n int, proper bool) {
 }
 
 // IsList reports whether v is a proper list.
-func (v Value) IsList() bool {
-	_, proper := ListLength(v)
-	return proper
-}
+func (v Value) IsList() bool { return v.N == listPair && v.P != nil && v.P != FlonumTag() || v == Null }
 
 // Elements ranges over the cars of the list v: for x := range v.Elements.
 func (v Value) Elements(yield func(Value) bool) {

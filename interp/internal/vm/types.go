@@ -50,7 +50,6 @@ var standardTypes = []Type{
 	{Name: "symbol", Contract: "symbol?", Kinds: 1 << value.KindSymbol},
 	{Name: "keyword", Contract: "keyword?", Kinds: 1 << value.KindKeyword},
 	{Name: "pair", Contract: "pair?", Kinds: 1 << value.KindPair},
-	// Checking a list walks it: a builtin that should take constant time checks for itself.
 	{Name: "list", Contract: "list?", Kinds: 1 << value.KindNull, Test: value.Value.IsList},
 	{Name: "string", Contract: "string?", Kinds: 1 << value.KindString},
 	{Name: "bytes", Contract: "bytes?", Kinds: 1 << value.KindBytes},

@@ -39,7 +39,7 @@ var types = []vm.Type{
 	{Name: "unary", Contract: "(any/c . -> . any/c)", Test: func(v value.Value) bool { return vm.Accepts(v, 1) }},
 	{Name: "binary", Contract: "(any/c any/c . -> . any/c)", Test: func(v value.Value) bool { return vm.Accepts(v, 2) }},
 	{Name: "positive", Contract: "exact-positive-integer?", Test: func(v value.Value) bool { return v.IsFixnum() && v.Int() > 0 }},
-	{Name: "non-empty-list", Contract: "(and/c list? (not/c empty?))", Test: func(v value.Value) bool { return v.IsPair() && v.IsList() }},
+	{Name: "non-empty-list", Contract: "(and/c list? (not/c empty?))", Test: isNonEmptyList},
 	{Name: "mpair", Contract: "mpair?", Test: isMutablePair},
 	{Name: "mutable-vector", Contract: "(and/c vector? (not/c immutable?))", Test: func(v value.Value) bool {
 		return v.Is(value.KindVector) && !v.Vector().Immutable
@@ -49,7 +49,7 @@ var types = []vm.Type{
 	{Name: "mutable-hash", Contract: "(and/c hash? (not/c immutable?))", Test: isMutableHash},
 	{Name: "immutable-hash", Contract: "(and/c hash? immutable?)", Test: isImmutableHash},
 	{Name: "sequence", Contract: "sequence?", Test: isSequence},
-	{Name: "stream", Contract: "stream?", Test: startsAsStream},
+	{Name: "stream", Contract: "stream?", Test: isStream},
 	vm.ObjectType[*promise]("promise"),
 	{Name: "set", Contract: "generic-set?", Test: isGenericSet},
 	{Name: "mutable-set", Contract: "set-mutable?", Test: isMutableSet},

@@ -22,7 +22,7 @@ func elementDecls() []library.Decl {
 		predicate("cons?", "a pair", "'(1)", value.Value.IsPair),
 		checked("(rest lst) -> list", "A list without its first element.", "(rest '(1 2)) => '(2)",
 			func(args []value.Value) (value.Value, bool) {
-				if !startsAsList(args[0]) {
+				if !isNonEmptyList(args[0]) {
 					return value.Void, false
 				}
 				return args[0].Pair().Cdr, true
@@ -79,17 +79,14 @@ func elementDecls() []library.Decl {
 	return decls
 }
 
-// startsAsList looks no further than the second pair, so that first and rest take constant time.
-func startsAsList(v value.Value) bool {
-	return v.IsPair() && (v.Pair().Cdr.IsPair() || v.Pair().Cdr == value.Null)
-}
+func isNonEmptyList(v value.Value) bool { return v.IsPair() && v.IsList() }
 
 func notNonEmptyList(v value.Value) error { return vm.WrongType("(and/c list? (not/c empty?))", v) }
 
 func nth(name string, i int) library.Decl {
 	return checked("("+name+" lst)", "The "+name+" element of a list.", "("+name+" (range 1 11)) => "+strconv.Itoa(i+1),
 		func(args []value.Value) (value.Value, bool) {
-			if tail, _ := skip(args[0], i); startsAsList(tail) {
+			if tail, _ := skip(args[0], i); isNonEmptyList(tail) {
 				return tail.Pair().Car, true
 			}
 			return value.Void, false

@@ -8,11 +8,8 @@ import (
 
 func listDecls() []library.Decl {
 	return []library.Decl{
-		fn("(list? v) -> boolean", "Tells whether v is a list: the empty list, or a pair whose cdr is a list.", "(list? '(1 . 2)) => #f",
-			func(m *vm.Machine, args []value.Value) (value.Value, error) {
-				n, proper := value.ListLength(args[0])
-				return value.Bool(proper), spendOnPass(m, n)
-			}),
+		direct("(list? v) -> boolean", "Tells whether v is a list: the empty list, or a pair whose cdr is a list.", "(list? '(1 . 2)) => #f",
+			func(args []value.Value) value.Value { return value.Bool(args[0].IsList()) }),
 		direct("(list v ...) -> list", "Makes a list of the arguments.", "(list 1 2) => '(1 2)",
 			func(args []value.Value) value.Value { return value.List(args...) }),
 		simple("(list* v more ...)", "Like list, but the last argument is the tail.", "(list* 1 2 '(3)) => '(1 2 3)",

@@ -101,6 +101,9 @@ func forEach(m *vm.Machine, args []value.Value) (value.Value, error) {
 
 func mapUntil(truth bool) vm.Func {
 	return func(m *vm.Machine, args []value.Value) (value.Value, error) {
+		if len(args) == 2 && isNonEmptyList(args[1]) {
+			return searchList(m, args[0], args[1], truth)
+		}
 		z, err := zip(m, new(zipRoom), args[0], args[1:], 0)
 		if err != nil || z.length == 0 {
 			return value.Bool(!truth), err
@@ -112,6 +115,19 @@ func mapUntil(truth bool) vm.Func {
 		}
 		return m.TailCall(args[0], z.next(), nil)
 	}
+}
+
+// searchList is mapUntil for one list, whose length it need not know. So it takes no longer than the search does.
+func searchList(m *vm.Machine, proc, list value.Value, truth bool) (value.Value, error) {
+	if err := checkMapper(proc, 1); err != nil {
+		return value.Void, err
+	}
+	for ; list.Pair().Cdr.IsPair(); list = list.Pair().Cdr {
+		if result, err := m.Apply(proc, list.Pair().Car); err != nil || result.Truthy() == truth {
+			return result, err
+		}
+	}
+	return m.TailCall(proc, []value.Value{list.Pair().Car}, nil)
 }
 
 func fold(fromRight bool) vm.Func {

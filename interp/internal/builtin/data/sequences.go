@@ -279,7 +279,7 @@ func (k *indexed) declare() library.Decl {
 // At the end those are Absent.
 func startLoop(_ *vm.Machine, args []value.Value) (value.Value, error) {
 	// A list is checked as the loop goes, which may stop early.
-	if !startsAsList(args[0]) && !isSequence(args[0]) {
+	if !isSequence(args[0]) {
 		return value.Void, exn.New(exn.Contract, "expected a sequence, but got something else\n  given: %s", vm.Describe(args[0])).From("for")
 	}
 	next, count := iterate(args[0]), args[1].Int()

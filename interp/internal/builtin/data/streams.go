@@ -43,9 +43,6 @@ func isStream(v value.Value) bool {
 	return isSequence && s.isStream || value.Holds[*stream](v) || v.IsList()
 }
 
-// startsAsStream is isStream in constant time.
-func startsAsStream(v value.Value) bool { return startsAsList(v) || isStream(v) }
-
 func lazyStream(m *vm.Machine, compute func() (value.Value, error)) value.Value {
 	return value.Object(&stream{m: m, compute: compute})
 }
@@ -113,7 +110,7 @@ func (s *stream) settle() error {
 		if err != nil {
 			return err
 		}
-		if !startsAsStream(result) {
+		if !isStream(result) {
 			if err := single(result); err != nil {
 				return err
 			}
