@@ -63,7 +63,7 @@ func TestMistakesAreExplained(t *testing.T) {
 		{"(class object%)", "clrepl has no classes"},
 		{"(require racket/unit)", "clrepl has no units"},
 		{"(thread void)", "clrepl has no threads"},
-		{"(define-syntax (m s) (syntax-case s () [_ 1]))", "syntax-rules"},
+		{"(define-syntax (m s) (local-expand s 'expression '()))", "cannot expand other code"},
 		{"(define k (call/cc (λ (k) k))) (k 1)", "can only escape"},
 		{"#lang typed/racket\n1", "not typed/racket"},
 		{"(define (f #:size s) s) (f #:sise 1)", "did you mean #:size?"},

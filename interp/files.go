@@ -61,7 +61,7 @@ func (f *files) openResolved(name string) (fs.File, error) {
 	return f.fs.Open(inside)
 }
 
-// Locate is part of expand.Files.
+// Locate is part of loader.Files.
 func (f *files) Locate(name, from string) (located, key string) {
 	if !filepath.IsAbs(name) {
 		name = filepath.Join(filepath.Dir(from), name)
@@ -111,7 +111,7 @@ func (f *files) readBytes(resolved string) (data []byte, isRegular bool, err err
 	return data, statErr == nil && info.Mode().IsRegular(), nil
 }
 
-// NoteText is part of expand.Files. Only what could be C is kept, and not without bound.
+// NoteText is part of loader.Files. Only what could be C is kept, and not without bound.
 func (f *files) NoteText(text string, pos source.Pos) {
 	const mostKept, entrySize = 8 << 20, 2 << 10
 	if !strings.ContainsAny(text, "(#;") {

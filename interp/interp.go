@@ -20,6 +20,8 @@ import (
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/expand"
 	"github.com/clrepl/clrepl/interp/internal/forms"
+	"github.com/clrepl/clrepl/interp/internal/loader"
+	"github.com/clrepl/clrepl/interp/internal/macros"
 	"github.com/clrepl/clrepl/interp/internal/source"
 	"github.com/clrepl/clrepl/interp/internal/syntax"
 	"github.com/clrepl/clrepl/interp/internal/value"
@@ -55,7 +57,7 @@ type Config struct {
 // An Interp is one interpreter. Interpreters share nothing. One goroutine uses it at a time.
 type Interp struct {
 	machine *vm.Machine
-	world   *expand.World
+	world   *loader.Loader
 	files   files
 	exposed map[reflect.Type]*exposure // by the pointer type
 	closed  bool
@@ -63,8 +65,9 @@ type Interp struct {
 	hosting int          // host functions that are running
 }
 
-var coreLibraries = slices.Concat(expand.Libraries, numbers.Libraries, data.Libraries, control.Libraries,
-	forms.Libraries, text.Libraries, hostmem.Libraries, directoryLibraries, exposureLibraries)
+var coreLibraries = slices.Concat(expand.Libraries, loader.Libraries, numbers.Libraries, data.Libraries,
+	control.Libraries, forms.Libraries, text.Libraries, hostmem.Libraries, directoryLibraries, exposureLibraries,
+	macros.Libraries)
 
 // New makes an interpreter. Libraries load when a script first uses them.
 func New(config Config) (*Interp, error) {
@@ -83,7 +86,7 @@ func New(config Config) (*Interp, error) {
 	in.machine = vm.New(vm.Host{Stdin: config.Stdin, Stdout: config.Stdout, Stderr: config.Stderr, Args: config.Args,
 		MaxSteps: config.MaxSteps, MaxDepth: config.MaxDepth, MaxMemory: config.MaxMemory})
 	in.machine.Owner = in
-	in.world = expand.NewWorld(in.machine, moduleFiles{&in.files}, coreLibraries, librariesOf(config.Modules))
+	in.world = loader.New(in.machine, moduleFiles{&in.files}, coreLibraries, librariesOf(config.Modules))
 	return in, nil
 }
 

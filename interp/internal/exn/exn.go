@@ -48,6 +48,8 @@ type Error struct {
 	Who     string
 	Message string
 	Cause   error
+	// Exprs are the syntax objects that a syntax error is about.
+	Exprs []value.Value
 	// Fatal errors, such as cancellation and exit, pass every handler.
 	Fatal bool
 
@@ -145,7 +147,7 @@ func (e *Error) Value() value.Value {
 		if e.Type == Variable {
 			fields = append(fields, value.Symbol(e.Who))
 		} else {
-			fields = append(fields, value.Null)
+			fields = append(fields, value.List(e.Exprs...))
 		}
 	}
 	return e.Type.New(fields...)

@@ -4,13 +4,14 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/interp/internal/ir"
+	"github.com/clrepl/clrepl/interp/internal/scope"
 	"github.com/clrepl/clrepl/interp/internal/syntax"
-	"github.com/clrepl/clrepl/interp/internal/value"
 )
 
 // A statement is a form of a body, expanded just far enough to tell what it defines.
 type statement struct {
 	form         *syntax.Node // the expression, or the definition's value
+	scope        *Scope       // the body's, or a use-site scope within that
 	isDefinition bool
 	ids          []*syntax.Node
 	bindings     []*binding
@@ -21,67 +22,101 @@ type statement struct {
 type body struct {
 	scope      *Scope
 	statements []statement
-	// define binds a variable, and bindSyntax anything else.
-	define     func(form, id *syntax.Node) *binding
-	bindSyntax func(form, id *syntax.Node, b *binding)
-	// declare, if set, is offered each other special form, and reports whether it took it.
-	declare func(name string, form *syntax.Node) bool
+	// declarations is set in the body of a module, and at the prompt.
+	declarations *declarations
 }
 
-func (x *expander) scan(b *body, forms []*syntax.Node) {
+// scan adds forms, which stand in the scope around, to b.
+func (x *expander) scan(b *body, forms []*syntax.Node, around *Scope) {
 	depth := x.depth
 	for _, form := range forms {
 		x.spend(1, form)
 		x.descend(1, form)
-		form, head := x.expandHead(form, b.scope)
-		name := ""
-		if head != nil && head.special != nil {
-			name = head.builtinName()
-		}
-		switch name {
-		case "begin":
-			x.scan(b, x.operands(form, b.scope, 0, -1))
-		case "define":
-			id, init := x.uncurry(form, b.scope)
-			b.addDefinition(form, []*syntax.Node{id}, init)
-		case "define-values":
-			args := x.operands(form, b.scope, 2, 2)
-			b.addDefinition(form, items(form, args[0], "a list of identifiers"), args[1])
-		case "define-syntax":
-			args := x.operands(form, b.scope, 2, -1)
-			if args[0].Shape == syntax.List || len(args) > 2 {
-				fail(form, form, "%s", onlyRules)
-			}
-			b.bindSyntax(form, identifier(form, args[0]), x.transformer(form, args[1], b.scope))
-		case "define-syntax-rule":
-			id, macro := x.singleRule(form, b.scope)
-			b.bindSyntax(form, id, macro)
-		case "local-require":
-			for _, spec := range x.operands(form, b.scope, 0, -1) {
-				x.requireLocally(b, form, spec)
-			}
-		case "%define-static":
-			args := x.operands(form, b.scope, 2, 3)
-			s := &static{object: args[1].Datum.Object(), scope: b.scope}
-			if len(args) == 3 {
-				s.expression = args[2]
-			}
-			b.bindSyntax(form, identifier(form, args[0]), &binding{meaning: meaning{static: s}})
-		default:
-			if b.declare == nil || !b.declare(name, form) {
-				b.statements = append(b.statements, statement{form: form})
-			}
+		form, here, head := x.expandHead(form, around)
+		isSpecial := head != nil && head.special != nil && form.Shape == syntax.List
+		if !isSpecial || !x.scanSpecial(b, head.builtinName(), form, here) {
+			b.statements = append(b.statements, statement{form: form, scope: here})
 		}
 		x.depth = depth
 	}
 }
 
-func (b *body) addDefinition(form *syntax.Node, ids []*syntax.Node, init *syntax.Node) {
-	s := statement{form: init, isDefinition: true, ids: ids}
+// scanSpecial deals with the special form of this name, and reports false if that is an expression.
+func (x *expander) scanSpecial(b *body, name string, form *syntax.Node, here *Scope) bool {
+	switch name {
+	case "begin":
+		x.scan(b, x.operands(form, here, 0, -1), here)
+	case "define":
+		id, init := x.uncurry(form, here)
+		x.addDefinition(b, form, []*syntax.Node{id}, init, here)
+	case "define-values":
+		args := x.operands(form, here, 2, 2)
+		x.addDefinition(b, form, items(form, args[0], "a list of identifiers"), args[1], here)
+	case "define-syntax":
+		id, init := x.uncurry(form, here)
+		x.defineSyntaxes(b, form, []*syntax.Node{id}, init, here)
+	case "define-syntaxes":
+		args := x.operands(form, here, 2, 2)
+		x.defineSyntaxes(b, form, items(form, args[0], "a list of identifiers"), args[1], here)
+	case "define-syntax-rule":
+		id, macro := x.singleRule(form, here)
+		x.bindSyntax(b, form, id, macro, here)
+	case "local-require":
+		for _, spec := range x.operands(form, here, 0, -1) {
+			x.requireLocally(form, spec, here)
+		}
+	case "%define-static":
+		args := x.operands(form, here, 2, 3)
+		s := &static{object: args[1].Datum.Object(), scope: here}
+		if len(args) == 3 {
+			s.expression = args[2]
+		}
+		x.bindSyntax(b, form, args[0], &binding{meaning: meaning{static: s}}, here)
+	default:
+		return b.declarations != nil && x.declare(b.declarations, name, form, here)
+	}
+	return true
+}
+
+// binder is the key under which form, standing in here, binds id.
+func (x *expander) binder(form, id *syntax.Node, here *Scope) scope.Key {
+	phase := x.phase
+	if owner := here.Owner(); owner.Imports != nil && topOf(owner).trusted {
+		phase = scope.AnyPhase
+	}
+	return id.Context.Binder(identifier(form, id).Datum, phase, here)
+}
+
+func (x *expander) addDefinition(b *body, form *syntax.Node, ids []*syntax.Node, init *syntax.Node, here *Scope) {
+	s := statement{form: init, scope: here, isDefinition: true, ids: ids}
 	for _, id := range ids {
-		s.bindings = append(s.bindings, b.define(form, identifier(form, id)))
+		if b.declarations == nil {
+			s.bindings = append(s.bindings, x.bindOnce(form, id, newLocal(identifier(form, id)), here))
+			continue
+		}
+		key := x.binder(form, id, here)
+		x.module.displace(key, id)
+		s.bindings = append(s.bindings, defineGlobal(key, b.scope))
 	}
 	b.statements = append(b.statements, s)
+}
+
+func (x *expander) defineSyntaxes(b *body, form *syntax.Node, ids []*syntax.Node, init *syntax.Node, here *Scope) {
+	for i, meaning := range x.syntaxBindings(form, init, ids, here) {
+		x.bindSyntax(b, form, ids[i], meaning, here)
+	}
+}
+
+// bindSyntax defines id in b as anything but a variable.
+func (x *expander) bindSyntax(b *body, form, id *syntax.Node, meaning *binding, here *Scope) {
+	if b.declarations == nil {
+		x.bindOnce(form, id, meaning, here)
+		return
+	}
+	key := x.binder(form, id, here)
+	x.module.displace(key, id)
+	meaning.home = b.scope
+	key.Bind(meaning)
 }
 
 // uncurry turns (define ((f a) b) e) into f and (lambda (a) (lambda (b) e)).
@@ -92,9 +127,7 @@ func (x *expander) uncurry(form *syntax.Node, scope *Scope) (id, init *syntax.No
 		fail(form, inner[1], "bad syntax (multiple expressions after identifier)\n  a procedure is written (define (name parameter ...) body ...)")
 	}
 	for ; id.Shape == syntax.List && len(id.Items) > 0; id = id.Items[0] {
-		// The lambda goes by the name of the form, so that its errors do.
-		lambda := x.coreName("lambda", form)
-		lambda.Datum = value.Symbol("define")
+		lambda := x.lambdaNamed(form)
 		inner = []*syntax.Node{syntax.NewList(slices.Concat([]*syntax.Node{lambda, id.Rest(1)}, inner), nil, form.Pos)}
 	}
 	return id, inner[0]
@@ -104,50 +137,55 @@ func newLocal(id *syntax.Node) *binding {
 	return &binding{meaning: meaning{local: &ir.Var{Name: id.Datum.Name()}}}
 }
 
-// bindOnce binds id, which scope must not bind yet.
-func bindOnce(form, id *syntax.Node, b *binding, scope *Scope) *binding {
-	if scope.own(identifier(form, id).Name()) != nil {
+// lambdaNamed makes an identifier that means lambda, but is spelled as the definition form is, so that errors are
+// in that form's name.
+func (x *expander) lambdaNamed(form *syntax.Node) *syntax.Node {
+	if x.lambdas == nil {
+		x.lambdas = newScope(nil)
+	}
+	symbol := form.Items[0].Datum
+	if key := keyOf(symbol, scope.AnyPhase, x.lambdas); key.Binding() == nil {
+		key.Bind(x.lookup(x.coreName("lambda", form), x.core))
+	}
+	return &syntax.Node{Datum: symbol, Pos: form.Pos, Context: scope.Closed(x.lambdas)}
+}
+
+// bindOnce binds id, which the form or body whose scope is here must not bind yet.
+func (x *expander) bindOnce(form, id *syntax.Node, b *binding, here *Scope) *binding {
+	key := x.binder(form, id, here)
+	if key.Binding() != nil {
 		fail(form, id, "duplicate binding name: %s", id.Datum.Name())
 	}
-	scope.bind(id.Name(), b)
+	b.home = here.Owner()
+	key.Bind(b)
 	return b
 }
 
-func bindLocal(form, id *syntax.Node, scope *Scope) *ir.Var {
-	return bindOnce(form, id, newLocal(identifier(form, id)), scope).local
+func (x *expander) bindLocal(form, id *syntax.Node, here *Scope) *ir.Var {
+	return x.bindOnce(form, id, newLocal(identifier(form, id)), here).local
 }
 
-func localBody(outer *Scope) *body {
-	scope := outer.child()
-	return &body{
-		scope:      scope,
-		define:     func(form, id *syntax.Node) *binding { return bindOnce(form, id, newLocal(id), scope) },
-		bindSyntax: func(form, id *syntax.Node, b *binding) { bindOnce(form, id, b, scope) },
-	}
-}
+func localBody(outer *Scope) *body { return &body{scope: newScope(outer)} }
 
 // body expands forms, among which may be definitions, as the body of form.
 func (x *expander) body(form *syntax.Node, forms []*syntax.Node, outer *Scope) ir.Expr {
 	b := localBody(outer)
-	x.scan(b, forms)
+	x.scan(b, forms, b.scope)
 	last := len(b.statements) - 1
 	if last < 0 {
 		fail(form, form, "no expression in body")
 	} else if s := b.statements[last]; s.isDefinition {
 		fail(form, s.form, "no expression after a sequence of internal definitions")
 	}
-	if len(b.scope.entries) == 0 {
-		b.scope = outer // one less to search
-	}
-	definitions := x.definitions(b.statements[:last], b.scope)
-	return ir.Letrec(at(form), definitions, x.expand(b.statements[last].form, b.scope))
+	definitions := x.definitions(b.statements[:last])
+	return ir.Letrec(at(form), definitions, x.expand(b.statements[last].form, b.statements[last].scope))
 }
 
-func (x *expander) definitions(statements []statement, scope *Scope) []ir.Definition {
+func (x *expander) definitions(statements []statement) []ir.Definition {
 	definitions := make([]ir.Definition, len(statements))
 	for i, s := range statements {
 		d := ir.Definition{Effect: !s.isDefinition, Start: x.mentions + 1}
-		d.Init = named(x.expand(s.form, scope), s.ids)
+		d.Init = named(x.expand(s.form, s.scope), s.ids)
 		d.End = x.mentions + 1
 		for _, b := range s.bindings {
 			d.Vars = append(d.Vars, b.local)
@@ -182,8 +220,8 @@ func named(e ir.Expr, ids []*syntax.Node) ir.Expr {
 func expandLocal(x *expander, form *syntax.Node, outer *Scope) ir.Expr {
 	args := x.operands(form, outer, 2, -1)
 	b := localBody(outer)
-	x.scan(b, items(form, args[0], "a sequence of definitions"))
-	definitions := x.definitions(b.statements, b.scope)
+	x.scan(b, items(form, args[0], "a sequence of definitions"), b.scope)
+	definitions := x.definitions(b.statements)
 	return ir.Letrec(at(form), definitions, x.body(form, args[1:], b.scope))
 }
 

@@ -1,30 +1,22 @@
 package expand
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
-
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/ir"
+	"github.com/clrepl/clrepl/interp/internal/scope"
 	"github.com/clrepl/clrepl/interp/internal/syntax"
 	"github.com/clrepl/clrepl/interp/internal/value"
-	"github.com/clrepl/clrepl/interp/internal/vm"
-)
-
-const (
-	// maxDepth bounds nesting after expansion, and the macro steps in a row, which protects Go's stack.
-	maxDepth = 50_000
-	// maxWork bounds the nodes that one top-level form may expand to.
-	maxWork = 5_000_000
 )
 
 // An expander works on one module, or one run of top-level forms.
 type expander struct {
 	*World
-	module      *Module
-	depth, work int
-	lastMacro   *syntax.Node // the latest use of a macro of the script's, which a limit blames
+	module *Module
+	phase  int
+	// boundary is the scope of the top-level form, or of the macro definition whose code is being expanded.
+	boundary  *Scope
+	work      int          // the nodes that the present top-level form has expanded to
+	lastMacro *syntax.Node // the latest use of a macro in Lisp, which a limit blames
 }
 
 // A special form is one that the expander itself turns into code.
@@ -34,14 +26,21 @@ type special func(x *expander, form *syntax.Node, scope *Scope) ir.Expr
 // fail, and none can do anything about it.
 type bailout struct{ err error }
 
-func recoverBailout(err *error) {
-	switch caught := recover().(type) {
-	case nil:
-	case bailout:
-		*err = caught.err
-	default:
-		panic(caught)
-	}
+// expand has an expander do work on m.
+func (w *World) expand(m *Module, work func(*expander)) (err error) {
+	depth := w.depth
+	defer func() {
+		w.depth = depth
+		switch caught := recover().(type) {
+		case nil:
+		case bailout:
+			err = caught.err
+		default:
+			panic(caught)
+		}
+	}()
+	work(&expander{World: w, module: m, phase: m.Phase, boundary: m.scope})
+	return nil
 }
 
 func check(err error, n *syntax.Node) {
@@ -104,16 +103,24 @@ func at(n *syntax.Node) ir.At { return ir.At{Pos: n.Pos} }
 
 // spend counts n nodes of work on form.
 func (x *expander) spend(n int, form *syntax.Node) {
-	if x.work += n; x.work > maxWork {
-		x.overLimit(form, "to more than %d nodes", maxWork)
+	if x.work += n; x.work > syntax.MaxNodes {
+		x.overLimit(form, "to more than %d nodes", syntax.MaxNodes)
 	}
 	check(x.machine.Spend(n), form)
 }
 
+// spender is spend for other packages. It gives no error, as it bails out by itself.
+func (x *expander) spender(form *syntax.Node) func(int) error {
+	return func(n int) error {
+		x.spend(n, form)
+		return nil
+	}
+}
+
 // descend counts levels of nesting. The caller puts x.depth back.
 func (x *expander) descend(levels int, form *syntax.Node) {
-	if x.depth += levels; x.depth > maxDepth {
-		x.overLimit(form, "more than %d levels deep", maxDepth)
+	if x.depth += levels; x.depth > syntax.MaxDepth {
+		x.overLimit(form, "more than %d levels deep", syntax.MaxDepth)
 	}
 }
 
@@ -124,72 +131,109 @@ func (x *expander) overLimit(form *syntax.Node, format string, limit int) {
 	fail(form, form, "expands "+format, limit)
 }
 
-// resolve is what n means in scope, or nil if it is unbound or no identifier.
-func (x *expander) resolve(n *syntax.Node, scope *Scope) *binding {
+// lookup is the binding of n, which may not be ready. It is nil if n is unbound or no identifier.
+func (x *expander) lookup(n *syntax.Node, here *Scope) *binding {
 	if !n.IsIdentifier() {
 		return nil
 	}
-	b, _ := x.lookup(n, scope)
-	check(x.prepare(b), n)
-	return b
+	return find(n, x.phase, here).binding
 }
 
-func (x *expander) is(n *syntax.Node, builtin string, scope *Scope) bool {
+// referentOf is what a use of the identifier id refers to, ready for use.
+func (x *expander) referentOf(id *syntax.Node, here *Scope) referent {
+	for renames := 0; ; renames++ {
+		r := find(id, x.phase, here)
+		b := r.binding
+		if b == nil {
+			return r
+		}
+		check(x.prepare(b), id)
+		if b.home != nil && b.home.Imports == nil && !r.Enclosing && !b.home.Encloses(here) {
+			fail(id, id, "identifier used out of context")
+		}
+		if b.compileTime == nil || renames == maxRenames {
+			return r
+		}
+		rename, renamed := value.As[*Rename](b.transformer()) // as a syntax parameter may be
+		if !renamed {
+			return r
+		}
+		id = rename.at(id)
+	}
+}
+
+// resolve is what n means in here, or nil if it is unbound or no identifier.
+func (x *expander) resolve(n *syntax.Node, here *Scope) *binding {
 	if !n.IsIdentifier() {
+		return nil
+	}
+	return x.referentOf(n, here).binding
+}
+
+func (x *expander) is(n *syntax.Node, builtin string, here *Scope) bool {
+	return x.lookup(n, here).builtinName() == builtin
+}
+
+// means reports whether n is spelled name, and the script has not given it a meaning of its own.
+func (x *expander) means(n *syntax.Node, name string, here *Scope) bool {
+	if !n.Spelled(name) {
 		return false
 	}
-	b, _ := x.lookup(n, scope)
-	return b.builtinName() == builtin
+	b := x.lookup(n, here)
+	return b == nil || b.builtinName() == name
 }
 
 // coreName is an identifier for the builtin of this name, whatever the script has bound.
 func (x *expander) coreName(name string, near *syntax.Node) *syntax.Node {
-	plain := syntax.NewAtom(value.Symbol(name), near.Pos)
-	return &syntax.Node{Datum: plain.Datum, Pos: near.Pos, Alias: &syntax.Alias{Original: plain, Scope: x.core}}
+	return &syntax.Node{Datum: value.Symbol(name), Pos: near.Pos, Context: scope.Closed(x.core)}
 }
 
 func (x *expander) callBuiltin(name string, form *syntax.Node, args ...ir.Expr) ir.Expr {
 	return &ir.Call{At: at(form), Fn: x.expand(x.coreName(name, form), x.core), Args: args}
 }
 
-// expandHead applies macros until form is no use of one. It gives the binding of its first item too.
-func (x *expander) expandHead(form *syntax.Node, scope *Scope) (*syntax.Node, *binding) {
-	for ; form.Shape == syntax.List && len(form.Items) > 0; x.descend(1, form) {
-		switch b := x.resolve(form.Items[0], scope); {
-		case b != nil && b.rules != nil:
+// expandHead applies macros until form is no use of one. It gives the scope in which the result stands, and the
+// binding of its first item, or of the result itself if that is an identifier.
+func (x *expander) expandHead(form *syntax.Node, here *Scope) (*syntax.Node, *Scope, *binding) {
+	for ; ; x.descend(1, form) {
+		name, isCall := form, form.Shape == syntax.List && len(form.Items) > 0
+		if isCall {
+			name = form.Items[0]
+		}
+		switch b := x.resolve(name, here); {
+		case b == nil:
+			return form, here, nil
+		case b.compileTime != nil:
 			x.lastMacro = form
-			form = b.rules.apply(x, form, scope)
-		case b != nil && b.macro != nil:
-			if !form.IsList() {
-				x.badSyntax(form, scope)
-			}
-			result, err := b.macro(&expansion{x: x, form: form, scope: scope}, form)
-			check(err, form)
-			form = result
+			form, here = x.transform(b, form, name, here)
+		case b.rules != nil && isCall:
+			x.lastMacro = form
+			form, here = x.applyRules(b, form, here)
+		case b.macro != nil && isCall:
+			form = x.applyGoMacro(b.macro, form, here)
 		default:
-			return form, b
+			return form, here, b
 		}
 	}
-	return form, nil
 }
 
-func (x *expander) expand(form *syntax.Node, scope *Scope) ir.Expr {
+func (x *expander) expand(form *syntax.Node, here *Scope) ir.Expr {
 	depth := x.depth
 	x.spend(1, form)
 	x.descend(1, form)
-	form, head := x.expandHead(form, scope)
+	form, here, head := x.expandHead(form, here)
 	var e ir.Expr
 	switch {
 	case form.IsIdentifier():
-		e = x.reference(form, scope)
+		e = x.reference(form, head, here)
 	case form.IsKeyword():
 		fail(syntax.NewAtom(value.Symbol("#%datum"), form.Pos), form, "keyword misused as an expression")
 	case form.Shape != syntax.List:
 		e = x.literal(form)
 	case head != nil && head.special != nil:
-		e = head.special(x, form, scope)
+		e = head.special(x, form, here)
 	default:
-		e = x.application(form, scope)
+		e = x.application(form, head, here)
 	}
 	x.depth = depth
 	return e
@@ -210,18 +254,9 @@ func (x *expander) literal(form *syntax.Node) ir.Expr {
 
 // measure pays for n in full. Macros can build a form whose parts are shared, and that is huge as a tree.
 func (x *expander) measure(form, n *syntax.Node) {
-	if n.Shape == syntax.Atom {
-		return
+	if n.Shape != syntax.Atom || n.Content != nil {
+		check(n.Measure(x.spender(form)), form)
 	}
-	x.descend(1, form)
-	x.spend(len(n.Items), form)
-	for _, item := range n.Items {
-		x.measure(form, item)
-	}
-	if n.Tail != nil {
-		x.measure(form, n.Tail)
-	}
-	x.depth--
 }
 
 func (x *expander) mention(v *ir.Var) *ir.Var {
@@ -232,10 +267,11 @@ func (x *expander) mention(v *ir.Var) *ir.Var {
 	return v
 }
 
-func (x *expander) reference(id *syntax.Node, scope *Scope) ir.Expr {
-	switch b := x.resolve(id, scope); {
+// reference makes the code for the identifier id, whose binding is b.
+func (x *expander) reference(id *syntax.Node, b *binding, here *Scope) ir.Expr {
+	switch {
 	case b == nil:
-		return &ir.Global{At: at(id), Cell: x.undefinedCell(id, scope)}
+		return &ir.Global{At: at(id), Cell: x.undefinedCell(x.referentOf(id, here).id, here)}
 	case b.local != nil:
 		return &ir.Local{At: at(id), Var: x.mention(b.local)}
 	case b.global != nil:
@@ -244,88 +280,32 @@ func (x *expander) reference(id *syntax.Node, scope *Scope) ir.Expr {
 	case b.constant != nil:
 		return &ir.Const{At: at(id), Value: *b.constant}
 	case b.static != nil && b.static.expression != nil:
-		here := *b.static.expression
-		here.Pos = id.Pos
-		return x.expand(&here, b.static.scope)
+		moved := *b.static.expression
+		moved.Pos = id.Pos
+		return x.expand(&moved, b.static.scope)
 	case b.rules != nil && b.rules.alone != nil:
-		return x.expand(b.rules.alone, b.rules.scope)
+		return x.expand(b.rules.alone, here)
 	}
-	x.badSyntax(id, scope)
+	x.badSyntax(id, here)
 	return nil
 }
 
-// undefinedCell is the cell that a later definition of the unbound id will fill, where there can be one.
-func (x *expander) undefinedCell(id *syntax.Node, scope *Scope) *vm.Cell {
-	_, home := x.lookup(id, scope)
-	name := id.Datum.Name()
-	if x.module.complete || !home.top.open {
-		if reason := unsupported(name); reason != "" {
-			fail(id, id, "%s", reason)
-		}
-		fail(id, id, "unbound identifier%s", cmp.Or(x.module.withheld(id.Datum), x.hint(name, scope)))
-	}
-	cell := home.top.undefined[id.Datum]
-	if cell == nil {
-		w := x.World
-		cell = &vm.Cell{Name: name, Value: value.Absent, Hint: func() string { return w.hint(name, scope) }}
-		put(&home.top.undefined, id.Datum, cell)
-	}
-	return cell
-}
-
-// hint is a line on what to do about an unbound name, or "".
-func (w *World) hint(name string, scope *Scope) string {
-	if reason := unsupported(name); reason != "" {
-		return "\n  " + reason
-	}
-	for l, decl := range publicDecls(w.libraries) {
-		if decl.Name() == name {
-			return fmt.Sprintf("\n  add (require %s)", l.Name)
-		}
-	}
-	if advice := foreignWords[name]; advice != "" {
-		return "\n  " + advice
-	}
-	for _, l := range w.libraries {
-		if slices.ContainsFunc(l.Types, func(t vm.Type) bool { return t.Symbols != nil && slices.Contains(t.Symbols(), name) }) {
-			return fmt.Sprintf("\n  did you mean the symbol '%s, with a quote?", name)
-		}
-	}
-	text := ""
-	if isAbsent(name) {
-		text = "\n  Racket has this name, but clrepl lacks it"
-	}
-	if near := exn.Nearest(name, scope.visibleNames); near != "" {
-		text += fmt.Sprintf("\n  did you mean %s?", near)
-	}
-	return text
-}
-
-// withheld is a line that names a required file which defines symbol and does not provide it, or "".
-func (m *Module) withheld(symbol value.Value) string {
-	for ; m != nil; m = m.parent {
-		for _, required := range m.requires {
-			if required.scope.own(syntax.Name{Symbol: symbol}) != nil && required.exports[symbol.Name()] == nil {
-				return fmt.Sprintf("\n  %s defines it; add (provide %s) there", required.name, symbol.Name())
-			}
-		}
-	}
-	return ""
-}
-
-func (x *expander) application(form *syntax.Node, scope *Scope) ir.Expr {
+// application makes the code for a call, whose first item has the binding head.
+func (x *expander) application(form *syntax.Node, head *binding, scope *Scope) ir.Expr {
 	app := func() *syntax.Node { return syntax.NewAtom(value.Symbol("#%app"), form.Pos) }
 	if len(form.Items) == 0 {
 		fail(app(), form, "missing procedure expression;\n probably originally (), which is an illegal empty application")
 	} else if form.Tail != nil {
 		fail(app(), form, "bad syntax (illegal use of `.')")
 	}
-	if head := form.Items[0]; head.IsIdentifier() && x.resolve(head, scope) == nil {
-		if reason := unsupported(head.Datum.Name()); reason != "" {
-			fail(head, head, "%s", reason)
-		}
+	call := &ir.Call{At: at(form)}
+	if name := form.Items[0]; !name.IsIdentifier() {
+		call.Fn = x.expand(name, scope)
+	} else if head == nil && unsupported(name.Datum.Name()) != "" {
+		x.failUnbound(name, x.phase, scope)
+	} else {
+		call.Fn = x.reference(name, head, scope)
 	}
-	call := &ir.Call{At: at(form), Fn: x.expand(form.Items[0], scope)}
 	var written []*ir.Expr // the arguments, in the order of the source
 	var positional, keyed []*ir.Expr
 	inOrder := true

@@ -1,23 +1,22 @@
 package expand
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/clrepl/clrepl/interp/internal/library"
 	"github.com/clrepl/clrepl/interp/internal/value"
-	"github.com/clrepl/clrepl/interp/internal/vm"
 )
 
-// Libraries declare the special forms, eval, and the languages that a module can be in.
+// Libraries declare the special forms and the languages that a module can be in.
 var Libraries = []*library.Library{
 	{
 		Name: "racket/base", Doc: "The core of the language.",
-		Types: []vm.Type{vm.ObjectType[*Scope]("namespace"), vm.ObjectType[*anchor]("namespace-anchor")},
-		Decls: func() []library.Decl { return slices.Concat(declare(baseForms()), evalDecls()) },
+		Decls: func() []library.Decl { return declare(baseForms()) },
 	},
+	{Name: "racket/base", Fallback: true, Decls: func() []library.Decl { return declare(phaseForms()) }},
+	{Name: "racket/stxparam", Fallback: true, Decls: func() []library.Decl { return declare(parameterForms()) }},
 	{Name: "racket/local", Doc: "Definitions inside an expression.", Decls: func() []library.Decl { return declare(localForms()) }},
-	{Name: "racket", Doc: "racket/base with the everyday libraries.", Includes: strings.Fields(
+	{Name: "racket", Doc: "racket/base with the everyday libraries.", ForSyntax: []string{"racket/base"}, Includes: strings.Fields(
 		"racket/base racket/bool racket/bytes racket/cmdline racket/contract racket/dict racket/file racket/format racket/function " +
 			"racket/list racket/local racket/match racket/math racket/path racket/port racket/pretty racket/promise " +
 			"racket/sequence racket/set racket/stream racket/string racket/system racket/vector")},
@@ -43,6 +42,28 @@ func declare(forms []form) []library.Decl {
 func localForms() []form {
 	return []form{{"(local [definition ...] body ...+)", "Evaluates the body with the definitions in scope.",
 		"(local [(define x 2) (define (twice n) (* x n))] (twice 4)) => 8", expandLocal}}
+}
+
+func phaseForms() []form {
+	return []form{
+		{"(define-syntaxes (id ...) expr)", "Defines a macro for each value of expr.",
+			"(define-syntaxes (one two) (values (λ (stx) #'1) (λ (stx) #'2))) (+ one two) => 3", misplacedDefinition},
+		{"(let-syntaxes ([(id ...) expr] ...) body ...+)", "Like let-syntax, for expressions with several values.",
+			"(let-syntaxes ([(one) (λ (stx) #'1)]) one) => 1", letSyntaxForm(true, false)},
+		{"(letrec-syntaxes ([(id ...) expr] ...) body ...+)", "Like letrec-syntax, for expressions with several values.",
+			"(letrec-syntaxes ([(a b) (values (λ (stx) #'b) (λ (stx) #'2))]) a) => 2", letSyntaxForm(true, true)},
+		{"(begin-for-syntax form ...)", "Runs the forms at expansion time. The code of macros sees their definitions.",
+			"(begin-for-syntax (define size 8)) (define-syntax (m stx) #`#,size) (m) => 8", misplacedDeclaration},
+		{"(quote-syntax datum)", "The datum as a syntax object. Unlike syntax, it fills in no pattern variables.",
+			"(syntax->datum (quote-syntax (a ...))) => '(a ...)", expandQuoteSyntax},
+	}
+}
+
+func parameterForms() []form {
+	return []form{{"(syntax-parameterize ([id expr] ...) body ...+)",
+		"Gives syntax parameters other transformers while the body is expanded.",
+		"(define-syntax-parameter it #f) (let ([x 5]) (syntax-parameterize ([it (make-rename-transformer #'x)]) it)) => 5",
+		expandSyntaxParameterize}}
 }
 
 func baseForms() []form {
@@ -79,20 +100,20 @@ func baseForms() []form {
 		{"(let*-values ([(id ...) expr] ...) body ...+)", "Like let*, for expressions with several values.", "(let*-values ([(a b) (values 1 2)] [(c) (+ a b)]) c) => 3", letForm(true, true)},
 		{"(letrec-values ([(id ...) expr] ...) body ...+)", "Like letrec, for expressions with several values.", "(letrec-values ([(f n) (values (λ () n) 1)]) (f)) => 1", letrecForm(true)},
 
-		{"(define-syntax id (syntax-rules ...))", "Defines a macro.", "(define-syntax one (syntax-rules () [(_) 1])) (one) => 1", misplacedDefinition},
+		{"(define-syntax id expr) or (define-syntax (id stx) body ...+)",
+			"Defines a macro: a procedure from syntax to syntax, which runs while the code that uses it is expanded.",
+			"(define-syntax (count stx) #`#,(length (cdr (syntax->list stx)))) (count a b) => 2", misplacedDefinition},
 		{"(define-syntax-rule (id pattern ...) template)", "Defines a macro with one rule.", "(define-syntax-rule (twice e) (begin e e)) (twice 3) => 3", misplacedDefinition},
-		{"(syntax-rules (literal ...) [pattern template] ...)", "A hygienic macro: a use becomes the template of the first pattern that it matches.",
-			"(define-syntax pick (syntax-rules (or) [(_ a or b) a])) (pick 1 or 2) => 1", misplacedKeyword},
-		{"(let-syntax ([id (syntax-rules ...)] ...) body ...+)", "Binds macros for the body.", "(let-syntax ([one (syntax-rules () [(_) 1])]) (one)) => 1", letSyntaxForm(false)},
-		{"(letrec-syntax ([id (syntax-rules ...)] ...) body ...+)", "Binds macros that can use each other.",
-			"(letrec-syntax ([last (syntax-rules () [(_ a) a] [(_ a b ...) (last b ...)])]) (last 1 2)) => 2", letSyntaxForm(true)},
+		{"(let-syntax ([id expr] ...) body ...+)", "Binds macros for the body.", "(let-syntax ([one (syntax-rules () [(_) 1])]) (one)) => 1", letSyntaxForm(false, false)},
+		{"(letrec-syntax ([id expr] ...) body ...+)", "Binds macros that can use each other.",
+			"(letrec-syntax ([last (syntax-rules () [(_ a) a] [(_ a b ...) (last b ...)])]) (last 1 2)) => 2", letSyntaxForm(false, true)},
 		{"(%define-static id object [expr])", "", "", misplacedDefinition},
 		{"(%anchor)", "", "", expandAnchor},
 
-		{"(require spec ...)", `Imports names. A spec is a library, a "file" relative to this one, (submod ...), or only-in, except-in, prefix-in, rename-in or combine-in around another.`,
+		{"(require spec ...)", `Imports names. A spec is a library, a "file" relative to this one, (submod ...), or only-in, except-in, prefix-in, rename-in, combine-in, for-syntax, for-template or for-meta around another.`,
 			"(require (prefix-in l: racket/list)) (l:first '(1 2)) => 1", misplacedDeclaration},
 		{"(local-require spec ...)", "Like require, among the definitions of a body.", "(let () (local-require (prefix-in l: racket/list)) (l:first '(1 2))) => 1", misplacedDefinition},
-		{"(provide spec ...)", "Exports names. A spec is a name, or all-defined-out, all-from-out, rename-out, except-out, prefix-out, combine-out, struct-out or contract-out.",
+		{"(provide spec ...)", "Exports names. A spec is a name, or all-defined-out, all-from-out, rename-out, except-out, prefix-out, combine-out, struct-out, contract-out or for-syntax.",
 			"(module m racket/base (provide x) (define x 1)) (require 'm) x => 1", misplacedDeclaration},
 		{"(module id language form ...)", "Declares a submodule, which the forms after it can require.",
 			"(module m racket/base (provide (all-defined-out)) (define x 2)) (require 'm) x => 2", misplacedDeclaration},

@@ -35,7 +35,7 @@ func letForm(multiple, sequential bool) special {
 			return x.namedLet(form, outer)
 		}
 		// One scope serves all of let*, as each init is expanded before the next name is bound.
-		scope, initScope := outer.child(), outer
+		scope, initScope := newScope(outer), outer
 		if sequential {
 			initScope = scope
 		}
@@ -44,14 +44,21 @@ func letForm(multiple, sequential bool) special {
 			step := ir.Step{Kind: ir.Bind, Exprs: []ir.Expr{named(x.expand(clause.form, initScope), clause.ids)}}
 			for _, id := range clause.ids {
 				if sequential {
-					scope.bind(id.Name(), nil)
+					x.unbind(form, id, scope)
 				}
-				step.Vars = append(step.Vars, bindLocal(form, id, scope))
+				step.Vars = append(step.Vars, x.bindLocal(form, id, scope))
 			}
 			block.Steps = append(block.Steps, step)
 		}
 		block.Body = x.body(form, args[1:], scope)
 		return block
+	}
+}
+
+// unbind removes any binding of id that form has made in here.
+func (x *expander) unbind(form, id *syntax.Node, here *Scope) {
+	if key := x.binder(form, id, here); key.Binding() != nil {
+		key.Bind(nil)
 	}
 }
 
@@ -62,11 +69,11 @@ func (x *expander) namedLet(form *syntax.Node, outer *Scope) ir.Expr {
 	for _, clause := range all {
 		entry.Args = append(entry.Args, x.expand(clause.form, outer))
 	}
-	nameScope := outer.child()
-	name, scope := bindLocal(form, args[0], nameScope), nameScope.child()
+	nameScope := newScope(outer)
+	name, scope := x.bindLocal(form, args[0], nameScope), newScope(nameScope)
 	lambda := &ir.Lambda{At: at(form), Name: name.Name, Params: vm.Params{Required: len(all)}}
 	for _, clause := range all {
-		lambda.Vars = append(lambda.Vars, bindLocal(form, clause.ids[0], scope))
+		lambda.Vars = append(lambda.Vars, x.bindLocal(form, clause.ids[0], scope))
 	}
 	d := ir.Definition{Vars: []*ir.Var{name}, Init: lambda, Start: x.mentions + 1}
 	lambda.Body = x.body(form, args[2:], scope)
@@ -80,22 +87,24 @@ func letrecForm(multiple bool) special {
 		args := x.operands(form, outer, 2, -1)
 		b := localBody(outer)
 		for _, clause := range clauses(form, args[0], multiple) {
-			b.addDefinition(form, clause.ids, clause.form)
+			x.addDefinition(b, form, clause.ids, clause.form, b.scope)
 		}
-		definitions := x.definitions(b.statements, b.scope)
+		definitions := x.definitions(b.statements)
 		return ir.Letrec(at(form), definitions, x.body(form, args[1:], b.scope))
 	}
 }
 
-func letSyntaxForm(recursive bool) special {
+func letSyntaxForm(multiple, recursive bool) special {
 	return func(x *expander, form *syntax.Node, outer *Scope) ir.Expr {
 		args := x.operands(form, outer, 2, -1)
-		scope, home := outer.child(), outer
+		scope, home := newScope(outer), outer
 		if recursive {
 			home = scope
 		}
-		for _, clause := range clauses(form, args[0], false) {
-			bindOnce(form, clause.ids[0], x.transformer(form, clause.form, home), scope)
+		for _, clause := range clauses(form, args[0], multiple) {
+			for i, b := range x.syntaxBindings(form, clause.form, clause.ids, home) {
+				x.bindOnce(form, clause.ids[i], b, scope)
+			}
 		}
 		return x.body(form, args[1:], scope)
 	}
@@ -107,7 +116,7 @@ func expandLambda(x *expander, form *syntax.Node, scope *Scope) ir.Expr {
 }
 
 func (x *expander) lambda(form, formals *syntax.Node, forms []*syntax.Node, outer *Scope) ir.Expr {
-	lambda, scope := &ir.Lambda{At: at(form)}, outer.child()
+	lambda, scope := &ir.Lambda{At: at(form)}, newScope(outer)
 	list, rest := formals.Items, formals.Tail
 	if formals.Shape != syntax.List {
 		list, rest = nil, formals
@@ -128,7 +137,7 @@ func (x *expander) lambda(form, formals *syntax.Node, forms []*syntax.Node, oute
 			v = &ir.Var{Name: "given"}
 			defaults = append(defaults, x.defaultStep(form, param, v, scope))
 		} else {
-			v = bindLocal(form, param, scope)
+			v = x.bindLocal(form, param, scope)
 		}
 		switch {
 		case keyword.IsKeyword():
@@ -150,7 +159,7 @@ func (x *expander) lambda(form, formals *syntax.Node, forms []*syntax.Node, oute
 	}
 	lambda.Vars = append(lambda.Vars, keyed...)
 	if lambda.Params.Rest = rest != nil; rest != nil {
-		lambda.Vars = append(lambda.Vars, bindLocal(form, rest, scope))
+		lambda.Vars = append(lambda.Vars, x.bindLocal(form, rest, scope))
 	}
 	if lambda.Body = x.body(form, forms, scope); defaults != nil {
 		lambda.Body = &ir.Block{At: lambda.At, Steps: defaults, Body: lambda.Body}
@@ -167,7 +176,7 @@ func (x *expander) defaultStep(form, param *syntax.Node, given *ir.Var, scope *S
 		Then: x.expand(param.Items[1], scope),
 		Else: argument,
 	}
-	return ir.Step{Kind: ir.Bind, Vars: []*ir.Var{bindLocal(form, param.Items[0], scope)}, Exprs: []ir.Expr{choice}}
+	return ir.Step{Kind: ir.Bind, Vars: []*ir.Var{x.bindLocal(form, param.Items[0], scope)}, Exprs: []ir.Expr{choice}}
 }
 
 func expandCaseLambda(x *expander, form *syntax.Node, scope *Scope) ir.Expr {
@@ -186,6 +195,10 @@ func expandCaseLambda(x *expander, form *syntax.Node, scope *Scope) ir.Expr {
 
 func expandSet(x *expander, form *syntax.Node, scope *Scope) ir.Expr {
 	args := x.operands(form, scope, 2, 2)
+	if b := x.resolve(args[0], scope); b != nil && b.compileTime != nil && value.Holds[*SetTransformer](b.transformer()) {
+		x.lastMacro = form
+		return x.expand(x.transform(b, form, args[0], scope))
+	}
 	return x.assignment(form, args[0], named(x.expand(args[1], scope), []*syntax.Node{identifier(form, args[0])}), scope)
 }
 
@@ -199,13 +212,14 @@ func expandSetValues(x *expander, form *syntax.Node, scope *Scope) ir.Expr {
 
 func (x *expander) assignment(form, id *syntax.Node, to ir.Expr, scope *Scope) ir.Expr {
 	var cell *vm.Cell
-	switch b, where := x.lookup(id, scope); {
+	target := x.referentOf(id, scope)
+	switch b := target.binding; {
 	case b == nil:
-		cell = x.undefinedCell(id, scope)
+		cell = x.undefinedCell(target.id, scope)
 	case b.local != nil:
 		b.local.Assigned = true
 		return &ir.SetLocal{At: at(form), Var: x.mention(b.local), Value: to}
-	case b.global != nil && b.decl == nil && (b.global.home == where || where.own(id.Name()) == b):
+	case b.global != nil && b.decl == nil && !target.Imported:
 		cell = b.global.cell
 	case b.global != nil || b.decl != nil:
 		fail(form, id, "cannot mutate module-required identifier: %s", id.Datum.Name())

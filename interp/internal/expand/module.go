@@ -4,108 +4,165 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/interp/internal/compile"
-	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/ir"
-	"github.com/clrepl/clrepl/interp/internal/port"
-	"github.com/clrepl/clrepl/interp/internal/printer"
+	"github.com/clrepl/clrepl/interp/internal/scope"
 	"github.com/clrepl/clrepl/interp/internal/syntax"
 	"github.com/clrepl/clrepl/interp/internal/value"
 	"github.com/clrepl/clrepl/interp/internal/vm"
 )
 
 // A Module is a compiled module, or a run of forms in a namespace.
+//
+// A module that is required for two phases is compiled twice, and is two Modules. Each has its own variables, as in
+// Racket, and no syntax object ever has to be shifted from one phase to another.
 type Module struct {
-	name   string
+	Name string
+	// Phase is when its ordinary code runs: 0 is run time, and 1 is while the code of phase 0 is expanded.
+	Phase    int
+	Requires []*Module
+	Forms    []Form
+	// Prints is whether the results of its expressions are printed, as a Racket module's are.
+	Prints bool
+	// Compiled is set once it can be required, which a cycle finds out too early.
+	Compiled bool
+	// Started is for the Loader, which runs each module once.
+	Started bool
+
 	scope  *Scope
 	parent *Module
 	// In a complete module an unbound name is an error before anything runs.
 	complete bool
-	// prints is whether the results of its expressions are printed, as a Racket module's are.
-	prints bool
+	promises []promise
 
-	requires []*Module
 	required map[string][]importSet // by the module path as written, for all-from-out
-	exports  map[string]*binding
-	forms    []compiledForm
-	replaced []entry // what its definitions displaced in a namespace
-	// A module is compiled once it can be required, which a cycle finds out too early.
-	compiled, started bool
+	exports  map[phasedName]*binding
+	replaced []replacement
+
+	// A submodule keeps its text, from which it is compiled for other phases.
+	text    *submodule
+	shifted map[int]*Module
 }
 
-type compiledForm struct {
-	thunk        value.Value
-	isDefinition bool
+// A Form is one compiled form of a module.
+type Form struct {
+	Thunk        value.Value
+	IsDefinition bool
 }
 
-// A declarations is what a module's body says besides definitions and expressions.
+// A replacement is a definition in a namespace, with the binding that it displaced or nil.
+type replacement struct {
+	key scope.Key
+	old *binding
+}
+
+// declarations are what a module's body says besides definitions and expressions.
 type declarations struct {
-	provides []*syntax.Node
+	provides []provision
 	// late submodules come after the body, which they can see or require. The parts of a module+ are joined.
-	late []submodule
+	late []*submodule
+}
+
+type provision struct {
+	form  *syntax.Node
+	phase int
 }
 
 type submodule struct {
 	form, name, language *syntax.Node
 	forms                []*syntax.Node
+	phase                int
 }
 
-func (w *World) compile(m *Module, forms []*syntax.Node) (err error) {
-	defer func() {
-		if err != nil {
-			m.restoreUndefined()
+// CompileModule compiles m, which has its Name and Phase, from the forms of a file.
+// With a nil language it sees every library.
+func (w *World) CompileModule(m *Module, language *syntax.Node, forms []*syntax.Node) error {
+	m.scope = w.newTop(nil, top{phase: m.Phase, withLibraries: language == nil})
+	m.complete, m.Prints = true, language != nil
+	return w.expand(m, func(x *expander) {
+		if language != nil {
+			x.require(x.coreName("module", language), language, m.scope)
 		}
-	}()
-	defer recoverBailout(&err)
-	(&expander{World: w, module: m}).compileModule(forms)
-	return nil
+		x.compileBody(forms)
+	})
 }
 
-func (x *expander) compileModule(forms []*syntax.Node) {
+// CompileLibrary compiles the Lisp of a library into m.
+func (w *World) CompileLibrary(m *Module, forms []*syntax.Node) error {
+	m.scope = w.newTop(nil, top{withLibraries: true, trusted: true})
+	return w.expand(m, func(x *expander) { x.compileBody(forms) })
+}
+
+// CompileForms compiles forms from the file of this name, to run in a namespace.
+// If complete, an unbound name is an error now, and not when it is reached.
+func (w *World) CompileForms(name string, namespace *Scope, forms []*syntax.Node, complete bool) (*Module, error) {
+	m := &Module{Name: name, scope: namespace, complete: complete}
+	err := w.expand(m, func(x *expander) { x.compileBody(forms) })
+	if err != nil {
+		m.TakeBack()
+	}
+	return m, err
+}
+
+// moduleBody makes the body into which the module's forms are scanned.
+func (x *expander) moduleBody(d *declarations) *body {
+	return &body{scope: x.module.scope, declarations: d}
+}
+
+func (x *expander) compileBody(forms []*syntax.Node) {
 	m := x.module
 	var d declarations
-	b := &body{scope: m.scope, define: m.define, bindSyntax: m.bindSyntax}
-	b.declare = func(name string, form *syntax.Node) bool { return x.declare(&d, name, form) }
+	b := x.moduleBody(&d)
 	for i := range forms {
 		x.work, x.lastMacro = 0, nil
-		x.scan(b, forms[i:i+1])
+		x.scan(b, forms[i:i+1], m.scope)
 	}
-	for _, form := range d.provides {
-		x.provide(b, form)
+	for _, p := range m.promises {
+		if find(p.id, p.phase, p.here).binding == nil {
+			x.failUnbound(p.id, p.phase, p.here)
+		}
 	}
+	for _, p := range d.provides {
+		x.phase = p.phase
+		x.provide(b, p.form)
+	}
+	x.phase = m.Phase
 	for _, s := range b.statements {
 		x.work, x.lastMacro = 0, nil
-		m.forms = append(m.forms, compiledForm{compile.Thunk(x.machine, x.topStatement(s)), s.isDefinition})
+		m.Forms = append(m.Forms, Form{compile.Thunk(x.machine, x.topStatement(s)), s.isDefinition})
 	}
-	m.compiled = true
+	m.Compiled = true
 	for _, sub := range d.late {
-		x.submodule(sub)
+		x.declareSubmodule(sub)
 	}
 }
 
-func (x *expander) declare(d *declarations, name string, form *syntax.Node) bool {
-	scope := x.module.scope
+// declare deals with form if it is one of those that can stand only in a module or at the prompt.
+func (x *expander) declare(d *declarations, name string, form *syntax.Node, here *Scope) bool {
 	switch name {
 	case "require":
-		for _, spec := range x.operands(form, scope, 0, -1) {
-			x.require(form, spec)
+		for _, spec := range x.operands(form, here, 0, -1) {
+			x.require(form, spec, here)
 		}
 	case "provide":
-		d.provides = append(d.provides, form)
+		d.provides = append(d.provides, provision{form, x.phase})
+	case "begin-for-syntax":
+		x.beginForSyntax(d, form, here)
 	case "module", "module*":
-		args := x.operands(form, scope, 2, -1)
-		sub := submodule{form, identifier(form, args[0]), args[1], args[2:]}
+		args := x.operands(form, here, 2, -1)
+		sub := &submodule{form, identifier(form, args[0]), args[1], args[2:], x.phase}
 		if name == "module" {
-			x.submodule(sub)
+			x.declareSubmodule(sub)
 			break
 		} else if sub.language.Datum == value.False {
 			sub.language = nil
 		}
 		d.late = append(d.late, sub)
 	case "module+":
-		args := x.operands(form, scope, 1, -1)
-		i := slices.IndexFunc(d.late, func(sub submodule) bool { return sub.name.Datum == args[0].Datum })
+		args := x.operands(form, here, 1, -1)
+		i := slices.IndexFunc(d.late, func(sub *submodule) bool { return sub.name.Datum == args[0].Datum })
 		if i < 0 {
-			i, d.late = len(d.late), append(d.late, submodule{form: form, name: identifier(form, args[0])})
+			i = len(d.late)
+			d.late = append(d.late, &submodule{form: form, name: identifier(form, args[0]), phase: x.phase})
 		}
 		d.late[i].forms = append(d.late[i].forms, args[1:]...)
 	default:
@@ -114,93 +171,115 @@ func (x *expander) declare(d *declarations, name string, form *syntax.Node) bool
 	return true
 }
 
-// submodule compiles sub. With no language of its own it sees all of the module around it.
-func (x *expander) submodule(sub submodule) {
-	outer, name := x.module, sub.name.Datum.Name()
-	if outer.scope.top.submodules[name] != nil && !outer.scope.top.open {
+// beginForSyntax expands the forms within form in the next phase, and runs them at once.
+func (x *expander) beginForSyntax(d *declarations, form *syntax.Node, here *Scope) {
+	forms := x.operands(form, here, 0, -1)
+	x.inNextPhase(here, func() {
+		b := x.moduleBody(d)
+		x.scan(b, forms, here)
+		for _, s := range b.statements {
+			x.run(x.topStatement(s), s.form, s.scope)
+		}
+	})
+}
+
+func (x *expander) declareSubmodule(sub *submodule) {
+	t, name := topOf(x.module.scope), sub.name.Datum.Name()
+	if t.submodules[name] != nil && !t.open {
 		fail(sub.form, sub.name, "submodule already declared with the same name")
 	}
-	m := &Module{name: outer.name, parent: outer, scope: &Scope{top: &top{}}, complete: true, prints: true}
-	inner := &expander{World: x.World, module: m, depth: x.depth}
-	inner.descend(1, sub.form)
+	put(&t.submodules, name, x.compileSubmodule(sub, x.module, sub.phase))
+}
+
+// compileSubmodule compiles sub for a phase. With no language of its own it sees all of the module around it.
+func (x *expander) compileSubmodule(sub *submodule, outer *Module, phase int) *Module {
+	m := &Module{Name: outer.Name, Phase: phase, Prints: true, parent: outer, complete: true, text: sub}
+	var around *Scope
 	if sub.language == nil {
-		m.scope.parent, m.requires, m.prints = outer.scope, []*Module{outer}, outer.prints
-	} else {
-		inner.require(sub.form, sub.language)
+		around, m.Requires, m.Prints = outer.scope, []*Module{outer}, outer.Prints
 	}
-	inner.compileModule(sub.forms)
-	put(&outer.scope.top.submodules, name, m)
+	m.scope = x.newTop(around, top{phase: phase})
+	check(x.World.expand(m, func(inner *expander) {
+		inner.descend(1, sub.form)
+		if sub.language != nil {
+			// Whatever macro made the module, all of its body is in the language.
+			language := *sub.language
+			language.Context = nil
+			inner.require(sub.form, &language, m.scope)
+		}
+		inner.compileBody(sub.forms)
+	}), sub.form)
+	return m
 }
 
 // Submodule is the submodule of this name, or nil.
-func (m *Module) Submodule(name string) *Module { return m.scope.top.submodules[name] }
+func (m *Module) Submodule(name string) *Module { return topOf(m.scope).submodules[name] }
 
-func (m *Module) bindSyntax(_, id *syntax.Node, b *binding) {
-	m.displace(id)
-	m.scope.bind(id.Name(), b)
-}
-
-func (m *Module) define(_, id *syntax.Node) *binding {
-	m.displace(id)
-	m.scope.cellFor(id.Name())
-	return m.scope.own(id.Name())
-}
-
-func (m *Module) displace(id *syntax.Node) {
-	old := m.scope.own(id.Name())
-	if m.scope.top.open {
-		m.replaced = append(m.replaced, entry{id.Name(), old})
-	} else if old != nil {
+// displace makes way for a definition of id under key, and gives the binding that was there, or nil.
+func (m *Module) displace(key scope.Key, id *syntax.Node) *binding {
+	old := asBinding(key.Binding())
+	if topOf(m.scope).open {
+		m.replaced = append(m.replaced, replacement{key, old})
+	} else if old != nil && old.home == m.scope {
 		fail(syntax.NewAtom(value.Symbol("module"), id.Pos), id, "identifier already defined: %s", id.Datum.Name())
 	}
+	return old
 }
 
-// cellFor binds name to a variable of s. Code that was compiled earlier sees a new definition, as
+// defineGlobal binds key to a variable of the top s. Code that was compiled earlier sees a new definition, as
 // the cell is the one that it had, or was promised.
-func (s *Scope) cellFor(name syntax.Name) *global {
-	if b := s.own(name); b != nil && b.global != nil {
-		return b.global
+func defineGlobal(key scope.Key, s *Scope) *binding {
+	if b := asBinding(key.Binding()); b != nil && b.global != nil && topOf(s).open {
+		return b
 	}
-	g := &global{home: s}
-	if name.Alias == nil {
-		g.cell = s.top.undefined[name.Symbol]
-		delete(s.top.undefined, name.Symbol)
+	g, t, name := &global{}, topOf(s), phasedName{key.Symbol.Name(), key.Phase}
+	if key.Set.Equal(s.Set()) {
+		g.cell = t.undefined[name]
+		delete(t.undefined, name)
 	}
 	if g.cell == nil {
-		g.cell = &vm.Cell{Name: name.Symbol.Name(), Value: value.Absent}
+		g.cell = &vm.Cell{Name: name.text, Value: value.Absent}
 	}
 	g.cell.Hint = nil
-	s.bind(name, &binding{meaning: meaning{global: g}})
-	return g
+	b := &binding{meaning: meaning{global: g, home: s}}
+	key.Bind(b)
+	return b
 }
 
-// restoreUndefined takes back the definitions that an error kept from happening, so that they hide nothing.
-func (m *Module) restoreUndefined() {
-	for _, old := range slices.Backward(m.replaced) {
-		b := m.scope.own(old.name)
+// TakeBack undoes the definitions that an error kept from happening, so that they hide nothing.
+func (m *Module) TakeBack() {
+	for _, r := range slices.Backward(m.replaced) {
+		b := asBinding(r.key.Binding())
 		switch {
-		case b == nil || b == old.binding:
+		case b == nil || b == r.old:
+			continue
 		case b.global != nil && b.global.cell.Value == value.Absent:
-			if old.name.Alias == nil {
-				put(&m.scope.top.undefined, old.name.Symbol, b.global.cell)
+			if r.key.Set.Equal(m.scope.Set()) {
+				put(&topOf(m.scope).undefined, phasedName{r.key.Symbol.Name(), r.key.Phase}, b.global.cell)
 			}
-			m.scope.bind(old.name, old.binding)
-		case !m.compiled:
-			m.scope.bind(old.name, old.binding)
+		case m.Compiled:
+			continue
+		}
+		if r.old == nil {
+			r.key.Bind(nil)
+		} else {
+			r.key.Bind(r.old)
 		}
 	}
 	m.replaced = nil
 }
 
 func (x *expander) topStatement(s statement) ir.Expr {
-	scope := x.module.scope
+	x.boundary = s.scope
+	init := x.expand(s.form, s.scope)
 	if !s.isDefinition {
-		return x.expand(s.form, scope)
+		return init
 	}
-	init := named(x.expand(s.form, scope), s.ids)
+	named(init, s.ids)
+	_, isLambda := init.(*ir.Lambda)
 	return ir.Spread(init, len(s.ids), func(i int, result ir.Expr) ir.Expr {
 		g := s.bindings[i].global
-		if _, isLambda := init.(*ir.Lambda); scope.top.open && !isLambda && g.uses > 0 && g.cell.Value == value.Absent {
+		if topOf(x.module.scope).open && !isLambda && g.uses > 0 && g.cell.Value == value.Absent {
 			x.inherit(g.cell, s.ids[i])
 		}
 		return &ir.SetGlobal{At: at(s.form), Cell: g.cell, Value: result, Define: true}
@@ -212,55 +291,9 @@ func (x *expander) inherit(cell *vm.Cell, id *syntax.Node) {
 	if x.module.complete || len(x.module.replaced) != 1 {
 		return
 	}
-	hidden := x.imported(id.Datum, x.module.scope.top)
-	if check(x.prepare(hidden), id); hidden != nil && hidden.constant != nil {
+	hidden := asBinding(x.module.scope.Imports.Find(id.Datum, x.phase))
+	check(x.prepare(hidden), id)
+	if hidden != nil && hidden.constant != nil {
 		cell.Value = *hidden.constant
 	}
-}
-
-// Run runs m, after the modules that it requires, unless it has run before. It gives the results
-// of the last form.
-func (w *World) Run(m *Module) (result value.Value, err error) {
-	if m.started {
-		return value.Void, nil
-	}
-	m.started = true
-	defer func() {
-		if err != nil {
-			m.started = false
-			m.restoreUndefined()
-		}
-	}()
-	for _, required := range m.requires {
-		if _, err := w.Run(required); err != nil {
-			return value.Void, err
-		}
-	}
-	result = value.Void
-	for _, form := range m.forms {
-		if result, err = w.machine.ApplyAny(form.thunk); err == nil && m.prints && !form.isDefinition {
-			err = w.show(result)
-		}
-		if err != nil {
-			return value.Void, err
-		}
-	}
-	m.forms = nil
-	return result, nil
-}
-
-func (w *World) show(results value.Value) error {
-	out := port.CurrentOutput(w.machine)
-	for _, v := range results.Results() {
-		if v == value.Void {
-			continue
-		}
-		if err := port.Print(w.machine, out, v, printer.Print); err != nil {
-			return err
-		}
-		if _, err := out.Write([]byte("\n")); err != nil {
-			return exn.Wrap(err)
-		}
-	}
-	return nil
 }

@@ -12,17 +12,17 @@ import (
 func (x *expander) provide(b *body, form *syntax.Node) {
 	m := x.module
 	names := x.exportsOfAll(b, form, x.operands(form, m.scope, 0, -1))
-	for _, name := range slices.Sorted(maps.Keys(names)) {
+	for _, name := range sortedNames(names) {
 		if old := m.exports[name]; old != nil && old != names[name] {
-			fail(form, form, "identifier already provided (as a different binding): %s", name)
+			fail(form, form, "identifier already provided (as a different binding): %s", name.text)
 		}
 		put(&m.exports, name, names[name])
 	}
 }
 
-func (x *expander) exportsOfAll(b *body, form *syntax.Node, specs []*syntax.Node) map[string]*binding {
+func (x *expander) exportsOfAll(b *body, form *syntax.Node, specs []*syntax.Node) nameTable {
 	x.descend(1, form)
-	names := map[string]*binding{}
+	names := nameTable{}
 	for _, spec := range specs {
 		x.spend(1, form)
 		maps.Copy(names, x.exportsOf(b, form, spec))
@@ -31,23 +31,33 @@ func (x *expander) exportsOfAll(b *body, form *syntax.Node, specs []*syntax.Node
 	return names
 }
 
+func (x *expander) exportName(id *syntax.Node) phasedName {
+	return phasedName{id.Datum.Name(), x.phase}
+}
+
 func (x *expander) exported(form, id *syntax.Node, scope *Scope) *binding {
-	b, _ := x.lookup(identifier(form, id), scope)
+	b := x.lookup(identifier(form, id), scope)
 	if b == nil {
-		fail(form, id, "provided identifier is not defined or required: %s%s", id.Datum.Name(), x.hint(id.Datum.Name(), scope))
+		fail(form, id, "provided identifier is not defined or required: %s%s", id.Datum.Name(), x.hint(id, x.phase, scope))
 	}
 	return b
 }
 
-func (x *expander) exportsOf(b *body, form, spec *syntax.Node) map[string]*binding {
+func (x *expander) exportsOf(b *body, form, spec *syntax.Node) nameTable {
 	if spec.IsIdentifier() {
-		return map[string]*binding{spec.Datum.Name(): x.exported(form, spec, b.scope)}
+		return nameTable{x.exportName(spec): x.exported(form, spec, b.scope)}
 	}
 	if !spec.IsList() || len(spec.Items) == 0 {
 		fail(form, spec, "bad syntax")
 	}
-	names := map[string]*binding{}
-	switch kind, args := identifier(form, spec.Items[0]).Datum.Name(), spec.Items[1:]; {
+	identifier(form, spec.Items[0])
+	if shift, specs, ok := phaseShift(spec); ok {
+		x.phase += shift
+		defer func() { x.phase -= shift }()
+		return x.exportsOfAll(b, form, specs)
+	}
+	names := nameTable{}
+	switch kind, args := spec.Items[0].Datum.Name(), spec.Items[1:]; {
 	case kind == "combine-out", kind == "protect-out":
 		return x.exportsOfAll(b, form, args)
 	case kind == "prefix-out" && len(args) == 2:
@@ -55,16 +65,16 @@ func (x *expander) exportsOf(b *body, form, spec *syntax.Node) map[string]*bindi
 	case kind == "except-out" && len(args) > 0:
 		names = x.exportsOfAll(b, form, args[:1])
 		dropped := slices.Collect(maps.Values(x.exportsOfAll(b, form, args[1:])))
-		maps.DeleteFunc(names, func(_ string, b *binding) bool { return slices.Contains(dropped, b) })
+		maps.DeleteFunc(names, func(_ phasedName, b *binding) bool { return slices.Contains(dropped, b) })
 	case kind == "rename-out":
 		for _, clause := range args {
 			from, to := renaming(spec, clause)
-			names[to.Datum.Name()] = x.exported(spec, from, b.scope)
+			names[x.exportName(to)] = x.exported(spec, from, b.scope)
 		}
 	case kind == "all-defined-out" && len(args) == 0:
-		for _, e := range b.scope.entries {
-			if e.name.Alias == nil && e.binding != nil {
-				names[e.name.Symbol.Name()] = e.binding
+		for key, defined := range x.binder(spec, spec.Items[0], b.scope).Set.Bindings() {
+			if key.Phase == x.phase && asBinding(defined).home == b.scope {
+				names[phasedName{key.Symbol.Name(), key.Phase}] = asBinding(defined)
 			}
 		}
 	case kind == "all-from-out":
@@ -84,27 +94,27 @@ func (x *expander) exportsOf(b *body, form, spec *syntax.Node) map[string]*bindi
 }
 
 // reexport adds what was imported from path, and is not shadowed.
-func (x *expander) reexport(names map[string]*binding, spec, path *syntax.Node) {
+func (x *expander) reexport(names nameTable, spec, path *syntax.Node) {
 	sets := x.module.required[x.pathKey(spec, path)]
 	if sets == nil {
 		fail(spec, path, "no corresponding require")
 	}
 	for _, set := range sets {
-		maps.Copy(names, x.list(set))
-	}
-	for _, e := range x.module.scope.entries {
-		if e.name.Alias == nil {
-			delete(names, e.name.Symbol.Name())
+		if set.phase >= x.phase {
+			maps.Copy(names, x.list(set))
 		}
+	}
+	for key := range x.module.scope.Set().Bindings() {
+		delete(names, phasedName{key.Symbol.Name(), key.Phase})
 	}
 }
 
-func (x *expander) structExports(spec, id *syntax.Node, scope *Scope) map[string]*binding {
-	names := map[string]*binding{}
+func (x *expander) structExports(spec, id *syntax.Node, scope *Scope) nameTable {
+	names := nameTable{}
 	if s := x.exported(spec, id, scope).static; s != nil {
 		if info, ok := s.object.(interface{ Exports() []*syntax.Node }); ok {
 			for _, name := range info.Exports() {
-				names[name.Datum.Name()] = x.exported(spec, name, s.scope)
+				names[x.exportName(name)] = x.exported(spec, name, s.scope)
 			}
 			return names
 		}
@@ -115,7 +125,7 @@ func (x *expander) structExports(spec, id *syntax.Node, scope *Scope) map[string
 
 // contractExport exports a hidden variable that holds the value of [id contract] or
 // [rename id name contract], wrapped in its contract.
-func (x *expander) contractExport(names map[string]*binding, b *body, spec, clause *syntax.Node) {
+func (x *expander) contractExport(names nameTable, b *body, spec, clause *syntax.Node) {
 	parts := items(spec, clause, "a name and a contract")
 	var id, name *syntax.Node
 	switch {
@@ -130,14 +140,14 @@ func (x *expander) contractExport(names map[string]*binding, b *body, spec, clau
 		fail(spec, clause, "bad syntax (not a name and a contract)")
 	}
 	x.exported(spec, id, b.scope)
-	e := &expansion{x: x, form: clause, scope: b.scope}
+	e := x.newExpansion(clause, b.scope)
 	hidden := e.Fresh(name.Datum.Name())
-	x.scan(b, []*syntax.Node{e.Build("(define $0 (%contract-export '$1 $2 $3))", hidden, name, id, parts[len(parts)-1])})
-	names[name.Datum.Name()] = x.exported(spec, hidden, b.scope)
+	x.scan(b, []*syntax.Node{e.Build("(define $0 (%contract-export '$1 $2 $3))", hidden, name, id, parts[len(parts)-1])}, b.scope)
+	names[x.exportName(name)] = x.exported(spec, hidden, b.scope)
 }
 
 // structContractExport is contractExport for [struct id fields] and [struct (id parent) fields].
-func (x *expander) structContractExport(names map[string]*binding, b *body, spec, clause *syntax.Node) {
+func (x *expander) structContractExport(names nameTable, b *body, spec, clause *syntax.Node) {
 	id := clause.Items[1]
 	if id.IsList() && len(id.Items) == 2 {
 		id = id.Items[0]
@@ -149,10 +159,10 @@ func (x *expander) structContractExport(names map[string]*binding, b *body, spec
 	if !ok {
 		fail(spec, id, "only a struct that struct or define-struct made can have contracts")
 	}
-	definitions, hidden, err := info.CheckedExports(&expansion{x: x, form: clause, scope: b.scope}, id, clause.Items[2])
+	definitions, hidden, err := info.CheckedExports(x.newExpansion(clause, b.scope), id, clause.Items[2])
 	check(err, clause)
-	x.scan(b, definitions)
+	x.scan(b, definitions, b.scope)
 	for name, variable := range hidden {
-		names[name] = x.exported(spec, variable, b.scope)
+		names[phasedName{name, x.phase}] = x.exported(spec, variable, b.scope)
 	}
 }

@@ -1,8 +1,7 @@
 package expand
 
 import (
-	"errors"
-	"io/fs"
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -11,125 +10,204 @@ import (
 	"github.com/clrepl/clrepl/interp/internal/library"
 	"github.com/clrepl/clrepl/interp/internal/syntax"
 	"github.com/clrepl/clrepl/interp/internal/value"
-	"github.com/clrepl/clrepl/interp/internal/vm"
 )
 
-// An importSet is what a require brings: whole libraries, which are not listed until that is
-// needed, or names.
+// An importSet is what a require brings: whole libraries, which are not listed until that is needed, or names.
 type importSet struct {
 	path      string // of the module that they come from, as written
+	phase     int    // for which the module was required
 	libraries []*library.Library
-	names     map[string]*binding
+	names     nameTable
+	// like has the context of the imported names.
+	like *syntax.Node
+	// own has the identifiers that only-in and rename-in wrote out, which keep their own contexts.
+	own map[string]*syntax.Node
 }
 
-// list is a map of the set's names that the caller may change.
-func (w *World) list(set importSet) map[string]*binding {
-	names := map[string]*binding{}
+// A nameTable is the imports or exports of a module.
+type nameTable = map[phasedName]*binding
+
+// list is a table of the set's names that the caller may change.
+func (w *World) list(set importSet) nameTable {
+	names := nameTable{}
 	maps.Copy(names, set.names)
 	for l, decl := range publicDecls(set.libraries) {
-		if names[decl.Name()] == nil {
-			names[decl.Name()] = w.declared(l, decl)
+		if name := (phasedName{decl.Name(), set.phase}); names[name] == nil {
+			names[name] = w.declared(l, decl)
 		}
 	}
 	return names
 }
 
-func (x *expander) require(form, spec *syntax.Node) {
-	m := x.module
-	for _, set := range x.importSets(form, spec) {
+// identifier is the identifier that the set binds for a name.
+func (set importSet) identifier(name string) *syntax.Node {
+	if id := set.own[name]; id != nil {
+		return id
+	}
+	return set.like.Derive(name)
+}
+
+func sortedNames(names nameTable) []phasedName {
+	return slices.SortedFunc(maps.Keys(names), func(a, b phasedName) int {
+		return cmp.Or(strings.Compare(a.text, b.text), a.phase-b.phase)
+	})
+}
+
+func (x *expander) require(form, spec *syntax.Node, here *Scope) {
+	m, t := x.module, topOf(x.module.scope)
+	// Names that a macro's own require brings are for that macro alone, as its definitions are.
+	isForAll := func(id *syntax.Node) bool {
+		return id.Context.Binder(value.False, x.phase, here).Set.Equal(m.scope.Set())
+	}
+	for _, set := range x.importSets(form, spec, x.phase) {
 		put(&m.required, set.path, append(m.required[set.path], set))
-		t := m.scope.top
-		for _, l := range set.libraries {
-			if !slices.Contains(t.libraries, l) {
-				t.libraries, t.found = append(slices.Clip(t.libraries), l), nil
-			}
+		names := set.names
+		if isForAll(set.like) {
+			t.at(set.phase).add(set.libraries)
+		} else {
+			names = x.list(set)
 		}
-		for _, name := range slices.Sorted(maps.Keys(set.names)) {
-			symbol, b := value.Symbol(name), set.names[name]
-			if old := t.imports[symbol]; old != nil && old != b && old.decl == nil && !t.open {
-				fail(form, spec, "identifier imported twice with different bindings: %s", name)
+		for _, name := range sortedNames(names) {
+			id, b := set.identifier(name.text), names[name]
+			if !isForAll(id) {
+				id.Context.Binder(id.Datum, name.phase, here).Bind(b)
+				continue
 			}
-			m.scope.importName(symbol, b)
+			if old := t.at(name.phase).names[id.Datum]; old != nil && old != b && old.decl == nil && !t.open {
+				fail(form, spec, "identifier imported twice with different bindings: %s", name.text)
+			}
+			importName(m.scope, id.Datum, name.phase, b)
 		}
 	}
 }
 
-// requireLocally binds what spec imports among the definitions of b.
-func (x *expander) requireLocally(b *body, form, spec *syntax.Node) {
-	for _, set := range x.importSets(form, spec) {
+func (visible *imports) add(libraries []*library.Library) {
+	for _, l := range libraries {
+		if !slices.Contains(visible.libraries, l) {
+			visible.libraries, visible.found = append(slices.Clip(visible.libraries), l), nil
+		}
+	}
+}
+
+// requireLocally binds what spec imports among the definitions of the body in which form stands.
+func (x *expander) requireLocally(form, spec *syntax.Node, here *Scope) {
+	for _, set := range x.importSets(form, spec, x.phase) {
 		for name, imported := range x.list(set) {
-			b.scope.bind(form.Items[0].Derive(name).Name(), imported)
+			id := set.identifier(name.text)
+			id.Context.Binder(id.Datum, name.phase, here).Bind(imported)
 		}
 	}
 }
 
-func (s *Scope) importName(symbol value.Value, b *binding) {
-	put(&s.top.imports, symbol, b)
-	if name := (syntax.Name{Symbol: symbol}); s.top.open && s.own(name) != nil {
-		s.bind(name, nil) // at the prompt the latest wins
+// phaseShift reads a for-syntax, for-template or for-meta form of require or provide. It gives the phases to add,
+// and the specs within. ok is false for any other form.
+func phaseShift(spec *syntax.Node) (shift int, inner []*syntax.Node, ok bool) {
+	const farthest = 100 // Each phase compiles the module again, and no real program goes beyond a few.
+	switch kind, args := spec.Items[0].Datum.Name(), spec.Items[1:]; {
+	case kind == "for-syntax":
+		return 1, args, true
+	case kind == "for-template":
+		return -1, args, true
+	case kind == "for-label", kind == "for-meta" && len(args) > 0 && args[0].Datum == value.False:
+		return 0, nil, true // Labels are for documentation only.
+	case kind != "for-meta":
+		return 0, nil, false
 	}
+	args := spec.Items[1:]
+	if len(args) == 0 || args[0].Shape != syntax.Atom || !args[0].Datum.IsFixnum() ||
+		args[0].Datum.Int64() < -farthest || args[0].Datum.Int64() > farthest {
+		fail(spec, spec, "expected a phase level from %d to %d", -farthest, farthest)
+	}
+	return args[0].Datum.Int(), args[1:], true
 }
 
-func (x *expander) importSets(form, spec *syntax.Node) []importSet {
+func (x *expander) importSets(form, spec *syntax.Node, phase int) []importSet {
 	x.spend(1, form)
 	x.descend(1, form)
 	defer func() { x.depth-- }()
 	if !spec.IsList() || len(spec.Items) == 0 || !spec.Items[0].IsIdentifier() {
-		return []importSet{x.modulePath(form, spec)}
+		return x.modulePath(form, spec, phase)
+	}
+	if shift, specs, ok := phaseShift(spec); ok {
+		return x.importSetsOfAll(form, specs, phase+shift)
 	}
 	switch kind, args := spec.Items[0].Datum.Name(), spec.Items[1:]; {
-	case kind == "for-syntax", kind == "for-label":
-		return nil // no code runs at expansion, so nothing could use them
 	case kind == "combine-in":
-		var sets []importSet
-		for _, arg := range args {
-			sets = append(sets, x.importSets(form, arg)...)
-		}
-		return sets
+		return x.importSetsOfAll(form, args, phase)
 	case kind == "prefix-in" && len(args) == 2:
-		sets := x.importSets(form, args[1])
+		prefix := identifier(spec, args[0])
+		sets := x.importSets(form, args[1], phase)
 		for i, set := range sets {
-			sets[i] = importSet{path: set.path, names: prefixed(identifier(spec, args[0]), x.list(set))}
+			sets[i] = importSet{path: set.path, phase: set.phase, like: prefix, names: prefixed(prefix, x.list(set))}
 		}
 		return sets
 	case (kind == "only-in" || kind == "except-in" || kind == "rename-in") && len(args) > 0:
-		return []importSet{x.selectImports(spec, x.importSets(form, args[0]))}
+		return x.selectImports(spec, x.importSets(form, args[0], phase), phase)
 	}
-	return []importSet{x.modulePath(form, spec)}
+	return x.modulePath(form, spec, phase)
 }
 
-func prefixed(prefix *syntax.Node, names map[string]*binding) map[string]*binding {
-	renamed := map[string]*binding{}
+func (x *expander) importSetsOfAll(form *syntax.Node, specs []*syntax.Node, phase int) []importSet {
+	var sets []importSet
+	for _, spec := range specs {
+		sets = append(sets, x.importSets(form, spec, phase)...)
+	}
+	return sets
+}
+
+func prefixed(prefix *syntax.Node, names nameTable) nameTable {
+	renamed := nameTable{}
 	for name, b := range names {
-		renamed[prefix.Datum.Name()+name] = b
+		renamed[phasedName{prefix.Datum.Name() + name.text, name.phase}] = b
 	}
 	return renamed
 }
 
-// selectImports does only-in, except-in and rename-in.
-func (x *expander) selectImports(spec *syntax.Node, sets []importSet) importSet {
-	result, all := importSet{}, map[string]*binding{}
+// selectImports does only-in, except-in and rename-in. They apply to a name in each phase that has it.
+func (x *expander) selectImports(spec *syntax.Node, sets []importSet, phase int) []importSet {
+	if len(sets) == 0 {
+		return nil
+	}
+	result, all, phases := importSet{phase: phase}, nameTable{}, map[int]bool{}
 	for _, set := range sets {
-		result.path = set.path
+		result.path, result.like = set.path, set.like
 		maps.Copy(all, x.list(set))
 	}
-	chosen, rest := map[string]*binding{}, maps.Clone(all)
+	for name := range all {
+		phases[name.phase] = true
+	}
+	chosen, rest := nameTable{}, maps.Clone(all)
 	for _, clause := range spec.Items[2:] {
 		from, to := renaming(spec, clause)
-		b := all[from.Datum.Name()]
-		if b == nil {
-			fail(spec, from, "identifier `%s' not included in nested require spec%s", from.Datum.Name(), suggestion(from.Datum.Name(), slices.Collect(maps.Keys(all))))
+		found := false
+		for phase := range phases {
+			if name := (phasedName{from.Datum.Name(), phase}); all[name] != nil {
+				delete(rest, name)
+				chosen[phasedName{to.Datum.Name(), phase}], found = all[name], true
+			}
 		}
-		delete(rest, from.Datum.Name())
-		chosen[to.Datum.Name()] = b
+		if !found {
+			failNotIncluded(spec, from, all)
+		}
+		put(&result.own, to.Datum.Name(), to)
 	}
-	switch result.names = rest; spec.Items[0].Datum.Name() {
+	result.names = rest
+	switch spec.Items[0].Datum.Name() {
 	case "only-in":
 		result.names = chosen
 	case "rename-in":
 		maps.Copy(rest, chosen)
 	}
-	return result
+	return []importSet{result}
+}
+
+func failNotIncluded(spec, id *syntax.Node, names nameTable) {
+	var known []string
+	for name := range names {
+		known = append(known, name.text)
+	}
+	name := id.Datum.Name()
+	fail(spec, id, "identifier `%s' not included in nested require spec%s", name, suggestion(name, known))
 }
 
 // renaming reads id or [from to].
@@ -145,99 +223,4 @@ func suggestion(name string, candidates []string) string {
 		return "\n  did you mean " + near + "?"
 	}
 	return ""
-}
-
-func (x *expander) pathKey(form, path *syntax.Node) string {
-	x.measure(form, path)
-	return vm.Describe(path.Value())
-}
-
-func (x *expander) modulePath(form, path *syntax.Node) importSet {
-	set := importSet{path: x.pathKey(form, path)}
-	if set.libraries = x.mirrored(path); set.libraries != nil {
-		return set
-	}
-	if !path.IsIdentifier() {
-		m := x.findModule(form, path)
-		if !m.compiled {
-			fail(form, path, "cycle in loading: the module is still being compiled; a submodule that requires it must be a module* or module+")
-		}
-		x.module.requires, set.names = append(x.module.requires, m), m.exports
-		return set
-	}
-	name := path.Datum.Name()
-	if set.libraries = x.named(name); set.libraries == nil {
-		if reason := unsupported(name); reason != "" {
-			fail(form, path, "%s: %s", name, reason)
-		}
-		var known []string
-		for _, l := range x.libraries {
-			known = append(known, l.Name)
-		}
-		fail(form, path, "this interpreter has no library named %s%s", name, suggestion(name, known))
-	}
-	return set
-}
-
-// mirrored lists the libraries that stand for a missing file of a Racket package, such as "../../c.rkt".
-func (x *expander) mirrored(path *syntax.Node) []*library.Library {
-	if !path.IsString() {
-		return nil
-	}
-	text := path.Datum.Text()
-	for _, l := range x.libraries {
-		if above, ok := strings.CutSuffix(text, "../"+l.File); ok && l.File != "" && strings.ReplaceAll(above, "../", "") == "" {
-			name, _ := x.files.Locate(text, x.module.name)
-			if _, err := x.files.Read(name); errors.Is(err, fs.ErrNotExist) {
-				return x.named(l.Name)
-			}
-		}
-	}
-	return nil
-}
-
-// findModule compiles or finds the module of a file or submodule path.
-func (x *expander) findModule(form, path *syntax.Node) *Module {
-	is := func(kind string) bool { return path.IsList() && len(path.Items) >= 2 && path.Items[0].Spelled(kind) }
-	switch {
-	case path.IsString():
-		m, err := x.fileModule(path.Datum.Text(), x.module.name)
-		check(err, path)
-		return m
-	case is("file") && len(path.Items) == 2 && path.Items[1].IsString():
-		return x.findModule(form, path.Items[1])
-	case is("quote") && len(path.Items) == 2:
-		name := identifier(form, path.Items[1]).Datum.Name()
-		for m := x.module; m != nil; m = m.parent {
-			if sub := m.Submodule(name); sub != nil {
-				return sub
-			}
-		}
-		fail(form, path, "unknown module: %s", name)
-	case is("submod"):
-		return x.findSubmodule(form, path.Items[1:])
-	}
-	fail(form, path, "bad module path\n  expected: a library such as racket/list, a file such as \"utils.rkt\", or a submod form")
-	return nil
-}
-
-func (x *expander) findSubmodule(form *syntax.Node, steps []*syntax.Node) *Module {
-	isText := func(n *syntax.Node, text string) bool { return n.IsString() && n.Datum.Text() == text }
-	m := x.module
-	if isText(steps[0], ".") {
-		steps = steps[1:]
-	} else if !isText(steps[0], "..") {
-		m, steps = x.findModule(form, steps[0]), steps[1:]
-	}
-	for _, step := range steps {
-		if isText(step, "..") {
-			m = m.parent
-		} else {
-			m = m.Submodule(identifier(form, step).Datum.Name())
-		}
-		if m == nil {
-			fail(form, step, "unknown module")
-		}
-	}
-	return m
 }

@@ -1,36 +1,46 @@
-// Package expand gives forms their meaning. It expands macros hygienically, by renaming, resolves
-// names and modules, and hands the result to the compiler.
+// Package expand gives forms their meaning. It expands macros, resolves names and imports, and hands the result to
+// the compiler.
+//
+// An expander walks a form with the scope in which it stands, and gives an ir.Expr. A body is gone through twice:
+// scan expands each form just far enough to find the definitions, and then the expressions are expanded. Package scope
+// says which binding an identifier has.
+//
+// There are three kinds of macro. One in Go builds its output from templates (gomacro.go). One that is defined
+// directly by syntax-rules is interpreted (rules.go). Any other is a Lisp procedure (transformer.go), whose code
+// belongs to the next phase: it has bindings of its own, and is compiled and run as soon as it is met.
+//
+// The package reads no files and runs no modules. For both it asks its Loader.
 package expand
 
 import (
-	"errors"
-	"io"
 	"iter"
 	"slices"
 	"strings"
 
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/library"
-	"github.com/clrepl/clrepl/interp/internal/source"
+	"github.com/clrepl/clrepl/interp/internal/scope"
 	"github.com/clrepl/clrepl/interp/internal/syntax"
 	"github.com/clrepl/clrepl/interp/internal/value"
 	"github.com/clrepl/clrepl/interp/internal/vm"
 )
 
-// Files is how a World reaches the files that scripts require and load.
-type Files interface {
-	// Locate gives the file that path names from within the file from, as it is shown in messages,
-	// and a key that is the same for every way of naming it.
-	Locate(path, from string) (name, key string)
-	Read(name string) (*source.File, error)
-	// NoteText is told of string literals, as syntax.Reader.OnText is.
-	NoteText(text string, pos source.Pos)
+// A Loader finds and runs the modules that a World needs.
+type Loader interface {
+	// File gives the compiled module, for a phase, of the file that path names from within the file from.
+	File(path, from string, phase int) (*Module, error)
+	// IsMissing reports whether there is no such file.
+	IsMissing(path, from string) bool
+	// Library gives the module of l's Lisp, which has run unless it is still being compiled.
+	Library(l *library.Library) (*Module, error)
+	// Run runs m unless it has run before, and gives the results of its last form.
+	Run(m *Module) (value.Value, error)
 }
 
-// A World is the names and modules of one interpreter.
+// A World is the names of one interpreter.
 type World struct {
 	machine *vm.Machine
-	files   Files
+	loader  Loader
 	// libraries start with the language's own, of which there are builtin.
 	libraries []*library.Library
 	builtin   int
@@ -40,24 +50,25 @@ type World struct {
 	// core is where the identifiers of templates and libraries are looked up.
 	core     *Scope
 	bindings map[*library.Decl]*binding
-	sources  map[*library.Library]*Module
-	modules  map[string]*Module
+	// lambdas binds define and its kin as other names for lambda.
+	lambdas  *Scope
 	literals syntax.Literals
 	mentions int // of local variables, so far
+	// depth is how deeply expansion is nested. It includes the expanders that wait for a required file or for eval.
+	depth          int
+	transformation *Transformation
 }
 
 // NewWorld makes the World of m, with the language's own libraries and then the host's.
-func NewWorld(m *vm.Machine, files Files, builtin, host []*library.Library) *World {
-	all := slices.Concat(builtin, host)
-	w := &World{machine: m, files: files, libraries: all, builtin: len(builtin)}
-	w.core = &Scope{top: &top{libraries: all, trusted: true}}
-	w.Top = w.newNamespace()
+func NewWorld(m *vm.Machine, loader Loader, builtin, host []*library.Library) *World {
+	w := &World{machine: m, loader: loader, libraries: slices.Concat(builtin, host), builtin: len(builtin)}
+	w.core = w.newTop(nil, top{withLibraries: true, trusted: true})
+	w.Top = w.NewNamespace()
 	return vm.Local(m, func(*vm.Machine) *World { return w })
 }
 
-func worldOf(m *vm.Machine) *World { return vm.Local[World](m, nil) }
-
-func (w *World) newNamespace() *Scope { return &Scope{top: &top{libraries: w.libraries, open: true}} }
+// WorldOf is the World of m.
+func WorldOf(m *vm.Machine) *World { return vm.Local[World](m, nil) }
 
 // Libraries lists every library.
 func (w *World) Libraries() []*library.Library { return w.libraries }
@@ -76,10 +87,16 @@ func (w *World) named(name string) []*library.Library {
 	return found
 }
 
-func (w *World) search(libraries []*library.Library, name string) *binding {
-	for _, l := range libraries {
-		if decl := l.Find(name); decl != nil {
-			return w.declared(l, decl)
+// search finds name in the first of libraries that has it. Unless inOrder, Fallback libraries come last.
+func (w *World) search(libraries []*library.Library, name string, inOrder bool) *binding {
+	for _, lastResort := range []bool{false, true} {
+		for _, l := range libraries {
+			if (l.Fallback && !inOrder) != lastResort {
+				continue
+			}
+			if decl := l.Find(name); decl != nil {
+				return w.declared(l, decl)
+			}
 		}
 	}
 	return nil
@@ -147,80 +164,12 @@ func (w *World) prepare(b *binding) error {
 
 // fromSource finds the definition of name in the Lisp of l, which it loads first.
 func (w *World) fromSource(l *library.Library, name string) (*binding, error) {
-	m := w.sources[l]
-	if m == nil {
-		file := &source.File{Name: l.Name, Text: l.Source, Library: true}
-		m = &Module{name: l.Name, scope: &Scope{top: &top{libraries: w.libraries, trusted: true}}}
-		put(&w.sources, l, m)
-		forms, err := readAll(syntax.NewReader(file))
-		if err == nil {
-			err = w.compile(m, forms)
-		}
-		if err == nil {
-			_, err = w.Run(m)
-		}
-		if err != nil {
-			delete(w.sources, l)
-			return nil, err
-		}
+	m, err := w.loader.Library(l)
+	if err != nil {
+		return nil, err
 	}
-	if b := m.scope.own(syntax.Name{Symbol: value.Symbol(name)}); b != nil {
+	if b := asBinding(keyOf(value.Symbol(name), scope.AnyPhase, m.scope).Binding()); b != nil {
 		return b, nil
 	}
 	return nil, exn.Plain(exn.Fail, "the source of %s does not define %s", l.Name, name)
-}
-
-// NewReader reads file, noting where its string literals are.
-func (w *World) NewReader(file *source.File) *syntax.Reader {
-	r := syntax.NewReader(file)
-	r.OnText = w.files.NoteText
-	return r
-}
-
-func readAll(r *syntax.Reader) ([]*syntax.Node, error) {
-	var forms []*syntax.Node
-	for {
-		form, err := r.Next()
-		if errors.Is(err, io.EOF) {
-			return forms, nil
-		} else if err != nil {
-			return nil, err
-		}
-		forms = append(forms, form)
-	}
-}
-
-// Define binds name in the top namespace.
-func (w *World) Define(name string, v value.Value) {
-	w.Top.cellFor(syntax.Name{Symbol: value.Symbol(name)}).cell.Value = v
-}
-
-// Lookup is the value of name in the top namespace. Forms and undefined names have none.
-func (w *World) Lookup(name string) (value.Value, bool) {
-	b, _ := w.lookup(syntax.NewAtom(value.Symbol(name), source.Pos{}), w.Top)
-	for b != nil && w.prepare(b) == nil {
-		switch {
-		case b.constant != nil:
-			return *b.constant, true
-		case b.global != nil:
-			return b.global.cell.Value, b.global.cell.Value != value.Absent
-		case b.static == nil || b.static.expression == nil || !b.static.expression.IsIdentifier():
-			return value.Void, false
-		}
-		b, _ = w.lookup(b.static.expression, b.static.scope)
-	}
-	return value.Void, false
-}
-
-// Declaration is the declaration that name refers to in the top namespace, with its library.
-func (w *World) Declaration(name string) (*library.Library, *library.Decl) {
-	if b, _ := w.lookup(syntax.NewAtom(value.Symbol(name), source.Pos{}), w.Top); b != nil {
-		return b.library, b.decl
-	}
-	return nil, nil
-}
-
-// Names lists what can be written in the top namespace, in order.
-func (w *World) Names() []string {
-	return slices.Compact(slices.Sorted(w.Top.visibleNames))
 }

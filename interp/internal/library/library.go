@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/clrepl/clrepl/interp/internal/scope"
 	"github.com/clrepl/clrepl/interp/internal/syntax"
 	"github.com/clrepl/clrepl/interp/internal/value"
 	"github.com/clrepl/clrepl/interp/internal/vm"
@@ -18,6 +19,10 @@ type Library struct {
 	Doc      string   // one line; needed in one library of each name
 	Includes []string // modules whose names this one provides too
 	File     string   // what a require of a missing file in a folder above may call it: "c.rkt"
+	// ForSyntax lists the modules whose names this one provides to the code of macros.
+	ForSyntax []string
+	// Fallback libraries came after hosts could declare names of their own. Where both have a name, the host's wins.
+	Fallback bool
 	// Decls is called once, when a name is first looked for, so that starting costs nothing.
 	Decls func() []Decl
 	Types []vm.Type // for this library's signatures, beside the standard ones
@@ -128,6 +133,10 @@ type Expansion interface {
 	// or nil. Used as an expression, such an id stands for expr. This is how struct tells match
 	// about its fields.
 	Static(n *syntax.Node) any
+	// Means reports whether n is spelled name, and the script has not given it a meaning of its own.
+	Means(n *syntax.Node, name string) bool
+	// Close gives the context that syntax with the context c has, when it is quoted where the form stands.
+	Close(c *scope.Context) *scope.Context
 	// Errorf makes a syntax error at n, in the name of the form.
 	Errorf(n *syntax.Node, format string, args ...any) error
 }

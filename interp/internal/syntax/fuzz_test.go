@@ -14,6 +14,7 @@ func FuzzReader(f *testing.F) {
 	for _, seed := range []string{
 		`(a . b) (1 . < . 2) #(1 2.5 -inf.0 1/3 #xFF) #hash((a . 1)) #&x`, `"a\n\u03bb" #"\377" #\space #\λ |a b| #:key`,
 		"#lang racket\n#<<E\nline\nE\n#;skip #| a #| b |# |# `(,x ,@y)", "\xFF\xFE(\x00)\x00", "\xEF\xBB\xBF'x\r\n",
+		"#lang at-exp racket\n@f[1]{a {b}\n  @|x y|@\"}\" @;c\n @'g|<{ |<@h }>|}",
 	} {
 		f.Add([]byte(seed))
 	}

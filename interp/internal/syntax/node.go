@@ -1,10 +1,9 @@
-// Package syntax reads source text into trees that know their positions.
+// Package syntax reads source text into trees that know their positions and scopes.
+// The same trees are the syntax objects that macros take apart and build.
 package syntax
 
 import (
-	"errors"
-	"fmt"
-
+	"github.com/clrepl/clrepl/interp/internal/scope"
 	"github.com/clrepl/clrepl/interp/internal/source"
 	"github.com/clrepl/clrepl/interp/internal/table"
 	"github.com/clrepl/clrepl/interp/internal/value"
@@ -33,54 +32,26 @@ type Node struct {
 	// templates can put things.
 	Content *Node
 	Pos     source.Pos
-	// Alias is set on an identifier that a macro introduced.
-	Alias *Alias
+	// Context gives the node its scopes. It is nil in source text.
+	Context *scope.Context
+	// Use is set only in a syntax object. It marks a whole part of that macro use's input, as the expander had it.
+	Use *scope.Use
 }
 
-// An Alias is a name as one expansion of a macro introduced it. Unless that expansion binds it,
-// it means what Original means in Scope, where the macro was defined.
-type Alias struct {
-	Original *Node
-	Scope    Scope
-	// Bound is set once some scope binds the alias itself; until then none need be searched.
-	Bound bool
-	// siblings are all the aliases of the same expansion.
-	siblings Aliases
-}
-
-// Aliases are those of one expansion of a macro, by the names that they stand for.
-type Aliases map[Name]*Alias
-
-// Rename gives id as this expansion, of a macro that was defined in scope, introduces it at pos.
-func (all Aliases) Rename(id *Node, scope Scope, pos source.Pos) *Node {
-	alias := all[id.Name()]
-	if alias == nil {
-		alias = &Alias{Original: id, Scope: scope, siblings: all}
-		all[id.Name()] = alias
-	}
-	return &Node{Datum: id.Datum, Pos: pos, Alias: alias}
-}
-
-// Derive makes the identifier that name would be if it were written beside the identifier n, also
+// Derive makes the identifier that name would be if it were written in place of n, also
 // where that is in a macro's template. This is how struct names its accessors.
 func (n *Node) Derive(name string) *Node {
-	if n.Alias == nil || n.Alias.siblings == nil {
-		return NewAtom(value.Symbol(name), n.Pos)
-	}
-	return n.Alias.siblings.Rename(n.Alias.Original.Derive(name), n.Alias.Scope, n.Pos)
+	return &Node{Datum: value.Symbol(name), Pos: n.Pos, Context: n.Context}
 }
 
-// A Scope is the expander's record of bindings.
-type Scope interface{ IsScope() }
-
-// A Name is an identifier's identity: binding one identifier captures those with the same Name.
+// A Name tells apart the identifiers of one form: binding one of them captures those with the same Name.
 type Name struct {
-	Symbol value.Value
-	Alias  *Alias
+	Symbol  value.Value
+	Context *scope.Context
 }
 
 // Name is the identity of the identifier n.
-func (n *Node) Name() Name { return Name{n.Datum, n.Alias} }
+func (n *Node) Name() Name { return Name{n.Datum, n.Context} }
 
 // IsIdentifier reports whether n is a symbol.
 func (n *Node) IsIdentifier() bool { return n.Shape == Atom && n.Datum.Is(value.KindSymbol) }
@@ -104,7 +75,8 @@ func NewAtom(datum value.Value, pos source.Pos) *Node { return &Node{Datum: datu
 func NewList(items []*Node, tail *Node, pos source.Pos) *Node {
 	switch {
 	case tail != nil && tail.Shape == List:
-		items, tail = append(items[:len(items):len(items)], tail.Items...), tail.Tail
+		more, end := tail.Parts()
+		items, tail = append(items[:len(items):len(items)], more...), end
 	case tail != nil && len(items) == 0:
 		return tail
 	}
@@ -112,11 +84,18 @@ func NewList(items []*Node, tail *Node, pos source.Pos) *Node {
 }
 
 // Rest is the list n without its first skip items.
-func (n *Node) Rest(skip int) *Node { return NewList(n.Items[skip:], n.Tail, n.Pos) }
+func (n *Node) Rest(skip int) *Node {
+	if skip == len(n.Items) && n.Tail != nil {
+		return n.Part(n.Tail)
+	}
+	rest := *n
+	rest.Items = n.Items[skip:]
+	return &rest
+}
 
 // WithContent is the box, hash table or prefab struct n, holding content instead.
 func (n *Node) WithContent(content *Node, pos source.Pos) *Node {
-	return &Node{Datum: n.holding(content.Value().Slice()), Content: content, Pos: pos}
+	return &Node{Datum: n.holding(content.Value().Slice()), Content: content, Pos: pos, Context: n.Context}
 }
 
 // holding makes a container like the one in n, of these parts.
@@ -139,7 +118,7 @@ func (n *Node) holding(parts []value.Value) value.Value {
 	return datum
 }
 
-// Value strips positions and aliases, as quote does.
+// Value strips positions and scopes, as quote does.
 func (n *Node) Value() value.Value { return n.ValueWith(nil) }
 
 // ValueWith is Value, with each atom replaced by what convert gives for it, unless that is nil.
@@ -156,43 +135,16 @@ func (n *Node) ValueWith(convert func(atom value.Value) value.Value) value.Value
 	for i, item := range n.Items {
 		items[i] = item.ValueWith(convert)
 	}
+	return n.assemble(items, func() value.Value { return n.Tail.ValueWith(convert) })
+}
+
+// assemble makes a list or vector like n of items. tail is called if n has one.
+func (n *Node) assemble(items []value.Value, tail func() value.Value) value.Value {
 	switch {
 	case n.Shape == Vector:
 		return (&value.Vector{Items: items, Immutable: true}).Value()
 	case n.Tail != nil:
-		return value.ListWithTail(items, n.Tail.ValueWith(convert))
+		return value.ListWithTail(items, tail())
 	}
 	return value.List(items...)
-}
-
-// FromValue makes a form of data, as eval needs. It fails on lists nested deeper than MaxNesting, or
-// with more than most elements in all. Mutable vectors stay atoms, and so keep their identity.
-func FromValue(v value.Value, pos source.Pos, most int) (*Node, error) {
-	return fromValue(v, pos, 0, &most)
-}
-
-func fromValue(v value.Value, pos source.Pos, depth int, left *int) (*Node, error) {
-	list := &Node{Shape: List, Pos: pos}
-	if v.Is(value.KindVector) && v.Vector().Immutable && len(v.Vector().Items) < MaxNesting { // small enough for a pattern or template
-		list.Shape, v = Vector, value.List(v.Vector().Items...)
-	} else if !v.IsPair() && v != value.Null {
-		return NewAtom(v, pos), nil
-	}
-	if depth > MaxNesting {
-		return nil, fmt.Errorf("the form is nested more than %d deep", MaxNesting)
-	}
-	for ; v.IsPair(); v = v.Pair().Cdr {
-		if *left--; *left < 0 {
-			return nil, errors.New("the form is too large")
-		}
-		item, err := fromValue(v.Pair().Car, pos, depth+1, left)
-		if err != nil {
-			return nil, err
-		}
-		list.Items = append(list.Items, item)
-	}
-	if v != value.Null {
-		list.Tail = NewAtom(v, pos)
-	}
-	return list, nil
 }

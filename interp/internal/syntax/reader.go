@@ -20,6 +20,7 @@ type Reader struct {
 	scanner
 	lang    string
 	langPos source.Pos
+	atExp   bool // whether the language is wrapped in at-exp
 	depth   int
 	repeats int     // items that vector literals have left out
 	items   []*Node // of all the lists that are open
@@ -35,7 +36,7 @@ func NewReader(file *source.File) *Reader {
 	return r
 }
 
-// Lang is the language that the file's #lang line names, or "".
+// Lang is the language that the file's #lang line names, after any at-exp, or "".
 func (r *Reader) Lang() (name string, pos source.Pos) { return r.lang, r.langPos }
 
 // Next reads a form. Its error is io.EOF after the last, and of type exn.ReadEOF where the text
@@ -52,6 +53,20 @@ func (r *Reader) Next() (*Node, error) {
 		return nil, r.misplaced(t)
 	}
 	return t.node, nil
+}
+
+// All reads the forms that are left.
+func (r *Reader) All() ([]*Node, error) {
+	var forms []*Node
+	for {
+		form, err := r.Next()
+		if errors.Is(err, io.EOF) {
+			return forms, nil
+		} else if err != nil {
+			return nil, err
+		}
+		forms = append(forms, form)
+	}
 }
 
 // ReadDatum takes one datum from in and nothing after it, as read does. At the end it gives value.EOF.
@@ -84,9 +99,11 @@ func (r *Reader) readLang() {
 		}
 		r.offset = start
 		if word := r.restOfWord(); word == "#lang" {
-			r.take(func(c rune) bool { return c != '\n' && isSpace(c) })
-			r.langPos = r.pos(r.offset)
-			r.lang = r.restOfWord()
+			r.readLangName()
+			if r.lang == "at-exp" {
+				r.atExp = true
+				r.readLangName()
+			}
 		} else if name, short := strings.CutPrefix(word, "#!"); short {
 			r.lang, r.langPos = name, r.pos(start+len("#!"))
 		}
@@ -95,6 +112,12 @@ func (r *Reader) readLang() {
 		}
 		return
 	}
+}
+
+func (r *Reader) readLangName() {
+	r.take(func(c rune) bool { return c != '\n' && isSpace(c) })
+	r.langPos = r.pos(r.offset)
+	r.lang = r.restOfWord()
 }
 
 // A token is a whole form, or else a mark: a closing bracket, a dot or endOfText.
@@ -126,7 +149,12 @@ func (r *Reader) token() (token, error) {
 			}
 			t.node, err = r.hashForm(t.start)
 		default:
-			if c == '.' && isDelimiter(r.peek()) {
+			if c == '@' && r.atExp {
+				t.node, err = r.atForm(t.start)
+				if t.node == nil && err == nil {
+					continue // It was a comment.
+				}
+			} else if c == '.' && isDelimiter(r.peek()) {
 				t.mark = c
 			} else {
 				t.node, err = r.symbolOrNumber(t.start, c)

@@ -15,15 +15,21 @@ func (r *Reader) symbolOrNumber(start int, first rune) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !escaped {
-		if n, err := number.Read(name, 10); err == nil {
-			return r.atom(n, start), nil
-		} else if !errors.Is(err, number.ErrSyntax) {
-			return nil, r.errorf(start, "%v in `%s`", err, excerpt(name))
-		}
-		if err := r.checkTypography(name, start); err != nil {
-			return nil, err
-		}
+	if escaped {
+		return r.atom(value.Symbol(name), start), nil
+	}
+	return r.plainWord(name, start)
+}
+
+// plainWord makes the number or symbol for a word that has no quoting.
+func (r *Reader) plainWord(name string, start int) (*Node, error) {
+	if n, err := number.Read(name, 10); err == nil {
+		return r.atom(n, start), nil
+	} else if !errors.Is(err, number.ErrSyntax) {
+		return nil, r.errorf(start, "%v in `%s`", err, excerpt(name))
+	}
+	if err := r.checkTypography(name, start); err != nil {
+		return nil, err
 	}
 	return r.atom(value.Symbol(name), start), nil
 }

@@ -1,26 +1,28 @@
-package expand
+package loader
 
 import (
-	"github.com/clrepl/clrepl/interp/internal/exn"
-	"github.com/clrepl/clrepl/interp/internal/ir"
+	"github.com/clrepl/clrepl/interp/internal/expand"
 	"github.com/clrepl/clrepl/interp/internal/library"
+	"github.com/clrepl/clrepl/interp/internal/scope"
 	"github.com/clrepl/clrepl/interp/internal/source"
 	"github.com/clrepl/clrepl/interp/internal/syntax"
 	"github.com/clrepl/clrepl/interp/internal/value"
 	"github.com/clrepl/clrepl/interp/internal/vm"
 )
 
-// An anchor stands for the scope of a module.
-type anchor struct{ scope *Scope }
-
-func (*anchor) String() string { return "#<namespace-anchor>" }
+// Libraries declare eval, load and namespaces.
+var Libraries = []*library.Library{{
+	Name:  "racket/base",
+	Types: []vm.Type{vm.ObjectType[*Scope]("namespace"), vm.ObjectType[*expand.Anchor]("namespace-anchor")},
+	Decls: evalDecls,
+}}
 
 type currentNamespace struct{ vm.Parameter }
 
 func namespaceParameter(m *vm.Machine) *vm.Parameter {
 	return &vm.Local(m, func(m *vm.Machine) *currentNamespace {
 		return &currentNamespace{vm.Parameter{
-			Current: value.Object(worldOf(m).Top),
+			Current: value.Object(loaderOf(m).Top),
 			Guard: func(_ *vm.Machine, v value.Value) (value.Value, error) {
 				if !value.Holds[*Scope](v) {
 					return v, vm.WrongType("namespace?", v)
@@ -32,21 +34,23 @@ func namespaceParameter(m *vm.Machine) *vm.Parameter {
 }
 
 func namespace(m *vm.Machine, given value.Value) *Scope {
-	scope, _ := value.As[*Scope](given.Or(namespaceParameter(m).Current))
-	return scope
+	return value.PointerTo[Scope](given.Or(namespaceParameter(m).Current))
 }
 
 func newNamespace(m *vm.Machine, _ []value.Value) (value.Value, error) {
-	return value.Object(worldOf(m).newNamespace()), nil
+	return value.Object(loaderOf(m).NewNamespace()), nil
 }
 
-func evalDatum(m *vm.Machine, datum value.Value, scope *Scope) (value.Value, error) {
+func evalDatum(m *vm.Machine, datum value.Value, namespace *Scope) (value.Value, error) {
 	site := m.Site()
-	form, err := syntax.FromValue(datum, site, maxWork)
+	conversion := syntax.Conversion{Pos: site, Spend: m.Spend, Adopt: func(n *syntax.Node) (*syntax.Node, error) {
+		return n.MapContexts(m.Spend, func(c *scope.Context) *scope.Context { return c.Reopen(namespace) })
+	}}
+	form, err := conversion.Form(datum)
 	if err != nil {
-		return value.Void, exn.New(exn.Syntax, "%w", err)
+		return value.Void, err
 	}
-	return worldOf(m).Eval(fileName(site), scope, form)
+	return loaderOf(m).Eval(fileName(site), namespace, form)
 }
 
 func fileName(pos source.Pos) string {
@@ -65,7 +69,7 @@ func load(m *vm.Machine, args []value.Value) (value.Value, error) {
 	} else {
 		return value.Void, vm.WrongType("path-string?", args[0])
 	}
-	w := worldOf(m)
+	w := loaderOf(m)
 	file, err := w.files.Read(name)
 	if err != nil {
 		return value.Void, err
@@ -74,13 +78,9 @@ func load(m *vm.Machine, args []value.Value) (value.Value, error) {
 	return result, err
 }
 
-func expandAnchor(_ *expander, form *syntax.Node, scope *Scope) ir.Expr {
-	return &ir.Const{At: at(form), Value: value.Object(&anchor{scope.nearestTop()})}
-}
-
 func evalDecls() []library.Decl {
 	return []library.Decl{
-		{Sig: "(eval datum [namespace:namespace]) -> any", Doc: "Evaluates data as code, in the namespace of the prompt unless another is given.",
+		{Sig: "(eval datum [namespace:namespace]) -> any", Doc: "Evaluates data or syntax as code, in the namespace of the prompt unless another is given.",
 			Example: "(eval (list '+ 1 2)) => 3",
 			Fn: func(m *vm.Machine, args []value.Value) (value.Value, error) {
 				return evalDatum(m, args[0], namespace(m, args[1]))
@@ -112,11 +112,7 @@ func evalDecls() []library.Decl {
 		{Sig: "(namespace-anchor->namespace anchor:namespace-anchor) -> namespace", Doc: "A namespace that sees the names of the anchor's module.",
 			Example: "(define-namespace-anchor here) (namespace? (namespace-anchor->namespace here)) => #t",
 			Fn: func(_ *vm.Machine, args []value.Value) (value.Value, error) {
-				a, _ := value.As[*anchor](args[0])
-				if !a.scope.top.open {
-					a.scope = &Scope{parent: a.scope, top: &top{open: true}}
-				}
-				return value.Object(a.scope), nil
+				return value.Object(value.PointerTo[expand.Anchor](args[0]).Namespace()), nil
 			}},
 	}
 }

@@ -5,30 +5,35 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/clrepl/clrepl/interp/internal/library"
+	"github.com/clrepl/clrepl/interp/internal/scope"
 	"github.com/clrepl/clrepl/interp/internal/source"
 	"github.com/clrepl/clrepl/interp/internal/syntax"
 	"github.com/clrepl/clrepl/interp/internal/value"
 )
 
-// A renamer gives each identifier that one use of a macro introduces its alias.
-type renamer struct {
-	scope   *Scope
-	aliases syntax.Aliases
-}
-
-func (r *renamer) rename(id *syntax.Node, pos source.Pos) *syntax.Node {
-	if r.aliases == nil {
-		r.aliases = syntax.Aliases{}
-	}
-	return r.aliases.Rename(id, r.scope, pos)
-}
-
 // An expansion is a library.Expansion: one use of a macro written in Go.
 type expansion struct {
-	renamer
-	x     *expander
-	form  *syntax.Node
-	scope *Scope
+	x    *expander
+	form *syntax.Node
+	here *Scope
+	// The contexts of what the templates introduce, and of what Fresh makes.
+	introduced, fresh *scope.Context
+}
+
+func (x *expander) newExpansion(form *syntax.Node, here *Scope) *expansion {
+	e := &expansion{x: x, form: form, here: here}
+	e.introduced, e.fresh = scope.Sealed(x.core)
+	return e
+}
+
+func (x *expander) applyGoMacro(macro library.Macro, form *syntax.Node, here *Scope) *syntax.Node {
+	if !form.IsList() {
+		x.badSyntax(form, here)
+	}
+	result, err := macro(x.newExpansion(form, here), form)
+	check(err, form)
+	return result
 }
 
 // templates holds each template as read. They are constants of the program, and never change.
@@ -41,7 +46,6 @@ func (e *expansion) Build(template string, args ...any) *syntax.Node {
 		check(err, e.form)
 		parsed, _ = templates.LoadOrStore(template, n)
 	}
-	e.renamer.scope = e.x.core
 	built := e.fill(nil, parsed.(*syntax.Node), args)
 	if len(built) != 1 {
 		panic(fmt.Sprintf("template %s makes %d forms", template, len(built)))
@@ -59,18 +63,14 @@ func (e *expansion) fill(out []*syntax.Node, n *syntax.Node, args []any) []*synt
 		}
 		e.x.spend(len(filled), e.form)
 		if n.Tail == nil {
-			return append(out, &syntax.Node{Shape: n.Shape, Items: filled, Pos: pos})
+			return append(out, &syntax.Node{Shape: n.Shape, Items: filled, Pos: pos, Context: e.introduced})
 		}
 		return append(out, syntax.NewList(filled, e.fill(nil, n.Tail, args)[0], pos))
 	}
-	if !n.IsIdentifier() {
-		return append(out, syntax.NewAtom(n.Datum, pos))
+	if !n.IsIdentifier() || len(n.Datum.Name()) < 2 || n.Datum.Name()[0] != '$' {
+		return append(out, &syntax.Node{Datum: n.Datum, Pos: pos, Context: e.introduced})
 	}
-	name := n.Datum.Name()
-	if len(name) < 2 || name[0] != '$' {
-		return append(out, e.rename(n, pos))
-	}
-	index, _ := strconv.Atoi(name[1:])
+	index, _ := strconv.Atoi(n.Datum.Name()[1:])
 	switch arg := args[index].(type) {
 	case *syntax.Node:
 		return append(out, arg)
@@ -81,22 +81,22 @@ func (e *expansion) fill(out []*syntax.Node, n *syntax.Node, args []any) []*synt
 	}
 }
 
-func (e *expansion) Fresh(hint string) *syntax.Node { return e.x.coreName(hint, e.form) }
-
-func (e *expansion) Builtin(n *syntax.Node) string {
-	if !n.IsIdentifier() {
-		return ""
-	}
-	b, _ := e.x.lookup(n, e.scope)
-	return b.builtinName()
+func (e *expansion) Fresh(hint string) *syntax.Node {
+	return &syntax.Node{Datum: value.Uninterned(hint), Pos: e.form.Pos, Context: e.fresh}
 }
 
+func (e *expansion) Builtin(n *syntax.Node) string { return e.x.lookup(n, e.here).builtinName() }
+
 func (e *expansion) Static(n *syntax.Node) any {
-	if b := e.x.resolve(n, e.scope); b != nil && b.static != nil {
+	if b := e.x.resolve(n, e.here); b != nil && b.static != nil {
 		return b.static.object
 	}
 	return nil
 }
+
+func (e *expansion) Means(n *syntax.Node, name string) bool { return e.x.means(n, name, e.here) }
+
+func (e *expansion) Close(c *scope.Context) *scope.Context { return c.Close(e.x.boundary) }
 
 func (e *expansion) Errorf(n *syntax.Node, format string, args ...any) error {
 	return syntaxError(e.form, n, format, args...)
