@@ -160,7 +160,7 @@ func (p *plumbing) connect(in *interp.Interp, cmd *exec.Cmd, ports []interp.Valu
 func (p *plumbing) input(in *interp.Interp, port interp.Value) (io.Reader, error) {
 	if file, ok := port.Stream().(*os.File); ok {
 		return file, nil
-	} else if shared, ok := port.Stream().(sharedFile); ok {
+	} else if shared, ok := port.Stream().(sharedFile); ok && shared.File() != nil {
 		return shared.File(), nil
 	} else if _, ends := port.Stream().(io.Seeker); !ends && port.Stream() != nil {
 		return nil, nil

@@ -12,14 +12,14 @@ import (
 )
 
 func TestTerminalsGetRealPictures(t *testing.T) {
-	kitty := regexp.MustCompile(`\x1b_G(?:a=T,f=100,q=2,c=40,)?m=[01];([^\x1b]*)\x1b\\`)
-	iTerm := regexp.MustCompile(`\x1b\]1337;File=inline=1;size=\d+;width=40:([^\a]*)\a`)
+	kitty := regexp.MustCompile(`\x1b_G(?:a=T,f=100,q=2,c=40,r=12,)?m=[01];([^\x1b]*)\x1b\\`)
+	iTerm := regexp.MustCompile(`\x1b\]1337;File=inline=1;size=\d+;width=40;height=12:([^\a]*)\a`)
 	for setting, protocol := range map[string]*regexp.Regexp{
 		"TERM=xterm-kitty": kitty, "TERM_PROGRAM=iTerm.app": iTerm, "CLREPL_GRAPHICS=iterm": iTerm,
 		"TERM=xterm-kitty TMUX=1": nil, "TERM=xterm": nil,
 	} {
 		env := append([]string{"TMUX=", "TERM_PROGRAM=", "LC_TERMINAL=", "CLREPL_GRAPHICS="}, strings.Fields(setting)...)
-		p := newUser(t, env...).start(binary(t), "-e", "(show '(1 3 2) #:width 40) 'done")
+		p := newUser(t, env...).start(binary(t), "-e", "(show '(1 3 2) #:width 40 #:height 12) 'done")
 		var raw string
 		p.await("the end", func(d *display) bool {
 			raw = d.raw

@@ -202,7 +202,8 @@ func (a *app) interact(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return a.withInterp(ctx, setting{stdin: a.console.In, args: args, isolate: a.console.In.IsTerminal}, func(config repl.Config) error {
+	setting := setting{stdin: a.console.In, args: args, isolate: a.console.In.IsTerminal}
+	return a.withInterp(ctx, setting, func(config repl.Config) error {
 		defer cl.Runtime(config.Interp).Interrupt() // No one is left to want what is still running.
 		if path == "" && a.expressions == nil {
 			a.greet()

@@ -35,7 +35,8 @@ func (a *app) testFile(ctx context.Context, path string, out io.Writer) (testrep
 		return testreport.File{}, err
 	}
 
-	file := testreport.File{Path: path, Status: testreport.Passed, Seconds: time.Since(start).Seconds(), Tests: log.Tests()}
+	file := testreport.File{Path: path, Status: testreport.Passed, Tests: log.Tests()}
+	file.Seconds = time.Since(start).Seconds()
 	file.Passed, file.Failed = log.Counts()
 	if file.Failed > 0 {
 		file.Status = testreport.Failed

@@ -107,6 +107,9 @@ func (o *Output) Write(p []byte) (int, error) {
 	defer c.mutex.Unlock()
 	if o.IsTerminal && c.interruptEchoed.Swap(false) {
 		_, c.midLine = c.buffer.Flush(), false
+		if c.remote != nil { // A local terminal has shown this by itself.
+			_, _ = io.WriteString(o.writer, "^C")
+		}
 		_, _ = io.WriteString(o.writer, "\n")
 	}
 	if len(p) > 0 && (o == c.Out || o.IsTerminal) {

@@ -47,20 +47,17 @@ func graphicsOfTerminal() Graphics {
 	return NoGraphics
 }
 
-// Encode gives the escape sequences that show a PNG at the cursor, so many columns wide, or with 0 at its own size.
-func (g Graphics) Encode(png []byte, columns int) string {
+// Encode gives the escape sequences that show a PNG at the cursor, over so many characters. Both are stated, since
+// older versions of kitty stretch a picture that has only a width.
+func (g Graphics) Encode(png []byte, columns, rows int) string {
 	data := base64.StdEncoding.EncodeToString(png)
 	if g == ITerm {
-		width := "auto"
-		if columns > 0 {
-			width = fmt.Sprint(columns)
-		}
-		return fmt.Sprintf("\x1b]1337;File=inline=1;size=%d;width=%s:%s\a", len(png), width, data)
+		return fmt.Sprintf("\x1b]1337;File=inline=1;size=%d;width=%d;height=%d:%s\a", len(png), columns, rows, data)
 	}
 	const longestChunk = 4096 // Kitty's protocol allows no more.
 	var sequences strings.Builder
-	// The keys mean: transmit and show, a PNG, send no reply, and the width.
-	keys := fmt.Sprintf("a=T,f=100,q=2,c=%d,", columns)
+	// The keys mean: transmit and show, a PNG, send no reply, and the size.
+	keys := fmt.Sprintf("a=T,f=100,q=2,c=%d,r=%d,", columns, rows)
 	for len(data) > longestChunk {
 		fmt.Fprintf(&sequences, "\x1b_G%sm=1;%s\x1b\\", keys, data[:longestChunk])
 		keys, data = "", data[longestChunk:]

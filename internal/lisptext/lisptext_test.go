@@ -25,6 +25,9 @@ var finished = map[string]bool{
 	"#<<\ntext\n\n":                 true,
 	"#<<\ntext":                     false,
 	`#rx"(" #hash((a . 1)) #(1 2)`:  true,
+	"#;#;(1)\n":                     false,
+	"'#;a\n":                        false,
+	"#;'#;a\n\"b\nc\"\n":            true,
 	"\"two\nlines\\\"\nof text\"\n": true,
 }
 

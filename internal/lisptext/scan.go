@@ -161,9 +161,10 @@ type Gatherer struct {
 	scanned int    // the tokens before here are accounted for
 	awaits  string // of the token that starts at scanned
 	closers []byte // of the open brackets
-	// dangling is whether the last token is a prefix; broken, whether a bracket closed the wrong thing.
-	dangling, broken bool
-	hasCode          bool
+	// prefixes are those outside all brackets that still wait for a form. Each is true if it is #;, which drops its form.
+	prefixes []bool
+	broken   bool // whether a bracket closed the wrong thing
+	hasCode  bool
 }
 
 // Add appends text that ends with a newline, or is the last.
@@ -179,7 +180,7 @@ func (g *Gatherer) Add(lines string) {
 			g.scanned, g.awaits = g.scanned-len(rest)+t.Start, t.Awaits
 		}
 		if t.Kind != Comment {
-			g.dangling, g.hasCode = t.Kind == Prefix, true
+			g.hasCode = true
 		}
 		switch last := len(g.closers) - 1; {
 		case t.Kind == Open:
@@ -189,12 +190,27 @@ func (g *Gatherer) Add(lines string) {
 		case t.Kind == Close:
 			g.broken = true
 		}
+		if len(g.closers) == 0 && t.Kind != Comment && t.Awaits == "" {
+			g.matchPrefixes(t.Kind, rest[t.Start:t.End])
+		}
+	}
+}
+
+// matchPrefixes takes a token outside all brackets. The end of a form satisfies the prefixes back to the nearest #;.
+func (g *Gatherer) matchPrefixes(kind Kind, spelling string) {
+	if kind == Prefix {
+		g.prefixes = append(g.prefixes, spelling == "#;")
+		return
+	}
+	for dropped := false; !dropped && len(g.prefixes) > 0; {
+		last := len(g.prefixes) - 1
+		dropped, g.prefixes = g.prefixes[last], g.prefixes[:last]
 	}
 }
 
 // Finished reports whether more lines are not needed, or could not help.
 func (g *Gatherer) Finished() bool {
-	return g.broken || len(g.closers) == 0 && g.awaits == "" && !g.dangling
+	return g.broken || len(g.closers) == 0 && g.awaits == "" && len(g.prefixes) == 0
 }
 
 // Broken reports whether a bracket has closed the wrong thing.

@@ -43,7 +43,8 @@ func (s *Session) Register(commands ...Command) {
 		if i := s.indexOf(command.Name); i >= 0 {
 			s.commands[i] = command
 		} else {
-			s.commands = slices.Insert(s.commands, s.indexOf("time"), command) // ,help lists it after those that inform.
+			// ,help lists it after the commands that look things up.
+			s.commands = slices.Insert(s.commands, s.indexOf("time"), command)
 		}
 	}
 	s.checked = checkedText{}

@@ -41,19 +41,19 @@ func (s *Session) evalTyped(ctx context.Context, text string) error {
 		s.config.OnEntry(text)
 	}
 	entry := Entry{Text: text, Source: promptSource, Line: s.lines + 1}
-	if s.isCryForHelp(strings.TrimSpace(text)) {
+	s.lines += strings.Count(text, "\n") + 1
+	if s.isFirstAttempt(strings.TrimSpace(text)) {
 		console.Note(s.stdout, "type ,help for help, and ,quit or Ctrl-D to leave")
 		return nil
 	}
 	if !lisptext.IsCommand(text) {
 		s.lastEntry = text
 	}
-	s.lines += strings.Count(text, "\n") + 1
 	return s.evalEntry(ctx, entry)
 }
 
-// isCryForHelp recognises the words that people try first at a strange prompt, unless they have defined them.
-func (s *Session) isCryForHelp(text string) bool {
+// isFirstAttempt recognises the words that people try first at a strange prompt, unless they have defined them.
+func (s *Session) isFirstAttempt(text string) bool {
 	word := strings.TrimSuffix(text, "()")
 	if word != "exit" && word != "quit" && word != "help" {
 		return false

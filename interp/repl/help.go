@@ -163,7 +163,8 @@ func (s *Session) apropos(_ context.Context, arg Entry, out io.Writer) error {
 		console.Note(out, "no name or description has %q", word(arg))
 	case len(found) > screenful && len(named) > 0 && len(named) < len(found):
 		list(out, named)
-		console.Note(out, "%d more have it in their descriptions; add a word to narrow the search", len(found)-len(named))
+		more := len(found) - len(named)
+		console.Note(out, "%d more have it in their descriptions; add a word to narrow the search", more)
 	default:
 		list(out, found)
 	}

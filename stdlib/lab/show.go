@@ -24,8 +24,9 @@ func showBuiltins() []interp.Builtin {
 		Sig: "(show series [#:x xs] [#:labels names] [#:log axes] [#:range low-high] [#:title title:string] " +
 			"[#:x-label x-name:string] [#:y-label y-name:string] [#:file path:path] " +
 			"[#:width columns:index] [#:height rows:index] more ...) -> void",
-		Doc: "Draws 1-D arrays, lists or vectors as the lines of a plot, and a 2-D one as a heat map or a picture with up " +
-			"to 4 channels. axes is 'x, 'y or both in a list. It fits the terminal, or writes a .png, .svg or .pdf file.",
+		Doc: "Draws 1-D arrays, lists or vectors as the lines of a plot, and a 2-D one as a heat map " +
+			"or a picture with up to 4 channels. axes is 'x, 'y or both in a list. " +
+			"It fits the terminal, or writes a .png, .svg or .pdf file.",
 		Example: "(show '(1 4 9) '(1 8 27) #:x '(1 2 3) #:labels '(square cube)) => #<void>",
 		Fn:      show,
 	}}
@@ -164,7 +165,8 @@ func (a showArgs) plot(in *interp.Interp, options chart.Options, all []drawable)
 	}
 	labels := oneOrMany(a.labels.Or(interp.Null))
 	if a.labels != interp.Absent && len(labels) != len(all) {
-		return nil, interp.ArgumentError(fmt.Sprintf("one label for each series, of which there are %d", len(all)), a.labels)
+		expected := fmt.Sprintf("one label for each series, of which there are %d", len(all))
+		return nil, interp.ArgumentError(expected, a.labels)
 	}
 	x, err := a.xValues(in)
 	if err != nil {
@@ -220,7 +222,8 @@ func drawableOf(in *interp.Interp, v interp.Value) (drawable, error) {
 	}
 	if memory, err := v.Memory(); err == nil && memoryType(memory) != nil {
 		t := memoryType(memory)
-		return drawable{Type: t, Shape: dtype.Shape{len(memory.Bytes) / t.Size}, name: t.String(), data: memory.Bytes}, nil
+		shape := dtype.Shape{len(memory.Bytes) / t.Size}
+		return drawable{Type: t, Shape: shape, name: t.String(), data: memory.Bytes}, nil
 	}
 	if _, err := in.Elements(v); errors.Is(err, interp.ErrNoElements) {
 		return drawable{}, interp.ArgumentError("an array, or a list or vector of real numbers", v)
@@ -253,7 +256,7 @@ func (d drawable) thin(x chart.Values, plot *chart.Plot) (chart.Series, error) {
 			"and a picture is one array of two dimensions with 1 to 4 channels", d)
 	}
 	if x != nil && x.Len() != d.Shape[0] {
-		return chart.Series{}, interp.ContractErrorf("#:x has %d values, and %s has %d", x.Len(), d, d.Shape[0])
+		return chart.Series{}, interp.ContractErrorf("the length of #:x is %d, and the series is %s", x.Len(), d)
 	}
 	y, err := d.values()
 	if err != nil {

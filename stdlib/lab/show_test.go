@@ -22,7 +22,7 @@ func TestShow(t *testing.T) {
 	for code, want := range map[string]string{
 		`'(1 2) #:title "日本" #:file "a.pdf"`: "SVG takes any",
 		`'(1 2) #:file "a.gif"`:              "must end with .png, .svg or .pdf",
-		`'(1 2) #:x '(1)`:                    "#:x has 1 values, and numbers (2) has 2",
+		`'(1 2) #:x '(1)`:                    "the length of #:x is 1, and the series is numbers (2)",
 		`'(1 2) #:x '((1 2))`:                "#:x needs one dimension",
 		`'(1 2) #:labels '(a b)`:             "one label for each series",
 		`'(1 2) #:log 'z`:                    "'x, 'y or '(x y)",

@@ -78,7 +78,8 @@ func tableHTML(t repl.Table) string {
 			if i < len(t.Columns) && t.Columns[i].Numeric {
 				align = "right"
 			}
-			fmt.Fprintf(&out, `<%s style="text-align:%s;white-space:pre-wrap">%s</%[1]s>`, tag, align, html.EscapeString(cell))
+			const element = `<%s style="text-align:%s;white-space:pre-wrap">%s</%[1]s>`
+			fmt.Fprintf(&out, element, tag, align, html.EscapeString(cell))
 		}
 		out.WriteString("</tr>\n")
 	}

@@ -178,7 +178,8 @@ func (r historyRequest) filter() func(historyEntry) bool {
 	switch r.Access {
 	case "range":
 		return func(e historyEntry) bool {
-			return (r.Session == 0 || r.Session == thisSession) && e.count >= r.Start && (r.Stop == 0 || e.count < r.Stop)
+			isOurs := r.Session == 0 || r.Session == thisSession
+			return isOurs && e.count >= r.Start && (r.Stop == 0 || e.count < r.Stop)
 		}
 	case "search": // The pattern has a shell's * and ?.
 		wildcards := strings.NewReplacer(`\\`, `\\`, `\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(r.Pattern))

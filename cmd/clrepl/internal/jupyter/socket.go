@@ -16,7 +16,7 @@ import (
 const (
 	// handshakePatience is how long a new connection may stay silent.
 	handshakePatience = 10 * time.Second
-	// mostQueued is how many messages may wait for one client. Text comes in pieces of mostText, so this is 16 MiB of it.
+	// mostQueued is how many messages may wait for one client. In pieces of mostText that is 16 MiB of text.
 	mostQueued = 256
 	// stallPatience is how long a cell waits for a client whose queue is full, before that client is dropped.
 	stallPatience = 10 * time.Second

@@ -84,15 +84,16 @@ func suiteOf(f File) junitSuite {
 		}
 		suite.Cases = append(suite.Cases, c)
 	}
+	whole := junitCase{Name: wholeFile, Class: f.Path, Time: junitTime(0)}
 	switch f.Status {
 	case Error, TimedOut:
 		summary, _, _ := strings.Cut(f.Message, "\n")
-		problem := &junitProblem{summary, f.Message}
-		suite.Cases = append(suite.Cases, junitCase{Name: wholeFile, Class: f.Path, Time: junitTime(0), Error: problem})
+		whole.Error = &junitProblem{summary, f.Message}
+		suite.Cases = append(suite.Cases, whole)
 		suite.Errors++
 	case Skipped:
-		problem := &junitProblem{Summary: "the run was stopped"}
-		suite.Cases = append(suite.Cases, junitCase{Name: wholeFile, Class: f.Path, Time: junitTime(0), Skipped: problem})
+		whole.Skipped = &junitProblem{Summary: "the run was stopped"}
+		suite.Cases = append(suite.Cases, whole)
 		suite.Skipped++
 	}
 	suite.Tests = len(suite.Cases)

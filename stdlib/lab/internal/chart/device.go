@@ -54,7 +54,8 @@ func (d deviceValues) survey(edges []int, positiveOnly bool) ([]findings, error)
 	}
 	count := len(edges) - 1
 	results := make([]laneResult, count*d.lanes)
-	data, err := d.run("survey", []int{d.lanes, count}, edges, dtype.ULong, binary.Size(results), device.Arg{Value: flag})
+	global := []int{d.lanes, count}
+	data, err := d.run("survey", global, edges, dtype.ULong, binary.Size(results), device.Arg{Value: flag})
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,8 @@ import (
 
 // inks are in the order of a terminal's pens.
 var inks = []color.NRGBA{
-	{20, 115, 180, 255}, {225, 135, 10, 255}, {175, 80, 170, 255}, {30, 150, 90, 255}, {205, 55, 45, 255}, {70, 70, 90, 255},
+	{20, 115, 180, 255}, {225, 135, 10, 255}, {175, 80, 170, 255},
+	{30, 150, 90, 255}, {205, 55, 45, 255}, {70, 70, 90, 255},
 }
 
 // A stroke is how a series is drawn, in the plot and in its legend.

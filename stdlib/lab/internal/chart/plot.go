@@ -174,7 +174,8 @@ func (p *Plot) Text(screen Screen) (string, error) {
 	for _, isFlawed := range c.flawed {
 		out.WriteByte(map[bool]byte{false: '-', true: '!'}[isFlawed])
 	}
-	fmt.Fprintf(&out, "\n%*s%s\n", margin+1, "", spread(label(x.low), axisName(p.XLabel, p.LogX), label(x.high), c.width))
+	ends := spread(label(x.low), axisName(p.XLabel, p.LogX), label(x.high), c.width)
+	fmt.Fprintf(&out, "\n%*s%s\n", margin+1, "", ends)
 	return out.String() + caption, nil
 }
 
