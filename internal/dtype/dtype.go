@@ -32,6 +32,8 @@ type Type struct {
 	Elem   *Type   // of a vector, a complex number or an array
 	Len    int     // the lanes of a vector, the length of an array, 2 if complex, 1 for a scalar
 	Fields []Field // of a struct
+	// Origin is set on a struct that a language made up to store a value of its own, and tells that which kind.
+	Origin any
 
 	leaves []Leaf
 }
@@ -159,7 +161,7 @@ func (t *Type) Equal(u *Type) bool {
 	if t == u {
 		return true
 	}
-	if t == nil || u == nil || t.Builtin() || t.Kind != u.Kind || t.Name != u.Name {
+	if t == nil || u == nil || t.Builtin() || t.Kind != u.Kind || t.Name != u.Name || t.Origin != u.Origin {
 		return false
 	}
 	return t.Elem.Equal(u.Elem) && slices.EqualFunc(t.Fields, u.Fields, func(a, b Field) bool {

@@ -306,6 +306,9 @@ func fieldNames(t *dtype.Type) []string {
 
 var spaceNames = [...]string{Global: "global", Local: "local", Private: "private", Constant: "constant"}
 
+// String is the name of an array's space in OpenCL C.
+func (s Space) String() string { return spaceNames[s] }
+
 // Declaration is v as a parameter that has this name in C. An array is read-only unless it is written.
 func Declaration(v *Var, name string, written bool) string {
 	elem := TypeName(v.Type)

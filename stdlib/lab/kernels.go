@@ -12,6 +12,9 @@ import (
 
 const buildParams = "[#:define macros] [#:include folders] [#:options text] [#:structs types]"
 
+// buildKeywords counts those parameters.
+const buildKeywords = 4
+
 func kernelBuiltins() []interp.Builtin {
 	const (
 		source  = `"kernel void twice(global int *x) { x[get_global_id(0)] *= 2; }"`

@@ -20,6 +20,7 @@ const (
 	launchParams   = "[#:global size] [#:local size] [#:offset size] [#:over array] arg ..."
 	launchKeywords = 4
 	sizeKeywords   = 3 // those that take a size, which come first
+	localKeyword   = 1 // the place of #:local
 	overKeyword    = 3 // the place of #:over
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/clrepl/clrepl/internal/cname"
 	"github.com/clrepl/clrepl/internal/dtype"
-	"github.com/clrepl/clrepl/internal/wording"
+	"github.com/clrepl/clrepl/internal/kernelir"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/kernelc"
@@ -19,7 +19,9 @@ import (
 type lispKernel struct {
 	body     interp.Value
 	compiler *kernelc.Compiler
-	declared []kernelc.KernelParam
+	declared []lispParam
+	options  string
+	float    dtype.Scalar   // of the fields of a Racket struct that is an argument
 	request  kernelc.Kernel // as of the last call
 	launcher
 
@@ -28,63 +30,44 @@ type lispKernel struct {
 	last     *device.Kernel // built from that
 }
 
+// usualGroup is the size of the work-groups for group operations, where the script gives none.
+const usualGroup = 256
+
 func makeLispKernel(in *interp.Interp, args []interp.Value) (interp.Value, error) {
-	k := &lispKernel{body: args[2], compiler: compilerOf(in), launcher: launcher{lab: labOf(in)}}
+	name, options := args[0].Text(), args[3]
+	k := &lispKernel{body: args[2], compiler: compilerOf(in), float: dtype.Float, launcher: launcher{lab: labOf(in)}}
+	k.request = kernelc.Kernel{Name: name, Group: kernelc.Group{Size: usualGroup}}
+	refuse := func(format string, args ...any) (interp.Value, error) {
+		return interp.Void, &interp.Error{Pos: in.Site(), Message: "define-kernel: " + fmt.Sprintf(format, args...)}
+	}
 	types, _ := args[1].Items()
 	for i, spec := range types {
 		p, err := k.lab.kernelParam(spec)
 		if err != nil {
-			return interp.Void, &interp.Error{Pos: in.Site(), Message: fmt.Sprintf("define-kernel: parameter %s: %v", k.paramName(i), err)}
+			return refuse("parameter %s: %v", k.paramName(i), err)
 		}
-		k.declared = append(k.declared, p)
+		if p.Type != nil && p.Type.Uses(dtype.Double) {
+			k.float = dtype.Double
+		}
+		k.declared, k.request.Params = append(k.declared, p), append(k.request.Params, p.KernelParam)
 	}
-	name := args[0].Text()
-	k.request = kernelc.Kernel{Name: name, Params: slices.Clone(k.declared)}
+	for _, option := range oneOrMany(options) {
+		if option.Kind() != interp.KindString {
+			return refuse("#:options takes a string such as \"-cl-fast-relaxed-math\", and got %v", options)
+		}
+		k.options += " " + option.Text()
+	}
 	if name == "" || strings.ContainsAny(name, " \t\n()[]") {
 		name = "kernel" // a signature cannot spell it
 	}
 	return interp.Procedure("("+name+" "+launchParams+")", k, k.call)
 }
 
-// kernelParam reads type, (array type) or (array type rank).
-func (l *lab) kernelParam(spec interp.Value) (p kernelc.KernelParam, err error) {
-	parts, isList := spec.Items()
-	if p.Array = isList; isList {
-		if len(parts) < 2 || len(parts) > 3 || parts[0] != interp.Symbol("array") {
-			return p, fmt.Errorf("expected a type such as float, (array float) or (array float 2), without a quote, and got %v", spec)
-		}
-		if spec, p.Rank = parts[1], kernelc.AnyRank; len(parts) == 3 {
-			if p.Rank = parts[2].Int(); p.Rank < 1 || p.Rank > dtype.MaxRank {
-				return p, fmt.Errorf("an array has from 1 to %d dimensions, not %v", dtype.MaxRank, parts[2])
-			}
-		}
-	}
-	p.Type, err = l.scalarOf(spec)
-	return p, err
-}
-
-func (l *lab) scalarOf(v interp.Value) (dtype.Scalar, error) {
-	t, err := l.typeOf(v)
-	if err != nil {
-		return 0, err
-	} else if t.Kind != dtype.KindScalar {
-		return 0, interp.ContractErrorf("Lisp on a device takes scalar types, and %s is none; use array-field or array-view, or c-kernel", t)
-	}
-	return t.Scalar, nil
-}
-
 func (k *lispKernel) paramName(i int) string { return k.body.Code().Vars[i].Name() }
 
 // declaration is parameter i as the script wrote it.
 func (k *lispKernel) declaration(i int) string {
-	p := k.declared[i]
-	switch {
-	case !p.Array:
-		return fmt.Sprintf("[%s %s]", k.paramName(i), p.Type)
-	case p.Rank == kernelc.AnyRank:
-		return fmt.Sprintf("[%s (array %s)]", k.paramName(i), p.Type)
-	}
-	return fmt.Sprintf("[%s (array %s %d)]", k.paramName(i), p.Type, p.Rank)
+	return fmt.Sprintf("[%s %s]", k.paramName(i), k.declared[i].spec)
 }
 
 func (k *lispKernel) parameters() (parts []string) {
@@ -100,18 +83,32 @@ func (k *lispKernel) signature() string {
 
 func (k *lispKernel) String() string { return "#<kernel " + k.signature() + ">" }
 
+// compileAsLast compiles the kernel for arguments like those of the last call, or for guesses before the first.
+func (k *lispKernel) compileAsLast(target kernelc.Target) (*kernelc.Function, error) {
+	for i, p := range k.request.Params {
+		if p.Type == nil {
+			return nil, interp.ContractErrorf("the types within %s come with its argument; call %s first",
+				k.paramName(i), k.request.Name)
+		}
+	}
+	f, _, err := k.compiler.CompileKernel(k.body, &k.request, target, nil, nil)
+	return f, err
+}
+
 // text needs no device, so that a kernel can be read anywhere.
 func (k *lispKernel) text() (string, error) {
-	target := kernelc.Target{Checked: k.lab.host.Runtime.Checking()}
-	f, _, err := k.compiler.CompileKernel(k.body, &k.request, target, nil, nil)
+	f, err := k.compileAsLast(kernelc.Target{Checked: k.lab.host.Runtime.Checking()})
 	if err != nil {
 		return "", err
 	}
-	return f.Source, nil
+	return f.Source(), nil
 }
 
 func (k *lispKernel) builtFor(s *device.Session) (*device.Kernel, error) {
-	f, _, err := k.compiler.CompileKernel(k.body, &k.request, targetOf(s), nil, nil)
+	if k.last != nil && k.last.Session() != s {
+		k.request.Group.Shuffles = kernelir.NoShuffles // they were another device's
+	}
+	f, err := k.compileAsLast(targetOf(s))
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +119,13 @@ func (k *lispKernel) build(s *device.Session, f *kernelc.Function) (*device.Kern
 	if f == k.compiled && k.last.Session() == s {
 		return k.last, nil
 	}
-	program, err := s.Build(generated(k.request.Name, f.Source))
+	// The compiler's warnings about generated source are of no use to anyone.
+	source := device.Source{Name: k.request.Name, Text: f.Source(), Options: "-w" + k.options}
+	source.Trusted = !s.Host.Runtime.Checking() || !k.lab.canSimulate(k.request.Name)
+	if f.UsesGroup && k.request.Group.Shuffles == kernelir.KhronosShuffles {
+		source.Options += " -cl-std=CL3.0"
+	}
+	program, err := s.Build(source)
 	if err != nil {
 		return nil, scriptError(err)
 	}
@@ -135,47 +138,119 @@ func (k *lispKernel) build(s *device.Session, f *kernelc.Function) (*device.Kern
 	return built, nil
 }
 
+func (k *lispKernel) misuse(err error) error {
+	return interp.ContractErrorf("%w\n  signature: %s", err, k.signature())
+}
+
 func (k *lispKernel) call(_ *interp.Interp, args []interp.Value) (interp.Value, error) {
-	sizes, given := args[:launchKeywords], args[launchKeywords:]
-	if err := k.accept(sizes, given); err != nil {
-		return interp.Void, interp.ContractErrorf("%w\n  signature: %s", err, k.signature())
+	if err := k.accept(args[:launchKeywords], args[launchKeywords:]); err != nil {
+		return interp.Void, k.misuse(err)
 	}
-	s, err := k.lab.sessionOf(given)
+	s, err := k.lab.sessionOf(args[launchKeywords:])
 	if err != nil {
 		return interp.Void, err
 	}
 	// The compiler may call into the interpreter, whose stack args is a part of.
 	k.values = append(k.values[:0], args...)
 	defer func() { clear(k.values) }() // or the arrays would stay reachable
-	f, all, err := k.compiler.CompileKernel(k.body, &k.request, targetOf(s), k.values[launchKeywords:], k.values)
-	if k.values = all; err != nil {
+	f, err := k.compile(s, len(args))
+	if err != nil {
 		return interp.Void, err
 	}
 	built, err := k.build(s, f)
 	if err != nil {
 		return interp.Void, err
 	}
-	sizes, values := all[:launchKeywords], all[len(args):]
-	return interp.Void, withReport(s, k.request.Name, f, values, func() error { return k.launch(built, sizes, values) })
+	sizes, values := k.values[:launchKeywords], k.values[len(args):]
+	return interp.Void, k.lab.withReport(s, k.request.Name, f, values, func() error {
+		err := k.launch(built, sizes, values)
+		if built.Program.Trusted {
+			return err
+		}
+		return k.lab.placeSimulated(k.request.Name, err, f.PositionOf)
+	})
+}
+
+// compile compiles the kernel for a call, which is the first count of k.values. It appends the values to pass.
+func (k *lispKernel) compile(s *device.Session, count int) (f *kernelc.Function, err error) {
+	for {
+		call := k.values[:count]
+		f, k.values, err = k.compiler.CompileKernel(k.body, &k.request, targetOf(s), call[launchKeywords:], call)
+		if err != nil || !f.UsesGroup {
+			return f, err
+		}
+		group, err := k.groupFor(s, k.values[:launchKeywords], k.values[launchKeywords:count])
+		if err != nil {
+			return nil, k.misuse(err)
+		}
+		if group == k.request.Group {
+			return f, nil
+		}
+		k.request.Group = group
+	}
+}
+
+// groupFor describes the work-groups of a call. If #:local is missing from sizes, it chooses that.
+func (k *lispKernel) groupFor(s *device.Session, sizes, given []interp.Value) (group kernelc.Group, err error) {
+	k.args = k.args[:0]
+	for _, v := range given {
+		k.args = append(k.args, device.Arg{Array: arrayOf(v)})
+	}
+	r, err := k.rangeOf(sizes)
+	clear(k.args)
+	if err != nil {
+		return group, err
+	}
+	if r.Local == nil {
+		r.Local = slices.Repeat([]int{1}, len(r.Global))
+		r.Local[0] = min(usualGroup, s.MaxGroupSize)
+		for r.Global[0]%r.Local[0] != 0 {
+			r.Local[0]--
+		}
+		sizes[localKeyword] = listOf(r.Local, interp.Int)
+	}
+	group.Size = 1
+	for d, length := range r.Local {
+		if length < 1 || length > s.MaxGroupSize/group.Size || d >= len(r.Global) || r.Global[d]%length != 0 {
+			return group, fmt.Errorf("group operations need a #:local that divides #:global, with at most %d work-items",
+				s.MaxGroupSize)
+		}
+		group.Size *= length
+	}
+	group.Shuffles = shufflesFor(s, group.Size, group.Size == r.Local[0])
+	return group, nil
+}
+
+// shufflesFor is the fastest way that s has to pass values within a group, which is flat if it has one dimension.
+func shufflesFor(s *device.Session, size int, isFlat bool) kernelir.Shuffles {
+	switch {
+	case s.Host.Runtime.Checking(): // the simulator has none
+	case s.Quirks.TakesPTX && size%kernelir.WarpSize == 0:
+		return kernelir.WarpShuffles
+	case !isFlat:
+	case s.Extensions["cl_intel_subgroups"]:
+		return kernelir.IntelShuffles
+	case s.Extensions["cl_khr_subgroup_shuffle"] && s.Extensions["cl_khr_subgroups"] && s.IsOpenCL3:
+		return kernelir.KhronosShuffles
+	}
+	return kernelir.NoShuffles
 }
 
 // accept checks what the code depends on, and notes it in the request. The launcher checks the rest.
-func (k *lispKernel) accept(sizes, given []interp.Value) error {
+func (k *lispKernel) accept(sizes, given []interp.Value) (err error) {
 	if len(given) != len(k.declared) {
 		return wrongCount(len(k.declared), len(given), k.paramName)
 	}
 	hasArray, wide := false, false
-	for i, p := range k.declared {
-		if !p.Array {
-			continue
+	for i := range k.declared {
+		p, err := k.declared[i].accept(k.compiler, given[i], k.float)
+		if err != nil {
+			return fmt.Errorf("parameter %s: %w", k.paramName(i), err)
 		}
-		a := arrayOf(given[i])
-		if a == nil {
-			return fmt.Errorf("parameter %s: it takes an array of %s, and got %s", k.paramName(i), p.Type, describe(given[i]))
-		} else if p.Rank != kernelc.AnyRank && p.Rank != len(a.Shape) {
-			return fmt.Errorf("parameter %s: it takes %s, and got %s", k.paramName(i), wording.Count(p.Rank, "dimension"), describe(given[i]))
+		k.request.Params[i] = p
+		if p.Array {
+			hasArray, wide = true, wide || kernelc.IsWide(arrayOf(given[i]).Shape)
 		}
-		k.request.Params[i].Rank, hasArray, wide = len(a.Shape), true, wide || kernelc.IsWide(a.Shape)
 	}
 	if over := arrayOf(sizes[overKeyword]); over != nil {
 		hasArray, wide = true, wide || float64(over.Len())+extent(sizes[2]) > math.MaxInt32
@@ -207,17 +282,17 @@ func procedureSource(in *interp.Interp, proc interp.Value, types []interp.Value)
 	if code := proc.Code(); code != nil && code.Name != "" {
 		request.Name += "_" + cname.Identifier(code.Name)
 	}
-	for _, t := range types {
-		s, err := labOf(in).scalarOf(t)
+	for _, spec := range types {
+		t, err := labOf(in).typeOf(spec)
 		if err != nil {
 			return interp.Void, err
 		}
-		request.Args = append(request.Args, s)
+		request.Args = append(request.Args, t)
 	}
 	if code := proc.Code(); code != nil && len(types) == 0 {
 		for _, p := range code.Params {
 			if p == (interp.Param{}) {
-				request.Args = append(request.Args, dtype.Float)
+				request.Args = append(request.Args, dtype.Float.Type())
 			}
 		}
 	}
@@ -225,5 +300,5 @@ func procedureSource(in *interp.Interp, proc interp.Value, types []interp.Value)
 	if err != nil {
 		return interp.Void, err
 	}
-	return interp.String(f.Source), nil
+	return interp.String(f.Source()), nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/kernelc"
 )
 
 // encode stores v in dst as a t. It leaves padding as it is.
@@ -93,6 +94,12 @@ func partsOf(in *interp.Interp, t *dtype.Type, v interp.Value) ([]interp.Value, 
 			return fieldsOf(t, v)
 		}
 	}
+	if _, fields, ok := v.Struct(); ok && len(fields) == count {
+		return fields, nil
+	}
+	if car, cdr, ok := v.Pair(); ok && kernelc.HoldsPair(t) {
+		return []interp.Value{car, cdr}, nil
+	}
 	parts, err := elements(in, v)
 	if errors.Is(err, interp.ErrNoElements) || err == nil && len(parts) != count {
 		return nil, fmt.Errorf("%s is a list of %d %s, not %v", t, count, what, v)
@@ -113,6 +120,11 @@ func fieldsOf(t *dtype.Type, table interp.Value) ([]interp.Value, error) {
 		return nil, fmt.Errorf("%s needs the field %s", t, t.Fields[at].Name)
 	}
 	return parts, nil
+}
+
+func isRecord(v interp.Value) bool {
+	_, _, ok := v.Struct()
+	return ok
 }
 
 func fieldIndex(t *dtype.Type, name string) int {
@@ -153,7 +165,7 @@ func decode(src []byte, t *dtype.Type) interp.Value {
 		for i, f := range t.Fields {
 			parts[i] = decode(src[f.Offset:], f.Type)
 		}
-		return interp.List(parts...)
+		return kernelc.StructValue(t, parts)
 	case t.Kind == dtype.KindComplex:
 		return interp.Complex(t.Complex(src))
 	case t.Kind != dtype.KindScalar:
@@ -198,7 +210,7 @@ func shapeOfNested(in *interp.Interp, t *dtype.Type, data interp.Value) (dtype.S
 	for within := nesting(t); ; {
 		items, err := elements(in, data)
 		switch {
-		case errors.Is(err, interp.ErrNoElements) && data.Kind() == interp.KindHash:
+		case errors.Is(err, interp.ErrNoElements) && (data.Kind() == interp.KindHash || isRecord(data) && within > 0):
 			return shape, nil
 		case errors.Is(err, interp.ErrNoElements) && len(shape) < within:
 			return nil, fmt.Errorf("each %s is a list, and %v is not", t, data)

@@ -1,6 +1,9 @@
 package lab
 
 import (
+	"math"
+	"slices"
+
 	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
@@ -62,10 +65,10 @@ func arrayMap(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 	t, err := c.optionalType(typeSpec)
 	if err != nil {
 		return interp.Void, err
-	} else if err := c.compileMap(f, t); err != nil {
+	} else if err := c.compileMap(f, t, false); err != nil {
 		return interp.Void, err
 	} else if t == nil {
-		t = c.mapper.code.Result.Type()
+		t = c.mapResultType()
 	}
 	return arrayResult(c.like.Session().Make(t, c.like.Shape, func(out *device.Array) error { return c.mapInto("array-map", out) }))
 }
@@ -77,7 +80,7 @@ func arrayMapInto(in *interp.Interp, args []interp.Value) (interp.Value, error) 
 		return interp.Void, err
 	}
 	defer c.recycle()
-	if err := c.compileMap(f, out.Type); err != nil {
+	if err := c.compileMap(f, out.Type, false); err != nil {
 		return interp.Void, err
 	}
 	return interp.Void, scriptError(c.mapInto("array-map!", out))
@@ -89,9 +92,9 @@ func (c *wholeCall) mapInto(who string, out *device.Array) error {
 
 func arrayReduce(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 	f, total, g, typeSpec := args[0], args[1], args[2], args[3]
-	ofBooleans := total.Kind() == interp.KindBool
-	if !ofBooleans && !isNumber(total) {
-		return interp.Void, interp.ContractErrorf("it takes a number or a boolean to start from, before the arrays, and got %s", describe(total))
+	if compilerOf(in).TypeOf(total, dtype.Float) == nil {
+		return interp.Void, interp.ContractErrorf("it takes a number, a boolean, a list or a struct to start from, "+
+			"before the arrays, and got %s", describe(total))
 	} else if n := len(args[5:]); g == interp.Absent && n > 1 {
 		return interp.Void, interp.ContractErrorf("give #:map, to make one element of those of %d arguments", n)
 	}
@@ -103,14 +106,7 @@ func arrayReduce(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 	if err != nil {
 		return interp.Void, err
 	}
-	element := c.like.Type.Scalar
-	if g != interp.Absent {
-		if err := c.compileMap(g, t); err != nil {
-			return interp.Void, err
-		}
-		element = c.mapper.code.Result
-	}
-	acc, err := c.compileReducer(f, total, element, t)
+	acc, err := c.compileReduction(f, total, g, t)
 	if err != nil {
 		return interp.Void, err
 	}
@@ -122,46 +118,15 @@ func arrayReduce(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 		return interp.Void, scriptError(err)
 	}
 	// The last steps are on the host, where init keeps its exact value.
-	for ; len(totals) > 0 && err == nil; totals = totals[acc.Size():] {
-		part := decode(totals, acc.Type())
-		if ofBooleans {
-			part = interp.Bool(totals[0] != 0)
+	for part := range slices.Chunk(totals, acc.Size) {
+		if several := total.Results(); len(several) != 1 { // f takes them as a list
+			total = interp.List(several...)
 		}
-		total, err = in.Apply(f, total, part)
-	}
-	return total, err
-}
-
-// compileReducer compiles f for totals of the type that it gives. t is what the script asked for, if anything.
-func (c *wholeCall) compileReducer(f, init interp.Value, element dtype.Scalar, t *dtype.Type) (dtype.Scalar, error) {
-	switch {
-	case init.Kind() == interp.KindBool:
-		if c.mapper.code == nil || !c.mapper.code.Boolean {
-			return 0, interp.ContractErrorf("it starts from %v, and the elements are numbers; make booleans of them with #:map", init)
-		}
-		return dtype.UChar, c.compile(&c.op, f, kernelc.Request{Name: opName, Args: []dtype.Scalar{dtype.UChar, dtype.UChar}, Booleans: true, Test: true})
-	case t == dtype.Half.Type():
-		t = dtype.Float.Type()
-	case init.Kind() == interp.KindFloat && !element.IsFloat():
-		if element = dtype.Double; c.target.NoDouble {
-			element = dtype.Float
-		}
-		if c.target.NoDouble && t == nil {
-			c.lab.sayTotalIsFloat()
+		if total, err = in.Apply(f, total, decode(part, acc)); err != nil {
+			return interp.Void, err
 		}
 	}
-	return c.compileOperator(f, element, t, widened)
-}
-
-// widened is the type in which totals of s are kept.
-func widened(s dtype.Scalar) dtype.Scalar {
-	switch {
-	case s.IsFloat():
-		return max(s, dtype.Float)
-	case s == dtype.UInt || s == dtype.ULong:
-		return dtype.ULong
-	}
-	return dtype.Long
+	return total, nil
 }
 
 func arrayScan(in *interp.Interp, args []interp.Value) (interp.Value, error) {
@@ -174,11 +139,14 @@ func arrayScan(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 	if err != nil {
 		return interp.Void, err
 	}
-	acc, err := c.compileOperator(f, c.like.Type.Scalar, t, func(s dtype.Scalar) dtype.Scalar { return s })
+	acc, err := c.compileOperator(f, c.like.Type, t, func(s dtype.Scalar) dtype.Scalar { return s })
+	if err == nil && mustConvert(c.like.Type, acc) {
+		err = c.compileMap(kernelc.Identity, acc, false)
+	}
 	if err != nil {
 		return interp.Void, err
 	}
-	return c.make("array-scan", func() (*device.Array, error) { return c.engine.Scan(c.op.Closure, acc, c.like) })
+	return c.make("array-scan", func() (*device.Array, error) { return c.engine.Scan(c.op.Closure, acc, c.elements) })
 }
 
 func arrayFilter(in *interp.Interp, args []interp.Value) (interp.Value, error) {
@@ -186,7 +154,7 @@ func arrayFilter(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 	c, err := beginWhole(in, interp.Absent, nil, args[1:])
 	if err != nil {
 		return interp.Void, err
-	} else if err := c.compile(&c.mapper, keep, kernelc.Request{Name: mapperName, Args: []dtype.Scalar{c.like.Type.Scalar}, Test: true}); err != nil {
+	} else if err := c.compile(&c.mapper, keep, kernelc.Request{Name: mapperName, Args: []*dtype.Type{c.like.Type}, Test: true}); err != nil {
 		return interp.Void, err
 	}
 	return c.make("array-filter", func() (*device.Array, error) { return c.engine.Filter(c.mapper.Closure, c.like) })
@@ -198,12 +166,9 @@ func sumOf(in *interp.Interp, devices interp.Value, arrays []interp.Value) (inte
 	if err != nil {
 		return interp.Void, err
 	}
-	a, b := c.like.Type.Scalar, c.elements.Operands[len(arrays)-1].Type
-	acc := dtype.Long
-	if a.IsFloat() || b.IsFloat() {
-		acc = max(a, b, dtype.Float)
-	} else if a.IsUnsigned() && b.IsUnsigned() {
-		acc = dtype.ULong
+	acc, err := c.sumType()
+	if err != nil {
+		return interp.Void, err
 	}
 	if len(arrays) == 2 {
 		c.elements.Map = parallel.Product(acc)
@@ -211,7 +176,59 @@ func sumOf(in *interp.Interp, devices interp.Value, arrays []interp.Value) (inte
 	return c.total(parallel.Sum(acc), acc)
 }
 
-func extremeOf(op func(dtype.Scalar) parallel.Closure) interp.Func {
+// sumType is the type in which the elements of one operand, or the products of two, are added up.
+func (c *wholeCall) sumType() (*dtype.Type, error) {
+	first, last := c.elements.Operands[0].Array, c.elements.Operands[len(c.elements.Operands)-1].Array
+	if first.Type.Kind == dtype.KindComplex && first.Type == last.Type {
+		return first.Type, nil
+	}
+	for _, a := range []*device.Array{first, last} {
+		if err := needScalars(a); err != nil {
+			return nil, err
+		}
+	}
+	a, b := first.Type.Scalar, last.Type.Scalar
+	switch {
+	case a == dtype.Double || b == dtype.Double:
+		return dtype.Double.Type(), nil
+	case a.IsFloat() || b.IsFloat():
+		return dtype.Float.Type(), nil
+	case a.IsUnsigned() && b.IsUnsigned():
+		return dtype.ULong.Type(), nil
+	case a == dtype.ULong:
+		return c.mixedProductType(first, last)
+	case b == dtype.ULong:
+		return c.mixedProductType(last, first)
+	}
+	return dtype.Long.Type(), nil
+}
+
+// mixedProductType is the type for the products of ulongs and signed integers. No type holds both, so the data decide.
+func (c *wholeCall) mixedProductType(unsigned, signed *device.Array) (*dtype.Type, error) {
+	if signed.Len() == 0 {
+		return dtype.Long.Type(), nil
+	}
+	least, err := c.engine.Reduce(parallel.Least(signed.Type), signed.Type, parallel.Of(signed), nil)
+	if err != nil || signed.Type.Scalar.Int(least) >= 0 {
+		return dtype.ULong.Type(), scriptError(err)
+	}
+	greatest, err := c.engine.Reduce(parallel.Greatest(unsigned.Type), unsigned.Type, parallel.Of(unsigned), nil)
+	if err == nil && dtype.ULong.Uint(greatest) > math.MaxInt64 {
+		return nil, interp.ContractErrorf("no integer type holds both %d and %d; convert the arrays to double",
+			dtype.ULong.Uint(greatest), signed.Type.Scalar.Int(least))
+	}
+	return dtype.Long.Type(), scriptError(err)
+}
+
+func needScalars(a *device.Array) error {
+	if a.Type.Kind == dtype.KindScalar {
+		return nil
+	}
+	return interp.ContractErrorf("it takes arrays of scalars, and got an array of %s; use array-field, array-view or array-reduce",
+		a.Describe())
+}
+
+func extremeOf(op func(*dtype.Type) parallel.Closure) interp.Func {
 	return func(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 		c, err := beginWhole(in, args[1], nil, args[:1])
 		if err != nil {
@@ -219,17 +236,20 @@ func extremeOf(op func(dtype.Scalar) parallel.Closure) interp.Func {
 		} else if c.like.Len() == 0 {
 			return interp.Void, interp.ContractErrorf("the array is empty, with the shape %v", c.like.Shape)
 		}
-		extreme := op(c.like.Type.Scalar)
+		if err := needScalars(c.like); err != nil {
+			return interp.Void, err
+		}
+		extreme := op(c.like.Type)
 		return c.total(extreme, extreme.Result)
 	}
 }
 
 // total reduces by an operator that has no counterpart on the host. With no elements it is zero.
-func (c *wholeCall) total(op parallel.Closure, acc dtype.Scalar) (interp.Value, error) {
+func (c *wholeCall) total(op parallel.Closure, acc *dtype.Type) (interp.Value, error) {
 	totals, err := c.engine.Reduce(op, acc, c.elements, c.devices)
-	if err == nil && len(totals) > acc.Size() {
+	if err == nil && len(totals) > acc.Size {
 		var parts *device.Array
-		if parts, err = c.like.Session().Upload(acc.Type(), dtype.Shape{len(totals) / acc.Size()}, totals); err == nil {
+		if parts, err = c.like.Session().Upload(acc, dtype.Shape{len(totals) / acc.Size}, totals); err == nil {
 			defer parts.Free()
 			totals, err = c.engine.Reduce(op, acc, parallel.Of(parts), nil)
 		}
@@ -237,7 +257,7 @@ func (c *wholeCall) total(op parallel.Closure, acc dtype.Scalar) (interp.Value, 
 	if err != nil {
 		return interp.Void, scriptError(err)
 	} else if totals == nil {
-		totals = make([]byte, acc.Size())
+		totals = make([]byte, acc.Size)
 	}
-	return decode(totals, acc.Type()), nil
+	return decode(totals, acc), nil
 }

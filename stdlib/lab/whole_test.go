@@ -79,7 +79,7 @@ func TestWholeArrayMistakes(t *testing.T) {
 	p.fails(`(array-map + 1 2)`, "at least one array")
 	p.fails(`(array-map (lambda (a b) a) x)`, "argument")
 	p.fails(`(array-map (lambda (a) (displayln a) a) x)`, "test.clscript:1:", "displayln")
-	p.fails(`(array-map + x #:type 'float4)`, "scalar", "float4")
+	p.fails(`(array-map + x #:type 'float4)`, "list of 4", "float4")
 	p.fails(`(array-sum (array-zeros 'float4 2))`, "array-sum: ", "array-field")
 	p.fails(`(array-reduce + x x)`, "to start from", "an array of int (3)")
 	p.fails(`(array-reduce + 0 x x)`, "#:map")

@@ -14,6 +14,9 @@ type descriptor value.StructType
 
 func (d *descriptor) String() string { return "#<struct-type:" + d.Name + ">" }
 
+// StructType lets package interp recognise a descriptor.
+func (d *descriptor) StructType() *value.StructType { return (*value.StructType)(d) }
+
 func describe(t *value.StructType) value.Value { return value.Object((*descriptor)(t)) }
 
 // typeOf unwraps a descriptor or a constructor.
@@ -54,16 +57,18 @@ func instanceDecls() []library.Decl {
 		{Sig: "(%struct-predicate type)", Fn: pure(func(args []value.Value) value.Value {
 			t := typeOf(args[0])
 			native := vm.NewNative(t.Name+"?", 1, 1, predicate(t))
+			native.Data = value.StructPredicate{Type: t}
 			native.Quick = func(args []value.Value) (value.Value, bool) { return value.Bool(t.Instance(args[0]) != nil), true }
 			return native.Value()
 		})},
 		{Sig: "(%struct-accessor type index)", Fn: pure(func(args []value.Value) value.Value {
 			t, i := typeOf(args[0]), args[1].Int()
-			return fieldProcedure(t, accessorName(t.Name, t.Fields[i]), 1, accessor(t, i))
+			return fieldProcedure(value.FieldAccess{Type: t, Field: i}, accessorName(t.Name, t.Fields[i]), 1, accessor(t, i))
 		})},
 		{Sig: "(%struct-mutator type index)", Fn: pure(func(args []value.Value) value.Value {
 			t, i := typeOf(args[0]), args[1].Int()
-			return fieldProcedure(t, mutatorName(t.Name, t.Fields[i]), 2, mutator(t, i))
+			writer := value.FieldAccess{Type: t, Field: i, Writes: true}
+			return fieldProcedure(writer, mutatorName(t.Name, t.Fields[i]), 2, mutator(t, i))
 		})},
 		{Sig: "(%instance? type v)", Fn: pure(isInstance), Quick: func(args []value.Value) (value.Value, bool) { return isInstance(args), true }},
 		{Sig: "(%field instance index)", Fn: field, Quick: quickField},
@@ -243,9 +248,9 @@ func orRefuse(t *value.StructType, access vm.Quick) vm.Func {
 	}
 }
 
-func fieldProcedure(t *value.StructType, name string, arity int, access vm.Quick) value.Value {
-	native := vm.NewNative(name, arity, arity, orRefuse(t, access))
-	native.Quick = access
+func fieldProcedure(field value.FieldAccess, name string, arity int, access vm.Quick) value.Value {
+	native := vm.NewNative(name, arity, arity, orRefuse(field.Type, access))
+	native.Quick, native.Data = access, field
 	return native.Value()
 }
 

@@ -36,6 +36,16 @@ func (t *StructType) Same(other *StructType) bool {
 	return t == other || t.Prefab && other.Prefab && t.Name == other.Name && len(t.Fields) == len(other.Fields)
 }
 
+// A StructPredicate is the data of the procedure that tests for a type.
+type StructPredicate struct{ Type *StructType }
+
+// A FieldAccess is the data of an accessor or a mutator.
+type FieldAccess struct {
+	Type   *StructType
+	Field  int
+	Writes bool
+}
+
 // A Struct is an instance of a StructType.
 type Struct struct {
 	Type   *StructType

@@ -4,6 +4,7 @@
 package clbridge
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"weak"
@@ -68,13 +69,16 @@ func (b *Bridge) open() {
 
 // ShowWarnings writes checked mode's new warnings to the script's error port. It is called after a launch.
 // place, which may be nil, moves a position in the compiled source to the user's files.
-func (b *Bridge) ShowWarnings(place func(*opencl.Position)) {
+func (b *Bridge) ShowWarnings(place func(*opencl.Position)) { b.ShowWarningsOf("", place) }
+
+// ShowWarningsOf is ShowWarnings for generated code, whose kernels the script knows by another name.
+func (b *Bridge) ShowWarningsOf(kernel string, place func(*opencl.Position)) {
 	for _, w := range b.runtime.TakeWarnings() {
 		if place != nil {
 			place(&w.Position)
 		}
 		at := opencl.Position{File: w.Position.File, Line: w.Position.Line}
-		fmt.Fprintf(b.in.Stderr(), "%v: warning: %s: %s\n", at, w.Kernel, w.Message)
+		fmt.Fprintf(b.in.Stderr(), "%v: warning: %s: %s\n", at, cmp.Or(kernel, w.Kernel), w.Message)
 	}
 }
 

@@ -47,7 +47,9 @@ type Session struct {
 	Name, Driver string
 	Quirks       quirks.Driver
 	IsCPU        bool
+	IsOpenCL3    bool
 	HasDouble    bool
+	Extensions   map[string]bool
 	ComputeUnits int
 	MaxGroupSize int // a kernel may have a lower limit
 	LocalMemory  int // in bytes, as are the rest
@@ -146,7 +148,8 @@ func (h *Host) open(d *opencl.Device) (_ *Session, err error) {
 		Host: h, Device: d, Name: d.Name(), Driver: d.Platform().Name() + " " + ask(opencl.DRIVER_VERSION).Text(),
 		Quirks:       quirks.Of(d.Platform().Name()),
 		IsCPU:        d.Type()&opencl.DEVICE_TYPE_CPU != 0,
-		HasDouble:    strings.Contains(ask(opencl.DEVICE_EXTENSIONS).Text(), "cl_khr_fp64"),
+		IsOpenCL3:    strings.HasPrefix(ask(opencl.DEVICE_VERSION).Text(), "OpenCL 3."),
+		Extensions:   map[string]bool{},
 		ComputeUnits: ask(opencl.DEVICE_MAX_COMPUTE_UNITS).Int(),
 		MaxGroupSize: ask(opencl.DEVICE_MAX_WORK_GROUP_SIZE).Int(),
 		LocalMemory:  ask(opencl.DEVICE_LOCAL_MEM_SIZE).Int(),
@@ -156,6 +159,10 @@ func (h *Host) open(d *opencl.Device) (_ *Session, err error) {
 		programs:     map[Source]*Program{},
 		copiers:      map[copier]*Kernel{},
 	}
+	for name := range strings.FieldsSeq(ask(opencl.DEVICE_EXTENSIONS).Text()) {
+		s.Extensions[name] = true
+	}
+	s.HasDouble = s.Extensions["cl_khr_fp64"]
 	s.pool = pool{session: s, idle: map[int][]*opencl.Buffer{}, wanted: map[int]bool{}}
 	return s, err
 }

@@ -1,98 +1,100 @@
 package kernelc
 
 import (
-	"math"
-	"slices"
-	"strings"
-
 	"github.com/clrepl/clrepl/internal/dtype"
-	"github.com/clrepl/clrepl/interp"
+	ir "github.com/clrepl/clrepl/internal/kernelir"
 )
 
-func (t table) addArithmetic() {
-	t["+"], t["*"] = folding(0, (*unit).add), folding(0, (*unit).multiply)
-	t["-"] = orAlone(folding(1, (*unit).subtract), (*unit).negate)
-	t["/"] = orAlone(folding(1, (*unit).divide), func(u *unit, x val) val { return u.divide(u.integer(1), x) })
-	t["add1"] = unary(func(u *unit, x val) val { return u.add(x, u.integer(1)) })
-	t["sub1"] = unary(func(u *unit, x val) val { return u.subtract(x, u.integer(1)) })
-	t["sqr"] = unary((*unit).square)
-	t["quotient"], t["remainder"], t["modulo"] = dyadic((*unit).quotient), dyadic((*unit).remainder), dyadic((*unit).modulo)
-	t["quotient/remainder"] = impure(2, 2, func(u *unit, args []val) val {
-		a, b := u.settle(u.number(args[0]), "a"), u.settle(u.number(args[1]), "b")
-		return gather(several, []val{u.quotient(a, b), u.remainder(a, b)})
-	})
-	t["min"] = folding(1, func(u *unit, a, b val) val { return u.extreme("min", "<", a, b) })
-	t["max"] = folding(1, func(u *unit, a, b val) val { return u.extreme("max", ">", a, b) })
-	t["abs"] = unary((*unit).abs)
-	t["magnitude"] = t["abs"]
-	t["sgn"] = unary(func(u *unit, x val) val {
-		s := u.promoted(x.scalar)
-		return val{typ: typ{kind: number, scalar: s, natural: x.natural, whole: s.IsFloat()},
-			expr: u.helper("sgn", s, "$T $F($T x) { return x > 0 ? 1 : x < 0 ? -1 : x; }", x.expr)}
-	})
-	t["gcd"] = orAlone(folding(0, (*unit).gcd), (*unit).abs)
-	t["lcm"] = orAlone(folding(0, func(u *unit, a, b val) val {
-		a, b = u.settle(a, "a"), u.settle(b, "b")
-		return u.abs(u.multiply(u.quotient(a, u.extreme("max", ">", u.gcd(a, b), u.integer(1))), b))
-	}), (*unit).abs)
+// An operation is one of + - * /, on real and complex numbers.
+type operation struct {
+	onReals   func(u *unit, a, b *number) *number
+	onComplex func(u *unit, a, b value) value
+	// alone is what it does with one argument, or nil if it gives that.
+	alone func(u *unit, x value) value
 }
 
-// orAlone gives b another meaning for one argument.
-func orAlone(b builtin, alone func(u *unit, x val) val) builtin {
-	return pure(b.least, b.most, func(u *unit, args []val) val {
-		if len(args) == 1 {
-			return alone(u, u.number(args[0]))
+func operationFor(name string) operation {
+	switch name {
+	case "+":
+		return operation{(*unit).add, (*unit).addComplex, nil}
+	case "-":
+		return operation{(*unit).subtract, (*unit).subtractComplex, (*unit).negateAny}
+	case "*":
+		return operation{(*unit).multiply, (*unit).multiplyComplex, nil}
+	}
+	return operation{(*unit).divide, (*unit).divideComplex, func(u *unit, x value) value {
+		return u.operate("/", u.integer(1), x)
+	}}
+}
+
+// operate applies + - * or / to one or more numbers.
+func (u *unit) operate(name string, args ...value) value {
+	op, result := operationFor(name), u.numeric(args[0])
+	if len(args) == 1 && op.alone != nil {
+		return op.alone(u, result)
+	}
+	for _, arg := range args[1:] {
+		arg = u.numeric(arg)
+		a, aIsReal := result.(*number)
+		b, bIsReal := arg.(*number)
+		if aIsReal && bIsReal {
+			result = op.onReals(u, a, b)
+		} else {
+			result = op.onComplex(u, result, arg)
 		}
-		return b.write(u, args)
+	}
+	return result
+}
+
+func (t builtins) addArithmetic() {
+	for name, least := range map[string]int{"+": 0, "*": 0, "-": 1, "/": 1} {
+		t[name] = pure(least, variadic, func(u *unit, args []value) value { return u.operate(name, args...) })
+	}
+	t["add1"] = pure(1, 1, func(u *unit, args []value) value { return u.operate("+", args[0], u.integer(1)) })
+	t["sub1"] = pure(1, 1, func(u *unit, args []value) value { return u.operate("-", args[0], u.integer(1)) })
+	t["sqr"] = pure(1, 1, func(u *unit, args []value) value { return u.operate("*", args[0], args[0]) })
+	t["quotient"] = dyadic((*unit).quotient)
+	t["remainder"] = dyadic((*unit).remainder)
+	t["modulo"] = dyadic((*unit).modulo)
+	t["quotient/remainder"] = impure(2, 2, func(u *unit, args []value) value {
+		a, b := u.number(args[0]), u.number(args[1])
+		return &tuple{kind: severalKind, items: []value{u.quotient(a, b), u.remainder(a, b)}}
+	})
+	t["min"] = folding(1, (*unit).min)
+	t["max"] = folding(1, (*unit).max)
+	t["clamp"] = pure(3, 3, func(u *unit, args []value) value {
+		return u.min(u.max(u.number(args[0]), u.number(args[1])), u.number(args[2]))
+	})
+	t["abs"] = unary((*unit).abs)
+	t["sgn"] = unary((*unit).sign)
+	t["gcd"] = absoluteIfAlone(folding(0, (*unit).gcd))
+	t["lcm"] = absoluteIfAlone(folding(0, func(u *unit, a, b *number) *number {
+		return u.abs(u.multiply(u.quotient(a, u.max(u.gcd(a, b), u.integer(1))), b))
+	}))
+}
+
+func absoluteIfAlone(b builtin) builtin {
+	return pure(b.least, b.most, func(u *unit, args []value) value {
+		if len(args) == 1 {
+			return u.abs(u.number(args[0]))
+		}
+		return b.write(u, invocation{args: args})
 	})
 }
 
-// needWrapping notes that the code relies on the low bits of results that may overflow, which
-// C leaves undefined for signed types.
-func (u *unit) needWrapping() {
-	if !u.wraps {
-		u.wraps = true
-		u.startOver()
+// stepped is the type for a sum or a difference in s.
+func (u *unit) stepped(s dtype.Scalar, a, b *number) numberType {
+	t := u.growing(s, a.numberType, b.numberType)
+	if t.growth == grown && min(a.growth, b.growth) == unitStep && max(a.growth, b.growth) <= counting {
+		t.growth = counting
 	}
+	return t
 }
 
-// mayOverflow reports whether v might come from signed arithmetic.
-func (v val) mayOverflow() bool { return !v.known && (v.scalar == dtype.Int || v.scalar == dtype.Long) }
-
-// ring is +, - or * in the type s.
-func (u *unit) ring(a val, op string, b val, s dtype.Scalar) val {
-	t := typ{kind: number, scalar: s, natural: s.IsUnsigned(), whole: s.IsFloat() && a.isWhole() && b.isWhole()}
-	isCounting := a.fact != nil && b.is(1)
-	if s.IsFloat() || s.IsUnsigned() || !u.wraps || isCounting {
-		t.natural = t.natural || !s.IsFloat() && op != "-" && a.natural && b.natural
-		return val{typ: t, expr: binary(u.operand(a, s), op, u.operand(b, s))}
-	}
-	bits := binary(u.convert(a, unsigned(s)), op, u.convert(b, unsigned(s)))
-	return val{typ: t, expr: cast(s, bits), bits: bits}
-}
-
-func (u *unit) add(a, b val) val { return u.ring(a, "+", b, u.commonOf(a, b)) }
-
-func (u *unit) multiply(a, b val) val {
-	if a.is(-1) && b.isInteger() {
-		return u.negate(b)
-	} else if b.is(-1) && a.isInteger() {
-		return u.negate(a)
-	}
-	s := u.commonOf(a, b)
-	if a.scalar == dtype.UShort && b.scalar == dtype.UShort {
-		s = dtype.UInt // an int would overflow
-	}
-	isLarge := func(v val) bool { return v.known && math.Abs(v.constant.Float()) > math.MaxUint16 }
-	if !s.IsFloat() && !s.IsUnsigned() && (isLarge(a) || isLarge(b)) {
-		u.needWrapping() // the mark of a hash
-	}
-	return u.ring(a, "*", b, s)
-}
-
-func (u *unit) square(x val) val {
-	x = u.settle(x, "base")
-	return u.multiply(x, x)
+func (u *unit) add(a, b *number) *number {
+	t := u.stepped(u.commonOf(a, b), a, b)
+	t.isNatural = a.isNatural && b.isNatural
+	return u.binary(ir.OpAdd, t, a, b)
 }
 
 // signed is s, or a type that also holds its negatives if there is one.
@@ -103,271 +105,124 @@ func signed(s dtype.Scalar) dtype.Scalar {
 	return s
 }
 
-func (u *unit) subtract(a, b val) val {
-	if a.is(0) && b.isInteger() {
-		return u.negate(b)
-	}
-	return u.ring(a, "-", b, signed(u.commonOf(a, b)))
+func (u *unit) subtract(a, b *number) *number {
+	return u.binary(ir.OpSub, u.stepped(signed(u.commonOf(a, b)), a, b), a, b)
 }
 
-// negateInteger hides a negation from the assembler of NVIDIA's driver 580. For Hopper that drops the sign
-// in min(a, min(b, -c)), and takes -abs(x) > -32 to be false.
-const negateInteger = `$T $F($T x)
-{
-#ifdef __NV_CL_C_VERSION
-	$U flipped; // the driver can lose a plain minus sign
-	asm("not.b$B %0, %1;" : "=$R"(flipped) : "$R"(x));
-	return flipped + 1;
-#else
-	return -($U)x;
-#endif
-}`
-
-func (u *unit) negate(x val) val {
-	s := signed(u.promoted(x.scalar))
-	if s.IsFloat() {
-		return val{typ: typ{kind: number, scalar: s, whole: x.whole}, expr: prefix("-", u.convert(x, s))}
+func (u *unit) multiply(a, b *number) *number {
+	s := u.commonOf(a, b)
+	if a.scalar == dtype.UShort && b.scalar == dtype.UShort {
+		s = dtype.UInt // an int would overflow
 	}
-	register := map[int]string{32: "r", 64: "l"}[bitsOf(s)]
-	return integerOf(s, false, u.helper("negate", s, strings.ReplaceAll(negateInteger, "$R", register), x.expr))
+	t := u.growing(s, a.numberType, b.numberType)
+	t.isNatural = a.isNatural && b.isNatural
+	return u.binary(ir.OpMul, t, a, b)
 }
 
-func (u *unit) divide(a, b val) val {
+func (u *unit) negate(x *number) *number {
+	t := u.growing(signed(u.promoted(x.scalar)), x.numberType, x.numberType)
+	return u.newNumber(t, ir.Unary(ir.OpNeg, u.convert(x, t.held())))
+}
+
+func (u *unit) divide(a, b *number) *number {
 	if a.isInteger() && b.isInteger() {
 		return u.ratio(a, b)
 	}
-	return val{typ: numeric(u.real), expr: binary(u.convert(a, u.real), "/", u.convert(b, u.real))}
+	return u.binary(ir.OpDiv, numberType{scalar: u.real, exactness: contagion(a.numberType, b.numberType)}, a, b)
 }
 
 // ratio divides integers. It keeps them, so that rounding the result is exact, as on the host.
-func (u *unit) ratio(a, b val) val {
-	return val{typ: numeric(u.real), items: []val{a, b}, expr: u.helper("ratio", u.real, `$T $F($T a, $T b)
-{
-	$T q = a / b; // may be a little off, even where b divides a
-	return b == 0 ? q : q + fma(-q, b, a) / b;
-}`, u.convert(a, u.real), u.convert(b, u.real))}
+func (u *unit) ratio(a, b *number) *number {
+	n := u.newNumber(numberType{scalar: u.real},
+		ir.Apply(ir.Ratio, u.real.Type(), u.convert(a, u.real), u.convert(b, u.real)))
+	n.fraction = &fraction{a, b}
+	return n
 }
 
-func (u *unit) quotient(a, b val) val {
+// divisionType is the type for a whole quotient or a remainder.
+func (u *unit) divisionType(a, b *number) numberType {
+	t := bounded(u.commonOf(a, b), a.numberType, b.numberType)
+	t.isWhole = !t.isInteger()
+	return t
+}
+
+func (u *unit) quotient(a, b *number) *number {
+	t := u.divisionType(a, b)
+	if !t.isInteger() {
+		multiple := u.subtract(a, u.remainder(a, b))
+		return u.newNumber(t, u.call("rint", u.divide(multiple, b)).expr)
+	}
+	t.isNatural = a.isNatural && b.isNatural
+	return u.binary(ir.OpDiv, t, a, b)
+}
+
+func (u *unit) remainder(a, b *number) *number {
+	t := u.divisionType(a, b)
+	if !t.isInteger() {
+		return u.newNumber(t, u.call("fmod", a, b).expr)
+	}
+	t.isNatural = a.isNatural
+	return u.below(u.binary(ir.OpRem, t, a, b), b)
+}
+
+func (u *unit) modulo(a, b *number) *number {
+	t := u.divisionType(a, b)
+	t.isNatural = b.isNatural
+	return u.below(u.binary(ir.OpMod, t, a, b), b)
+}
+
+// below is n, which is no larger than limit, back in its narrow type if limit has not outgrown that.
+func (u *unit) below(n, limit *number) *number {
+	if n.growth < counting || limit.growth >= counting {
+		return n
+	}
+	t := n.numberType
+	t.growth = plain
+	return u.newNumber(t, ir.Convert(t.held(), n.expr).AsSafe())
+}
+
+func (u *unit) min(a, b *number) *number { return u.extreme(ir.OpMin, ir.OpLess, a, b) }
+func (u *unit) max(a, b *number) *number { return u.extreme(ir.OpMax, ir.OpGreater, a, b) }
+
+func (u *unit) extreme(op, order ir.Op, a, b *number) *number {
 	s := u.commonOf(a, b)
-	if s.IsFloat() {
-		return wholeFloat(s, u.helper("quotient", s, "$T $F($T a, $T b) { return rint((a - fmod(a, b)) / b); }", u.convert(a, s), u.convert(b, s)))
-	}
-	return integerOf(s, a.natural && b.natural, binary(u.operand(a, s), "/", u.operand(b, s)))
-}
-
-func (u *unit) remainder(a, b val) val {
-	s := u.commonOf(a, b)
-	if s.IsFloat() {
-		return wholeFloat(s, call("fmod", u.convert(a, s), u.convert(b, s)))
-	}
-	return integerOf(s, a.natural, binary(u.operand(a, s), "%", u.operand(b, s)))
-}
-
-func (u *unit) modulo(a, b val) val {
-	s := u.commonOf(a, b)
-	if a.natural && b.natural || s.IsUnsigned() {
-		return u.remainder(a, b)
-	}
-	rest := "a % b"
-	if s.IsFloat() {
-		rest = "fmod(a, b)"
-	}
-	e := u.helper("modulo", s, "$T $F($T a, $T b)\n{\n\t$T r = "+rest+";\n\treturn r != 0 && (r < 0) != (b < 0) ? r + b : r;\n}",
-		u.operand(a, s), u.operand(b, s))
-	if s.IsFloat() {
-		return wholeFloat(s, e)
-	}
-	return integerOf(s, b.natural, e)
-}
-
-func wholeFloat(s dtype.Scalar, e expr) val {
-	return val{typ: typ{kind: number, scalar: s, whole: true}, expr: e}
-}
-
-func integerOf(s dtype.Scalar, isNatural bool, e expr) val {
-	return val{typ: typ{kind: number, scalar: s, natural: isNatural || s.IsUnsigned()}, expr: e}
-}
-
-func (u *unit) extreme(name, op string, a, b val) val {
-	s := u.commonOf(a, b)
-	if a.scalar == b.scalar && !a.known && !b.known {
+	if a.scalar == b.scalar && !a.isKnown && !b.isKnown {
 		s = a.scalar
 	}
-	if s.IsFloat() { // C's would drop a NaN
-		return val{typ: typ{kind: number, scalar: s, whole: a.isWhole() && b.isWhole()},
-			expr: u.helper(name, s.Held(), "$T $F($T a, $T b) { return a "+op+" b || isnan(a) ? a : b; }", u.convert(a, s), u.convert(b, s))}
+	t := bounded(s, a.numberType, b.numberType)
+	t.isNatural = a.isNatural && b.isNatural || op == ir.OpMax && (a.isNatural || b.isNatural)
+	if s != dtype.ULong || a.isNatural && b.isNatural {
+		return u.binary(op, t, a, b)
 	}
-	if s == dtype.ULong && (!a.natural || !b.natural) {
-		if a, b = u.settle(a, "a"), u.settle(b, "b"); name == "min" {
-			s = dtype.Long
-		}
-		return integerOf(s, false, choice(u.compare(a, op, b).expr, u.convert(a, s), u.convert(b, s)))
+	if op == ir.OpMin { // no type holds both, but one holds the result
+		t.scalar = dtype.Long
 	}
-	// The casts settle which of the overloads is meant, where C has widened a narrow type on its own.
-	if s < dtype.Int {
-		return integerOf(s, false, call(name, cast(s, a.expr), cast(s, b.expr)))
-	}
-	isNatural := a.natural && b.natural || name == "max" && (a.natural || b.natural)
-	return integerOf(s, isNatural, call(name, u.convert(a, s), u.convert(b, s)))
+	first, second := u.convert(a, t.scalar).AsSafe(), u.convert(b, t.scalar).AsSafe()
+	return u.newNumber(t, ir.Select(u.compare(order, a, b).expr, first, second))
 }
 
-func (u *unit) abs(x val) val {
-	s := u.promoted(x.scalar)
-	switch {
-	case x.natural:
+func (u *unit) abs(x *number) *number {
+	if x.scalar.IsUnsigned() {
 		return x
-	case s.IsFloat():
-		return val{typ: typ{kind: number, scalar: s, whole: x.whole}, expr: call("fabs", u.convert(x, s))}
 	}
-	return integerOf(s, !u.wraps, cast(s, call("abs", x.expr)))
+	t := bounded(u.promoted(x.scalar), x.numberType, x.numberType)
+	t.isNatural = true
+	return u.newNumber(t, ir.Unary(ir.OpAbs, u.convert(x, t.held())))
 }
 
-func (u *unit) gcd(a, b val) val {
-	s := u.commonOf(u.exactInteger(a), u.exactInteger(b))
-	return integerOf(s, true, u.helper("gcd", s, `$T $F($T a, $T b)
-{
-	$U x = abs(a), y = abs(b);
-	while (y != 0) {
-		$U r = x % y;
-		x = y;
-		y = r;
-	}
-	return x;
-}`, a.expr, b.expr))
+func (u *unit) sign(x *number) *number {
+	t := bounded(u.promoted(x.scalar), x.numberType, x.numberType)
+	t.isNatural, t.isWhole = x.isNatural, !t.isInteger()
+	s, zero := t.held(), u.integer(0)
+	notPositive := ir.Select(u.compare(ir.OpLess, x, zero).expr, ir.Int(s, -1), u.convert(x, s))
+	return u.newNumber(t, ir.Select(u.compare(ir.OpGreater, x, zero).expr, ir.Int(s, 1), notPositive))
 }
 
-func (t table) addComparisons() {
-	for name, op := range map[string]string{"=": "==", "<": "<", ">": ">", "<=": "<=", ">=": ">="} {
-		t[name] = pure(1, -1, func(u *unit, args []val) val { return u.chain(op, args) })
+func (u *unit) gcd(a, b *number) *number {
+	t := u.divisionType(u.exactInteger(a), u.exactInteger(b))
+	t.isNatural = true
+	if t.scalar == dtype.ULong {
+		a, b = u.abs(a), u.abs(b)
 	}
-	for name, op := range map[string]string{"zero?": "==", "positive?": ">", "negative?": "<"} {
-		t[name] = unary(func(u *unit, x val) val { return u.compare(x, op, u.integer(0)) })
-	}
-	for name, op := range map[string]string{"even?": "==", "odd?": "!="} {
-		t[name] = unary(func(u *unit, x val) val { return u.compare(u.remainder(x, u.integer(2)), op, u.integer(0)) })
-	}
-	t["not"] = pure(1, 1, func(u *unit, args []val) val { return negation(u.truth(args[0])) })
-	t["false?"] = t["not"]
-	t["xor"] = pure(2, 2, func(u *unit, args []val) val {
-		for _, arg := range args {
-			if arg.kind != boolean {
-				u.mismatch(arg, "a boolean")
-			}
-		}
-		return negation(u.same(args[0], args[1]))
-	})
-	for _, name := range strings.Fields("eq? eqv? equal?") {
-		t[name] = pure(2, 2, func(u *unit, args []val) val { return u.same(args[0], args[1]) })
-	}
-	for name, function := range map[string]string{"nan?": "isnan", "infinite?": "isinf"} {
-		t[name] = unary(func(_ *unit, x val) val {
-			if x.isInteger() {
-				return knownTruth(false)
-			}
-			return truthValue(call(function, x.expr))
-		})
-	}
-	t.addKindTests()
-}
-
-func (t table) addKindTests() {
-	test := func(names string, ofNumber func(u *unit, x val) val) {
-		for name := range strings.FieldsSeq(names) {
-			t[name] = pure(1, 1, func(u *unit, args []val) val {
-				if x := args[0]; x.kind == number {
-					return both(u.truth(x), ofNumber(u, u.number(x)))
-				} else if x.kind == unusable || x.kind == truthOf {
-					u.mismatch(x, "one kind of value")
-				}
-				return knownTruth(false)
-			})
-		}
-	}
-	test("number? real?", func(*unit, val) val { return knownTruth(true) })
-	test("exact? exact-integer? fixnum?", func(_ *unit, x val) val { return knownTruth(x.isInteger()) })
-	test("inexact? flonum?", func(_ *unit, x val) val { return knownTruth(!x.isInteger()) })
-	for names, op := range map[string]string{"natural? exact-nonnegative-integer?": ">=", "exact-positive-integer?": ">"} {
-		test(names, func(u *unit, x val) val { return both(knownTruth(x.isInteger()), u.compare(x, op, u.integer(0))) })
-	}
-	test("integer?", func(u *unit, x val) val {
-		if x.isInteger() {
-			return knownTruth(true)
-		} else if x.items != nil {
-			return u.compare(u.remainder(x.items[0], x.items[1]), "==", u.integer(0))
-		}
-		return truthValue(u.helper("is-integer", x.scalar.Held(), "bool $F($T x) { return x - trunc(x) == 0; }", x.expr))
-	})
-}
-
-func negation(test val) val {
-	if test.known {
-		return knownTruth(!test.constant.Truthy())
-	}
-	return truthValue(not(test.expr))
-}
-
-func both(a, b val) val {
-	switch {
-	case a.known && a.constant.Truthy(), b.known && !b.constant.Truthy():
-		return b
-	case a.known || b.known:
-		return a
-	}
-	return truthValue(binary(a.expr, "&&", b.expr))
-}
-
-func (u *unit) chain(op string, args []val) val {
-	result, left := knownTruth(true), u.number(args[0])
-	for i, right := range args[1:] {
-		if right = u.number(right); i+2 < len(args) {
-			right = u.settle(right, "middle")
-		}
-		result, left = both(result, u.compare(left, op, right)), right
-	}
-	return result
-}
-
-func (u *unit) compare(a val, op string, b val) val {
-	s := u.real
-	if a.isInteger() && b.isInteger() {
-		s = u.commonOf(a, b)
-	}
-	if s != dtype.ULong || a.natural && b.natural {
-		return truthValue(binary(u.operand(a, s), op, u.operand(b, s)))
-	}
-	// No type holds both a ulong and a negative number.
-	const order = "int $F(long a, $T b) { return a < 0 || ($T)a < b ? -1 : ($T)a > b; }"
-	if b.natural {
-		return truthValue(binary(u.helper("order", s, order, a.expr, b.expr), op, atom("0")))
-	}
-	return truthValue(binary(atom("0"), op, u.helper("order", s, order, b.expr, a.expr)))
-}
-
-// same is eqv?.
-func (u *unit) same(a, b val) val {
-	if a.kind > b.kind {
-		a, b = b, a
-	}
-	for _, v := range []val{a, b} {
-		if slices.Contains([]kind{truthOf, unusable, list, several}, v.kind) && b.constant != interp.Absent {
-			u.mismatch(v, "a number, a boolean or a symbol")
-		}
-	}
-	switch {
-	case a.kind == number && b.kind == number:
-		equal := knownTruth(false)
-		if isExact := func(v val) bool { return v.isInteger() || v.items != nil || v.constant.Kind() == interp.KindRational }; isExact(a) == isExact(b) {
-			equal = u.compare(u.number(a), "==", u.number(b))
-		}
-		if a.orFalse && b.orFalse {
-			return truthValue(choice(binary(a.present, "&&", b.present), equal.expr, binary(a.present, "==", b.present)))
-		}
-		return both(both(u.truth(a), u.truth(b)), equal)
-	case a.kind == number && b.kind == boolean:
-		return both(negation(u.truth(a)), negation(b))
-	case a.kind == boolean && b.kind == boolean:
-		return truthValue(binary(not(a.expr), "==", not(b.expr)))
-	}
-	return knownTruth(!a.onDevice() && sameStatic(a, b))
+	return u.newNumber(t, ir.Apply(ir.GCD, t.held().Type(), u.convert(a, t.held()), u.convert(b, t.held())))
 }

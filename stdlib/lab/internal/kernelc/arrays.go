@@ -2,146 +2,164 @@ package kernelc
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/clrepl/clrepl/internal/dtype"
+	ir "github.com/clrepl/clrepl/internal/kernelir"
 	"github.com/clrepl/clrepl/internal/wording"
-	"github.com/clrepl/clrepl/interp"
 )
 
-// An arrayRef is an array as the code sees it.
-type arrayRef struct {
-	label   string // in Lisp
-	space   string // "global", "local", or "" for a private one
-	elem    dtype.Scalar
-	pointer *Param // only a global one is passed between functions
-	dims    []val
-	length  val  // if something has the product of dims already
-	guessed bool // the number of dims
+// An array is a device array as the code sees it.
+type array struct {
+	variable *ir.Var
+	dims     []*number
+	length   *number // if something has the product of dims already
+	// isGuessed says that it is this argument of a kernel, whose number of dimensions is not known yet.
+	isGuessed bool
+	argument  int
 }
 
-func (t table) addArrays() {
-	t["array-ref"] = impure(1, -1, func(u *unit, args []val) val {
-		a, i, inRange := u.element(args[0], args[1:], "read of")
-		v := val{typ: numeric(a.elem), expr: index(a.pointer.Name, i), volatile: true}
-		if u.fn.reads = true; a.elem == dtype.Half {
-			v.expr = call("vload_half", i, a.halves())
-		}
-		return guarded(inRange, v)
+func (t builtins) addArrays() {
+	t["array-ref"] = impure(1, variadic, func(u *unit, args []value) value {
+		a := u.array(args[0])
+		offset, inRange := u.locate(a, args[1:], "read of")
+		return asElement(u.unpack(u.guarded(inRange, ir.Load(a.variable, offset)), a.variable.Type))
 	})
-	t["array-set!"] = impure(2, -1, func(u *unit, args []val) val {
-		last := len(args) - 1
-		a, i, inRange := u.element(args[0], args[1:last], "write to")
-		u.written(a)
-		store := index(a.pointer.Name, i).c + " = " + u.convert(u.number(args[last]), a.elem).c
-		if a.elem == dtype.Half {
-			store = call("vstore_half", u.convert(args[last], u.real), i, a.halves()).c
+	t["array-set!"] = impure(2, variadic, func(u *unit, args []value) value {
+		a, last := u.array(args[0]), len(args)-1
+		offset, inRange := u.locate(a, args[1:last], "write to")
+		if elem := a.variable.Type; elem.Kind == dtype.KindScalar && elem.Scalar != dtype.Bool {
+			u.number(args[last])
 		}
-		if inRange.known {
-			u.line("%s;", store)
-		} else {
-			u.emitBranch(inRange.expr, block{{text: store + ";"}}, nil)
-		}
+		store := ir.Store(a.variable, offset, u.pack(args[last], a.variable.Type))
+		u.b.If(u.mayWrite(inRange), func() { u.b.Do(store) }, nil)
 		return void
 	})
-	t["array-shape"] = impure(1, 1, func(u *unit, args []val) val {
+	t["array-shape"] = impure(1, 1, func(u *unit, args []value) value {
 		u.measured = u.array(args[0])
-		return gather(list, u.dims(u.measured))
+		shape := listOf()
+		for _, dim := range u.measured.dims {
+			shape.items = append(shape.items, dim)
+		}
+		return shape
 	})
-	t["array-size"] = impure(1, 1, func(u *unit, args []val) val { return u.length(u.array(args[0])) })
-	t["array-type"] = impure(1, 1, func(u *unit, args []val) val { return u.literal(interp.Symbol(u.array(args[0]).elem.String())) })
-	t["local-array"] = impure(2, 2, func(u *unit, args []val) val {
-		u.needKernel()
-		return u.allocate("local", args)
+	t["array-size"] = impure(1, 1, func(u *unit, args []value) value { return u.size(u.array(args[0])) })
+	t["array-type"] = impure(1, 1, func(u *unit, args []value) value {
+		return datum{u.host.TypeValue(u.array(args[0]).variable.Type)}
 	})
-	t["private-array"] = impure(2, 2, func(u *unit, args []val) val { return u.allocate("", args) })
+	t["local-array"] = impure(2, 2, func(u *unit, args []value) value {
+		u.needWorkItem()
+		u.needInline() // so that each call has an array of its own
+		return u.allocate(ir.Local, maxLocal, args)
+	})
+	t["private-array"] = impure(2, 2, func(u *unit, args []value) value {
+		a := u.allocate(ir.Private, maxPrivate, args)
+		u.b.Do(ir.Clear(a.variable))
+		return a
+	})
+	for name, op := range map[string]ir.AtomicOp{
+		"add": ir.AtomicAdd, "sub": ir.AtomicSub, "exchange": ir.AtomicExchange, "min": ir.AtomicMin, "max": ir.AtomicMax,
+		"and": ir.AtomicAnd, "ior": ir.AtomicOr, "xor": ir.AtomicXor,
+	} {
+		t["atomic-"+name+"!"] = atomic(op, 1)
+	}
+	t["atomic-compare-exchange!"] = atomic(ir.AtomicCompareExchange, 2)
 }
 
-func (u *unit) array(v val) *arrayRef {
-	if v.kind != array {
+func (u *unit) array(v value) *array {
+	a, ok := v.(*array)
+	if !ok {
 		u.mismatch(v, "an array")
 	}
-	return v.array
+	return a
 }
 
-func (u *unit) written(a *arrayRef) {
-	u.fn.effects = true
-	if a.pointer.Written = true; a.space == "global" && !u.writtenNames[a.pointer.Name] {
-		u.writtenNames[a.pointer.Name], u.stale = true, true // a function may have declared it const
-	}
-}
-
-// halves is the pointer for vload_half: C can declare no array of half without an extension.
-func (a *arrayRef) halves() expr {
-	if a.space == "global" {
-		return atom(a.pointer.Name)
-	}
-	return expr{"(" + a.space + " half *)" + a.pointer.Name, precUnary}
-}
-
-func (u *unit) dim(a *arrayRef, i int) val {
-	if p := a.dims[i].param; p != nil {
-		u.use(p)
-	}
-	return a.dims[i]
-}
-
-func (u *unit) dims(a *arrayRef) []val {
-	for i := range a.dims {
-		u.dim(a, i)
-	}
-	return a.dims
-}
-
-func (u *unit) length(a *arrayRef) val {
-	if len(a.dims) == 0 {
+func (u *unit) size(a *array) *number {
+	switch {
+	case len(a.dims) == 0:
 		return u.integer(1)
-	} else if len(a.dims) == 1 {
-		return u.dim(a, 0)
-	} else if a.length.kind == number {
-		if a.length.param != nil {
-			u.use(a.length.param)
-		}
+	case len(a.dims) > 1 && a.length != nil:
 		return a.length
 	}
-	n := u.dim(a, 0)
-	for i := range a.dims[1:] {
-		n = integerOf(n.scalar, true, binary(n.expr, "*", u.dim(a, i+1).expr))
+	n := a.dims[0]
+	for _, dim := range a.dims[1:] {
+		n = u.newNumber(n.numberType, ir.Binary(ir.OpMul, n.expr, dim.expr).AsSafe())
 	}
 	return n
 }
 
-// element gives the offset of an element, and in checked code the test that it exists.
-func (u *unit) element(v val, indices []val, verb string) (a *arrayRef, offset expr, inRange val) {
-	if a = u.array(v); u.raiseRank(a, len(indices)) {
-		u.retry()
+// checksIndices reports whether accesses are guarded. A work-item that goes on after an error may have any index.
+func (u *unit) checksIndices() bool { return u.request.Checked || u.persists }
+
+// locate gives the offset of an element, and in checked code the test that it exists.
+func (u *unit) locate(a *array, indices []value, verb string) (offset, inRange *ir.Expr) {
+	if u.raiseRank(a, len(indices)) {
+		u.startOver()
 	}
-	if len(indices) != len(a.dims) {
-		u.failIn("%s has %s, but is given %s", a.label, wording.Count(len(a.dims), "dimension"), wording.Count(len(indices), "index"))
+	name, rank := a.variable.Name, len(a.dims)
+	if len(indices) != rank {
+		u.failIn("%s has %s, but is given %s", name, wording.Count(rank, "dimension"), wording.Count(len(indices), "index"))
 	}
-	if a.space == "global" {
-		u.use(a.pointer)
-	}
-	offset, inRange = atom("0"), knownTruth(true)
-	for k, i := range indices {
-		if i = u.exactInteger(i); u.request.Checked {
-			i = u.settle(i, "index")
-			inRange = both(inRange, u.check(access{pos: u.pos, verb: verb, label: a.label, dim: k, rank: len(indices)}, i, u.dim(a, k)))
+	offset, inRange = ir.Int(dtype.Int, 0), ir.Bool(true)
+	for k, index := range indices {
+		i, dim := u.exactInteger(index), a.dims[k]
+		if u.checksIndices() {
+			inRange = ir.Both(inRange, u.checkIndex(i, dim, func(index, length int) string {
+				if rank == 1 {
+					return fmt.Sprintf("%s %s[%d], which has %s", verb, name, index, wording.Count(length, "element"))
+				}
+				return fmt.Sprintf("%s %s at index %d of dimension %d, which has length %d", verb, name, index, k, length)
+			}).expr)
 		}
 		if k == 0 {
 			offset = i.expr
-		} else {
-			offset = binary(binary(offset, "*", u.dim(a, k).expr), "+", i.expr)
+			continue
 		}
+		s := max(offset.Scalar(), i.held(), dim.held())
+		rowStart := ir.Binary(ir.OpMul, ir.Convert(s, offset), u.convert(dim, s))
+		offset = ir.Binary(ir.OpAdd, rowStart.AsSafe(), u.convert(i, s)).AsSafe()
 	}
-	return a, offset, inRange
+	return offset, inRange
 }
 
-// guarded is v, or zero without evaluating it if its element does not exist.
-func guarded(inRange, v val) val {
-	if !inRange.known {
-		v.expr = choice(inRange.expr, v.expr, atom("0"))
+// checkIndex is the test that i is below length. If it is not, that is a fault, which describe puts into words.
+func (u *unit) checkIndex(i, length *number, describe func(index, length int) string) *boolean {
+	// As a ulong, a negative index is too large.
+	inRange := u.test(ir.Compare(ir.OpLess, u.convert(i, dtype.ULong), u.convert(length, dtype.ULong)))
+	u.b.If(ir.Not(inRange.expr), func() {
+		u.fault(func(values []int) string { return describe(values[0], values[1]) }, i, length)
+	}, nil)
+	return inRange
+}
+
+// guarded evaluates access here if it is allowed. Otherwise its value is zero.
+func (u *unit) guarded(allowed, access *ir.Expr) *ir.Expr {
+	if _, isKnown := allowed.Truth(); isKnown {
+		return u.b.Copy(access)
 	}
-	return v
+	// The access stays a statement of its own, so that a race is found on the line that has its place.
+	result := u.b.Copy(zeroOf(access.Type))
+	u.b.If(allowed, func() { u.b.Assign(result.Var, access) }, nil)
+	return result
+}
+
+func zeroOf(t *dtype.Type) *ir.Expr {
+	if t.Kind == dtype.KindScalar {
+		return ir.Int(t.Scalar, 0)
+	}
+	var parts []*ir.Expr
+	for _, part := range ir.PartTypes(t) {
+		parts = append(parts, zeroOf(part))
+	}
+	return ir.Compose(t, parts...)
+}
+
+// mayWrite is the test that an element exists and that the work-item has raised no error.
+func (u *unit) mayWrite(inRange *ir.Expr) *ir.Expr {
+	if u.failed == nil {
+		return inRange
+	}
+	return ir.Both(inRange, ir.Not(ir.Ref(u.failed)))
 }
 
 // Limits on the arrays that code declares, in bytes. Devices have less, but PoCL crashes on too much private memory.
@@ -150,37 +168,65 @@ const (
 	maxPrivate = 1 << 12
 )
 
-func (u *unit) allocate(space string, args []val) val {
-	a := &arrayRef{label: u.who, space: space, elem: u.scalarType(args[0]), dims: args[1:]}
-	if args[1].kind == list {
-		a.dims = args[1].items
+func (u *unit) allocate(space ir.Space, limit int, args []value) *array {
+	elem, shape := u.deviceType(args[0]), args[1:]
+	if _, ok := args[1].(*tuple); ok {
+		shape = u.items(args[1])
 	}
-	n, limit := 1, maxPrivate
-	if space == "local" {
-		limit = maxLocal
-	}
-	for _, dim := range a.dims {
-		u.needConstant(u.exactInteger(dim), "the shape")
-		if !dim.fits(dtype.Int) || dim.constant.Int() < 1 {
+	a := &array{variable: &ir.Var{Name: u.who, Type: elem, Space: space, Len: 1}}
+	for _, dim := range shape {
+		length := u.knownInt(dim, "the shape")
+		if length < 1 {
 			u.mismatch(dim, "a positive length")
 		}
-		if n *= dim.constant.Int(); n > limit/a.elem.Size() {
+		a.variable.Len *= length
+		if a.variable.Len > limit/elem.Size {
 			u.failIn("the array is larger than the limit of %d bytes", limit)
 		}
+		a.dims = append(a.dims, u.integer(length))
 	}
-	if u.naming != "" {
-		a.label = u.naming
+	a.length = u.integer(a.variable.Len)
+	return a
+}
+
+func atomic(op ir.AtomicOp, operands int) builtin {
+	return impure(1+operands, variadic, func(u *unit, args []value) value {
+		a, first := u.array(args[0]), len(args)-operands
+		offset, inRange := u.locate(a, args[1:first], "update of")
+		u.checkAtomic(op, a.variable)
+		s := a.variable.Type.Scalar
+		var exprs []*ir.Expr
+		for _, operand := range args[first:] {
+			if !s.IsFloat() {
+				u.exactInteger(operand)
+			}
+			exprs = append(exprs, u.convert(u.number(operand), s))
+		}
+		old := u.guarded(u.mayWrite(inRange), ir.Atomic(op, a.variable, offset, exprs...))
+		return u.newNumber(numeric(s), old)
+	})
+}
+
+func (u *unit) checkAtomic(op ir.AtomicOp, array *ir.Var) {
+	t := array.Type
+	switch {
+	case array.Space == ir.Private:
+		u.failIn("%s is private to its work-item, and needs no atomic operation", array.Name)
+	case t.Kind != dtype.KindScalar || t.Size < 4 || t.Scalar.IsFloat() && op > ir.AtomicMax:
+		u.failIn("devices have no such operation on %s, the type of %s; use int", t, array.Name)
 	}
-	a.length, a.pointer = u.integer(n), &Param{Name: u.localName(a.label)}
-	stored := a.elem
-	if stored == dtype.Half {
-		stored = dtype.UShort
+	extension := op.Extension(t.Scalar)
+	if slices.Contains(u.request.missingExtensions(), extension) {
+		u.failIn("this device lacks %s, which this operation on %s needs; give %s a type of 32 bits", extension, t, array.Name)
 	}
-	declaration := fmt.Sprintf("%s %s[%d]", stored, a.pointer.Name, n)
-	if space == "local" {
-		u.locals = append(u.locals, statement{text: "local " + declaration + ";"})
-	} else {
-		u.line("%s = {0};", declaration)
+}
+
+func (t Target) missingExtensions() (names []string) {
+	if t.NoBaseAtomics64 {
+		names = append(names, ir.AtomicAdd.Extension(dtype.Long))
 	}
-	return val{typ: typ{kind: array}, array: a}
+	if t.NoExtendedAtomics64 {
+		names = append(names, ir.AtomicMin.Extension(dtype.Long))
+	}
+	return names
 }

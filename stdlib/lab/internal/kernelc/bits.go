@@ -2,75 +2,89 @@ package kernelc
 
 import (
 	"github.com/clrepl/clrepl/internal/dtype"
+	ir "github.com/clrepl/clrepl/internal/kernelir"
 )
 
-func (t table) addBits() {
-	for name, op := range map[string]string{"bitwise-and": "&", "bitwise-ior": "|", "bitwise-xor": "^"} {
-		t[name] = folding(0, func(u *unit, a, b val) val { return u.bitwise(a, op, b) })
+func (t builtins) addBits() {
+	for name, op := range map[string]ir.Op{"bitwise-and": ir.OpAnd, "bitwise-ior": ir.OpOr, "bitwise-xor": ir.OpXor} {
+		t[name] = folding(0, func(u *unit, a, b *number) *number { return u.bitwise(op, a, b) })
 	}
-	t["bitwise-not"] = unary(func(u *unit, n val) val {
-		s := signed(u.promoted(u.exactInteger(n).scalar))
-		return integerOf(s, false, prefix("~", u.operand(n, s)))
+	t["bitwise-not"] = unary(func(u *unit, n *number) *number {
+		t := bounded(signed(u.promoted(u.exactInteger(n).scalar)), n.numberType, numberType{})
+		return u.newNumber(t, ir.Unary(ir.OpComplement, u.convert(n, t.held())))
 	})
-	t["arithmetic-shift"], t["fxlshift"] = dyadic((*unit).shift), dyadic((*unit).shift)
+	t.add("arithmetic-shift fxlshift", dyadic((*unit).shift))
 	t["fxrshift"] = dyadic((*unit).shiftRight)
-	t["bitwise-bit-set?"] = dyadic(func(u *unit, n, bit val) val {
-		return u.compare(u.bitwise(u.shiftRight(n, bit), "&", u.integer(1)), "!=", u.integer(0))
+	t["bitwise-bit-set?"] = dyadic(func(u *unit, n, bit *number) *boolean {
+		return u.compare(ir.OpNotEqual, u.bitwise(ir.OpAnd, u.shiftRight(n, bit), u.integer(1)), u.integer(0))
 	})
-	t["bitwise-bit-field"] = pure(3, 3, func(u *unit, args []val) val {
-		n, start := u.exactInteger(args[0]), u.settle(u.exactInteger(args[1]), "start")
-		width := u.subtract(u.exactInteger(args[2]), start)
-		ones := integerOf(u.promoted(n.scalar), false, cast(u.promoted(n.scalar), atom("-1")))
-		above := u.shift(ones, width)
-		return u.bitwise(u.shiftRight(n, start), "&", integerOf(above.scalar, false, prefix("~", above.expr)))
+	t["bitwise-bit-field"] = pure(3, 3, func(u *unit, args []value) value {
+		start := u.exactInteger(args[1])
+		shifted, width := u.shiftRight(u.number(args[0]), start), u.subtract(u.exactInteger(args[2]), start)
+		above := ir.Binary(ir.OpShift, ir.Int(shifted.held(), -1), u.convert(width, dtype.Long)).AsSafe()
+		return u.newNumber(shifted.numberType, ir.Binary(ir.OpAnd, shifted.expr, ir.Unary(ir.OpComplement, above)))
 	})
-	t["integer-length"] = unary(func(u *unit, n val) val {
-		s := u.promoted(u.exactInteger(n).scalar)
-		return integerOf(dtype.Int, true, u.helper("integer-length", s, "int $F($T n) { return $B - clz(n < 0 ? ~n : n); }", n.expr))
+	t["integer-length"] = unary(func(u *unit, n *number) *number {
+		s := u.promoted(u.exactInteger(n).held())
+		x := u.convert(n, s)
+		magnitude := ir.Select(ir.Compare(ir.OpLess, x, ir.Int(s, 0)), ir.Unary(ir.OpComplement, x), x)
+		zeros := ir.Convert(dtype.Int, ir.Apply(ir.Builtin("clz"), s.Type(), magnitude)).AsSafe()
+		return u.newNumber(natural(dtype.Int), ir.Binary(ir.OpSub, ir.Int(dtype.Int, int64(bitsOf(s))), zeros).AsSafe())
 	})
-	t["fxpopcount"] = unary(func(u *unit, n val) val {
-		return integerOf(dtype.Int, true, cast(dtype.Int, call("popcount", u.exactInteger(n).expr)))
-	})
-	t["fxpopcount32"], t["fxpopcount16"] = t["fxpopcount"], t["fxpopcount"]
+	t.add("fxpopcount fxpopcount32 fxpopcount16", unary(func(u *unit, n *number) *number {
+		x := u.exactInteger(n).expr
+		return u.newNumber(natural(dtype.Int), ir.Convert(dtype.Int, ir.Apply(ir.Builtin("popcount"), x.Type, x)).AsSafe())
+	}))
 }
 
-func (u *unit) bitwise(a val, op string, b val) val {
-	s := u.commonOf(u.exactInteger(a), u.exactInteger(b))
-	if a.mayOverflow() || b.mayOverflow() {
-		u.needWrapping()
+// asData is the type of n without the knowledge that it is a small literal, which operations on bits do not keep.
+func asData(n *number) numberType {
+	t := n.numberType
+	if t.growth < counting {
+		t.growth = plain
 	}
-	isNatural := a.natural && b.natural || op == "&" && (a.natural || b.natural)
-	return integerOf(s, isNatural, binary(u.operand(a, s), op, u.operand(b, s)))
+	return t
 }
 
-func (u *unit) shiftRight(n, count val) val {
-	if count = u.exactInteger(count); count.fits(dtype.Int) {
+func (u *unit) bitwise(op ir.Op, a, b *number) *number {
+	t := bounded(u.commonOf(u.exactInteger(a), u.exactInteger(b)), asData(a), asData(b))
+	t.isNatural = a.isNatural && b.isNatural || op == ir.OpAnd && (a.isNatural || b.isNatural)
+	result := u.binary(op, t, a, b)
+	for _, mask := range []*number{a, b} {
+		if op == ir.OpAnd && mask.isNatural {
+			result = u.below(result, mask)
+		}
+	}
+	return result
+}
+
+func (u *unit) shiftRight(n, count *number) *number {
+	if u.exactInteger(count).fits(dtype.Int) {
 		return u.shift(n, u.integer(-count.constant.Int()))
 	}
-	return u.shift(n, u.negate(count))
+	t := bounded(u.promoted(u.exactInteger(n).scalar), asData(n), asData(n))
+	return u.newNumber(t, ir.Binary(ir.OpShift, u.convert(n, t.held()), u.convert(u.negate(count), dtype.Long)))
 }
 
-// shift is arithmetic-shift. C's takes the count modulo the width.
-func (u *unit) shift(n, count val) val {
+// shift is arithmetic-shift.
+func (u *unit) shift(n, count *number) *number {
 	s := u.promoted(u.exactInteger(n).scalar)
-	if !u.exactInteger(count).fits(dtype.Int) {
-		return integerOf(s, false, u.helper("shift", s, `$T $F($T n, long count)
-{
-	if (count >= 0)
-		return count < $B ? ($U)n << count : 0;
-	return count > -$B ? n >> -count : n < 0 ? -1 : 0;
-}`, n.expr, count.expr))
+	isKnown, by := u.exactInteger(count).fits(dtype.Int), count.constant.Int()
+	if isKnown && by <= 0 {
+		t := bounded(s, asData(n), asData(n))
+		t.isNatural = n.isNatural
+		x := u.convert(n, t.held())
+		if -by >= bitsOf(t.held()) {
+			return u.newNumber(t, ir.Binary(ir.OpShift, x, ir.Int(dtype.Long, int64(by))).AsSafe())
+		}
+		return u.newNumber(t, ir.Binary(ir.OpShiftRight, x, ir.Int(dtype.Int, int64(-by))))
 	}
-	by := count.constant.Int()
-	if by >= bitsOf(dtype.Int) {
+	if isKnown && by >= bitsOf(dtype.Int) {
 		s = max(s, dtype.Long)
 	}
-	switch bits := bitsOf(s); {
-	case by >= bits || by <= -bits && n.natural:
-		return integerOf(s, true, spell(u.integer(0).constant, s))
-	case by >= 0:
-		return integerOf(s, false, binary(u.operand(n, s), "<<", u.integer(by).expr))
-	default:
-		return integerOf(s, n.natural, binary(u.operand(n, s), ">>", u.integer(min(-by, bits-1)).expr))
+	t := u.growing(s, n.numberType, n.numberType)
+	if isKnown && by < bitsOf(t.held()) {
+		return u.newNumber(t, ir.Binary(ir.OpShiftLeft, u.convert(n, t.held()), ir.Int(dtype.Int, int64(by))))
 	}
+	return u.newNumber(t, ir.Binary(ir.OpShift, u.convert(n, t.held()), u.convert(count, dtype.Long)))
 }

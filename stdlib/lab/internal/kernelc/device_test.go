@@ -153,7 +153,7 @@ func TestSourceOfAProcedure(t *testing.T) {
 	s := newScript(t, opencl.Options{})
 	for src, want := range map[string]string{
 		"(define (half x) (/ x 2)) (kernel-source half)": "float lisp_half_(float x)\n{\n    return x / 2.0f;\n}\n",
-		"(kernel-source + 'long 'uchar)":                 "long lisp(long a, uchar b)\n{\n    return a + (long)b;\n}\n",
+		"(kernel-source + 'long 'uchar)":                 "long lisp(long a, uchar b)\n{\n    return (long)((ulong)a + (ulong)b);\n}\n",
 	} {
 		if got := s.eval(src).Text(); got != want {
 			t.Errorf("%s gives\n%s", src, got)
@@ -170,13 +170,13 @@ func TestMistakesInCalls(t *testing.T) {
 		"(set-all x)":                                "it takes 2 arguments and got 1, so the-value is missing" + signature,
 		"(set-all x 1.5)":                            "parameter the-value: 1.5 is not a whole number, which int needs" + signature,
 		"(set-all '(1 2) 1)":                         "parameter x: it takes an array of int, and got '(1 2)",
-		"(set-all (array-zeros 'float 2) 1)":         "parameter x: it takes an array of int",
+		"(set-all (array-zeros 'float 2) 1)":         "parameter x: it points to int",
 		"(set-all (array-zeros 'int '(2 2)) 1)":      "parameter x: it takes 1 dimension",
 		"(set-all x 1 #:global 'many)":               "#:global takes a whole number",
 		"(global-id)":                                "works only on a device",
 		"(define-kernel (k [x flaot]) 1)":            "define-kernel: parameter x: there is no type 'flaot; did you mean 'float?",
 		"(define-kernel (k [x 'float]) 1)":           "without a quote",
-		"(define-kernel (k [x float4]) 1)":           "takes scalar types",
+		"(define-kernel (k [x (list)]) 1)":           "expected a type such as",
 		"(define-kernel (k) (array-set! x 0 1)) (k)": "give #:global",
 		"(define-kernel (k [n int]) (local-array 'int n)) (k 1 #:global 1)":   "t:1:28: k: local-array: the shape must be known before the kernel runs",
 		"(define-kernel (k) (private-array 'int 100000)) (kernel-source k)":   "larger than the limit",

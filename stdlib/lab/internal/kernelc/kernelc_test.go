@@ -45,12 +45,26 @@ func setUp(t testing.TB) fixture {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { in.Close() })
-	return fixture{t, in, New(in, func(v interp.Value) (*dtype.Type, dtype.Shape, bool) {
-		if a, ok := v.Object().(*fakeArray); ok {
-			return a.elem, a.shape, true
-		}
-		return nil, nil, false
-	})}
+	return fixture{t, in, New(in, fakeHost{})}
+}
+
+type fakeHost struct{}
+
+func (fakeHost) Array(v interp.Value) (*dtype.Type, dtype.Shape, bool) {
+	if a, ok := v.Object().(*fakeArray); ok {
+		return a.elem, a.shape, true
+	}
+	return nil, nil, false
+}
+
+func (fakeHost) Type(v interp.Value) (*dtype.Type, bool) { return dtype.Named(v.Text()) }
+func (fakeHost) TypeValue(t *dtype.Type) interp.Value    { return interp.Symbol(t.Name) }
+
+func typesOf(scalars ...dtype.Scalar) (types []*dtype.Type) {
+	for _, s := range scalars {
+		types = append(types, s.Type())
+	}
+	return types
 }
 
 func (f fixture) eval(src string) interp.Value {
@@ -64,7 +78,7 @@ func (f fixture) eval(src string) interp.Value {
 
 func (f fixture) compile(src string, args ...dtype.Scalar) (*Function, string) {
 	f.Helper()
-	fn, values, err := f.Compile(f.eval(src), Request{Name: "f", Args: args}, nil)
+	fn, values, err := f.Compile(f.eval(src), Request{Name: "f", Args: typesOf(args...)}, nil)
 	if err != nil {
 		f.Fatalf("%s: %v", src, err)
 	}
@@ -83,8 +97,8 @@ func TestSourceIsReadable(t *testing.T) {
 
 float f(float x, int n, float scale)
 {
-    int k = 0;
     float result = 0.0f;
+    int k = 0;
     while (k < n) {
         if (k % 2 != 0) {
             result = result + scale * f_cube(x + (float)k);
@@ -94,8 +108,8 @@ float f(float x, int n, float scale)
     return result;
 }
 `
-	if fn.Source != want {
-		t.Errorf("got\n%s", fn.Source)
+	if fn.Source() != want {
+		t.Errorf("got\n%s", fn.Source())
 	}
 }
 
@@ -122,7 +136,7 @@ func TestResultTypes(t *testing.T) {
 		{"(λ (x) (inexact->exact (floor x)))", []dtype.Scalar{dtype.Float}, dtype.Int},
 		{"(λ (x) (as-type 'short x))", []dtype.Scalar{dtype.Float}, dtype.Short},
 	} {
-		if fn, _ := f.compile(c.proc, c.args...); fn.Result != c.want {
+		if fn, _ := f.compile(c.proc, c.args...); fn.Result != c.want.Type() {
 			t.Errorf("%s of %v gives %v, want %v", c.proc, c.args, fn.Result, c.want)
 		}
 	}
@@ -137,7 +151,7 @@ func TestCapturesAreArguments(t *testing.T) {
 	for _, p := range first.Params {
 		declarations += ", " + p.Declaration()
 	}
-	if want := ", float f_arg_k, global const float *f_arg_table, int f_arg_table_dim1, int f_arg_g"; declarations != want {
+	if want := ", float f_arg0_k, global const float *f_arg1_table, int f_arg2_table_dim1, int f_arg3_g"; declarations != want {
 		t.Errorf("got %s with %s", declarations, values)
 	}
 	second, values := f.compile("(set! g -7) (make 1/2 (fake 'float 5 6))", dtype.Int)
@@ -145,7 +159,7 @@ func TestCapturesAreArguments(t *testing.T) {
 		t.Errorf("new values gave the function %p after %p, with %s", second, first, values)
 	}
 	for _, change := range []string{"(set! g 0.5)", "(set! g (expt 2 40))", "(set! g 1) (define (helper x) (- x g))"} {
-		if next, _ := f.compile(change+"(make 2.0 (fake 'float 3 4))", dtype.Int); next.Source == first.Source {
+		if next, _ := f.compile(change+"(make 2.0 (fake 'float 3 4))", dtype.Int); next.Source() == first.Source() {
 			t.Errorf("%s had no effect", change)
 		}
 	}
@@ -157,8 +171,8 @@ func TestCapturedExponentsDecideTheType(t *testing.T) {
 	first, _ := f.compile("power", dtype.Int)
 	second, _ := f.compile("(set! k 4) power", dtype.Int)
 	third, _ := f.compile("(set! k -1) power", dtype.Int)
-	if first != second || first.Result != dtype.Int || third.Result != dtype.Float {
-		t.Errorf("got\n%s\n%s\n%s", first.Source, second.Source, third.Source)
+	if first != second || first.Result != dtype.Int.Type() || third.Result != dtype.Float.Type() {
+		t.Errorf("got\n%s\n%s\n%s", first.Source(), second.Source(), third.Source())
 	}
 }
 
@@ -166,7 +180,7 @@ func TestHugeProceduresAreRefused(t *testing.T) {
 	f := setUp(t)
 	proc := f.eval(`(define (doubled g n) (if (= n 0) g (doubled (λ (h x) (g h (g h x))) (- n 1))))
 		(let ([g (doubled (λ (h x) (h x)) 40)]) (λ (x) (g sin x)))`)
-	if _, _, err := f.Compile(proc, Request{Name: "f", Args: []dtype.Scalar{dtype.Float}}, nil); err == nil || !strings.Contains(err.Error(), "too large") {
+	if _, _, err := f.Compile(proc, Request{Name: "f", Args: typesOf(dtype.Float)}, nil); err == nil || !strings.Contains(err.Error(), "too large") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -174,7 +188,7 @@ func TestHugeProceduresAreRefused(t *testing.T) {
 func BenchmarkRepeat(b *testing.B) {
 	f := setUp(b)
 	proc := f.eval(`(define (relu x) (max x 0.0)) (let ([k (random)] [a (fake 'float 3)]) (λ (x) (relu (* k x (array-ref a 0)))))`)
-	values, request := make([]interp.Value, 0, 8), Request{Name: "f", Args: []dtype.Scalar{dtype.Float}}
+	values, request := make([]interp.Value, 0, 8), Request{Name: "f", Args: typesOf(dtype.Float)}
 	for b.Loop() {
 		if _, _, err := f.Compile(proc, request, values); err != nil {
 			b.Fatal(err)
@@ -196,7 +210,7 @@ func TestClosuresOfOneLambdaAreKeptApart(t *testing.T) {
 func TestRepeatAllocatesNothing(t *testing.T) {
 	f := setUp(t)
 	proc := f.eval(`(define (relu x) (max x 0.0)) (let ([k (random)] [a (fake 'float 3)]) (λ (x) (relu (* k x (array-ref a 0)))))`)
-	values, request := make([]interp.Value, 0, 8), Request{Name: "f", Args: []dtype.Scalar{dtype.Float}}
+	values, request := make([]interp.Value, 0, 8), Request{Name: "f", Args: typesOf(dtype.Float)}
 	if n := testing.AllocsPerRun(10, func() {
 		if _, _, err := f.Compile(proc, request, values); err != nil {
 			t.Fatal(err)
@@ -212,26 +226,28 @@ func TestErrors(t *testing.T) {
 		`(λ (x) @(display x) x)`:                                                      "display: cannot run on a device: it has no input or output",
 		`(define (g x) @(string-length "a")) (λ (x) (g x))`:                           "it has no text",
 		`(λ (x) (+ x @(random)))`:                                                     "array-random",
-		`(λ (x) (if (< x 0) @(error "no") x))`:                                        "no exceptions",
-		`(λ (x) (car @(cons x x)))`:                                                   "cannot allocate",
-		`(λ (x) @(for/list ([i 3]) i))`:                                               "cannot run on a device",
 		`(define (fact n) (if (= n 0) 1 (* n @(fact (- n 1))))) fact`:                 "fact: a device has no stack",
 		`(define n 0) (λ (x) @(set! n x) x)`:                                          "set!: n lives on the host",
 		`(λ (x) (+ x @later))`:                                                        "later: undefined",
 		`(λ (x) @(when (> x 0) x))`:                                                   "gives no value (void)",
 		`(λ (x) (+ 1 @(cond [(> x 0) 1] [(< x 0) 2])))`:                               "need an else",
 		`(λ (x) (if (> x 0) 1 @#t))`:                                                  "must have one type",
-		`(λ (x) @(match x [1.0 2]))`:                                                  "needs a last clause",
-		`(λ (x) (for/sum ([i @(range 3)]) x))`:                                        "write in-range",
 		`(λ (x) @"text")`:                                                             `this gives "text"`,
 		`(define v (vector 1)) (λ (x) @(vector-ref v 0))`:                             "use an array",
 		`(λ (x) @(bitwise-and x 1))`:                                                  "needs an integer, but gets a float",
 		`(define a (fake 'int 4)) (λ (x) @(array-ref a (/ (sgn (exact-round x)) 2)))`: "use quotient",
 		`(define a (fake 'int 4 4)) (λ (x) @(array-ref a 1))`:                         "a has 2 dimensions, but is given 1 index",
-		`(define a (fake 'float4 4)) (λ (x) @(array-ref a 1))`:                        "not of float4",
 		`(define a (fake 'short 4)) (λ (x) @(atomic-add! a 1 1))`:                     "no such operation on short",
 		`(λ (x) (+ x @(global-id)))`:                                                  "only within define-kernel",
 		`@(λ (x y) x)`:                                                                "arity mismatch",
+		`(λ (x) @(match (list x x) [(list a) a]))`:                                    "no matching clause for a list of 2 elements",
+		`(λ (x) (for/sum ([i @(range (exact-round x))]) x))`:                          "write in-range",
+		`(λ (x) (length @(for/list ([i (exact-round x)]) i)))`:                        "the length of this list depends",
+		`(λ (x) (car (if (> x 0) (list x) @(list x x))))`:                             "a list of 1 element in one case and a list of 2",
+		`(λ (x) @(eqv? (if (> x 0) 1 0.5) 1))`:                                        "may be exact or a float",
+		`(λ (x) (define l '()) @(set! l (list x)) x)`:                                 "must keep one type and shape",
+		`(struct p (x) #:mutable) (λ (x) @(set-p-x! (p x) 1))`:                        "struct-copy",
+		`(define m (expt 2 64)) (λ (x) @(modulo (exact-round x) m))`:                  "64 bits",
 		`(λ (x) @(sin x x))`:                                                          "sin: arity mismatch",
 		`(λ (x) (+ x @(/ 1 0)))`:                                                      "division by zero",
 		`(λ (x) ((if (> x 0) sin @cos) x))`:                                           "chosen as the code runs",
@@ -242,7 +258,7 @@ func TestErrors(t *testing.T) {
 	} {
 		f := setUp(t)
 		before, after, _ := strings.Cut(src, "@")
-		_, _, err := f.Compile(f.eval(before+after), Request{Name: "f", Args: []dtype.Scalar{dtype.Float}, Target: Target{NoDouble: true}}, nil)
+		_, _, err := f.Compile(f.eval(before+after), Request{Name: "f", Args: typesOf(dtype.Float), Target: Target{NoDouble: true}}, nil)
 		e, ok := errors.AsType[*interp.Error](err)
 		if !ok {
 			t.Errorf("%s: got %v", src, err)
@@ -254,7 +270,7 @@ func TestErrors(t *testing.T) {
 
 func TestNoDoubleUnlessAsked(t *testing.T) {
 	fn, _ := setUp(t).compile("(define k 0.1) (λ (x n) (+ (* pi k x) (/ n 3) (sqrt n) 1e300))", dtype.Float, dtype.Long)
-	if strings.Contains(fn.Source, "double") || !strings.Contains(fn.Source, "3.1415927f") {
-		t.Error(fn.Source)
+	if strings.Contains(fn.Source(), "double") || !strings.Contains(fn.Source(), "3.1415927f") {
+		t.Error(fn.Source())
 	}
 }

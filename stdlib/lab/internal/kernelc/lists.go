@@ -1,66 +1,204 @@
 package kernelc
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/internal/dtype"
+	ir "github.com/clrepl/clrepl/internal/kernelir"
 	"github.com/clrepl/clrepl/internal/wording"
+	"github.com/clrepl/clrepl/interp"
 )
 
-// gather makes a list or several values. They exist only while compiling.
-func gather(k kind, items []val) val {
-	return val{typ: typ{kind: k}, items: slices.Clone(items), volatile: slices.ContainsFunc(items, func(v val) bool { return v.volatile })}
-}
-
-func (u *unit) items(v val) []val {
-	if v.kind != list {
+// items are those of the list v.
+func (u *unit) items(v value) []value {
+	t, ok := u.content(v).(*tuple)
+	if !ok || t.kind != listKind {
 		u.mismatch(v, "a list whose length is known beforehand")
 	}
-	return v.items
+	return slices.Clip(t.items)
 }
 
-func (u *unit) item(v val, i int) val {
-	if items := u.items(v); i < 0 || i >= len(items) {
+// newList is a list that may have grown.
+func (u *unit) newList(items []value) *tuple {
+	if len(items) > maxListLength {
+		u.abort(u.errorf("a list on a device has at most %d elements; use an array", maxListLength))
+	}
+	return listOf(items...)
+}
+
+// split gives the first n items of the list v and the others. There must be at least atLeast.
+func (u *unit) split(v value, n, atLeast int) (before, after []value) {
+	items := u.items(v)
+	if n < 0 || len(items) < atLeast {
 		u.failIn("the list has %s", wording.Count(len(items), "element"))
 	}
-	return v.items[i]
+	return items[:n:n], items[n:]
 }
 
-func (t table) addLists() {
-	t["void"] = impure(0, -1, func(*unit, []val) val { return void })
-	t["identity"] = impure(1, 1, func(_ *unit, args []val) val { return args[0] })
-	t["values"] = impure(0, -1, func(_ *unit, args []val) val {
+func (u *unit) item(v value, i int) value {
+	_, rest := u.split(v, i, i+1)
+	return rest[0]
+}
+
+func (u *unit) cons(first, rest value) value {
+	if t, ok := rest.(*tuple); ok && t.kind == listKind {
+		return u.newList(append([]value{first}, t.items...))
+	}
+	return &tuple{kind: pairKind, items: []value{first, rest}}
+}
+
+func (u *unit) uncons(v value) (first, rest value) {
+	v = u.content(v)
+	if t, ok := v.(*tuple); ok && t.kind == pairKind {
+		return t.items[0], t.items[1]
+	}
+	head, others := u.split(v, 1, 1)
+	return head[0], listOf(others...)
+}
+
+func (t builtins) addLists() {
+	t["void"] = impure(0, variadic, func(*unit, []value) value { return void })
+	t["identity"] = impure(1, 1, func(_ *unit, args []value) value { return args[0] })
+	t["values"] = impure(0, variadic, func(_ *unit, args []value) value {
 		if len(args) == 1 {
 			return args[0]
 		}
-		return gather(several, args)
+		return &tuple{kind: severalKind, items: args}
 	})
-	t["list"] = impure(0, -1, func(_ *unit, args []val) val { return gather(list, args) })
-	for i, names := range []string{"car first", "cadr second", "caddr third", "cadddr fourth"} {
-		for name := range strings.FieldsSeq(names) {
-			t[name] = impure(1, 1, func(u *unit, args []val) val { return u.item(args[0], i) })
+	t["list"] = impure(0, variadic, func(u *unit, args []value) value { return u.newList(args) })
+	t.add("cons", impure(2, 2, func(u *unit, args []value) value { return u.cons(args[0], args[1]) }))
+	t["list*"] = impure(1, variadic, func(u *unit, args []value) value {
+		result := args[len(args)-1]
+		for _, item := range slices.Backward(args[:len(args)-1]) {
+			result = u.cons(item, result)
 		}
-	}
-	t["cdr"] = impure(1, 1, func(u *unit, args []val) val {
-		u.item(args[0], 0)
-		return gather(list, args[0].items[1:])
+		return result
 	})
-	t["rest"] = t["cdr"]
-	t["list-ref"] = impure(2, 2, func(u *unit, args []val) val {
-		if i := u.exactInteger(args[1]); !i.known {
-			elem, name := u.tabulate(u.items(args[0]))
-			return val{typ: elem, expr: index(name, i.expr)}
+	t["append"] = impure(0, variadic, func(u *unit, args []value) value {
+		var all []value
+		for _, arg := range args {
+			all = append(all, u.items(arg)...)
 		}
-		return u.item(args[0], args[1].constant.Int())
+		return u.newList(all)
 	})
-	t["length"] = impure(1, 1, func(u *unit, args []val) val { return u.integer(len(u.items(args[0]))) })
-	t["list?"] = pure(1, 1, func(_ *unit, args []val) val { return knownTruth(args[0].kind == list) })
-	t["pair?"] = pure(1, 1, func(_ *unit, args []val) val { return knownTruth(args[0].kind == list && len(args[0].items) > 0) })
-	t["null?"] = pure(1, 1, func(_ *unit, args []val) val { return knownTruth(args[0].kind == list && len(args[0].items) == 0) })
-	t["empty?"] = t["null?"]
+	t.add("reverse %reverse!", impure(1, 1, func(u *unit, args []value) value {
+		items := slices.Clone(u.items(args[0]))
+		slices.Reverse(items)
+		return listOf(items...)
+	}))
+	t["length"] = impure(1, 1, func(u *unit, args []value) value { return u.integer(len(u.items(args[0]))) })
+	t["make-list"] = impure(2, 2, func(u *unit, args []value) value {
+		return listOf(slices.Repeat(args[1:], u.listLength(args[0]))...)
+	})
+	t["range"] = pure(1, 3, func(u *unit, args []value) value {
+		u.needInline()
+		u.specialise(sourcesOf(listOf(args...)), byValue)
+		u.failIn("the length of a list must be known before the kernel runs; write in-range directly in a clause of for")
+		return nil
+	})
+	t.addSelectors()
+	t.addMacroSupport()
+}
 
-	// What the for family expands to.
-	t["%check-range"] = impure(3, 4, func(u *unit, args []val) val {
+// listLength is v as the length of a new list.
+func (u *unit) listLength(v value) int {
+	n := u.knownInt(v, "the length of a list")
+	if n < 0 || n > maxListLength {
+		u.mismatch(v, fmt.Sprintf("a length from 0 to %d", maxListLength))
+	}
+	return n
+}
+
+func (t builtins) addSelectors() {
+	for i, name := range strings.Fields("first second third fourth fifth sixth seventh eighth ninth tenth") {
+		t[name] = impure(1, 1, func(u *unit, args []value) value { return u.item(args[0], i) })
+	}
+	for path := range strings.FieldsSeq("a d aa ad da dd add ddd addd") {
+		t["c"+path+"r"] = impure(1, 1, func(u *unit, args []value) value {
+			v := args[0]
+			for _, step := range slices.Backward([]byte(path)) {
+				first, rest := u.uncons(v)
+				v = rest
+				if step == 'a' {
+					v = first
+				}
+			}
+			return v
+		})
+	}
+	t["rest"] = t["cdr"]
+	t["last"] = impure(1, 1, func(u *unit, args []value) value { return u.item(args[0], len(u.items(args[0]))-1) })
+	t["take"] = impure(2, 2, func(u *unit, args []value) value {
+		n := u.knownInt(args[1], "the count")
+		before, _ := u.split(args[0], n, n)
+		return listOf(before...)
+	})
+	t.add("drop list-tail", impure(2, 2, func(u *unit, args []value) value {
+		n := u.knownInt(args[1], "the count")
+		_, after := u.split(args[0], n, n)
+		return listOf(after...)
+	}))
+	t["list-ref"] = impure(2, 2, (*unit).listRef)
+	t["list-set"] = impure(3, 3, (*unit).listSet)
+}
+
+func (u *unit) listRef(args []value) value {
+	items, i := u.items(args[0]), u.exactInteger(args[1])
+	if i.fits(dtype.Int) {
+		return u.item(listOf(items...), i.constant.Int())
+	}
+	u.item(listOf(items...), 0)
+	i = u.listIndex(i, len(items))
+	if t := u.tabulate(items); t != nil {
+		return u.lookUpIn(t, i.expr)
+	}
+	// The items are in registers, which have no index. Halving keeps the branches shallow.
+	var pick func(start, end int) value
+	pick = func(start, end int) value {
+		middle := (start + end) / 2
+		if middle == start {
+			return items[start]
+		}
+		isBefore := u.compare(ir.OpLess, i, u.integer(middle))
+		isBefore.sources = i.sources
+		return u.choose(isBefore, func() value { return pick(start, middle) }, func() value { return pick(middle, end) })
+	}
+	return pick(0, len(items))
+}
+
+func (u *unit) listSet(args []value) value {
+	items, i := slices.Clone(u.items(args[0])), u.exactInteger(args[1])
+	if i.fits(dtype.Int) {
+		u.item(listOf(items...), i.constant.Int())
+		items[i.constant.Int()] = args[2]
+		return listOf(items...)
+	}
+	i = u.listIndex(i, len(items))
+	for k, item := range items {
+		items[k] = u.choose(u.compare(ir.OpEqual, i, u.integer(k)), always(args[2]), always(item))
+	}
+	return listOf(items...)
+}
+
+// listIndex is i. In checked code, one that is out of range is a fault, and becomes 0.
+func (u *unit) listIndex(i *number, length int) *number {
+	if !u.checksIndices() {
+		return i
+	}
+	who := u.who
+	inRange := u.checkIndex(i, u.integer(length), func(index, length int) string {
+		return fmt.Sprintf("%s at index %d of a list that has %s", who, index, wording.Count(length, "element"))
+	})
+	checked := u.newNumber(i.numberType, ir.Select(inRange.expr, i.expr, ir.Int(i.held(), 0)))
+	checked.sources = i.sources
+	return checked
+}
+
+// addMacroSupport adds what the for and match forms expand to.
+func (t builtins) addMacroSupport() {
+	t["%check-range"] = impure(3, 4, func(u *unit, args []value) value {
 		u.who = "in-range"
 		for _, limit := range args[:3] {
 			u.number(limit)
@@ -68,70 +206,60 @@ func (t table) addLists() {
 		return void
 	})
 	t["%check-natural"] = t["void"]
-	t["%check-list"] = impure(1, 1, func(u *unit, args []val) val {
+	t["%check-list"] = impure(1, 1, func(u *unit, args []value) value {
 		u.who = "in-list"
-		return gather(list, u.items(args[0]))
+		return listOf(u.items(args[0])...)
 	})
-	t["%iterate"] = builtin{}
-	t["%done?"] = impure(1, 1, func(u *unit, _ []val) val {
-		counters := u.frames[len(u.frames)-1].counters
-		c := counters[len(counters)-1]
-		return negation(u.compare(c.position, "<", c.end))
+	t["%iterate"] = impure(2, 2, (*unit).iterate)
+	t["%instance?"] = impure(2, 2, func(u *unit, args []value) value {
+		descriptor, _ := constantOf(args[0])
+		_, record, _ := descriptor.StructRole()
+		return u.isInstance(args[1], record)
+	})
+	t["%field"] = impure(2, 2, func(u *unit, args []value) value {
+		instance, ok := u.content(args[0]).(*tuple)
+		i := u.knownInt(args[1], "the field")
+		if !ok || i >= len(instance.items) {
+			u.mismatch(args[0], "a struct with this field")
+		}
+		return instance.items[i]
 	})
 }
 
-// A counter is the state of a for clause over a number or a list.
-type counter struct {
-	position, end, element val
+func (u *unit) isInstance(v value, record interp.RecordType) value {
+	return u.testKind(v, func(_ *unit, v value) *boolean {
+		t, ok := v.(*tuple)
+		return knownTruth(ok && t.kind == recordKind && t.record.Is(record))
+	})
 }
 
-// iterate starts a clause whose sequence the macro could not tell from its form.
-func (u *unit) iterate(args []val, f *fact) val {
-	u.who = "for"
-	sequence, c := args[0], &counter{}
-	switch {
-	case args[1].constant.Int() != 1 || sequence.kind != list && sequence.kind != number:
-		u.mismatch(sequence, "a count, in-range, in-naturals or a list of numbers")
-	case sequence.kind == list:
-		c.end = u.integer(len(sequence.items))
-	default:
-		c.end = u.settle(u.exactInteger(sequence), "count")
+// structProcedure is builtinFor a procedure that struct defined.
+func (u *unit) structProcedure(f interp.Value) (b builtin, ok bool) {
+	role, record, field := f.StructRole()
+	if role == interp.NoStructRole {
+		return b, false
 	}
-	start := integerOf(u.promoted(c.end.scalar), true, atom("0"))
-	c.position = u.get(u.declare(f, "i", &start))
-	if c.element = c.position; sequence.kind == list {
-		elem, name := u.tabulate(sequence.items)
-		c.element = val{typ: elem, expr: index(name, c.position.expr), unread: true}
+	u.who = record.Name()
+	switch role {
+	case interp.StructConstructor:
+		if record.HasGuard() {
+			u.failIn("a struct with a guard cannot be made on a device")
+		}
+		n := len(record.Fields())
+		return impure(n, n, func(_ *unit, args []value) value {
+			return &tuple{kind: recordKind, record: record, items: args}
+		}), true
+	case interp.StructPredicate:
+		return impure(1, 1, func(u *unit, args []value) value { return u.isInstance(args[0], record) }), true
+	case interp.StructMutator:
+		u.failIn("a struct cannot be changed on a device; make another with struct-copy")
 	}
-	return val{typ: typ{kind: iterator}, iter: c}
-}
-
-// tabulate puts numbers in a C array.
-func (u *unit) tabulate(items []val) (elem typ, name string) {
-	if len(items) == 0 {
-		items = []val{u.integer(0)}
-	}
-	for _, item := range items {
-		elem = u.join(elem, u.number(item).typ)
-	}
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = u.convert(item, elem.scalar).c
-	}
-	name = u.localName("items")
-	u.line("const %s %s[] = {%s};", elem.cName(), name, strings.Join(texts, ", "))
-	return elem, name
-}
-
-// fetch is the present element of c, which the loop that asks for it will move on.
-func (u *unit) fetch(c *counter) val {
-	f := u.frames[len(u.frames)-1]
-	f.counters = append(f.counters, c)
-	return c.element
-}
-
-func (u *unit) advance(f *frame) {
-	for _, c := range f.counters {
-		u.line("%s++;", c.position.c)
-	}
+	u.who += "-" + record.Fields()[field]
+	return impure(1, 1, func(u *unit, args []value) value {
+		t, ok := u.content(args[0]).(*tuple)
+		if !ok || t.kind != recordKind || !t.record.Is(record) {
+			u.mismatch(args[0], "a struct "+record.Name())
+		}
+		return t.items[field]
+	}), true
 }

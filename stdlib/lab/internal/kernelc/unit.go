@@ -4,287 +4,265 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/clrepl/clrepl/internal/dtype"
+	ir "github.com/clrepl/clrepl/internal/kernelir"
 	"github.com/clrepl/clrepl/interp"
 )
 
 // Limits on one procedure, with all that it calls.
 const (
-	maxSteps   = 250_000 // in one pass
-	maxPasses  = 2_000
-	maxDepth   = 2_000   // of calls
-	maxNesting = 20_000  // of forms, through calls
-	maxText    = 1 << 20 // of one expression
+	maxSteps   = 1_000_000 // forms evaluated, in all attempts together; a loop takes some hundreds
+	maxDepth   = 2_500     // of calls and of turns that are written out
+	maxNesting = 20_000    // of forms, through calls
 )
 
 // A unit is one procedure being compiled, with all that it calls.
 type unit struct {
 	*Compiler
 	request Request
+	steps   int
 
-	// What passes have learnt. A change to any of the first four has them start over.
+	// What passes have learnt about all of the code.
 	real         dtype.Scalar // the type of all arithmetic on floats
-	wraps        bool         // signed overflow must wrap, as the code looks at low bits
-	special      map[interp.Variable]detail
-	ranks        map[int]int // guessed, for a kernel's arrays
+	longIntegers bool         // arithmetic on integers has 64 bits
+	persists     bool         // a work-item goes on after an error, since others wait for it
+	details      map[interp.Variable]detail
+	unrolled     map[*interp.Code]bool // loops that are written out turn by turn
+	ranks        map[int]int           // guessed, for a kernel's arrays
 	sites        map[instanceKey]*site
-	reserved     map[string]bool // the names that were ever shared
-	writtenNames map[string]bool // of global arrays
 
 	pass
 }
 
-// A pass is one attempt to write the code.
+// A pass is one attempt to write all the code.
 type pass struct {
-	steps, nesting int
-	stale          bool // it learnt something after it had acted on the contrary
+	program *ir.Program
+	b       *ir.Builder
+	fn      *function
+
+	stale          bool // a variable got a wider type after code had read it
+	unwinding      bool // a panic is on its way past all calls of try
+	isGivingUp     bool // that panic ends only the function that is being written
+	nesting, depth int
 	pos            interp.Position
 	who            string // the builtin that is being applied
-	naming         string // the variable whose value is being computed
 
-	captures []*capture
-	seen     []interp.Value // the value of each capture
-	captured map[source]val
-	closures map[interp.Value]*closure
-	params   []*Param
-	report   *Param
-	measured *arrayRef // the last whose shape was asked for
-	accesses []access
-
-	shared    map[string]bool
-	pragmas   []string
-	defined   map[string]string // the name of each function, by its text without that
+	arrivals  []arrival
+	decisions *decision
+	narrowed  map[value]value
+	frame     *frame // the innermost
 	instances map[instanceKey]*instance
-	functions []string
-	locals    block // the declarations of local arrays
-	fn        *function
-	frames    []*frame
+	symbols   *[]interp.Value // by their numbers on the device
+
+	capturing
+	reporting
+	warnings  []Warning
+	measured  *array  // the last whose shape was asked for
+	barriers  int     // written so far
+	raises    bool    // some code raises an error
+	failed    *ir.Var // where work-items persist: whether this one has raised an error
+	usesGroup bool
 }
 
-// A function is a C function that is being written.
+// A function is a function of the IR that is being written.
 type function struct {
-	site    *site
-	block   block
-	names   map[string]bool
-	counts  map[string]int // of the names with each base
-	uses    map[*Param]bool
-	effects bool // it writes memory or waits
-	reads   bool // an array
-	isRoot  bool
+	isRoot bool
+	// isOptional says that its body could be written in place of its call instead.
+	isOptional bool
 }
 
-func newFunction(s *site) *function {
-	return &function{site: s, names: map[string]bool{}, counts: map[string]int{}, uses: map[*Param]bool{}}
+// Evaluation ends early by a panic, as in go/parser: any step can fail, and none can do anything about it.
+type (
+	// A deadEnd ends one path through the code, which try then passes over. It has no error if the path only does
+	// not go on, as after a loop without end.
+	deadEnd struct{ err error }
+	// A restart ends the pass, which has learnt something. With an error it ends the compilation.
+	restart struct{ err error }
+)
+
+func (u *unit) errorf(format string, args ...any) error {
+	return &interp.Error{Pos: u.pos, Message: fmt.Sprintf(format, args...)}
 }
 
-// A bailout ends a pass, as in go/parser: any step can fail, and none can do anything about it.
-// It has no error if the pass is to be made again.
-type bailout struct {
-	err   error
-	final bool // whatever else the pass has learnt
-}
-
-func (u *unit) fail(format string, args ...any) {
-	panic(bailout{err: &interp.Error{Pos: u.pos, Message: fmt.Sprintf(format, args...)}})
-}
+func (u *unit) fail(format string, args ...any) { panic(deadEnd{u.errorf(format, args...)}) }
 
 // failIn fails in the name of the builtin that is being applied.
 func (u *unit) failIn(format string, args ...any) {
 	u.fail("%s: %s", u.who, fmt.Sprintf(format, args...))
 }
 
-func (u *unit) retry() {
-	u.stale = true
-	panic(bailout{})
+func (u *unit) unwind(reason any) {
+	u.unwinding = true
+	panic(reason)
 }
 
-// startOver is retry, where the types that were inferred no longer hold.
+// abort ends the compilation, for an error that no other attempt can cure.
+func (u *unit) abort(err error) { u.unwind(restart{err}) }
+
+// startOver begins a new pass, in which the types that were inferred no longer hold.
 func (u *unit) startOver() {
 	clear(u.sites)
-	u.retry()
+	u.unwind(restart{})
+}
+
+// needInline has the present function written in place of its call, if it can be.
+func (u *unit) needInline() {
+	if u.fn.isOptional {
+		u.isGivingUp = true
+		u.unwind("the function is given up")
+	}
+}
+
+// try evaluates one path, and notes its error if it has one.
+func (u *unit) try(path func()) {
+	pos, nesting := u.pos, u.nesting
+	defer func() {
+		if u.unwinding {
+			return
+		}
+		switch caught := recover().(type) {
+		case nil:
+		case deadEnd:
+			u.nesting = nesting
+			u.at(pos)
+			if caught.err != nil {
+				u.arrivals = append(u.arrivals, arrival{err: caught.err})
+			}
+		default:
+			u.unwind(caught)
+		}
+	}()
+	path()
+}
+
+// at moves to a place in the script.
+func (u *unit) at(pos interp.Position) {
+	u.pos = pos
+	if u.request.Checked {
+		u.b.Place = u.placeOf(pos)
+	}
 }
 
 func (u *unit) spend() {
-	if u.steps++; u.steps > maxSteps {
+	u.steps++
+	if u.steps > maxSteps {
 		u.tooLarge()
-	} else if err := u.in.Spend(1); err != nil {
-		panic(bailout{err: err, final: true})
+	}
+	if err := u.in.Spend(1); err != nil {
+		u.abort(err)
 	}
 }
 
-func (u *unit) tooLarge() { panic(bailout{err: u.sizeError(), final: true}) }
+// enter counts a level of nesting, which the caller takes back.
+func (u *unit) enter() {
+	u.spend()
+	u.nesting++
+	if u.nesting > maxNesting {
+		u.tooLarge()
+	}
+}
 
-func (u *unit) sizeError() error {
-	return &interp.Error{Pos: u.pos, Message: "the procedure is too large for a device once its calls and its loops over lists are written out"}
+func (u *unit) tooLarge() {
+	u.abort(u.errorf("the procedure is too large for a device once its calls and its loops over lists are written out"))
 }
 
 func (c *Compiler) translate(proc interp.Value, r Request) (*Function, error) {
-	u := &unit{Compiler: c, request: r, real: dtype.Float, special: map[interp.Variable]detail{},
-		ranks: map[int]int{}, sites: map[instanceKey]*site{}, reserved: map[string]bool{}, writtenNames: map[string]bool{}}
+	u := &unit{
+		Compiler: c, request: r, real: dtype.Float, longIntegers: r.LongIntegers,
+		details: map[interp.Variable]detail{}, unrolled: map[*interp.Code]bool{}, ranks: map[int]int{},
+		sites: map[instanceKey]*site{},
+	}
 	var first error
-	for range maxPasses {
-		f, stop := u.attempt(proc)
+	for {
+		f, err := u.attempt(proc)
 		switch {
-		case stop.final, !u.stale && stop.err == nil:
-			return f, stop.err
-		case !u.stale:
-			if first = cmp.Or(first, stop.err); !u.guessAgain() {
-				return nil, first
-			}
+		case f != nil:
+			return f, nil
+		case err == nil:
+		case u.unwinding || !u.guessAgain():
+			return nil, cmp.Or(first, err)
+		default:
+			first = cmp.Or(first, err)
 		}
 	}
-	return nil, u.sizeError()
 }
 
-func (u *unit) attempt(proc interp.Value) (f *Function, stop bailout) {
+// attempt makes one pass. It gives neither a function nor an error if another is needed.
+func (u *unit) attempt(proc interp.Value) (f *Function, err error) {
 	defer func() {
 		switch caught := recover().(type) {
 		case nil:
-		case bailout:
-			stop = caught
+		case restart:
+			err = caught.err
 		default:
 			panic(caught)
 		}
 	}()
-	u.pass = pass{captured: map[source]val{}, closures: map[interp.Value]*closure{}, shared: map[string]bool{},
-		defined: map[string]string{}, instances: map[instanceKey]*instance{}, fn: newFunction(u.siteOf(instanceKey{}))}
-	u.fn.isRoot, u.who = true, "lambda"
+	program := &ir.Program{Prefix: u.request.Name, Checked: u.request.Checked, Zeroed: u.persists}
+	u.pass = pass{
+		program: program, b: program.NewBuilder(), fn: &function{isRoot: true}, who: "lambda",
+		symbols: new([]interp.Value), narrowed: map[value]value{}, instances: map[instanceKey]*instance{},
+		capturing: newCapturing(), reporting: newReporting(),
+	}
 	if code := proc.Code(); code != nil {
-		u.pos, u.who = code.Pos, nameOf(code)
+		u.at(code.Pos)
+		u.who = nameOf(code)
 	}
-	root := u.capture(source{}, proc)
-	f = &Function{request: u.request}
-	var main string
-	if u.request.kernel != nil {
-		main = u.kernel(f, root)
-	} else {
-		main = u.mapped(f, root)
+	var top entry
+	u.try(func() { top = u.root(proc) })
+	if u.stale {
+		return nil, nil
 	}
-	if f.UsesDouble = u.real == dtype.Double; f.UsesDouble {
-		u.require("cl_khr_fp64")
+	if err := u.firstError(0); err != nil {
+		return nil, err
 	}
-	parts := append(u.functions, main)
-	if len(u.pragmas) > 0 {
-		parts = slices.Insert(parts, 0, strings.Join(u.pragmas, ""))
+	if u.raises && u.barriers > 0 && !u.persists {
+		u.persists = true
+		u.startOver()
 	}
-	f.Source, f.captures, f.accesses = strings.Join(parts, "\n"), u.captures, u.accesses
-	return f, stop
+	return u.finish(top), nil
 }
 
-func (u *unit) require(extension string) {
-	if line := "#pragma OPENCL EXTENSION " + extension + " : enable\n"; !slices.Contains(u.pragmas, line) {
-		u.pragmas = append(u.pragmas, line)
-	}
-}
-
-// mapped writes root as a function of numbers.
-func (u *unit) mapped(f *Function, root val) string {
-	r := &u.request
-	if r.Result != nil {
-		u.admit(r.Result.Scalar)
-	}
-	var args []val
-	var declarations []string
-	for i, s := range r.Args {
-		u.admit(s)
-		arg := val{typ: numeric(s), expr: atom(u.localName(argumentName(root, i)))}
-		if r.Booleans {
-			arg = truthValue(arg.expr)
+// firstError is the first that was noted since there were so many arrivals.
+func (u *unit) firstError(since int) error {
+	for _, a := range u.arrivals[since:] {
+		if a.err != nil {
+			return a.err
 		}
-		args, declarations = append(args, arg), append(declarations, arg.cName()+" "+arg.c)
 	}
-	result := &dest{returns: true, fact: u.fn.site.fact(nil)}
-	u.apply(root, args, nil, u.fn.site, nil, result)
-	t := result.fact.typ
-	if t.kind == never {
-		u.failIn("the procedure never returns")
-	}
-	if f.Name, f.Result, f.Boolean = r.Name, t.scalar, t.kind == boolean; f.Boolean {
-		f.Result = dtype.UChar
-	}
-	for _, p := range u.usedParams() {
-		declarations = append(declarations, p.Declaration())
-		outside := *p
-		outside.Name = r.Name + "_arg_" + p.Name
-		f.Params = append(f.Params, outside)
-	}
-	return define(t.cName()+" "+f.Name, declarations, u.fn.block)
+	return nil
 }
 
-// conform makes v the result that was requested.
-func (u *unit) conform(v val) val {
-	if v.pos.IsValid() {
-		u.pos = v.pos
+// admit notes that the code handles data of the type t. One double makes all its floats doubles, and one integer of 64
+// bits makes all its integers that wide.
+func (u *unit) admit(t *dtype.Type) {
+	if len(t.Leaves()) > maxListLength {
+		u.fail("%s has more than %d numbers, which is too many for a value on a device; use array-field", t, maxListLength)
 	}
-	switch r := &u.request; {
-	case r.Test:
-		return u.truth(v)
-	case !v.isScalar():
-		u.fail("on a device the result must be a number or a boolean, but this gives %s", v.describe())
-	case r.Result != nil && v.kind == boolean:
-		return val{typ: numeric(r.Result.Scalar), expr: v.expr}
-	case r.Result != nil:
-		return val{typ: numeric(r.Result.Scalar), expr: u.convert(v, r.Result.Scalar)}
+	if t.Uses(dtype.Double) {
+		u.admitDouble()
 	}
-	return v
+	if !u.longIntegers && (t.Uses(dtype.Long) || t.Uses(dtype.ULong)) {
+		u.longIntegers = true
+		u.startOver()
+	}
 }
 
-func argumentName(f val, i int) string {
-	if f.proc != nil && i < len(f.proc.lambda.Vars) {
-		return f.proc.lambda.Vars[i].Name()
+func (u *unit) admitDouble() {
+	if u.real == dtype.Double {
+		return
 	}
-	return string(rune('a' + i%26))
+	if u.request.NoDouble {
+		u.fail("this device has no double precision; use float, to which (array-map values a #:type 'float) converts an array")
+	}
+	u.real = dtype.Double
+	u.startOver()
 }
 
-func (u *unit) usedParams() []*Param {
-	return slices.DeleteFunc(slices.Clone(u.params), func(p *Param) bool { return !u.fn.uses[p] })
-}
-
-// define is the text of a C function.
-func define(head string, params []string, body block) string {
-	const width = 100
-	var out strings.Builder
-	out.WriteString(head + "(")
-	if len(params) == 0 {
-		out.WriteString("void")
+func (u *unit) warn(format string, args ...any) {
+	w := Warning{u.pos, fmt.Sprintf(format, args...)}
+	if !slices.Contains(u.warnings, w) {
+		u.warnings = append(u.warnings, w)
 	}
-	column := out.Len()
-	for i, p := range params {
-		if i > 0 && column+len(p) > width {
-			out.WriteString(",\n        ")
-			column = 8
-		} else if i > 0 {
-			out.WriteString(", ")
-		}
-		out.WriteString(p)
-		column += len(p) + 2
-	}
-	out.WriteString(")\n{\n")
-	body.write(&out, "    ")
-	out.WriteString("}\n")
-	return out.String()
-}
-
-// addFunction adds the function whose text has placeholder for its name, unless there is one like it.
-func (u *unit) addFunction(name, text string) string {
-	if u.defined[text] == "" {
-		u.defined[text] = u.fileName(name)
-		u.functions = append(u.functions, strings.Replace(text, placeholder, u.defined[text], 1))
-	}
-	return u.defined[text]
-}
-
-const placeholder = "$F"
-
-// helper calls a function of our own, whose text has $T for the type s, $U for that without a sign,
-// and $B for its bits.
-func (u *unit) helper(name string, s dtype.Scalar, text string, args ...expr) expr {
-	bare := s
-	if !s.IsFloat() {
-		bare = unsigned(s)
-	}
-	text = strings.NewReplacer("$T", s.String(), "$U", bare.String(), "$B", fmt.Sprint(bitsOf(s)), "\t", "    ").Replace(text)
-	return call(u.addFunction(name+"-"+s.String(), text+"\n"), args...)
 }

@@ -1,45 +1,53 @@
 package kernelc
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/clrepl/clrepl/internal/dtype"
+	ir "github.com/clrepl/clrepl/internal/kernelir"
 )
 
-var workItemFunctions = map[string]string{
-	"global-id": "get_global_id", "local-id": "get_local_id", "group-id": "get_group_id", "global-size": "get_global_size",
-	"local-size": "get_local_size", "group-count": "get_num_groups", "global-offset": "get_global_offset",
+var queries = map[string]ir.Query{
+	"global-id": ir.GlobalID, "local-id": ir.LocalID, "group-id": ir.GroupID, "global-size": ir.GlobalSize,
+	"local-size": ir.LocalSize, "group-count": ir.GroupCount, "global-offset": ir.GlobalOffset,
 }
 
 // undefinedAdvice says what to do about a name that has no value, and may be that of OpenCL C.
 func undefinedAdvice(undefined string) string {
-	for name, function := range workItemFunctions {
-		if strings.ReplaceAll(undefined, "-", "_") == function {
+	for name, query := range queries {
+		if strings.ReplaceAll(undefined, "-", "_") == query.String() {
 			return "in Lisp it is " + name
 		}
 	}
 	return "define it before it is used on a device"
 }
 
-func (t table) addWorkItems() {
-	for name, function := range workItemFunctions {
-		t[name] = impure(0, 1, func(u *unit, args []val) val {
+func (t builtins) addWorkItems() {
+	for name, query := range queries {
+		t[name] = impure(0, 1, func(u *unit, args []value) value {
 			u.needWorkItem()
 			dim := u.integer(0)
 			if len(args) == 1 {
 				dim = u.exactInteger(args[0])
 			}
-			if dim.known && (!dim.fits(dtype.UChar) || dim.constant.Int() > 2) {
+			if dim.isKnown && (!dim.fits(dtype.UChar) || dim.constant.Int() > 2) {
 				u.mismatch(dim, "a dimension: 0, 1 or 2")
 			}
 			s := indexType(u.request.kernel.Wide)
-			return integerOf(s, true, cast(s, call(function, dim.expr)))
+			return u.newNumber(natural(s), ir.WorkItem(query, s, dim.expr))
 		})
 	}
-	t["barrier"] = builtin{effect: true, write: func(u *unit, _ []val) val {
+	t["barrier"] = impure(0, 0, func(u *unit, _ []value) value {
 		u.needWorkItem()
-		return val{typ: void.typ, expr: call("barrier", atom("CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE"))}
-	}}
+		u.barriers++
+		u.b.Do(ir.Apply(ir.Barrier, nil))
+		return void
+	})
+	t["group-reduce"] = combining((*ir.Program).GroupReduce)
+	t["group-scan"] = combining((*ir.Program).GroupScan)
+	t["group-broadcast"] = impure(2, 2, (*unit).broadcast)
 }
 
 func (u *unit) needWorkItem() {
@@ -48,78 +56,71 @@ func (u *unit) needWorkItem() {
 	}
 }
 
-// needKernel makes sure that the code is in the kernel's own body.
-func (u *unit) needKernel() {
+// groupPattern starts a group operation on v, and gives the pattern for it.
+func (u *unit) groupPattern(v value) value {
 	u.needWorkItem()
-	u.needInline()
-}
-
-// An atomic is one atomic operation.
-type atomic struct {
-	function string // of OpenCL C, for integers
-	ofFloats string // the new value, from old and x
-	operands int
-}
-
-func (t table) addAtomics() {
-	for name, op := range map[string]atomic{
-		"add": {"add", "old + x", 1}, "sub": {"sub", "old - x", 1}, "exchange": {"xchg", "x", 1},
-		"min": {"min", "old < x || isnan(old) ? old : x", 1}, "max": {"max", "old > x || isnan(old) ? old : x", 1},
-		"and": {"and", "", 1}, "ior": {"or", "", 1}, "xor": {"xor", "", 1}, "compare-exchange": {"cmpxchg", "", 2},
-	} {
-		t["atomic-"+name+"!"] = builtin{least: 1 + op.operands, most: -1, effect: true, write: op.write}
+	u.usesGroup = true
+	u.barriers++
+	pattern := u.loosen(v)
+	if !isData(pattern) {
+		u.mismatch(v, "a number, a boolean, or a list or struct of those")
 	}
+	return pattern
 }
 
-func (op atomic) write(u *unit, args []val) val {
-	first := len(args) - op.operands
-	a, i, inRange := u.element(args[0], args[1:first], "update of")
-	u.written(a)
-	s, prefix := a.elem, "atomic_"
-	switch {
-	case a.space == "":
-		u.failIn("%s is private to its work-item, and needs no atomic operation", a.label)
-	case s.Size() < 4 || s.IsFloat() && op.ofFloats == "":
-		u.failIn("devices have no such operation on %s, the type of %s; use int", s, a.label)
-	case s.Size() == 8:
-		prefix = "atom_"
-		u.require("cl_khr_int64_base_atomics")
-		u.require("cl_khr_int64_extended_atomics")
+func (u *unit) broadcast(args []value) value {
+	pattern, from := u.groupPattern(args[0]), u.exactInteger(args[1])
+	if u.request.Checked {
+		u.checkIndex(from, u.integer(u.program.GroupSize), func(index, length int) string {
+			return fmt.Sprintf("group-broadcast from work-item %d of a group of %d", index, length)
+		})
 	}
-	exprs := []expr{{"&" + index(a.pointer.Name, i).c, precUnary}}
-	for _, operand := range args[first:] {
-		if !s.IsFloat() {
-			u.exactInteger(operand)
+	scalars := u.flatten(nil, args[0], pattern)
+	var types []*dtype.Type
+	for _, e := range scalars {
+		types = append(types, e.Type)
+	}
+	results := u.b.Call(u.program.GroupBroadcast(types), append(scalars, u.convert(from, dtype.Int))...)
+	return u.assemble(pattern, results, nil)
+}
+
+// combining is a group operation that takes a procedure and a value.
+func combining(operation func(*ir.Program, *ir.Func) *ir.Func) builtin {
+	return builtin{least: 2, most: 2, write: func(u *unit, c invocation) value {
+		f, v, who := c.args[0], c.args[1], u.who
+		pattern := u.groupPattern(v)
+		for {
+			combine, wider := u.combiner(f, pattern, c.at)
+			if combine != nil {
+				results := u.b.Call(operation(u.program, combine), u.flatten(nil, v, pattern)...)
+				return u.assemble(pattern, results, nil)
+			}
+			if x := firstUnusable(wider); x != nil {
+				u.fail("%s: the procedure must give what it takes, but there is %s", who, x.describe())
+			}
+			pattern = wider
 		}
-		exprs = append(exprs, u.convert(u.number(operand), s))
-	}
-	if !s.IsFloat() {
-		return guarded(inRange, val{typ: numeric(s), expr: call(prefix+op.function, exprs...)})
-	}
-	text := strings.NewReplacer("$S", a.space, "$I", unsigned(indexType(s == dtype.Double)).String(), "$P", prefix, "$N", op.ofFloats).Replace(floatAtomic)
-	if op.function == "add" && a.space == "global" && s == dtype.Float {
-		text = nvidiaAtomicAdd + "\n#else\n" + strings.TrimSuffix(text[strings.Index(text, "\t"):], "}") + "#endif\n}"
-	}
-	return guarded(inRange, val{typ: numeric(s), expr: u.helper("atomic-"+op.function+"-"+a.space, s, text, exprs...)})
+	}}
 }
 
-// floatAtomic tries until no other work-item has come between its read and its write. The first
-// guess is no plain read, which would be a race.
-const floatAtomic = `$T $F(volatile $S $T *p, $T x)
-{
-	$I expected, found = 0;
-	do {
-		expected = found;
-		$T old = as_$T(expected);
-		found = $Pcmpxchg((volatile $S $I *)p, expected, as_$I($N));
-	} while (found != expected);
-	return as_$T(found);
-}`
-
-// nvidiaAtomicAdd uses the instruction that OpenCL C has no name for. Under contention the loop is far slower.
-const nvidiaAtomicAdd = `float $F(volatile global float *p, float x)
-{
-#ifdef __NV_CL_C_VERSION
-	float old;
-	asm volatile("atom.global.add.f32 %0, [%1], %2;" : "=f"(old) : "l"(p), "f"(x) : "memory");
-	return old;`
+// combiner writes f as a function of two values of a pattern. If its results do not fit, it gives a wider one instead.
+func (u *unit) combiner(f, pattern value, at callSite) (combine *ir.Func, wider value) {
+	since, barriers, who := len(u.arrivals), u.barriers, u.who
+	u.withinFunction(&function{}, func() {
+		left, right := u.variablesFor(pattern), u.variablesFor(pattern)
+		a, b := u.assemble(pattern, refsTo(left), nil), u.assemble(pattern, refsTo(right), nil)
+		nameParts(a, "a", true)
+		nameParts(b, "b", true)
+		results := u.arrivalsOf(func(x *exit) { u.apply(f, []value{a, b}, callSite{site: at.nth(0).site}, x) })
+		wider = u.loosen(u.patternOf(append([]arrival{{value: pattern}}, results...)))
+		if wider == pattern {
+			combine = u.finishFunction("combine", slices.Concat(left, right), results, pattern)
+		} else {
+			u.arrivals = u.arrivals[:since]
+		}
+	})
+	if u.barriers > barriers {
+		u.fail("%s: the procedure cannot wait for other work-items", who)
+	}
+	return combine, wider
+}

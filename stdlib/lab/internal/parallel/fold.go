@@ -2,6 +2,7 @@ package parallel
 
 import (
 	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/internal/kernelir"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 )
 
@@ -10,7 +11,7 @@ const reduceKernel, scanKernel = 0, 1
 
 // Reduce combines the elements, converted to acc, by the associative op. acc is not half. It gives one total for each
 // device that had any elements, in order, and the caller combines those. With no devices it runs where the arrays are.
-func (e *Engine) Reduce(op Closure, acc dtype.Scalar, in Elements, devices []*device.Session) (totals []byte, err error) {
+func (e *Engine) Reduce(op Closure, acc *dtype.Type, in Elements, devices []*device.Session) (totals []byte, err error) {
 	if in.Len == 0 {
 		return nil, nil
 	}
@@ -40,7 +41,7 @@ func (e *Engine) Reduce(op Closure, acc dtype.Scalar, in Elements, devices []*de
 			}
 		}
 	}
-	size := acc.Size()
+	size := acc.Size
 	totals = make([]byte, len(shares)*size)
 	for i, s := range shares {
 		if err := s.result.Read(0, totals[i*size:][:size]); err != nil {
@@ -56,7 +57,7 @@ func (e *Engine) reduceTiles(temps *scratch, j job, in Elements, op Closure) (*p
 	if err != nil {
 		return nil, nil, err
 	}
-	totals, err := temps.array(j.session, j.acc.Held(), ceilDiv(in.Len, p.tile()))
+	totals, err := temps.array(j.session, kernelir.Held(j.acc), ceilDiv(in.Len, p.tile()))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -67,32 +68,32 @@ func (e *Engine) reduceTiles(temps *scratch, j job, in Elements, op Closure) (*p
 func (e *Engine) scanTiles(temps *scratch, j job, in Elements, op Closure) (*plan, *device.Array, error) {
 	p, totals, err := e.reduceTiles(temps, j, in, op)
 	if err == nil && totals.Len() > 1 {
-		err = e.scanDense(totals, totals, op)
+		err = e.scanDense(totals, Of(totals), op)
 	}
 	return p, totals, err
 }
 
-// Scan gives the running totals of a, in one dimension, with its elements converted to t.
-func (e *Engine) Scan(op Closure, t dtype.Scalar, a *device.Array) (*device.Array, error) {
-	return a.Session().Make(t.Type(), dtype.Shape{a.Len()}, func(out *device.Array) error {
+// Scan gives the running totals of the elements, converted to t, in one dimension.
+func (e *Engine) Scan(op Closure, t *dtype.Type, in Elements) (*device.Array, error) {
+	return in.First().Session().Make(t, dtype.Shape{in.Len}, func(out *device.Array) error {
 		var temps scratch
 		defer temps.free()
-		a, err := temps.dense(a.Session(), a)
-		if err != nil || a.Len() == 0 {
+		in, err := temps.denseElements(in)
+		if err != nil || in.Len == 0 {
 			return err
 		}
-		return e.scanDense(out, a, op)
+		return e.scanDense(out, in, op)
 	})
 }
 
-// scanDense scans a, which may be out, into out, which starts its buffer.
-func (e *Engine) scanDense(out, a *device.Array, op Closure) error {
+// scanDense scans the elements, which may be those of out, into out, which starts its buffer.
+func (e *Engine) scanDense(out *device.Array, in Elements, op Closure) error {
 	var temps scratch
 	defer temps.free()
-	j, in := job{session: a.Session(), task: scanning, op: op.Function, acc: out.Type.Scalar, out: out.Type.Scalar}, Of(a)
+	j := job{session: out.Session(), task: scanning, op: op.Function, acc: out.Type, out: out.Type}
 	p, err := e.planFor(j, in)
 	var totals *device.Array
-	if err == nil && a.Len() > p.tile() {
+	if err == nil && in.Len > p.tile() {
 		_, totals, err = e.scanTiles(&temps, j, in, op)
 	}
 	if err != nil {
@@ -114,8 +115,8 @@ func (e *Engine) Filter(keep Closure, a *device.Array) (*device.Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	add := Sum(dtype.ULong)
-	p, totals, err := e.scanTiles(&temps, job{session: s, task: filtering, op: add.Function, acc: dtype.ULong, out: a.Type.Scalar}, in, add)
+	add := Sum(dtype.ULong.Type())
+	p, totals, err := e.scanTiles(&temps, job{session: s, task: filtering, op: add.Function, acc: dtype.ULong.Type(), out: a.Type}, in, add)
 	if err != nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ func (e *Engine) Map(out *device.Array, in Elements, devices []*device.Session) 
 	defer temps.free()
 	target := out
 	if _, dense := out.Offset(); !dense || in.disturbedBy(out) {
-		if target, err = temps.array(out.Session(), out.Type.Scalar, out.Shape...); err != nil {
+		if target, err = temps.array(out.Session(), out.Type, out.Shape...); err != nil {
 			return err
 		}
 	}
@@ -40,7 +40,7 @@ func (in Elements) disturbedBy(out *device.Array) bool {
 }
 
 func mapJob(s *device.Session, out *device.Array) job {
-	return job{session: s, task: mapping, acc: out.Type.Scalar, out: out.Type.Scalar}
+	return job{session: s, task: mapping, acc: out.Type, out: out.Type}
 }
 
 func (e *Engine) mapDense(out *device.Array, in Elements) error {
@@ -64,7 +64,7 @@ func (e *Engine) mapShared(out *device.Array, in Elements, devices []*device.Ses
 		if places[i], err = s.of(out); err != nil {
 			return err
 		} else if s.result = places[i]; s.session != out.Session() {
-			if s.result, err = temps.array(s.session, out.Type.Scalar, s.in.Len); err != nil {
+			if s.result, err = temps.array(s.session, out.Type, s.in.Len); err != nil {
 				return err
 			}
 		}

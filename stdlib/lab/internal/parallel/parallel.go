@@ -12,15 +12,20 @@ import (
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 )
 
-// A Function is OpenCL C that takes scalars, with a half as a float, and gives one. It must not change once used.
+// A Function is OpenCL C that takes elements, with a half as a float, and gives one.
+// Their types are spelled as package kernelir spells them. It must not change once used.
 type Function struct {
 	// Source declares Name, and otherwise only names that start with it.
 	Name, Source string
-	Result       dtype.Scalar
-	// Params come after the scalars.
+	// Preamble is pieces that must come before Source, each once in a program.
+	Preamble []string
+	Result   *dtype.Type
+	// Params come after the elements.
 	Params []Param
 	// Slow says that computing an element costs far more than moving it, so that each is worth a work-item.
 	Slow bool
+	// MayRace has checked mode simulate the kernels that call it.
+	MayRace bool
 }
 
 // A Param is a parameter that kernels pass on to a Function.
@@ -35,9 +40,9 @@ type Closure struct {
 	Args []device.Arg
 }
 
-// An Operand is an array of scalars, or else one Value that stands for every element.
+// An Operand is an array, or else one Value that stands for every element.
 type Operand struct {
-	Type  dtype.Scalar
+	Type  *dtype.Type
 	Array *device.Array
 	Value []byte
 }
@@ -49,9 +54,9 @@ type Elements struct {
 	Map      Closure
 }
 
-// Of is the elements of an array of scalars.
+// Of is the elements of an array.
 func Of(a *device.Array) Elements {
-	return Elements{Len: a.Len(), Operands: []Operand{{Type: a.Type.Scalar, Array: a}}}
+	return Elements{Len: a.Len(), Operands: []Operand{{Type: a.Type, Array: a}}}
 }
 
 // First is the first array, or nil.
@@ -66,13 +71,13 @@ func (in Elements) First() *device.Array {
 
 // An Engine keeps the kernels that it has built. Its zero value is ready, for one goroutine at a time.
 type Engine struct {
-	plans map[job]*plan
+	plans      map[job]*plan
+	signatures []*signature
 
 	// Kept from call to call, so that a repeated one allocates nothing.
-	operands string
-	args     []device.Arg
-	numbers  []byte
-	sizes    [2]int
+	args    []device.Arg
+	numbers []byte
+	sizes   [2]int
 
 	// For tests: other work shapes than the device's own, and kernels that checked mode simulates.
 	shapeFor  func(*job) shape
@@ -88,8 +93,8 @@ func (t *scratch) free() {
 	}
 }
 
-func (t *scratch) array(s *device.Session, of dtype.Scalar, shape ...int) (*device.Array, error) {
-	a, err := s.Temp(of.Type(), shape)
+func (t *scratch) array(s *device.Session, of *dtype.Type, shape ...int) (*device.Array, error) {
+	a, err := s.Temp(of, shape)
 	if err == nil {
 		*t = append(*t, a)
 	}
@@ -101,7 +106,7 @@ func (t *scratch) dense(s *device.Session, a *device.Array) (*device.Array, erro
 	if _, ok := a.Offset(); ok && a.Session() == s {
 		return a, nil
 	}
-	copied, err := t.array(s, a.Type.Scalar, a.Shape...)
+	copied, err := t.array(s, a.Type, a.Shape...)
 	if err != nil {
 		return nil, err
 	}

@@ -79,7 +79,7 @@ func TestOclgrindSeesARaceInTheseKernels(t *testing.T) {
 	a := r.view(dtype.Int, encode(dtype.Int, r.elements(64)...), 0)
 	in := Of(a)
 	in.Map = Closure{Args: []device.Arg{{Array: r.view(dtype.Int, encode(dtype.Int, 0), 0)}}, Function: &Function{
-		Name: "racy", Result: dtype.Int, Source: "int racy(int a, global int *seen) { return *seen += a; }\n",
+		Name: "racy", Result: dtype.Int.Type(), Source: "int racy(int a, global int *seen) { return *seen += a; }\n",
 		Params: []Param{{CName: "seen", Param: device.Param{Name: "seen", Declaration: "global int *seen", Kind: device.ArrayParam}}}}}
 	if err := r.Map(a, in, nil); !errors.As(err, new(*opencl.Finding)) {
 		t.Errorf("got %v, want a finding", err)
@@ -105,12 +105,12 @@ func TestFloatSumsAreAccurate(t *testing.T) {
 	for _, x := range []float64{0.1, 0.7, 1.0 / 3} {
 		r.ok(dtype.Float.PutFloat(element, x))
 		a, want := r.filled(dtype.Float, n-1, element), dtype.Float.Float(element)*(n-1)
-		total, err := r.Reduce(Sum(dtype.Float), dtype.Float, Of(a), nil)
+		total, err := r.Reduce(Sum(dtype.Float.Type()), dtype.Float.Type(), Of(a), nil)
 		if r.ok(err); math.Abs(dtype.Float.Float(total)/want-1) > 1e-6 {
 			t.Errorf("the sum is %v, want %v", dtype.Float.Float(total), want)
 		}
 		if *exhaustive {
-			sums, err := r.Scan(Sum(dtype.Float), dtype.Float, a)
+			sums, err := r.Scan(Sum(dtype.Float.Type()), dtype.Float.Type(), Of(a))
 			if r.ok(err); math.Abs(r.at(sums, n-2)/want-1) > 2e-6 {
 				t.Errorf("the scan ends at %v, want %v", r.at(sums, n-2), want)
 			}
@@ -145,20 +145,20 @@ func TestPast31Bits(t *testing.T) {
 			t.Errorf("%s has %v at %v, want %v", what, got, at, want)
 		}
 	}
-	total, err := r.Reduce(Sum(dtype.Long), dtype.Long, Of(a), nil)
+	total, err := r.Reduce(Sum(dtype.Long.Type()), dtype.Long.Type(), Of(a), nil)
 	if r.ok(err); int(dtype.Long.Int(total)) != n+30 {
 		t.Errorf("the sum is %d, want %d", dtype.Long.Int(total), n+30)
 	}
 	operand := Of(a).Operands[0]
 	out, err := r.session.Make(a.Type, a.Shape, func(out *device.Array) error {
-		return r.Map(out, Elements{Len: n, Map: f.mix, Operands: []Operand{operand, {Type: dtype.Int, Value: encode(dtype.Int, 2)}, operand}}, nil)
+		return r.Map(out, Elements{Len: n, Map: f.mix, Operands: []Operand{operand, {Type: dtype.Int.Type(), Value: encode(dtype.Int, 2)}, operand}}, nil)
 	})
 	expect("the map", out, err, []int{0, edge - 1, edge, edge + 7, n - 1}, 3, 90, 3, -18, 27)
-	out, err = r.Scan(Least(dtype.Char), dtype.Char, a)
+	out, err = r.Scan(Least(dtype.Char.Type()), dtype.Char.Type(), Of(a))
 	expect("the scan", out, err, []int{0, edge + 6, edge + 7, n - 1}, 1, 1, -6, -6)
 	out, err = r.Filter(f.keep, a)
 	r.expect("the sparse filter", out, err, []byte{30, 250, 9})
-	positive := &Function{Name: "positive", Result: dtype.UChar, Source: "bool positive(char a) { return a > 0; }\n"}
+	positive := &Function{Name: "positive", Result: dtype.UChar.Type(), Source: "bool positive(char a) { return a > 0; }\n"}
 	out, err = r.Filter(Closure{Function: positive}, a)
 	expect("the dense filter", out, err, []int{edge - 1, edge + 7, n - 3, n - 2}, 30, 1, 1, 9)
 }

@@ -31,15 +31,38 @@ var tasks = [...]struct {
 type job struct {
 	session    *device.Session
 	mapper, op *Function
-	operands   string // a code for each
-	task       task
-	acc, out   dtype.Scalar
+	*signature
+	task     task
+	acc, out *dtype.Type
 }
 
-const arrayCode = 0x40
+// has reports whether test holds for one of the job's functions.
+func (j *job) has(test func(*Function) bool) bool {
+	return j.mapper != nil && test(j.mapper) || j.op != nil && test(j.op)
+}
 
-func decodeOperand(code byte) (t dtype.Scalar, isArray bool) {
-	return dtype.Scalar(code &^ arrayCode), code&arrayCode != 0
+// A signature lists the kinds of some operands. An Engine has one for each such list, so that a job can be a key.
+type signature struct{ operands []operandKind }
+
+type operandKind struct {
+	t       *dtype.Type
+	isArray bool
+}
+
+func (o Operand) kind() operandKind { return operandKind{o.Type, o.Array != nil} }
+
+func (e *Engine) signatureOf(operands []Operand) *signature {
+	for _, s := range slices.Backward(e.signatures) {
+		if slices.EqualFunc(s.operands, operands, func(k operandKind, o Operand) bool { return k == o.kind() }) {
+			return s
+		}
+	}
+	s := &signature{}
+	for _, o := range operands {
+		s.operands = append(s.operands, o.kind())
+	}
+	e.signatures = append(e.signatures, s)
+	return s
 }
 
 // A plan is a job that is built.
@@ -53,18 +76,7 @@ const maxPlans = 1024
 
 // planFor builds j for the elements in.
 func (e *Engine) planFor(j job, in Elements) (*plan, error) {
-	codes := make([]byte, 0, 16)
-	for _, o := range in.Operands {
-		code := byte(o.Type)
-		if o.Array != nil {
-			code |= arrayCode
-		}
-		codes = append(codes, code)
-	}
-	if e.operands != string(codes) {
-		e.operands = string(codes)
-	}
-	j.mapper, j.operands = in.Map.Function, e.operands
+	j.mapper, j.signature = in.Map.Function, e.signatureOf(in.Operands)
 	if p := e.plans[j]; p != nil {
 		return p, nil
 	}
@@ -72,7 +84,7 @@ func (e *Engine) planFor(j job, in Elements) (*plan, error) {
 	if err != nil {
 		return nil, err
 	} else if e.plans == nil || len(e.plans) >= maxPlans {
-		e.plans = map[job]*plan{}
+		e.plans, e.signatures = map[job]*plan{}, []*signature{j.signature}
 	}
 	e.plans[j] = p
 	return p, nil
@@ -87,10 +99,11 @@ func (e *Engine) build(j job) (*plan, error) {
 	if e.shapeFor != nil {
 		p.shape = e.shapeFor(&j)
 	}
+	isTrusted := !e.untrusted && !j.has(func(f *Function) bool { return f.MayRace })
 	// How large a kernel's groups can be is known only once it is built.
 	for ; ; p.group /= 2 {
 		text, params := j.source(p.shape)
-		program, err := j.session.Build(device.Source{Name: tasks[j.task].name, Text: text, Options: "-w", Trusted: !e.untrusted})
+		program, err := j.session.Build(device.Source{Name: tasks[j.task].name, Text: text, Options: "-w", Trusted: isTrusted})
 		if err != nil {
 			return nil, err
 		}

@@ -86,7 +86,7 @@ type functions struct{ mix, compose, keep Closure }
 
 func functionsFor(t dtype.Scalar) functions {
 	function := func(name string, result dtype.Scalar, format string) Closure {
-		return Closure{Function: &Function{Name: name, Result: result, Source: fmt.Sprintf(format, t.Held())}}
+		return Closure{Function: &Function{Name: name, Result: result.Type(), Source: fmt.Sprintf(format, t.Held())}}
 	}
 	return functions{
 		mix: function("mixer", dtype.Int, "int mixer(%s a, int k, %[1]s b) { return ((int)a * k + (int)b) %% 128; }\n"),
@@ -117,7 +117,7 @@ func checkMap(r *rig, f functions, t dtype.Scalar, n, offset int) {
 		want[i] = (a[i]*3 + b[i]) % 128
 	}
 	in := Elements{Len: n, Map: f.mix, Operands: []Operand{
-		{Type: t, Array: r.view(t, encode(t, a...), 0)}, {Type: dtype.Int, Value: encode(dtype.Int, 3)}, {Type: t, Array: r.view(t, encode(t, b...), offset)}}}
+		{Type: t.Type(), Array: r.view(t, encode(t, a...), 0)}, {Type: dtype.Int.Type(), Value: encode(dtype.Int, 3)}, {Type: t.Type(), Array: r.view(t, encode(t, b...), offset)}}}
 	room := r.view(t, encode(t, make([]int, n+1)...), offset) // the last must stay as it is
 	out, err := room.Slice(0, 0, n)
 	r.ok(err)
@@ -134,7 +134,7 @@ func running(values []int) []int {
 
 func checkReduce(r *rig, f functions, t dtype.Scalar, n, offset int) {
 	a := r.elements(n)
-	got, err := r.Reduce(f.compose, t.Held(), Of(r.view(t, encode(t, a...), offset)), nil)
+	got, err := r.Reduce(f.compose, t.Held().Type(), Of(r.view(t, encode(t, a...), offset)), nil)
 	if r.ok(err); !bytes.Equal(got, encode(t.Held(), running(a)[max(n-1, 0):]...)) {
 		r.Fatalf("%s: got %v, want %v", describe(n, offset), got, running(a)[max(n-1, 0):])
 	}
@@ -142,7 +142,7 @@ func checkReduce(r *rig, f functions, t dtype.Scalar, n, offset int) {
 
 func checkScan(r *rig, f functions, t dtype.Scalar, n, offset int) {
 	a := r.elements(n)
-	got, err := r.Scan(f.compose, t, r.view(t, encode(t, a...), offset))
+	got, err := r.Scan(f.compose, t.Type(), Of(r.view(t, encode(t, a...), offset)))
 	r.expect(describe(n, offset), got, err, encode(t, running(a)...))
 }
 

@@ -2,6 +2,7 @@ package parallel
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
 	"github.com/clrepl/clrepl/internal/dtype"
@@ -21,6 +22,8 @@ const (
 	gpuGroup  = 256
 	// The bytes of local memory that a work-item has for its part of a tile, and in all.
 	reduceBytes, mostBytes = 64, 160
+	// mostTotals is how many totals a work-item has in local memory, rounded up.
+	mostTotals = 7
 	// A scan keeps its elements in registers.
 	scanRounds, scanLanes = 4, 4
 )
@@ -42,42 +45,50 @@ func (j *job) cpuShape() shape {
 	case j.slow():
 		return shape{group: 1, rounds: 16, lanes: 1, serial: true}
 	}
-	return shape{group: 1, rounds: 2048, lanes: 1, serial: true}
+	// A tile lies on the stack, so it has fewer of a large type.
+	const rounds, leastRounds, usualSize = 2048, 16, 16
+	s := shape{group: 1, rounds: rounds, lanes: 1, serial: true}
+	for s.rounds > leastRounds && s.rounds*j.acc.Size > rounds*usualSize {
+		s.rounds /= 2
+	}
+	return s
 }
 
 func (j *job) gpuShape() shape {
-	s := shape{group: j.groupOf(min(gpuGroup, j.session.LocalMemory/mostBytes)), rounds: 1, lanes: 1}
+	bytes := mostBytes
+	if j.task != mapping {
+		bytes = max(bytes, mostTotals*j.acc.Size)
+	}
+	s := shape{group: j.groupOf(min(gpuGroup, j.session.LocalMemory/bytes)), rounds: 1, lanes: 1}
+	if s.group == 1 && j.task != mapping {
+		return j.cpuShape()
+	}
 	if j.slow() {
 		return s
 	}
 	widest := 1
 	if j.task != reducing {
-		widest = j.out.Size()
+		widest = j.out.Size
 	}
-	for _, code := range []byte(j.operands) {
-		if t, isArray := decodeOperand(code); isArray {
-			widest = max(widest, t.Size())
+	for _, o := range j.operands {
+		if o.isArray {
+			widest = max(widest, o.t.Size)
 		}
 	}
-	if s.lanes = packBytes / widest; j.task == reducing {
-		s.rounds = reduceBytes / max(j.acc.Size(), 4)
+	if !slices.ContainsFunc(j.types(), func(t *dtype.Type) bool { return t.Kind != dtype.KindScalar }) {
+		s.lanes = packBytes / widest // only scalars make a pack
+	}
+	if j.task == reducing {
+		s.rounds = max(reduceBytes/max(j.acc.Size, 4), 1)
 	} else if j.task != mapping {
 		s.rounds, s.lanes = scanRounds, min(s.lanes, scanLanes)
 	}
 	return s
 }
 
-func (j *job) slow() bool { return j.mapper != nil && j.mapper.Slow || j.op != nil && j.op.Slow }
+func (j *job) slow() bool { return j.has(func(f *Function) bool { return f.Slow }) }
 
 // groupOf is the greatest power of two that is at most size, and that the device allows.
 func (j *job) groupOf(size int) int {
 	return 1 << (bits.Len(uint(max(min(size, j.session.MaxGroupSize), 1))) - 1)
-}
-
-// stored is the type of the place of an s in an array.
-func stored(s dtype.Scalar) dtype.Scalar {
-	if s == dtype.Half {
-		return dtype.UShort
-	}
-	return s
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/internal/kernelir"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 )
 
@@ -38,24 +39,41 @@ func (w *writer) takesValues(names ...string) {
 	}
 }
 
+// types lists those of the totals, the result and the operands.
+func (j *job) types() []*dtype.Type {
+	types := []*dtype.Type{j.acc, j.out}
+	for _, o := range j.operands {
+		types = append(types, o.t)
+	}
+	return types
+}
+
 func (j *job) usesDouble() bool {
-	return j.acc == dtype.Double || j.out == dtype.Double || slices.ContainsFunc([]byte(j.operands), func(code byte) bool {
-		t, _ := decodeOperand(code)
-		return t == dtype.Double
-	})
+	return slices.ContainsFunc(j.types(), func(t *dtype.Type) bool { return t.Uses(dtype.Double) })
+}
+
+// writeFunctions comes before the macros, which might otherwise change the functions.
+func (j *job) writeFunctions(w *writer) {
+	var preamble, sources []string
+	for _, t := range j.types() {
+		preamble = append(preamble, kernelir.TypePreamble(t)...)
+	}
+	for _, f := range []*Function{j.mapper, j.op} {
+		if f != nil {
+			preamble, sources = append(preamble, f.Preamble...), append(sources, f.Source)
+		}
+	}
+	for i, piece := range preamble {
+		if !slices.Contains(preamble[:i], piece) {
+			w.WriteString(piece)
+		}
+	}
+	w.WriteString(strings.Join(sources, ""))
 }
 
 func (j *job) source(s shape) (string, []device.Param) {
 	var w writer
-	if j.usesDouble() {
-		w.WriteString("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n")
-	}
-	// The functions come before the macros, which might otherwise change them.
-	for _, f := range []*Function{j.mapper, j.op} {
-		if f != nil {
-			w.WriteString(f.Source)
-		}
-	}
+	j.writeFunctions(&w)
 	w.define("GROUP", s.group)
 	w.define("ROUNDS", s.rounds)
 	w.define("LANES", s.lanes)
@@ -81,13 +99,13 @@ func (j *job) writeElements(w *writer) {
 	w.takesArray("the result", false)
 	var declarations, seek, load strings.Builder
 	var elements, lanes []string
-	var t dtype.Scalar
+	var t *dtype.Type
 	arrays := 1
-	for i, code := range []byte(j.operands) {
-		var isArray bool
+	for i, o := range j.operands {
 		name := fmt.Sprint("in", i)
-		if t, isArray = decodeOperand(code); !isArray {
-			fmt.Fprintf(&declarations, ", %s %s", t, name)
+		t = o.t
+		if !o.isArray {
+			fmt.Fprintf(&declarations, ", %s %s", stored(t), name)
 			w.takesValues(name)
 			elements, lanes = append(elements, name), append(lanes, name)
 			continue
@@ -105,13 +123,13 @@ func (j *job) writeElements(w *writer) {
 			w.params = append(w.params, f.Params[i].Param)
 		}
 	}
-	acc, item := j.acc.Held(), j.acc.Held()
+	acc, item := kernelir.Held(j.acc), kernelir.Held(j.acc)
 	element, lane := strings.Join(elements, ", "), strings.Join(lanes, ", ")
 	if j.mapper != nil {
 		element, lane, t = j.mapper.call(elements...), j.mapper.call(lanes...), j.mapper.Result
 	}
 	if j.task == filtering {
-		item = dtype.UChar
+		item = dtype.UChar.Type()
 		w.define("FILTER", 1)
 	}
 	if j.task == filtering || j.task == scanning {
@@ -120,9 +138,10 @@ func (j *job) writeElements(w *writer) {
 	if j.op != nil {
 		declarations.WriteString(", global acc *totals")
 		w.takesArray("totals", false)
-		w.define("COMBINE(a, b)", "(acc)"+j.op.call("a", "b"))
+		w.define("COMBINE(a, b)", convert(j.op.call("a", "b"), j.op.Result, acc))
 	}
-	fmt.Fprintf(w, "typedef %s acc;\ntypedef %s item;\n", acc, item)
+	fmt.Fprintf(w, "typedef %s acc;\ntypedef %s item;\n", stored(acc), stored(item))
+	w.define("ZERO", kernelir.Zero(acc))
 	w.define("OPERANDS", &declarations)
 	w.define("ARRAYS", arrays)
 	w.define("SEEK", "out += arrays.at[0]"+seek.String())
@@ -140,17 +159,23 @@ func (f *Function) call(args ...string) string {
 	return f.Name + "(" + strings.Join(args, ", ") + ")"
 }
 
-func ifHalf(t dtype.Scalar, function, x string) string {
-	if t == dtype.Half {
+// stored is the type of the place of a t in an array.
+func stored(t *dtype.Type) string { return kernelir.TypeName(t) }
+
+func ifHalf(t *dtype.Type, function, x string) string {
+	if t == dtype.Half.Type() {
 		return function + "(" + x + ")"
 	}
 	return x
 }
 
-// convert wraps an integer. A float loses its fraction and saturates.
-func convert(x string, from, to dtype.Scalar) string {
-	if from.IsFloat() && !to.IsFloat() {
-		return fmt.Sprintf("convert_%s_sat(%s)", to, x)
+// convert wraps an integer. A float loses its fraction and saturates. Any other type must be the same already.
+func convert(x string, from, to *dtype.Type) string {
+	switch {
+	case to.Kind != dtype.KindScalar:
+		return x
+	case from.Scalar.IsFloat() && !to.Scalar.IsFloat():
+		return fmt.Sprintf("convert_%s_sat(%s)", stored(to), x)
 	}
-	return fmt.Sprintf("(%s)%s", to, x)
+	return fmt.Sprintf("(%s)%s", stored(to), x)
 }

@@ -6,6 +6,7 @@
 //   ELEMENT(i)   element i, an item
 //   LOAD(i)      loads a pack of each array from i, after which LANE(l) is element i + l
 //   COMBINE(a, b), for values of the type acc
+//   ZERO         an acc that only stands where there is none
 //   STORED(x)    x as it lies in the output, an OUT
 
 // These are one argument, since each adds to the cost of a launch.

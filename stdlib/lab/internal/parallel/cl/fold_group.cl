@@ -32,7 +32,7 @@ KERNEL array_reduce(PARAMETERS)
 			packs[SLOT(p)] = sum;
 		}
 	}
-	acc sum = 0;
+	acc sum = ZERO;
 	for (uint most = PACKS; most > 1; most = (most + RUN - 1) / RUN) {
 		SYNC;
 		if (me * RUN < live) {
@@ -72,7 +72,7 @@ KERNEL array_scan(PARAMETERS)
 		UNROLLED for (uint r = 0; r < ROUNDS; r++)
 			UNROLLED for (uint l = 0; l < LANES; l++) {
 				uint i = (r * GROUP + me) * LANES + l;
-				x[r][l] = i < count ? ELEMENT(first + i) : 0;
+				x[r][l] = i < count ? ELEMENT(first + i) : ZERO;
 			}
 	}
 	UNROLLED for (uint r = 0; r < ROUNDS; r++) {
@@ -97,10 +97,10 @@ KERNEL array_scan(PARAMETERS)
 			packs[SLOT(run + r)] = COMBINE(scanned[me - 1], packs[SLOT(run + r)]);
 	SYNC;
 
-	acc before = tile > 0 ? totals[tile - 1] : 0;
+	acc before = tile > 0 ? totals[tile - 1] : ZERO;
 	UNROLLED for (uint r = 0; r < ROUNDS; r++) {
 		uint p = r * GROUP + me;
-		acc in_tile = p > 0 ? packs[SLOT(p - 1)] : 0, upto[LANES];
+		acc in_tile = p > 0 ? packs[SLOT(p - 1)] : ZERO, upto[LANES];
 		UNROLLED for (uint l = 0; l < LANES; l++)
 			if (p * LANES + l < count) {
 				in_tile = p + l > 0 ? COMBINE(in_tile, x[r][l]) : x[r][l];

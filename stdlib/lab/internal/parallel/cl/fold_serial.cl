@@ -33,9 +33,9 @@ KERNEL array_scan(PARAMETERS)
 	START;
 	size_t tile = get_group_id(0);
 	ulong first = tile * (ulong)TILE, end = min(first + TILE, n);
-	acc in_tile = 0, before = tile > 0 ? totals[tile - 1] : 0;
+	acc in_tile = ZERO, before = tile > 0 ? totals[tile - 1] : ZERO;
 	for (ulong start = first; start < end; start += BLOCK) {
-		acc in_block = 0;
+		acc in_block = ZERO;
 		for (ulong i = start; i < min(start + BLOCK, end); i++) {
 			item x = ELEMENT(i);
 			in_block = i > start ? COMBINE(in_block, x) : x;
