@@ -117,7 +117,8 @@ var exposureLibraries = []*library.Library{{
 		const refused = `(with-handlers ([exn:fail:contract? (λ (e) 'not-exposed)]) %s) => 'not-exposed`
 		return []library.Decl{
 			{
-				Sig: "(get-field name object)", Doc: "The present value of a field of a Go struct that the host has exposed.",
+				Sig:     "(get-field name object)",
+				Doc:     "The present value of a field of a Go struct that the host has exposed.",
 				Example: fmt.Sprintf(refused, "(get-field width (hash))"),
 			},
 			{
@@ -136,12 +137,18 @@ var exposureLibraries = []*library.Library{{
 }}
 
 // member finds the field or the method that args name, for the form who. table picks which of the two.
-func member[T any](m *vm.Machine, who, kind string, args []value.Value, table func(*exposure) map[string]T) (found T, err error) {
+func member[T any](
+	m *vm.Machine,
+	who, kind string,
+	args []value.Value,
+	table func(*exposure) map[string]T,
+) (found T, err error) {
 	t, name := reflect.TypeOf(args[0].Object()), Value{args[1]}.Text()
 	e := owner(m).exposed[t]
 	if e == nil {
 		return found, exn.New(exn.Contract, "expected a Go value that the host has exposed; clrepl has no classes\n  given: %s",
-			Value{args[0]}).From(who)
+			Value{args[0]}).
+			From(who)
 	}
 	found, ok := table(e)[name]
 	if ok {

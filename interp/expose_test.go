@@ -44,7 +44,7 @@ func (w *wallet) Split(ctx context.Context, shares ...int) (*wallet, error) {
 }
 
 func TestExposedStructsAreLive(t *testing.T) {
-	in, w := start(t, interp.Config{}), &wallet{Balance: 10, Limits: spending{secret: 7}}
+	in, w := start(t, interp.Config{}), &wallet{Balance: 10, pin: 1, Limits: spending{secret: 7}}
 	must(t, errors.Join(interp.Expose[wallet](in), in.Define("w", w), in.Define("deposit!", (*wallet).Deposit)))
 	w.OwnerID = "ann"
 	expect(t, in, `(list (get-field owner w) (send w deposit 5) (deposit! w 1) (get-field balance w))`, `'("ann" 15.0 16.0 16.0)`)
@@ -57,7 +57,7 @@ func TestExposedStructsAreLive(t *testing.T) {
 		t.Errorf("the host sees %v and %v", w.Balance, w.Limits)
 	}
 	refuse(t, in, `(send w deposit "a")`, "deposit: argument 2")
-	refuse(t, in, `(get-field balanse w)`, "test:1:1: get-field: a *interp_test.wallet has no field balanse that scripts may use; did you mean balance?")
+	refuse(t, in, `(get-field balancer w)`, "test:1:1: get-field: a *interp_test.wallet has no field balancer that scripts may use; did you mean balance?")
 	for _, hidden := range []string{
 		`(get-field password w)`, `(get-field pin w)`, `(get-field entries w)`, `(set-field! mutex w #f)`, `(send w unlock)`, `(send w erase)`,
 	} {

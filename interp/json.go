@@ -32,7 +32,7 @@ func jsonScalar(x reflect.Value) (v value.Value, differs bool) {
 		return jsonNull, true
 	case x.CanFloat() && x.Float() == math.Trunc(x.Float()) && math.Abs(x.Float()) <= largestExactFloat:
 		return value.Int(int64(x.Float())), true
-	case x.Type().PkgPath() == "encoding/json" && x.Type().Name() == "Number": // by name, so as not to link that package
+	case x.Type().String() == "json.Number": // by name, so as not to link that package
 		if n, isWhole := new(big.Int).SetString(x.String(), 10); isWhole {
 			return value.BigInt(n), true
 		}

@@ -74,7 +74,7 @@ func (s *session) noteDefinitions(file *ast.File, failure error) {
 
 // freeNames gives the uses of names that neither file nor an earlier text declares.
 func (s *session) freeNames(file *ast.File) []*ast.Ident {
-	names := slices.Clone(file.Unresolved) //nolint:staticcheck // a name too many does no harm
+	names := slices.Clone(file.Unresolved)
 	for n := range ast.Preorder(file) {
 		// The parser cannot tell a field's name from a variable here, and lists neither.
 		if pair, ok := n.(*ast.KeyValueExpr); ok {
@@ -85,7 +85,8 @@ func (s *session) freeNames(file *ast.File) []*ast.Ident {
 	}
 	own, imports := check.TopLevelNames(file), s.program.ImportsOf(file)
 	return slices.DeleteFunc(names, func(id *ast.Ident) bool {
-		return own[id.Name] || imports[id.Name] != "" || s.program.IsDeclared("main", id.Name) || doc.IsPredeclared(id.Name)
+		return own[id.Name] || imports[id.Name] != "" || s.program.IsDeclared("main", id.Name) ||
+			doc.IsPredeclared(id.Name)
 	})
 }
 

@@ -59,7 +59,10 @@ func (s *session) ownMembers(path string, compiled map[string]reflect.Value) map
 	case "log":
 		return s.logPackage(compiled)
 	case "os":
-		return map[string]reflect.Value{"Exit": reflect.ValueOf(s.exit), "Args": reflect.ValueOf(new(slices.Clone(s.args))).Elem()}
+		return map[string]reflect.Value{
+			"Exit": reflect.ValueOf(s.exit),
+			"Args": reflect.ValueOf(new(slices.Clone(s.args))).Elem(),
+		}
 	case "syscall":
 		return reflected(map[string]any{"SIGHUP": syscall.SIGHUP, "SIGINT": syscall.SIGINT, "SIGTERM": syscall.SIGTERM})
 	case "time":

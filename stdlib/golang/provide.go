@@ -21,7 +21,8 @@ func Provide(in *interp.Interp, importPath string, members map[string]any) error
 	if !token.IsIdentifier(name) {
 		return fmt.Errorf("golang: the path %q does not end in a package's name", importPath)
 	}
-	if provided.packages[importPath].name != "" || slices.Contains(slices.Concat(symbols.Paths(), unlisted), importPath) {
+	if provided.packages[importPath].name != "" ||
+		slices.Contains(slices.Concat(symbols.Paths(), unlisted), importPath) {
 		return fmt.Errorf("golang: there is a package %q already", importPath)
 	}
 	values := map[string]reflect.Value{}

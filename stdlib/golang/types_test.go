@@ -36,7 +36,7 @@ func TestAFailedDefinitionLeavesTheOldOne(t *testing.T) {
 
 func TestWhatCannotBeCorrectedIsWarnedOf(t *testing.T) {
 	const head = `package main
-import ("encoding/json"; "flag"; "fmt"; "reflect")
+import ("encoding/gob"; "encoding/json"; "flag"; "fmt"; "io"; "reflect"; "text/template")
 type level int
 func (level) MarshalText() ([]byte, error) { return []byte("high"), nil }
 func (*level) Set(string) error { return nil }
@@ -48,13 +48,16 @@ func encode(x any) { json.Marshal(x) }
 func main() { fmt.Println("began")
 `
 	for statement, want := range map[string]string{
-		`json.Marshal([]job{})`:             "job.go:12:1: warning: encoding/json will not find the method MarshalText of main.level",
-		`encode(job{})`:                     "began\njob.go:10:22: warning: encoding/json will not find",
-		`reflect.TypeOf(job{}).NumMethod()`: "job.go:12:1: warning: package reflect sees a script's type as",
-		`flag.Var(&toggle{}, "t", "")`:      "job.go:12:1: warning: compiled code will not find the method IsBoolFlag",
+		`json.Marshal([]job{})`:                                                    "job.go:12:1: warning: encoding/json will not find the method MarshalText of main.level",
+		`encode(job{})`:                                                            "began\njob.go:10:22: warning: encoding/json will not find",
+		`reflect.TypeOf(job{}).NumMethod()`:                                        "job.go:12:1: warning: package reflect sees a script's type as",
+		`reflect.TypeOf(toggle{}).Field(0)`:                                        "job.go:12:1: warning: package reflect sees main.toggle.level as exported",
+		`gob.NewEncoder(io.Discard).Encode(struct{ n int }{})`:                     "job.go:12:1: warning: encoding/gob will take",
+		`template.New("").Funcs(template.FuncMap{"f": func() level { return 0 }})`: "began\njob.go:12:1: warning: text/template",
+		`flag.Var(&toggle{}, "t", "")`:                                             "job.go:12:1: warning: compiled code will not find the method IsBoolFlag",
 
 		`json.Marshal(level(0)); json.Unmarshal(nil, &job{}); encode([]any{level(0)})`: "",
-		`reflect.TypeOf(job{}).Kind(); flag.Var(new(level), "l", "")`:                  "",
+		`reflect.TypeOf(job{}).Field(0); flag.Var(new(level), "l", "")`:                "",
 		`fmt.Sprint(reflect.TypeOf(1))`:                                                "",
 	} {
 		p := start(t, "job.go", head+statement+"}")
@@ -127,5 +130,6 @@ func TestProceduresKeepTheirGoSignatures(t *testing.T) {
 		`((go "shape.Area") (go "shape(square(3))"))`, "9",
 		`(go "[]any{square(3)}")`, "'(3)",
 	)
+	p.fails(`(go "ring := []any{nil, nil}; ring[0], ring[1] = ring, ring; ring")`, "contains itself")
 	p.fails(`twice("a") + 1`, `cannot use "a"`)
 }

@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"image"
 	"io"
 	"iter"
 	"maps"
@@ -140,6 +141,7 @@ type (
 		inner
 		near
 		sync.Mutex
+		*image.Point
 		io.Reader `json:"-"`
 		Name      string `json:"name"`
 		secret    int
@@ -166,13 +168,13 @@ func (h *ints) Pop() any {
 
 func embedding() {
 	o := &outer{Reader: strings.NewReader("line\n"), secret: 1}
-	err := json.Unmarshal([]byte(`{"ID": 7, "name": "n"}`), o)
+	err := json.Unmarshal([]byte(`{"ID": 7, "X": 2, "name": "n"}`), o)
 	var locker sync.Locker = o
 	locker.Lock()
 	any(o).(interface{ Bump() }).Bump()
 	text, _ := json.Marshal(map[string]any{"o": o, "level": level(1)})
 	line, _ := bufio.NewReader(o).ReadString('\n')
-	fmt.Print(o.Kind(), o.TryLock(), err, string(text), line)
+	fmt.Print(o.Kind(), o.Mul(2), o.TryLock(), err, string(text), line)
 	var r io.Reader = closer{o}
 	fmt.Println(r.(io.Closer).Close())
 	h := &ints{5, 2}

@@ -82,9 +82,11 @@ func has[F any](t *Type, name string) bool {
 func MethodOf[F any](b Box, name string) F {
 	var method F
 	if has[F](b.Type, name) {
-		reflect.ValueOf(&method).Elem().Set(reflect.MakeFunc(reflect.TypeFor[F](), func(args []reflect.Value) []reflect.Value {
-			return CallMethod(b, name, args)
-		}))
+		reflect.ValueOf(&method).
+			Elem().
+			Set(reflect.MakeFunc(reflect.TypeFor[F](), func(args []reflect.Value) []reflect.Value {
+				return CallMethod(b, name, args)
+			}))
 	}
 	return method
 }

@@ -3,10 +3,8 @@ package dynamic
 import (
 	"encoding/json"
 	"reflect"
+	"slices"
 )
-
-// deepestReveal ends the search for boxes in data that contains itself.
-const deepestReveal = 32
 
 // Reveal takes x out of its box, for compiled code that looks at values by reflection. An error stays one.
 // Boxes within x are opened too, in a copy; what lies behind a pointer is shared, and so is left as it is.
@@ -25,18 +23,31 @@ func RevealWith(x any, open func(Box) any) any {
 	if x == nil {
 		return nil
 	}
-	revealed, _ := reveal(reflect.ValueOf(&x).Elem(), open, 0)
+	r := revealer{open: open}
+	revealed, _ := r.reveal(reflect.ValueOf(&x).Elem())
 	return revealed.Interface()
 }
 
+type revealer struct {
+	open func(Box) any
+	// within has the maps and slices around the value at hand, to end the search in data that contains itself.
+	within []uintptr
+}
+
 // reveal gives v, or a copy of it if there was a box to open.
-func reveal(v reflect.Value, open func(Box) any, depth int) (result reflect.Value, changed bool) {
-	if depth > deepestReveal || !mayHoldBox(v.Type(), 0) {
+func (r revealer) reveal(v reflect.Value) (result reflect.Value, changed bool) {
+	if !mayHoldBox(v.Type()) {
 		return v, false
+	}
+	if v.Kind() == reflect.Map || v.Kind() == reflect.Slice {
+		if slices.Contains(r.within, v.Pointer()) {
+			return v, false
+		}
+		r.within = append(r.within, v.Pointer())
 	}
 	result = v
 	visit := func(part reflect.Value, replace func(reflect.Value)) {
-		revealed, differs := reveal(part, open, depth+1)
+		revealed, differs := r.reveal(part)
 		if !differs {
 			return
 		}
@@ -52,7 +63,7 @@ func reveal(v reflect.Value, open func(Box) any, depth int) (result reflect.Valu
 		}
 		content := v.Elem()
 		if box, isBox := Unbox(v.Interface()); isBox {
-			content = reflect.ValueOf(open(box))
+			content = reflect.ValueOf(r.open(box))
 			result, changed = shallowCopy(v), true
 			result.Set(content)
 		}
@@ -78,12 +89,12 @@ func reveal(v reflect.Value, open func(Box) any, depth int) (result reflect.Valu
 }
 
 // mayHoldBox spares reveal a walk over numbers and strings.
-func mayHoldBox(t reflect.Type, depth int) bool {
+func mayHoldBox(t reflect.Type) bool {
 	switch t.Kind() {
 	case reflect.Interface:
 		return t.NumMethod() == 0
 	case reflect.Slice, reflect.Array, reflect.Map:
-		return depth < deepestReveal && mayHoldBox(t.Elem(), depth+1)
+		return t.Elem().Kind() == reflect.Interface || isComposite(t.Elem().Kind())
 	}
 	return t.Kind() == reflect.Struct
 }

@@ -28,7 +28,7 @@ type Type struct {
 	// HasStruct is true if it is or contains a script's struct, which compiled code has no values of by itself.
 	HasStruct bool
 
-	Key, Elem *Type    // of an own type, as in reflect
+	Key, Elem *Type    // of an own type, as in reflect; a function's Elem is its first result
 	Fields    []Field  // of an own struct
 	Requires  []Method // of an interface
 	Declares  []string // the names of the methods of an own type and of its pointer
@@ -67,6 +67,26 @@ func (t *Type) Method(name string) (Method, bool) {
 	}
 	method, found := (*methods)[name]
 	return method, found
+}
+
+// UnexportedField gives the name of an unexported field that can be reached from t, as in "main.T.n", or "".
+func (t *Type) UnexportedField() string {
+	seen := map[*Type]bool{nil: true}
+	for pending := []*Type{t}; len(pending) > 0; pending = pending[1:] {
+		part := pending[0]
+		if seen[part] {
+			continue
+		}
+		seen[part] = true
+		pending = append(pending, part.Key, part.Elem)
+		for _, field := range part.Fields {
+			if !field.IsExported {
+				return part.Name + "." + field.Name
+			}
+			pending = append(pending, field.Type)
+		}
+	}
+	return ""
 }
 
 // IsInterface reports whether t is an interface.
@@ -120,7 +140,11 @@ func (t *Type) MustAssert(x any, from *Type) reflect.Value {
 	case x == nil && t.IsInterface():
 		panic(Error("interface conversion: interface is nil, not " + t.Name))
 	case t.IsInterface():
-		panic(Error(fmt.Sprintf("interface conversion: %s is not %s: missing method %s", NameOf(x), t.Name, t.missing(x))))
+		panic(
+			Error(
+				fmt.Sprintf("interface conversion: %s is not %s: missing method %s", NameOf(x), t.Name, t.missing(x)),
+			),
+		)
 	case x == nil:
 		panic(Error(fmt.Sprintf("interface conversion: %s is nil, not %s", from.Name, t.Name)))
 	}

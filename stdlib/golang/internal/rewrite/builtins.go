@@ -94,7 +94,12 @@ func (f *function) appendTo(args []operand, ellipsis token.Pos, t types.Type) op
 	default:
 		tail = f.pack(added, t)
 	}
-	return f.apply(t, func(args []reflect.Value) reflect.Value { return reflect.AppendSlice(args[0], args[1]) }, slice, tail)
+	return f.apply(
+		t,
+		func(args []reflect.Value) reflect.Value { return reflect.AppendSlice(args[0], args[1]) },
+		slice,
+		tail,
+	)
 }
 
 // builtin evaluates the arguments of a builtin that a helper stands for.
@@ -102,7 +107,10 @@ func (f *function) builtin(e *ast.CallExpr) invocation {
 	args, t := f.operands(e.Args), f.typeOf(e)
 	switch name := builtinName(e); name {
 	case "panic":
-		return f.action([]operand{f.convert(args[0], anyType)}, func(args []reflect.Value) { panic(args[0].Interface()) })
+		return f.action(
+			[]operand{f.convert(args[0], anyType)},
+			func(args []reflect.Value) { panic(args[0].Interface()) },
+		)
 	case "recover":
 		recovered := f.host.Recovered
 		return f.formula(anyType, func(args []reflect.Value) reflect.Value {
@@ -128,7 +136,10 @@ func (f *function) builtin(e *ast.CallExpr) invocation {
 		}, args...)
 	default:
 		stored, compute := f.stored(t), pureBuiltins[name]
-		return f.formula(t, func(args []reflect.Value) reflect.Value { return compute(args, stored).Convert(stored) }, args...)
+		return f.formula(
+			t,
+			func(args []reflect.Value) reflect.Value { return compute(args, stored).Convert(stored) },
+			args...)
 	}
 }
 
@@ -173,7 +184,11 @@ func extreme(args []reflect.Value, least bool) reflect.Value {
 	return extremeOf(args, least, reflect.Value.String)
 }
 
-func extremeOf[T int64 | uint64 | float64 | string](args []reflect.Value, least bool, get func(reflect.Value) T) reflect.Value {
+func extremeOf[T int64 | uint64 | float64 | string](
+	args []reflect.Value,
+	least bool,
+	get func(reflect.Value) T,
+) reflect.Value {
 	result := get(args[0])
 	for _, arg := range args[1:] {
 		if least {

@@ -25,7 +25,12 @@ type invocation struct {
 }
 
 func invocationOf(callee operand, s *types.Signature) invocation {
-	return invocation{callee: callee, params: typesOf(s.Params()), variadic: s.Variadic(), results: typesOf(s.Results())}
+	return invocation{
+		callee:   callee,
+		params:   typesOf(s.Params()),
+		variadic: s.Variadic(),
+		results:  typesOf(s.Results()),
+	}
 }
 
 // withReceiver gives call its first argument.
@@ -37,7 +42,8 @@ func (call invocation) withReceiver(x operand) invocation {
 // perform makes a call, and gives its results.
 func (f *function) perform(call invocation) []operand {
 	callee := call.callee
-	if r := call.routine; r != nil && (r.unit != f.unit || slices.ContainsFunc(typesOf(r.signature.Params()), hasFloat)) {
+	if r := call.routine; r != nil &&
+		(r.unit != f.unit || slices.ContainsFunc(typesOf(r.signature.Params()), hasFloat)) {
 		// In a call by name, yaegi does not pass an argument that is zero, so -0.0 would lose its sign.
 		callee = f.functionValue(call)
 	}
@@ -68,7 +74,8 @@ func (f *function) perform(call invocation) []operand {
 }
 
 func hasFloat(t types.Type) bool {
-	return isBasic(t, types.IsFloat|types.IsComplex) || isRecord(t) && slices.ContainsFunc(parts(t.Underlying()), hasFloat)
+	return isBasic(t, types.IsFloat|types.IsComplex) ||
+		isRecord(t) && slices.ContainsFunc(parts(t.Underlying()), hasFloat)
 }
 
 // native calls a function of this program.
@@ -97,7 +104,11 @@ func (f *function) action(args []operand, do func([]reflect.Value)) invocation {
 
 // formula is helper for a function with one result.
 func (f *function) formula(result types.Type, do func([]reflect.Value) reflect.Value, args ...operand) invocation {
-	return f.helper([]types.Type{result}, args, func(args []reflect.Value) []reflect.Value { return []reflect.Value{do(args)} })
+	return f.helper(
+		[]types.Type{result},
+		args,
+		func(args []reflect.Value) []reflect.Value { return []reflect.Value{do(args)} },
+	)
 }
 
 // apply performs a formula.

@@ -22,7 +22,16 @@ import (
 
 // keepers are the packages that get boxes.
 var keepers = []string{
-	"container/heap", "container/list", "container/ring", "context", "errors", "fmt", "log", "log/slog", "sync", "sync/atomic",
+	"container/heap",
+	"container/list",
+	"container/ring",
+	"context",
+	"errors",
+	"fmt",
+	"log",
+	"log/slog",
+	"sync",
+	"sync/atomic",
 }
 
 func keepsBoxes(function *types.Func) bool {
@@ -49,7 +58,11 @@ func soughtBy(function *types.Func) []reflect.Type {
 		return []reflect.Type{either(reflect.TypeFor[json.Marshaler](), reflect.TypeFor[json.Unmarshaler]()), text}
 	case "encoding/xml":
 		attribute := either(reflect.TypeFor[xml.MarshalerAttr](), reflect.TypeFor[xml.UnmarshalerAttr]())
-		return []reflect.Type{either(reflect.TypeFor[xml.Marshaler](), reflect.TypeFor[xml.Unmarshaler]()), text, attribute}
+		return []reflect.Type{
+			either(reflect.TypeFor[xml.Marshaler](), reflect.TypeFor[xml.Unmarshaler]()),
+			text,
+			attribute,
+		}
 	case "encoding/gob":
 		binary := either(reflect.TypeFor[encoding.BinaryMarshaler](), reflect.TypeFor[encoding.BinaryUnmarshaler]())
 		return []reflect.Type{either(reflect.TypeFor[gob.GobEncoder](), reflect.TypeFor[gob.GobDecoder]()), binary}
@@ -140,7 +153,7 @@ func (h handover) open(box dynamic.Box) any {
 	h.warn(box.Type)
 	switch {
 	case h.pkg == "reflect":
-		h.program.reflection.warn(h.program.host)
+		h.program.reflection.warn(h.program.host, box.Type)
 	case h.pkg == "lisp" || strings.Contains(h.pkg, "."): // the host's code, which may look for an error
 		return box.Open()
 	}
@@ -164,6 +177,10 @@ func (h handover) foundIn(t *dynamic.Type) reflect.Type {
 func (h handover) warn(t *dynamic.Type) {
 	if len(h.sought) == 0 || !t.IsOwn {
 		return
+	}
+	if field := t.UnexportedField(); field != "" && h.pkg == "encoding/gob" {
+		h.program.host.Warn(h.pos, fmt.Sprintf("encoding/gob will take %s for an exported field, as the type is "+
+			"interpreted; copy the exported fields to a type of their own", field))
 	}
 	if t.Stored.Kind() == reflect.Pointer {
 		t = t.Elem
@@ -212,7 +229,9 @@ func (f *function) warnOfArguments(function *types.Func, args []operand) {
 			continue
 		}
 		t := f.describe(arg.typ)
-		f.reflection.isCertain = f.reflection.isCertain || h.pkg == "reflect"
+		if h.pkg == "reflect" {
+			f.reflected = append(f.reflected, t)
+		}
 		hasMethod := func(sought reflect.Type) bool {
 			return types.NewMethodSet(arg.typ).Lookup(nil, sought.Method(0).Name) != nil
 		}

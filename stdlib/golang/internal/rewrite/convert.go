@@ -38,7 +38,11 @@ func (f *function) toInterface(x operand, t types.Type) operand {
 	}
 	own := f.describe(x.typ)
 	if target.NeedsWrapper() && target.Wrapper == nil {
-		f.refuse("the script's type %s cannot be a %s, as only compiled types can implement that", own.Name, target.Name)
+		f.refuse(
+			"the script's type %s cannot be a %s, as only compiled types can implement that",
+			own.Name,
+			target.Name,
+		)
 	}
 	f.warnOfUpgrades(own, target)
 	return f.apply(t, func(args []reflect.Value) reflect.Value {

@@ -40,8 +40,8 @@ func (p *Program) startsCycle(t types.Type) bool {
 	return slices.ContainsFunc(parts(t.Underlying()), reaches)
 }
 
-// storedCycle is stored for the underlying type of a type that starts a cycle.
-func (p *Program) storedCycle(t types.Type) reflect.Type {
+// storedByStandIns is stored for an underlying type that reflect cannot make of its true parts.
+func (p *Program) storedByStandIns(t types.Type) reflect.Type {
 	var standIns []reflect.Type
 	for _, part := range parts(t) {
 		field := reflect.StructField{Name: "V", Type: p.layoutOf(part), Tag: reflect.StructTag(newMark())}

@@ -413,7 +413,10 @@ func (f *function) fillStruct(result operand, t *types.Struct, elements []ast.Ex
 	for i, e := range elements {
 		if keyed, ok := e.(*ast.KeyValueExpr); ok {
 			name := keyed.Key.(*ast.Ident).Name
-			i = slices.IndexFunc(slices.Collect(t.Fields()), func(field *types.Var) bool { return field.Name() == name })
+			i = slices.IndexFunc(
+				slices.Collect(t.Fields()),
+				func(field *types.Var) bool { return field.Name() == name },
+			)
 			e = keyed.Value
 		}
 		f.step(f.pos, func() {

@@ -11,7 +11,8 @@ import (
 	"strings"
 )
 
-// An operand is a rewritten expression that has no effect and cannot fail: a name, or a field, element or target of one.
+// An operand is a rewritten expression that has no effect and cannot fail: a name, or a field, an element
+// or the target of one.
 type operand struct {
 	text string
 	typ  types.Type
@@ -133,7 +134,14 @@ func (f *function) closure(inner *function, name string, params, results []opera
 		addresses = append(addresses, f.addressOf(f.variable(v)))
 	}
 	literal := inner.text(inner.header(params, results, t.Variadic()), results)
-	fmt.Fprintf(&f.source, "func %s(%s) %s {\nreturn func%s\n}\n", name, f.header(pointers, nil, false)[0], f.spell(t), literal)
+	fmt.Fprintf(
+		&f.source,
+		"func %s(%s) %s {\nreturn func%s\n}\n",
+		name,
+		f.header(pointers, nil, false)[0],
+		f.spell(t),
+		literal,
+	)
 	return f.perform(invocation{callee: operand{text: name}, args: addresses, results: []types.Type{t}})[0]
 }
 

@@ -163,7 +163,11 @@ func (f *function) rangeOverString(s *ast.RangeStmt, name types.Object) {
 func (f *function) rangeOverMap(s *ast.RangeStmt, name types.Object) {
 	m := f.operands([]ast.Expr{s.X})[0]
 	t, stored := m.typ.Underlying().(*types.Map), f.stored(m.typ)
-	iterator := f.apply(anyType, func(args []reflect.Value) reflect.Value { return reflect.ValueOf(args[0].MapRange()) }, m)
+	iterator := f.apply(
+		anyType,
+		func(args []reflect.Value) reflect.Value { return reflect.ValueOf(args[0].MapRange()) },
+		m,
+	)
 	advance := func(args []reflect.Value) []reflect.Value {
 		iterator := args[0].Interface().(*reflect.MapIter)
 		if !iterator.Next() {

@@ -44,56 +44,74 @@ func (f *function) reflectedName(e *ast.CallExpr) (operand, bool) {
 	return f.perform(f.native(name, []types.Type{stringType}, f.convert(f.operands(inner.Args)[0], anyType)))[0], true
 }
 
-// reflectionUses are the places where a script asks package reflect for names or methods. They deserve a warning only
-// once the script gives reflect one of its own types.
+// reflectionUses are the places where a script asks package reflect what it cannot know of the script's types. They
+// deserve a warning only once the script gives reflect such a type.
 type reflectionUses struct {
-	isCertain bool // the static type of an argument shows that it does
-
 	mutex  sync.Mutex
-	places []token.Pos
+	names  []token.Pos // that ask for names or methods
+	fields []token.Pos // that could tell an unexported field from an exported one
 }
 
-func (r *reflectionUses) add(pos token.Pos) {
+func (r *reflectionUses) add(places *[]token.Pos, pos token.Pos) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	r.places = append(r.places, pos)
+	*places = append(*places, pos)
 }
 
-func (r *reflectionUses) warn(host Host) {
+func (r *reflectionUses) take(places *[]token.Pos) []token.Pos {
 	r.mutex.Lock()
-	places := r.places
-	r.places = nil
-	r.mutex.Unlock()
-	for _, pos := range places {
-		host.Warn(pos, "package reflect sees a script's type as its underlying type, with no name, no methods, and an X "+
-			"before each unexported field; use %T, a type switch or an interface")
-	}
+	defer r.mutex.Unlock()
+	taken := *places
+	*places = nil
+	return taken
 }
 
-func (r *reflectionUses) warnIfCertain(host Host) {
-	if r.isCertain {
-		r.warn(host)
+// warn is called when reflect is given a value of the own type t.
+func (r *reflectionUses) warn(host Host, t *dynamic.Type) {
+	for _, pos := range r.take(&r.names) {
+		host.Warn(pos, "package reflect sees a script's type as its underlying type, with no name and no methods; "+
+			"use %T, a type switch or an interface")
 	}
-}
-
-func (f *function) isReflectType(t types.Type) bool {
-	return f.stored(t) == reflect.TypeFor[reflect.Type]()
+	if field := t.UnexportedField(); field != "" {
+		for _, pos := range r.take(&r.fields) {
+			host.Warn(pos, "package reflect sees "+field+" as exported, with an X before its name; export it, or skip "+
+				"the fields whose json tag is \"-\"")
+		}
+	}
 }
 
 // noteMethod is told of each call of a compiled method, or of a method of an interface.
 func (f *function) noteMethod(receiver types.Type, name string) {
-	aboutMethods := slices.Contains([]string{"Method", "Methods", "MethodByName", "NumMethod"}, name)
-	aboutNames := slices.Contains([]string{"Name", "String", "PkgPath", "Implements"}, name)
-	if f.isReflectType(receiver) && (aboutMethods || aboutNames) ||
-		f.stored(receiver) == reflect.TypeFor[reflect.Value]() && aboutMethods {
-		f.reflection.add(f.pos)
+	var aboutNames, aboutFields []string
+	switch f.stored(receiver) {
+	case reflect.TypeFor[reflect.Type]():
+		aboutNames = []string{
+			"Method",
+			"Methods",
+			"MethodByName",
+			"NumMethod",
+			"Name",
+			"String",
+			"PkgPath",
+			"Implements",
+		}
+		aboutFields = []string{"Field", "Fields", "FieldByName"}
+	case reflect.TypeFor[reflect.Value]():
+		aboutNames = []string{"Method", "Methods", "MethodByName", "NumMethod"}
+		aboutFields = []string{"Fields", "FieldByName", "CanSet", "CanInterface"}
+	}
+	if slices.Contains(aboutNames, name) {
+		f.reflection.add(&f.reflection.names, f.pos)
+	}
+	if slices.Contains(aboutFields, name) {
+		f.reflection.add(&f.reflection.fields, f.pos)
 	}
 }
 
 // noteIdentity is told of each value that is compared as an interface, or converted to one. For a reflect.Type the
 // conversion is nearly always to print its name.
 func (f *function) noteIdentity(t types.Type) {
-	if f.isReflectType(t) {
-		f.reflection.add(f.pos)
+	if f.stored(t) == reflect.TypeFor[reflect.Type]() {
+		f.reflection.add(&f.reflection.names, f.pos)
 	}
 }

@@ -92,7 +92,12 @@ type Program struct {
 
 // NewProgram makes an empty program.
 func NewProgram(universe *check.Universe, host Host) *Program {
-	return &Program{Universe: universe, host: host, globals: map[*types.Var]reflect.Value{}, routines: map[any][]*routine{}}
+	return &Program{
+		Universe: universe,
+		host:     host,
+		globals:  map[*types.Var]reflect.Value{},
+		routines: map[any][]*routine{},
+	}
 }
 
 // A unit is what one yaegi interpreter compiles: a text, and what it is the first to need of earlier ones.
@@ -105,6 +110,8 @@ type unit struct {
 	// made has the routines that belong to this unit. Those from written on are still to be written.
 	made    []*routine
 	written int
+	// reflected has the own types that the unit is certain to give to package reflect.
+	reflected []*dynamic.Type
 	// entryScope has the variables of a prompt's statements, which outlive them.
 	entryScope *types.Scope
 	pos        token.Pos // of the statement at hand, for errors
@@ -113,7 +120,12 @@ type unit struct {
 // Add compiles a text. run initialises its variables, runs its statements or, if asked, its main, and gives the
 // values of the last statement. An error is a [types.Error].
 func (p *Program) Add(text *check.Unit, withMain bool) (run func() []any, err error) {
-	u := &unit{Program: p, symbols: map[string]reflect.Value{}, typeNames: map[reflect.Type]string{}, pos: text.File.Package}
+	u := &unit{
+		Program:   p,
+		symbols:   map[string]reflect.Value{},
+		typeNames: map[reflect.Type]string{},
+		pos:       text.File.Package,
+	}
 	defer func() {
 		switch caught := recover().(type) {
 		case nil:
@@ -142,7 +154,9 @@ func (p *Program) Add(text *check.Unit, withMain bool) (run func() []any, err er
 	for t, set := range methods {
 		t.SetMethods(set)
 	}
-	p.reflection.warnIfCertain(p.host)
+	for _, t := range u.reflected {
+		p.reflection.warn(p.host, t)
+	}
 	return func() []any {
 		start.variable.Elem().Call(nil)
 		return *results
@@ -173,7 +187,10 @@ func (u *unit) start(text *check.Unit, withMain bool, results *[]any) *routine {
 		u.entryScope = u.Info.Scopes[text.Entry.Type]
 		return u.topLevel(text.Entry.Body, func(f *function) { f.entry(text.Entry.Body.List, results) })
 	}
-	initialize := u.topLevel(&ast.BlockStmt{Lbrace: text.File.Package}, func(f *function) { f.initialize(text.InitOrder) })
+	initialize := u.topLevel(
+		&ast.BlockStmt{Lbrace: text.File.Package},
+		func(f *function) { f.initialize(text.InitOrder) },
+	)
 	calls = append([]*routine{initialize}, calls...)
 	if main != nil {
 		calls = append(calls, main)

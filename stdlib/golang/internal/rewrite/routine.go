@@ -59,7 +59,10 @@ func (u *unit) instance(decl *ast.FuncDecl, arguments []types.Type) *routine {
 		signature := u.Info.Defs[decl.Name].(*types.Func).Signature()
 		var generic *substitution
 		if len(arguments) > 0 {
-			params := slices.AppendSeq(slices.Collect(signature.TypeParams().TypeParams()), signature.RecvTypeParams().TypeParams())
+			params := slices.AppendSeq(
+				slices.Collect(signature.TypeParams().TypeParams()),
+				signature.RecvTypeParams().TypeParams(),
+			)
 			generic = &substitution{program: u.Program, decl: decl, params: params, arguments: arguments}
 		}
 		flat := signature
@@ -74,7 +77,12 @@ func (u *unit) instance(decl *ast.FuncDecl, arguments []types.Type) *routine {
 			}
 			f := u.newFunction(nil, generic)
 			f.name = decl.Name.Name
-			params, results := f.activate(number, signature, decl.Body, func(f *function) { f.statements(decl.Body.List) })
+			params, results := f.activate(
+				number,
+				signature,
+				decl.Body,
+				func(f *function) { f.statements(decl.Body.List) },
+			)
 			f.finish(r.name, f.header(params, results, signature.Variadic()), results)
 		})
 	})
@@ -219,7 +227,12 @@ func (f *function) functionLiteral(literal *ast.FuncLit) operand {
 	number := f.host.Register(Function{inner.name, literal.Pos()})
 	pos := f.pos
 	signature := f.Info.TypeOf(literal).(*types.Signature)
-	params, results := inner.activate(number, signature, literal.Body, func(f *function) { f.statements(literal.Body.List) })
+	params, results := inner.activate(
+		number,
+		signature,
+		literal.Body,
+		func(f *function) { f.statements(literal.Body.List) },
+	)
 	f.pos = pos
 	return f.closure(inner, numberedName(number), params, results, f.typeOf(literal).(*types.Signature))
 }

@@ -10,7 +10,12 @@ import (
 
 // clauses writes the tests of a switch in their order, then the jump to its default, and then its bodies. test jumps
 // to body if one expression of a case matches. begin comes before the statements of each clause.
-func (f *function) clauses(list []ast.Stmt, name types.Object, test func(e ast.Expr, body *label), begin func(*ast.CaseClause)) {
+func (f *function) clauses(
+	list []ast.Stmt,
+	name types.Object,
+	test func(e ast.Expr, body *label),
+	begin func(*ast.CaseClause),
+) {
 	end := f.newLabel()
 	otherwise := end
 	bodies := make([]*label, len(list))
@@ -115,10 +120,12 @@ func (f *function) selectStatement(s *ast.SelectStmt, name types.Object) {
 		directions[i] = c.direction
 	}
 	// The results are the index of the chosen case, the reflect.Value that it received, and whether that was sent.
-	outcome := f.perform(f.helper([]types.Type{intType, anyType, boolType}, operands, func(args []reflect.Value) []reflect.Value {
-		chosen, received, ok := reflect.Select(selectCases(directions, args))
-		return []reflect.Value{reflect.ValueOf(chosen), reflect.ValueOf(received), reflect.ValueOf(ok)}
-	}))
+	outcome := f.perform(
+		f.helper([]types.Type{intType, anyType, boolType}, operands, func(args []reflect.Value) []reflect.Value {
+			chosen, received, ok := reflect.Select(selectCases(directions, args))
+			return []reflect.Value{reflect.ValueOf(chosen), reflect.ValueOf(received), reflect.ValueOf(ok)}
+		}),
+	)
 	end := f.newLabel()
 	for i, c := range cases {
 		clause := s.Body.List[i].(*ast.CommClause)
@@ -170,7 +177,11 @@ func (f *function) storeReceived(c communication, received, ok operand) {
 	if c.places == nil {
 		return
 	}
-	value := f.apply(c.element, func(args []reflect.Value) reflect.Value { return args[0].Interface().(reflect.Value) }, received)
+	value := f.apply(
+		c.element,
+		func(args []reflect.Value) reflect.Value { return args[0].Interface().(reflect.Value) },
+		received,
+	)
 	f.evaluateEffects(c.places...)
 	f.storeAll(c.places, []operand{value, ok})
 }

@@ -24,10 +24,26 @@ var (
 )
 
 var basicTypes = map[types.BasicKind]any{
-	types.Bool: false, types.String: "", types.UnsafePointer: unsafe.Pointer(nil), types.Uintptr: uintptr(0),
-	types.Int: 0, types.Int8: int8(0), types.Int16: int16(0), types.Int32: int32(0), types.Int64: int64(0),
-	types.Uint: uint(0), types.Uint8: uint8(0), types.Uint16: uint16(0), types.Uint32: uint32(0), types.Uint64: uint64(0),
-	types.Float32: float32(0), types.Float64: 0.0, types.Complex64: complex64(0), types.Complex128: 0i,
+	types.Bool:          false,
+	types.String:        "",
+	types.UnsafePointer: unsafe.Pointer(nil),
+	types.Uintptr:       uintptr(0),
+	types.Int:           0,
+	types.Int8:          int8(0),
+	types.Int16:         int16(0),
+	types.Int32:         int32(0),
+	types.Int64:         int64(0),
+	types.Uint: uint(
+		0,
+	),
+	types.Uint8:      uint8(0),
+	types.Uint16:     uint16(0),
+	types.Uint32:     uint32(0),
+	types.Uint64:     uint64(0),
+	types.Float32:    float32(0),
+	types.Float64:    0.0,
+	types.Complex64:  complex64(0),
+	types.Complex128: 0i,
 }
 
 func under[T types.Type](t types.Type) (T, bool) {
@@ -121,8 +137,8 @@ func (p *Program) stored(t types.Type) reflect.Type {
 		if known := p.storedTypes.At(underlying); known != nil {
 			return known.(reflect.Type)
 		}
-		if p.startsCycle(t) {
-			return p.storedCycle(underlying)
+		if p.startsCycle(t) || p.embedsCompiled(underlying) {
+			return p.storedByStandIns(underlying)
 		}
 		var stored []reflect.Type
 		for _, part := range parts(underlying) {
@@ -168,7 +184,7 @@ func (p *Program) composeStruct(t *types.Struct, parts []reflect.Type) reflect.T
 	fields := make([]reflect.StructField, t.NumFields())
 	for i := range fields {
 		field, name, tag := t.Field(i), t.Field(i).Name(), t.Tag(i)
-		isPromoted := field.Embedded() && p.isScriptStruct(field.Type())
+		isPromoted := p.isPromoted(field)
 		if !field.Exported() {
 			for name = "X" + name; taken[name]; {
 				name += "_"
@@ -191,7 +207,21 @@ func pointee(t types.Type) types.Type {
 	return t
 }
 
-// isScriptStruct reports whether t is, or points to, a struct that reflect can embed, as it has no methods there.
+// isPromoted reports whether an encoder would take the fields of field for those of the struct around it.
+func (p *Program) isPromoted(field *types.Var) bool {
+	t := field.Type()
+	return field.Embedded() && is[*types.Struct](pointee(t)) && (p.isScriptStruct(t) || !isClosed(t))
+}
+
+// embedsCompiled reports whether t is a struct that reflect may refuse to make, as it cannot promote methods.
+func (p *Program) embedsCompiled(t types.Type) bool {
+	s, ok := t.(*types.Struct)
+	return ok && slices.ContainsFunc(slices.Collect(s.Fields()), func(field *types.Var) bool {
+		return p.isPromoted(field) && !p.isScriptStruct(field.Type())
+	})
+}
+
+// isScriptStruct reports whether t is, or points to, a struct that no compiled package declares.
 func (p *Program) isScriptStruct(t types.Type) bool {
 	_, isCompiled := p.compiled(pointee(t))
 	return !isCompiled && is[*types.Struct](pointee(t))
@@ -235,8 +265,15 @@ func (p *Program) describe(t types.Type) *dynamic.Type {
 		}
 		for field := range underlying.Fields() {
 			d.Fields = append(d.Fields, dynamic.Field{
-				Name: field.Name(), Type: p.describe(field.Type()), IsExported: field.Exported(), IsEmbedded: field.Embedded(),
+				Name:       field.Name(),
+				Type:       p.describe(field.Type()),
+				IsExported: field.Exported(),
+				IsEmbedded: field.Embedded(),
 			})
+		}
+	case *types.Signature:
+		if underlying.Results().Len() > 0 {
+			d.Elem = p.describe(underlying.Results().At(0).Type())
 		}
 	case *types.Map:
 		d.Key, d.Elem = p.describe(underlying.Key()), p.describe(underlying.Elem())
