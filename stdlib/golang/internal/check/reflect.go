@@ -98,10 +98,8 @@ func (u *Universe) underlyingOf(t reflect.Type) types.Type {
 		var methods []*types.Func
 		for method := range t.Methods() {
 			if method.IsExported() {
-				methods = append(
-					methods,
-					types.NewFunc(token.NoPos, nil, method.Name, u.signatureOf(method.Type, nil, 0)),
-				)
+				signature := u.signatureOf(method.Type, nil, 0)
+				methods = append(methods, types.NewFunc(token.NoPos, nil, method.Name, signature))
 			}
 		}
 		return types.NewInterfaceType(methods, nil).Complete()
@@ -120,14 +118,8 @@ func (u *Universe) signatureOf(t reflect.Type, receiver *types.Var, skipped int)
 	for result := range t.Outs() {
 		results = append(results, types.NewParam(token.NoPos, nil, "", u.typeOf(result)))
 	}
-	return types.NewSignatureType(
-		receiver,
-		nil,
-		nil,
-		types.NewTuple(params...),
-		types.NewTuple(results...),
-		t.IsVariadic(),
-	)
+	ins, outs := types.NewTuple(params...), types.NewTuple(results...)
+	return types.NewSignatureType(receiver, nil, nil, ins, outs, t.IsVariadic())
 }
 
 func (u *Universe) structOf(t reflect.Type) types.Type {

@@ -42,8 +42,8 @@ func (call invocation) withReceiver(x operand) invocation {
 // perform makes a call, and gives its results.
 func (f *function) perform(call invocation) []operand {
 	callee := call.callee
-	if r := call.routine; r != nil &&
-		(r.unit != f.unit || slices.ContainsFunc(typesOf(r.signature.Params()), hasFloat)) {
+	r := call.routine
+	if r != nil && (r.unit != f.unit || slices.ContainsFunc(typesOf(r.signature.Params()), hasFloat)) {
 		// In a call by name, yaegi does not pass an argument that is zero, so -0.0 would lose its sign.
 		callee = f.functionValue(call)
 	}

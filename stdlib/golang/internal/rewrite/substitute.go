@@ -58,24 +58,15 @@ func (s *substitution) apply(t types.Type) types.Type {
 		fields, tags := make([]*types.Var, t.NumFields()), make([]string, t.NumFields())
 		for i := range fields {
 			old := t.Field(i)
-			fields[i], tags[i] = types.NewField(
-				old.Pos(),
-				old.Pkg(),
-				old.Name(),
-				s.apply(old.Type()),
-				old.Embedded(),
-			), t.Tag(
-				i,
-			)
+			fields[i] = types.NewField(old.Pos(), old.Pkg(), old.Name(), s.apply(old.Type()), old.Embedded())
+			tags[i] = t.Tag(i)
 		}
 		return types.NewStruct(fields, tags)
 	case *types.Interface:
 		var methods []*types.Func
 		for old := range t.Methods() {
-			methods = append(
-				methods,
-				types.NewFunc(old.Pos(), old.Pkg(), old.Name(), s.apply(old.Type()).(*types.Signature)),
-			)
+			signature := s.apply(old.Type()).(*types.Signature)
+			methods = append(methods, types.NewFunc(old.Pos(), old.Pkg(), old.Name(), signature))
 		}
 		return types.NewInterfaceType(methods, nil).Complete()
 	}

@@ -23,27 +23,13 @@ var (
 	thunkType  = signatureOf(nil, nil, false)
 )
 
+// basicTypes has a value of each basic type.
 var basicTypes = map[types.BasicKind]any{
-	types.Bool:          false,
-	types.String:        "",
-	types.UnsafePointer: unsafe.Pointer(nil),
-	types.Uintptr:       uintptr(0),
-	types.Int:           0,
-	types.Int8:          int8(0),
-	types.Int16:         int16(0),
-	types.Int32:         int32(0),
-	types.Int64:         int64(0),
-	types.Uint: uint(
-		0,
-	),
-	types.Uint8:      uint8(0),
-	types.Uint16:     uint16(0),
-	types.Uint32:     uint32(0),
-	types.Uint64:     uint64(0),
-	types.Float32:    float32(0),
-	types.Float64:    0.0,
-	types.Complex64:  complex64(0),
-	types.Complex128: 0i,
+	types.Bool: false, types.String: "", types.UnsafePointer: unsafe.Pointer(nil),
+	types.Int: 0, types.Int8: int8(0), types.Int16: int16(0), types.Int32: int32(0), types.Int64: int64(0),
+	types.Uint: uint(0), types.Uint8: uint8(0), types.Uint16: uint16(0), types.Uint32: uint32(0),
+	types.Uint64: uint64(0), types.Uintptr: uintptr(0),
+	types.Float32: float32(0), types.Float64: 0.0, types.Complex64: complex64(0), types.Complex128: 0i,
 }
 
 func under[T types.Type](t types.Type) (T, bool) {
