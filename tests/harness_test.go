@@ -19,6 +19,7 @@ import (
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib"
 	"github.com/clrepl/clrepl/stdlib/cl"
+	"github.com/clrepl/clrepl/stdlib/foreign"
 	"github.com/clrepl/clrepl/stdlib/golang"
 	"github.com/clrepl/clrepl/stdlib/lab"
 )
@@ -29,6 +30,7 @@ func allModules() []*interp.Module {
 		cl.Modules(),
 		lab.Modules(),
 		golang.Modules(),
+		foreign.Modules(),
 	)
 }
 

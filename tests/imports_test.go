@@ -56,7 +56,7 @@ func TestImportsGoOneWay(t *testing.T) {
 				t.Errorf("%s imports %s", folder, own)
 			}
 			for library, home := range onlyFrom {
-				if within(imported, library) && !within(folder, home) {
+				if within(imported, library) && !within(folder, home) && (library != "C" || folder != "internal/cabi/libffi") {
 					t.Errorf("%s imports %s, which belongs under %s", folder, imported, home)
 				}
 			}

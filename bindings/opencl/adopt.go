@@ -21,23 +21,31 @@ func (h *handle) Raw() (unsafe.Pointer, error) {
 	c := h.begin(kinds[h.kind].info)
 	defer c.end()
 	c.inProcess()
-	if k, ok := h.self.(*Kernel); ok && c.err == nil {
-		k.shared = true
-		for i, a := range k.args {
-			if c.argObject(k, i, a.object); a.unsent && c.err == nil {
-				c.store(k, i, a)
-			}
-		}
-	}
+	c.expose(h)
 	if c.err != nil {
 		return nil, c.err
 	}
-	if m, ok := h.self.(Mem); ok {
-		root, _ := m.mem().root(0, 0)
+	return native.Pointer(uint64(h.id)), nil
+}
+
+// expose prepares an object for code that uses its handle unseen.
+func (c *call) expose(h *handle) {
+	if c.err != nil {
+		return
+	}
+	switch object := h.self.(type) {
+	case *Kernel:
+		object.shared = true
+		for i, a := range object.args {
+			if c.argObject(object, i, a.object); a.unsent && c.err == nil {
+				c.store(object, i, a)
+			}
+		}
+	case Mem:
+		root, _ := object.mem().root(0, 0)
 		root.exposed = true
 		root.assumeWritten()
 	}
-	return native.Pointer(uint64(h.id)), nil
 }
 
 // Adopt returns the object for a C handle of another binding's or another Runtime's. It takes a reference of

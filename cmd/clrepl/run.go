@@ -24,6 +24,7 @@ import (
 	"github.com/clrepl/clrepl/interp/repl/terminal"
 	"github.com/clrepl/clrepl/stdlib"
 	"github.com/clrepl/clrepl/stdlib/cl"
+	"github.com/clrepl/clrepl/stdlib/foreign"
 	"github.com/clrepl/clrepl/stdlib/golang"
 	"github.com/clrepl/clrepl/stdlib/lab"
 )
@@ -34,6 +35,7 @@ func modules() []*interp.Module {
 		cl.Modules(),
 		lab.Modules(),
 		golang.Modules(),
+		foreign.Modules(),
 	)
 }
 

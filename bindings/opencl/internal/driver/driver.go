@@ -7,6 +7,8 @@ package driver
 import (
 	"strings"
 	"unsafe"
+
+	"github.com/clrepl/clrepl/internal/cabi"
 )
 
 // Driver is an OpenCL implementation. Its methods may be called from several goroutines.
@@ -17,6 +19,8 @@ type Driver interface {
 	// Launch releases events, sets a kernel's arguments and enqueues it, in one step. Calls of it do not overlap.
 	// After a failure, the Value is 0 or 1 more than the index of the argument that was refused.
 	Launch(l *Launch) (Result, error)
+	// CallC calls any C function in the driver's process.
+	CallC(call *cabi.Call) (cabi.Reply, error)
 	// Lend gives the driver an address for host memory.
 	Lend(Lending) (Loan, error)
 	// Resend comes before a user event is set. Gated commands then read their sources as the host has them now.

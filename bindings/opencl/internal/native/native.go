@@ -32,6 +32,8 @@ import (
 	"unsafe"
 
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
+	"github.com/clrepl/clrepl/internal/cabi"
+	"github.com/clrepl/clrepl/internal/cabi/libffi"
 )
 
 // Handles and size_t cross the seam as 64-bit words; this fails to compile where they are not.
@@ -193,6 +195,17 @@ func (d *Driver) Launch(l *driver.Launch) (driver.Result, error) {
 func (d *Driver) Repeat(launches []driver.Header, times int) driver.Result {
 	first := (*C.struct_launch)(unsafe.Pointer(unsafe.SliceData(launches)))
 	return result(C.clrepl_repeat(first, C.size_t(len(launches)), C.size_t(times)))
+}
+
+// CallC implements driver.Driver.
+func (d *Driver) CallC(call *cabi.Call) (cabi.Reply, error) {
+	if call.Function.Library == cabi.OpenCLLibrary {
+		call.Function.Library = loaderName
+		if loaderName == Preloaded {
+			call.Function.Library = ""
+		}
+	}
+	return libffi.Call(call), nil
 }
 
 type loan struct {

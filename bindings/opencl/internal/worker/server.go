@@ -75,6 +75,8 @@ func serve(library string, oneThread bool) {
 			s.call(id, driver.Func(r.word()), r.args())
 		case opLaunch:
 			s.launch(id, r)
+		case opCallC:
+			s.callC(id, r.bytes())
 		case opCopy:
 			to, from, size := r.word(), r.word(), int(r.word())
 			copy(native.Memory(to, size), native.Memory(from, size))

@@ -36,6 +36,7 @@ const (
 	opTrim
 	opStitch
 	opUnstitch
+	opCallC
 )
 
 const maxFrame = 1 << 31

@@ -40,6 +40,9 @@ type block struct {
 	lease    *lease // nil where Go's collector is enough
 	// objects are the pointers and handles stored in the block, by offset. Their bytes hold only objectMark.
 	objects map[int]value.Value
+	// c is set if the memory is C's own. lastCall is the last call into C that may have stored an address in it.
+	c        *cOrigin
+	lastCall *cCall
 }
 
 func (b *block) end(why string) {

@@ -179,6 +179,8 @@ func (t *CType) loadObject(b *block, offset int, word uint64) (value.Value, erro
 	switch {
 	case word == 0:
 		return value.False, nil
+	case word != objectMark && b.lastCall != nil:
+		return b.lastCall.valueAt(t, word)
 	case word != objectMark || !stored:
 		return value.Void, exn.New(exn.Contract, "no _%s was stored at offset %d; numbers cannot be read as addresses", t.name, offset)
 	case !t.accepts(v):
@@ -250,6 +252,8 @@ func (t *CType) storeObject(b *block, offset int, word []byte, v value.Value) er
 	case v == value.False:
 		clear(word)
 		delete(b.objects, offset)
+	case b.c != nil:
+		return exn.New(exn.Contract, "a _%s cannot be stored in memory that C gave; use malloc", t.name)
 	case b.origin == borrowed:
 		return exn.New(exn.Contract, "a byte string or flvector cannot hold a _%s; use malloc", t.name)
 	default:

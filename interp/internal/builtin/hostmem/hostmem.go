@@ -1,5 +1,6 @@
 // Package hostmem is memory that scripts share with devices: Racket's ffi/unsafe, ffi/cvector and
-// ffi/vector, with every access checked. No address is ever read from memory or shown to a script.
+// ffi/vector, with every access checked. No address is ever shown to a script, or read from memory that
+// C has not had.
 package hostmem
 
 import "github.com/clrepl/clrepl/interp/internal/library"
@@ -10,6 +11,7 @@ var Libraries = []*library.Library{
 	{Name: "ffi/unsafe", Decls: ctypeDecls, Types: types},
 	{Name: "ffi/unsafe", Decls: structDecls, Types: types},
 	{Name: "ffi/unsafe", Decls: cblockDecls, Types: types},
+	{Name: "ffi/unsafe", Decls: functionDecls, Types: types},
 	{Name: "ffi/cvector", Doc: "Vectors of one C type in host memory.", Decls: cvectorDecls, Types: types},
 	{Name: "ffi/unsafe/cvector", Doc: "Cvectors over memory that is there already.", Includes: []string{"ffi/cvector"}, Decls: overlayDecls, Types: types},
 	{Name: "ffi/vector", Doc: "Vectors of unboxed numbers in host memory.", Decls: numericVectorDecls, Types: types},
