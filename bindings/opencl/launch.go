@@ -191,7 +191,7 @@ func (c *call) ready(q *Queue, k *Kernel) {
 	}
 	local := k.staticLocal[q.device]
 	if q.platform.quirks().AllowsLargeLocalArrays {
-		local = 0
+		local = 0 // The driver refuses arrays that are too large even for it.
 	}
 	for i := range k.args {
 		switch a := &k.args[i]; {
@@ -210,9 +210,6 @@ func (c *call) ready(q *Queue, k *Kernel) {
 	}
 	for _, block := range k.indirect {
 		c.source("a block that the kernel points to", block, 0, block.bytes)
-	}
-	if local > q.device.localMemory && c.platform.quirks().AllowsLargeLocalArrays {
-		local -= k.staticLocal[q.device] // The driver refuses arrays that are too large even for it.
 	}
 	if local > q.device.localMemory {
 		c.fail(OUT_OF_RESOURCES, "%s asks for %s of local memory, and the device's limit is %s", k.name, wording.Bytes(local), wording.Bytes(q.device.localMemory))
