@@ -1,11 +1,14 @@
 package lab
 
 import (
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/cltemplate"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/fft"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/histogram"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/matmul"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/parallel"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/sorting"
 )
 
@@ -29,6 +32,10 @@ func algorithmBuiltins() []interp.Builtin {
 		{Sig: "(array-argsort a:array [#:descending? descending] [#:axis axis]) -> array",
 			Doc:     "Gives the indices, as longs, that put the elements in order as array-sort does. Equal ones keep their order.",
 			Example: x + "(array-argsort x) => [1 2 0]", Fn: sorter(sorting.Argsort)},
+		{Sig: "(array-histogram a:array bins:index [#:range range:list]) -> array",
+			Doc: "Counts the elements in bins of equal width, as longs. range is '(low high), and by default from the " +
+				"least element to the greatest. The last bin includes high, and other elements are left out.",
+			Example: x + "(array-histogram x 2 #:range '(0 4)) => [1 2]", Fn: arrayHistogram},
 	}
 }
 
@@ -88,4 +95,23 @@ func sorter(sort func(*cltemplate.Engine, *device.Array, int, bool) (*device.Arr
 		}
 		return arrayResult(sort(engineOf(in), a, axis, descending))
 	}
+}
+
+func arrayHistogram(in *interp.Interp, args []interp.Value) (interp.Value, error) {
+	a := arrayOf(args[0])
+	ends, _ := args[2].Or(interp.List(interp.Int(0), interp.Int(1))).Items()
+	isReal := func(v interp.Value) bool { return isNumber(v) && v.Kind() != interp.KindComplex }
+	if len(ends) != 2 || !isReal(ends[0]) || !isReal(ends[1]) {
+		return interp.Void, interp.ArgumentError("(list/c real? real?)", args[2])
+	}
+	if args[2] == interp.Absent && a.Len() > 0 && a.Type.Kind == dtype.KindScalar && a.Type.Scalar != dtype.Bool {
+		for i, extreme := range []interp.Func{extremeOf(parallel.Least), extremeOf(parallel.Greatest)} {
+			var err error
+			ends[i], err = extreme(in, []interp.Value{args[0], interp.Absent})
+			if err != nil {
+				return interp.Void, err
+			}
+		}
+	}
+	return arrayResult(histogram.Count(engineOf(in), a, args[1].Int(), ends[0].Float(), ends[1].Float()))
 }

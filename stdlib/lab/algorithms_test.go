@@ -32,3 +32,36 @@ func TestMatrixProductErrors(t *testing.T) {
 	p.fails(`(array-matmul m m)`, "array-matmul: ", "(2 3) and (2 3)")
 	p.fails(`(array-matmul m (array-transpose m) #:devices '())`, "at least one device")
 }
+
+func TestHistogramRanges(t *testing.T) {
+	p := newPrompt(t)
+	p.gives(`(array-histogram (array 'float '((1 2) (2.5 5))) 4)`, "[1 2 0 1]")
+	p.gives(`(array-histogram (array 'float '(1 +nan.0 9)) 2 #:range '(0 3/2))`, "[0 1]")
+	p.gives(`(array-histogram (array-zeros 'float 0) 2)`, "[0 0]")
+	p.fails(`(array-histogram (array 'float '(1 +nan.0)) 2)`, "array-histogram: ", "must be finite")
+	p.fails(`(array-histogram (array 'float '(1)) 2 #:range '(1 +i))`, "(list/c real? real?)")
+	p.fails(`(array-histogram (array 'float '(1)) 2 #:range '(1))`, "(list/c real? real?)")
+}
+
+func TestLargeArraysAreMadeAndComparedOnTheDevice(t *testing.T) {
+	p := newPrompt(t)
+	p.run(`(define n (expt 2 20)) (define x (array-random 'float n #:seed 7)) (define y (array-copy x))`)
+	p.gives(`(equal? (array->list (array-slice x 0 50)) (array->list (array-random 'float 50 #:seed 7)))`, "#t")
+	p.gives(`(list (array-close? x y) (array-close? x 0.5 #:atol 0.5) (array-close? x 0.5 #:atol 0.49))`, "'(#t #t #f)")
+	p.gives(`(array-close? x (array 'float 0.5) #:atol 1)`, "#f")
+	p.gives(`(array-set! y 77 2) (array-close? x y)`, "#f")
+	p.prints(`(check-array-close x y)`, "1 of 1048576 elements differ", "first at (77)")
+	p.fails(`(array-random 'float 3 #:distribution 'gamma)`, "'uniform or 'normal")
+	p.fails(`(array-random 'int 3 #:distribution 'normal)`, "array-random: ", "floats, not int")
+}
+
+func TestArchivesOfArrays(t *testing.T) {
+	p := newPrompt(t)
+	p.run(`(save-arrays (hash "z" (array 'complex64 '(1+2i)) "m" (array-transpose (array-range 'int '(2 2)))) "a.npz")`)
+	p.fails(`(save-arrays (hash 'z (array 'int 1)) "a.npz")`, "strings to arrays", "'z")
+	p.fails(`(define gone (array 'int 1)) (array-free! gone) (save-arrays (hash "g" gone) "a.npz")`, `"g"`, "freed")
+	p.fails(`(save-arrays (hash) "a.npy")`, "must end in .npz")
+	p.fails(`(load-array "a.npz")`, "load-arrays")
+	p.gives(`(define back (load-arrays "a.npz")) (map (lambda (key) (array->list (hash-ref back key))) '("z" "m"))`,
+		"'((1.0+2.0i) ((0 2) (1 3)))")
+}

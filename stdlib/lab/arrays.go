@@ -22,17 +22,12 @@ func arrayBuiltins() []interp.Builtin {
 			Fn:      arrayZeros},
 		{Sig: "(array-range t:type shape) -> array", Doc: "Makes an array of 0, 1, 2 and so on.",
 			Example: "(array-range 'float 3) => [0. 1. 2.]",
-			Fn: maker(shaped(func(s *device.Session, t *dtype.Type, shape dtype.Shape, _ []interp.Value) (*device.Array, error) {
-				stream, err := series.Range(t, shape)
-				if err != nil {
-					return nil, interp.ContractErrorf("%w", err)
-				}
-				return s.Load(stream)
-			}))},
-		{Sig: "(array-random t:type shape [#:seed s:exact-integer]) -> array",
+			Fn:      arrayRange},
+		{Sig: "(array-random t:type shape [#:seed s:exact-integer] [#:distribution d]) -> array",
 			Doc: "Makes an array of random numbers: floats from 0 up to 1, integers from the whole range of their type. " +
-				"A seed gives the same numbers on every device.",
-			Example: "(array-close? (array-random 'float 9 #:seed 1) (array-random 'float 9 #:seed 1)) => #t", Fn: maker(shaped(randomArray))},
+				"A seed gives the same numbers on every device. If d is 'normal rather than 'uniform, the floats are " +
+				"normally distributed about 0, and the same on every device but for rounding.",
+			Example: "(array-close? (array-random 'float 9 #:seed 1) (array-random 'float 9 #:seed 1)) => #t", Fn: arrayRandom},
 		{Sig: "(array? v) -> boolean", Doc: "Tells whether v is an array.", Example: "(array? '(1 2)) => #f",
 			Fn: func(_ *interp.Interp, args []interp.Value) (interp.Value, error) {
 				return interp.Bool(arrayOf(args[0]) != nil), nil
@@ -212,14 +207,32 @@ func liesAs(memory interp.Memory, t *dtype.Type) bool {
 	return held == nil || held.Scalar == dtype.UChar || !t.Builtin() || hostNames[held.Scalar] == hostNames[t.Scalar]
 }
 
-func randomArray(s *device.Session, t *dtype.Type, shape dtype.Shape, args []interp.Value) (*device.Array, error) {
-	seed, fits := wordOf(args[0])
-	if args[0] == interp.Absent {
+func arrayRange(in *interp.Interp, args []interp.Value) (interp.Value, error) {
+	create := func(s *device.Session, t *dtype.Type, shape dtype.Shape, _ []interp.Value) (*device.Array, error) {
+		return series.Range(engineOf(in), s, t, shape)
+	}
+	return maker(shaped(create))(in, args)
+}
+
+func arrayRandom(in *interp.Interp, args []interp.Value) (interp.Value, error) {
+	seed, fits := wordOf(args[2])
+	if args[2] == interp.Absent {
 		seed = series.NewSeed()
 	} else if !fits {
-		return nil, interp.ArgumentError("a seed of at most 64 bits", args[0])
+		return interp.Void, interp.ArgumentError("a seed of at most 64 bits", args[2])
 	}
-	return s.Load(series.Random(t, shape, seed))
+	draw := series.Random
+	switch args[3] {
+	case interp.Absent, interp.Symbol("uniform"):
+	case interp.Symbol("normal"):
+		draw = series.Normal
+	default:
+		return interp.Void, interp.ArgumentError("'uniform or 'normal", args[3])
+	}
+	create := func(s *device.Session, t *dtype.Type, shape dtype.Shape, _ []interp.Value) (*device.Array, error) {
+		return draw(engineOf(in), s, t, shape, seed)
+	}
+	return maker(shaped(create))(in, args)
 }
 
 func arrayToList(in *interp.Interp, args []interp.Value) (interp.Value, error) {

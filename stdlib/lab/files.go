@@ -41,18 +41,11 @@ func loadArray(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 	if err != nil {
 		return interp.Void, err
 	}
-	file, err := in.Open(name)
+	file, size, err := l.openData(name)
 	if err != nil {
-		return interp.Void, l.explainAbsence(err, name, l.besideScript(name),
-			"the path starts at the current folder, and this file is beside the script; name it with define-runtime-path")
+		return interp.Void, err
 	}
 	defer file.Close()
-	size := int64(-1)
-	if stat, err := file.Stat(); err == nil && stat.IsDir() {
-		return interp.Void, fmt.Errorf("%s is a folder", name)
-	} else if err == nil && stat.Mode().IsRegular() {
-		size = stat.Size()
-	}
 	stream, err := arrayfile.Read(name, interruptible{in, file}, size, options)
 	if err != nil {
 		return interp.Void, fmt.Errorf("%s: %w", name, err)
@@ -66,6 +59,24 @@ func loadArray(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 		return interp.Void, fmt.Errorf("%s: %w", name, err)
 	}
 	return interp.Object(a), nil
+}
+
+// openData opens a file of arrays. Its size is negative if it is not known, as for a pipe.
+func (l *lab) openData(name string) (file fs.File, size int64, err error) {
+	file, err = l.in.Open(name)
+	if err != nil {
+		return nil, 0, l.explainAbsence(err, name, l.besideScript(name),
+			"the path starts at the current folder, and this file is beside the script; name it with define-runtime-path")
+	}
+	stat, err := file.Stat()
+	switch {
+	case err == nil && stat.IsDir():
+		file.Close()
+		return nil, 0, fmt.Errorf("%s is a folder", name)
+	case err == nil && stat.Mode().IsRegular():
+		return file, stat.Size(), nil
+	}
+	return file, -1, nil
 }
 
 // explainAbsence adds to the error for a missing file why it was missed: the advice, if it is at the other path.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/measure"
 )
 
@@ -38,7 +39,7 @@ func judgeBuiltins() []interp.Builtin {
 		{Sig: "(array-close? actual expected " + tolerances + ") -> boolean", Doc: "Tells whether " + closeDoc,
 			Example: "(array-close? (array 'float '(1 2)) '(1 2.000001)) => #t",
 			Fn: func(in *interp.Interp, args []interp.Value) (interp.Value, error) {
-				report, err := differences(in, args[0], args[1], args[2:])
+				report, err := differences(in, args[0], args[1], args[2:], false)
 				return interp.Bool(report == ""), err
 			}},
 		{Sig: checkSignature,
@@ -52,7 +53,7 @@ func judgeBuiltins() []interp.Builtin {
 func arrayCheck(_ *interp.Interp, args []interp.Value) (interp.Value, error) {
 	report := args[0]
 	return interp.Procedure(checkSignature, nil, func(in *interp.Interp, args []interp.Value) (interp.Value, error) {
-		text, err := differences(in, args[0], args[1], args[3:])
+		text, err := differences(in, args[0], args[1], args[3:], true)
 		if err != nil {
 			return interp.Void, err
 		}
@@ -65,8 +66,9 @@ func arrayCheck(_ *interp.Interp, args []interp.Value) (interp.Value, error) {
 	})
 }
 
-// differences says how two arrays differ, or gives "". options are the arguments for tolerances.
-func differences(in *interp.Interp, got, want interp.Value, options []interp.Value) (string, error) {
+// differences says how two arrays differ, or gives "". options are the arguments for tolerances. Unless detailed,
+// it may only say that they do.
+func differences(in *interp.Interp, got, want interp.Value, options []interp.Value, detailed bool) (string, error) {
 	like := dtype.Double.Type()
 	if a := arrayOf(want); a != nil {
 		like = a.Type
@@ -91,6 +93,13 @@ func differences(in *interp.Interp, got, want interp.Value, options []interp.Val
 			return "", interp.ArgumentError("a tolerance that is finite and not negative", options[i])
 		}
 	}
+	allClose, decided, err := closeOnDevice(in, arrayOf(got), arrayOf(want), expected, tolerance)
+	switch {
+	case err != nil || allClose:
+		return "", scriptError(err)
+	case decided && !detailed:
+		return "some elements differ", nil
+	}
 	c, err := measure.Compare(actual, expected, tolerance)
 	if mismatch, ok := errors.AsType[*measure.ShapeError](err); ok {
 		return mismatch.Error(), nil
@@ -99,6 +108,25 @@ func differences(in *interp.Interp, got, want interp.Value, options []interp.Val
 	}
 	return fmt.Sprintf("%d of %d elements differ (rtol %g, atol %g)\n  first %v\n  worst %v",
 		c.Differing, c.Total, tolerance.Relative, tolerance.Absolute, c.First, c.Worst), nil
+}
+
+// closeOnDevice compares a large array where it lies, with another array or with the one number that stream repeats.
+func closeOnDevice(
+	in *interp.Interp, actual, expected *device.Array, stream *dtype.Stream, tolerance measure.Tolerance,
+) (allClose, decided bool, err error) {
+	if actual == nil || !measure.WorthDevice(actual) {
+		return false, false, nil
+	}
+	if one, repeats := stream.Data.(*repeater); repeats {
+		expected, err = actual.Session().Upload(stream.Type, nil, one.pattern)
+		if err != nil {
+			return false, false, err
+		}
+		defer expected.Free()
+	} else if expected == nil || len(expected.Shape) == 0 {
+		return false, false, nil
+	}
+	return measure.AllClose(engineOf(in), actual, expected, tolerance)
 }
 
 func holdsFloats(t *dtype.Type) bool {

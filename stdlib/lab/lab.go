@@ -23,7 +23,7 @@ const moduleName = "opencl/lab"
 
 // Each part with macros is a module of its own, so that its Lisp is compiled only if a script uses it.
 var modules = []*interp.Module{
-	part("", arrayBuiltins, memoryBuiltins, fileBuiltins, kernelBuiltins, infoBuiltins, showBuiltins),
+	part("", arrayBuiltins, memoryBuiltins, fileBuiltins, archiveBuiltins, kernelBuiltins, infoBuiltins, showBuiltins),
 	part(devicesSource, deviceBuiltins),
 	part(typesSource, typeBuiltins),
 	part(judgeSource, judgeBuiltins),

@@ -62,6 +62,9 @@ GPU_ROWS = [
     Row("transpose", "float", [(8192, 8192)], target=0.22),
     Row("transpose", "float", [(8191, 8191)]),
     Row("transpose", "float", [(2**24, 3)]),
+    Row("histogram", "float", [(8192, 8192)], target=0.15),
+    Row("random", "float", [(8192, 8192)], target=0.15),
+    Row("close", "float", [(8192, 8192)], target=0.3),
 ]
 
 CPU_ROWS = [
@@ -76,31 +79,38 @@ CPU_ROWS = [
     Row("sort", "float", [(2**22,)]),
     Row("argsort", "float", [(2**22,)]),
     Row("sort", "float", [(2048, 2048)]),
-    Row("transpose", "float", [(2048, 2048)]),
+    *(Row(operation, "float", [(2048, 2048)]) for operation in ("transpose", "histogram", "random", "close")),
 ]
 
 
 def numpy_work(np: ModuleType, row: Row, arrays: list[Any]) -> Work:
     """Serves for CuPy too."""
-    a = arrays[0]
+    a, same, generator = arrays[0], arrays[0].copy(), np.random.default_rng()
     return {
         "matmul": lambda: a @ arrays[1],
         "fft": lambda: np.fft.fftn(a, axes=row.axis) if isinstance(row.axis, tuple) else np.fft.fft(a),
         "sort": lambda: np.sort(a),
         "argsort": lambda: np.argsort(a, kind="stable"),
         "transpose": lambda: np.ascontiguousarray(a.T),
+        "histogram": lambda: np.histogram(a, 256, (0, 1)),
+        "random": lambda: generator.random(a.shape, np.float32),
+        "close": lambda: bool(np.allclose(a, same)),
     }[row.operation]
 
 
 def torch_work(torch: ModuleType, row: Row, arrays: list[Any]) -> Work:
     """PyTorch's sort always gives the indices as well."""
     a, *others = (torch.as_tensor(array, device="cuda") for array in arrays)
+    same = a.clone()
     return {
         "matmul": lambda: a @ others[0],
         "fft": lambda: torch.fft.fftn(a, dim=row.axis),
         "sort": lambda: torch.sort(a),
         "argsort": lambda: torch.argsort(a, stable=True),
         "transpose": lambda: a.T.contiguous(),
+        "histogram": lambda: torch.histc(a, 256, 0, 1),
+        "random": lambda: torch.rand_like(a),
+        "close": lambda: torch.allclose(a, same),
     }[row.operation]
 
 

@@ -1,4 +1,4 @@
-// Package arrayfile reads and writes arrays as .npy, CSV, TSV, PNG and JPEG files. Elements pass as a stream, so
+// Package arrayfile reads and writes arrays as .npy, .npz, CSV, TSV, PNG and JPEG files. Elements pass as a stream, so
 // that a large array need not be held on the host.
 package arrayfile
 
@@ -63,7 +63,7 @@ func Read(name string, r io.Reader, size int64, opts Options) (*dtype.Stream, er
 	case starts(pngMagic), starts(jpegMagic):
 		read = readImage
 	case starts("PK\x03\x04"):
-		return nil, errors.New("this is a ZIP archive, such as .npz or .xlsx; save one array as .npy or one sheet as .csv")
+		return nil, errors.New("this is a ZIP archive, such as .npz or .xlsx; use load-arrays for .npz, or save one sheet as .csv")
 	case starts("\x1f\x8b"):
 		return nil, errors.New("the file is compressed with gzip; unpack it first")
 	case ext == ".csv", ext == ".tsv", ext == ".txt":

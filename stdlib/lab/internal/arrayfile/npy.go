@@ -18,6 +18,7 @@ import (
 
 const (
 	npyMagic     = "\x93NUMPY"
+	byteOrders   = "<>|=" // one of which may start a type's code
 	maxNpyHeader = 1 << 20
 )
 
@@ -34,6 +35,11 @@ type npyLeaf struct {
 }
 
 func readNpy(in *bufio.Reader, size int64, want *dtype.Type) (*dtype.Stream, error) {
+	return readNpyAs(in, size, func(string) *dtype.Type { return want })
+}
+
+// readNpyAs asks typeFor which type to give for NumPy's code, such as f4. nil leaves the choice to the file.
+func readNpyAs(in *bufio.Reader, size int64, typeFor func(code string) *dtype.Type) (*dtype.Stream, error) {
 	header, headerSize, err := readNpyHeader(in)
 	if err != nil {
 		return nil, err
@@ -58,6 +64,7 @@ func readNpy(in *bufio.Reader, size int64, want *dtype.Type) (*dtype.Stream, err
 	if order == "True" && len(shape) > 1 {
 		data = &rowMajorReader{source: data, shape: shape, itemSize: item.size}
 	}
+	want := typeFor(strings.TrimLeft(header.get("descr").text, byteOrders))
 	if want == nil {
 		want = item.natural
 	}
@@ -139,7 +146,7 @@ func parseDescr(descr literal, name string) (npyItem, error) {
 	if descr.kind == sequenceLiteral {
 		return parseRecord(descr.items, name)
 	}
-	code := strings.TrimLeft(descr.text, "<>|=")
+	code := strings.TrimLeft(descr.text, byteOrders)
 	t, _ := dtype.Lookup(map[string]string{"b1": "uchar", "c8": "float2", "c16": "double2"}[code])
 	for s := dtype.Char; s <= dtype.Double; s++ {
 		if npyCode(s) == code {

@@ -1,4 +1,4 @@
-// Package cltemplate builds and launches the kernels of large fixed algorithms: the matrix product, the Fourier
+// Package cltemplate builds and launches the kernels of fixed algorithms, such as the matrix product, the Fourier
 // transform and the sort. It knows no Lisp.
 //
 // An algorithm keeps its kernels as templates, which are files of OpenCL C that leave some macros undefined. For each

@@ -2,6 +2,7 @@ package cltemplate
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
@@ -69,4 +70,30 @@ func (s *Source) defineElement(name string, stored *dtype.Type) {
 		stored = dtype.UShort.Type()
 	}
 	fmt.Fprintf(s, "typedef %s %s_type;\n", stored.Storage(), name)
+}
+
+// Bits puts x in one of a launch's numbers, as a float or a double. See [Source.DefineReal].
+func Bits(real dtype.Scalar, x float64) int {
+	if real == dtype.Float {
+		return int(math.Float32bits(float32(x)))
+	}
+	return int(math.Float64bits(x))
+}
+
+// DefineReal declares the type NAME as float or double, and as_NAME(bits), which undoes [Bits].
+func (s *Source) DefineReal(name string, real dtype.Scalar) {
+	fmt.Fprintf(s, "typedef %s %s;\n", real, name)
+	if real == dtype.Float {
+		s.Define("as_"+name+"(bits)", "as_float((uint)(bits))")
+	} else {
+		s.Define("as_"+name+"(bits)", "as_double(bits)")
+	}
+}
+
+// Flag is a boolean as one of a launch's numbers.
+func Flag(set bool) int {
+	if set {
+		return 1
+	}
+	return 0
 }

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/cltemplate"
 )
 
@@ -69,22 +68,12 @@ func (l layout) lines() int {
 
 // numbers lists the fields of the struct for a program.
 func (l layout) numbers(p precision) []int {
-	bits := func(x float64) int {
-		if p.complex == dtype.Complex64 {
-			return int(math.Float32bits(float32(x)))
-		}
-		return int(math.Float64bits(x))
-	}
-	flag := func(set bool) int {
-		if set {
-			return 1
-		}
-		return 0
-	}
+	bits := func(x float64) int { return cltemplate.Bits(p.complex.Scalar, x) }
 	period := float64(max(l.period, 1))
 	numbers := []int{
 		l.lines(), l.length, l.inAt, l.inStep, l.outAt, l.outStep,
-		l.period, bits(4 / period), bits(math.Pi / 2 / period), flag(l.swapIn), flag(l.swapOut), bits(l.scale),
+		l.period, bits(4 / period), bits(math.Pi / 2 / period),
+		cltemplate.Flag(l.swapIn), cltemplate.Flag(l.swapOut), bits(l.scale),
 		l.apart, l.inEnd, l.outEnd,
 	}
 	for _, d := range l.dimensions {

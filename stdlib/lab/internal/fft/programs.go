@@ -37,17 +37,17 @@ func (p precision) write(s *cltemplate.Source, group, lanes int) {
 	real := p.complex.Scalar
 	vector, _ := real.Vector(lanes) // a power of two up to 16
 	s.Name = "array-fft"
-	fmt.Fprintf(s, "typedef %s real;\ntypedef %[1]s2 pair;\ntypedef %s lanes;\n", real, vector)
+	s.DefineReal("real", real)
+	fmt.Fprintf(s, "typedef %s2 pair;\ntypedef %s lanes;\n", real, vector)
 	if p.wide {
 		s.WriteString("typedef ulong count;\ntypedef long difference;\n")
 	} else {
 		s.WriteString("typedef uint count;\ntypedef int difference;\n")
 	}
-	degree, asReal := floatDegree, "as_float((uint)(bits))"
+	degree := floatDegree
 	if real == dtype.Double {
-		degree, asReal = doubleDegree, "as_double(bits)"
+		degree = doubleDegree
 	}
-	s.Define("as_real(bits)", asReal)
 	s.Define("SINE", series(real, 1, degree, 1))
 	s.Define("COSINE", series(real, 0, degree, 1))
 	s.DefineLoad("in", p.in, p.complex)

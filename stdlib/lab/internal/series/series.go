@@ -1,5 +1,8 @@
-// Package series makes the elements of counted and random arrays, as streams. The host does this, so that no kernel
-// need be built for it and every device gets the same numbers.
+// Package series makes counted and random arrays. It knows no Lisp.
+//
+// Number n of a series is a function of n and the seed alone, in integer arithmetic. So the host and every device make
+// the same numbers, in any order. A large array is made by a kernel (device.go). A small one, or one of structs, is
+// streamed from the host, which needs no build.
 package series
 
 import (
@@ -14,8 +17,8 @@ import (
 	"github.com/clrepl/clrepl/internal/dtype"
 )
 
-// Range counts from 0, through the lanes of vectors too. Floats round; an integer type must hold the last number.
-func Range(t *dtype.Type, shape dtype.Shape) (*dtype.Stream, error) {
+// rangeStream has the elements of a [Range].
+func rangeStream(t *dtype.Type, shape dtype.Shape) (*dtype.Stream, error) {
 	if !t.Builtin() {
 		return nil, fmt.Errorf("%s is a struct, and a range is of numbers", t)
 	} else if t.Kind == dtype.KindComplex {
@@ -49,8 +52,8 @@ func complexRange(t *dtype.Type, shape dtype.Shape) *dtype.Stream {
 // NewSeed is a seed for those who gave none.
 func NewSeed() uint64 { return rand.Uint64() }
 
-// Random gives floats from 0 up to 1, and integers of every value. Number n is output n of SplitMix64.
-func Random(t *dtype.Type, shape dtype.Shape, seed uint64) *dtype.Stream {
+// randomStream has the elements of a [Random] array. Number n is output n of SplitMix64.
+func randomStream(t *dtype.Type, shape dtype.Shape, seed uint64) *dtype.Stream {
 	start := mix(seed) // or near seeds would give the same numbers, shifted
 	return generate(t, shape, func(dst []byte, stride int, s dtype.Scalar, n, step uint64) {
 		size := s.Size()

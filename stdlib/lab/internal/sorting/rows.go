@@ -53,13 +53,9 @@ func (j *job) sortRows(out, in *device.Array, n int) error {
 	if err != nil {
 		return err
 	}
-	inAt, dense := in.Offset()
-	if !dense {
-		inAt = 0
-		in, err = j.scratch.Copy(j.session, in)
-		if err != nil {
-			return err
-		}
+	in, inAt, err := j.scratch.Dense(in)
+	if err != nil {
+		return err
 	}
 	j.program = programFor(j.target, in.Type.Scalar, n, j.carry)
 	j.layout = layout{rows: in.Len() / n, n: n, inAt: inAt, flip: flipFor(in.Type.Scalar, j.descending)}
