@@ -56,9 +56,25 @@ func Simulated(t *testing.T, serial bool) *Rig {
 func Portable(t *testing.T) *Rig {
 	r := New(t)
 	r.Engine.Retarget = func(target *cltemplate.Target) {
-		target.Serial, target.PTX, target.LocalMemory = false, 0, 32<<10
+		*target = cltemplate.Target{Units: target.Units, LocalMemory: 32 << 10}
 	}
 	return r
+}
+
+// EveryType runs a test for each real and complex type, with the device's own kernels and with a GPU's portable ones.
+// That takes minutes, so it needs -exhaustive.
+func EveryType(t *testing.T, test func(*Rig, *dtype.Type)) {
+	if !*Exhaustive {
+		t.Skip("needs -exhaustive")
+	}
+	for i, kind := range New(t).Types() {
+		t.Run(kind.Name, func(t *testing.T) {
+			for _, r := range []*Rig{New(t), Portable(t)} {
+				r.Rand = rand.New(rand.NewPCG(1, uint64(i)))
+				test(r, kind)
+			}
+		})
+	}
 }
 
 func open(t *testing.T, options opencl.Options) *Rig {

@@ -12,6 +12,7 @@ package cltemplate
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
@@ -78,7 +79,14 @@ func (e *Engine) kernel(s *device.Session, l Launch) (*device.Kernel, error) {
 	}
 	source := newSource(s)
 	l.Program.WriteSource(source)
-	program, err := s.Build(device.Source{Name: source.Name, Text: source.String(), Options: source.options, Trusted: !e.Checked})
+	program, err := s.Build(device.Source{
+		Name: source.Name, Text: source.String(), Options: source.options, Trusted: !e.Checked, ForHopper: source.forHopper,
+	})
+	if errors.Is(err, device.ErrNoHopper) {
+		target := e.targets[s]
+		target.HopperOnly = false
+		e.targets[s] = target
+	}
 	if err != nil {
 		return nil, err
 	}

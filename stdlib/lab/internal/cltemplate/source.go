@@ -3,6 +3,7 @@ package cltemplate
 import (
 	_ "embed"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
@@ -14,8 +15,9 @@ var prelude string
 // Source is the text of a program while it is put together. It starts with prelude.cl.
 type Source struct {
 	strings.Builder
-	Name    string // for the trace and for findings
-	options string
+	Name      string // for the trace and for findings
+	options   string
+	forHopper bool
 }
 
 func newSource(s *device.Session) *Source {
@@ -44,4 +46,11 @@ func (s *Source) Define(name string, value any) {
 func (s *Source) LimitRegisters(count int) {
 	s.options += fmt.Sprint(" -cl-nv-maxrregcount=", count)
 	s.Define("KERNEL", "kernel void")
+}
+
+// AllowHopper defines HOPPER_ONLY, a string that goes before each instruction that only [Hopper] has. If the driver
+// will not have those, the launch fails with [device.ErrNoHopper], and the target then says so.
+func (s *Source) AllowHopper() {
+	s.forHopper = true
+	s.Define("HOPPER_ONLY", strconv.Quote(device.HopperOnly))
 }

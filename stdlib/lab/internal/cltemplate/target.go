@@ -29,6 +29,9 @@ type Target struct {
 	LocalMemory int
 	// PTX is the compute capability, such as 90, of a device whose driver takes inline PTX. It is 0 for the rest.
 	PTX int
+	// HopperOnly says that [Source.AllowHopper] may be used, and that one work-group may have all of a compute unit's
+	// local memory, which is twice LocalMemory.
+	HopperOnly bool
 }
 
 // Target describes the device of s.
@@ -76,7 +79,7 @@ func describe(s *device.Session) (Target, error) {
 	}
 	t.PTX = 10*major.Int() + minor.Int()
 	if t.PTX == Hopper && s.Quirks.AllowsLargeLocalArrays {
-		t.LocalMemory = hopperLocalMemory
+		t.LocalMemory, t.HopperOnly = hopperLocalMemory, true
 	}
 	return t, nil
 }

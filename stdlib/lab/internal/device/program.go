@@ -22,6 +22,8 @@ type Source struct {
 	Options string // as for clBuildProgram
 	// Trusted source is not run under the simulator in checked mode: it has checks of its own, or is ours.
 	Trusted bool
+	// ForHopper source has lines of PTX behind [HopperOnly].
+	ForHopper bool
 }
 
 // Program is a source that is built for one device.
@@ -118,6 +120,9 @@ func (s *Session) compileWithin(ctx context.Context, source Source) (*opencl.Pro
 	if err := object.Build(ctx, opencl.BuildOptions{Raw: source.Options}); err != nil {
 		_ = object.Release()
 		return nil, err
+	}
+	if source.ForHopper {
+		return s.uncoverHopper(ctx, object, source)
 	}
 	return object, nil
 }

@@ -55,16 +55,11 @@ func TestRandomTransformsAgreeWithNumPy(t *testing.T) {
 }
 
 func TestEveryType(t *testing.T) {
-	if !*arraytest.Exhaustive {
-		t.Skip("needs -exhaustive")
-	}
-	for _, r := range []*arraytest.Rig{arraytest.New(t), arraytest.Portable(t)} {
-		for _, kind := range r.Types() {
-			if r.Session.HasDouble || resultType(kind) == dtype.Complex64 {
-				sweep(r, kind, 2)
-			}
+	arraytest.EveryType(t, func(r *arraytest.Rig, kind *dtype.Type) {
+		if r.Session.HasDouble || resultType(kind) == dtype.Complex64 {
+			sweep(r, kind, 2)
 		}
-	}
+	})
 }
 
 func TestLongAxes(t *testing.T) {

@@ -1,8 +1,6 @@
 package matmul
 
 import (
-	"slices"
-
 	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/cltemplate"
 )
@@ -52,9 +50,6 @@ var tensorTilings = []tiling{
 	{tile: 64, depth: 8, rows: 8, columns: 8, tensor: true},
 	{tile: 32, depth: 16, rows: 2, columns: 8, tensor: true},
 }
-
-// ptxForHalves is the compute capability that brought the instructions of tensor_half.cl.
-const ptxForHalves = 80
 
 const (
 	// sidesPerUnit is what the sides of the tiles that a compute unit works on at once add up to, roughly.
@@ -152,61 +147,4 @@ func (j *job) loadingOf(f factor, lines int) loading {
 		width = 1
 	}
 	return loading{f.alongK(), width}
-}
-
-// leastTensorSide is the shortest side for which tensor cores gain more than their large tile wastes.
-const leastTensorSide = 32
-
-func (j *job) suitsTensorHalf() bool {
-	half := dtype.Half.Type()
-	return j.target.PTX >= ptxForHalves && j.a.array.Type == half && j.b.array.Type == half &&
-		min(j.m, j.n, j.k) >= leastTensorSide && max(j.m, j.n) > tensorTile/2
-}
-
-// halfPack is the halves that tensor_half.cl copies at once.
-const halfPack = packBytes / 2
-
-func (j *job) tensorHalf() error {
-	if !j.a.inPacks(halfPack) || !j.b.inPacks(halfPack) {
-		if err := j.alignHalves(); err != nil {
-			return err
-		}
-	}
-	if err := j.trimFringes(tensorTile); err != nil {
-		return err
-	}
-	tiles := j.tiles(tensorTile, tensorTile)
-	j.split(j.tilesAtOnce(tensorTile)/tiles, 4*leastTiledSpan)
-	return j.run(cltemplate.Launch{
-		Program: tensorHalfProgram{j.operands(), j.a.alongK(), j.b.alongK(), tensorDepthFor(j.target)},
-		Kernel:  "matmul_tensor", Groups: tiles * j.splits(), GroupSize: tensorGroup,
-	})
-}
-
-// alignHalves starts again from copies of the operands whose rows do not start at whole packs.
-func (j *job) alignHalves() error {
-	var views [2]cltemplate.View
-	for i, f := range []factor{j.a, j.b} {
-		s, array := j.c.Session(), f.array
-		if !f.inPacks(halfPack) {
-			last := len(array.Shape) - 1
-			shape := slices.Clone(array.Shape)
-			shape[last] = cltemplate.CeilDiv(shape[last], halfPack) * halfPack
-			padded, err := j.scratch.Array(s, array.Type, shape...)
-			if err != nil {
-				return err
-			}
-			array, err = padded.Slice(last, 0, array.Shape[last])
-			if err != nil {
-				return err
-			}
-			if err := array.CopyFrom(f.array); err != nil {
-				return err
-			}
-		}
-		offset, strides, _ := array.Layout() // both kinds of array are whole elements
-		views[i] = cltemplate.View{Array: array, Offset: offset, Strides: strides}
-	}
-	j.problem = newProblem(views[0], views[1])
-	return nil
 }

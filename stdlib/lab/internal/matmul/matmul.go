@@ -6,7 +6,7 @@
 //
 //	thin.cl, thin_serial.cl  when one side of the result is a few elements long; bound by memory
 //	tiled.cl                 on a GPU, for any type; doubles may use tensor cores
-//	tensor_half.cl           on NVIDIA's GPUs, for halves
+//	halves_*.cl              on NVIDIA's GPUs, for halves
 //	blocked_serial.cl        on a CPU
 //
 // If the result is too small to keep the device busy, k is cut into parts whose sums are added up afterwards. No sum

@@ -5,6 +5,7 @@ import (
 
 	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/arraytest"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/cltemplate"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 )
 
@@ -74,15 +75,11 @@ func TestRandomProductsAgreeWithNumPy(t *testing.T) {
 }
 
 func TestEveryType(t *testing.T) {
-	if !*arraytest.Exhaustive {
-		t.Skip("needs -exhaustive")
-	}
-	for _, r := range []*arraytest.Rig{arraytest.New(t), arraytest.Portable(t)} {
-		for _, kind := range r.Types() {
-			sweep(r, kind, kind, 6, 1)
-			sweep(r, kind, arraytest.Pick(r, r.Types()...), 2, 1)
-		}
-	}
+	arraytest.EveryType(t, func(r *arraytest.Rig, kind *dtype.Type) {
+		sweep(r, kind, kind, 6, 1)
+		sweep(r, kind, arraytest.Pick(r, r.Types()...), 2, 1)
+		check(r, r.View(kind, 700, 130), r.View(kind, 130, 1400))
+	})
 }
 
 func TestLargeAndLongProducts(t *testing.T) {
@@ -100,14 +97,35 @@ func TestLargeAndLongProducts(t *testing.T) {
 	}
 }
 
-func TestFringesAreComputedApart(t *testing.T) {
+// Only a GPU has these kernels, and only large results get them. NumPy judges the rows and columns at the edges, and
+// some between.
+func TestResultsThatFillAGPU(t *testing.T) {
 	r := arraytest.New(t)
 	if r.Session.IsCPU {
-		t.Skip("a CPU has no fringes; the test under Oclgrind has one")
+		t.Skip("needs a GPU")
 	}
-	for _, kind := range []*dtype.Type{float, half} {
-		check(r, r.Dense(kind, 2*1024+3, 40), r.Dense(kind, 40, 4*1024+9))
+	const sampleAgrees = `
+rows, columns = (np.unique(np.r_[:20, n - 20:n, :n:37]) for n in c.shape)
+a, b, c = a[rows], b[:, columns], c[rows][:, columns]` + agrees
+	sample := func(a, b *device.Array) {
+		c, err := Product(r.Engine, a, b, nil)
+		r.OK(err)
+		r.NumPy(sampleAgrees, arraytest.Arrays{"a": a, "b": b, "c": c})
 	}
+	sample(r.Dense(float, 2048+3, 40), r.Dense(float, 40, 4096+9)) // with fringes
+	sample(r.Dense(half, 2048+3, 333), r.Dense(half, 333, 4096+9))
+	for _, side := range []int{1752, 200} {
+		a, b := r.Dense(half, side, 392), r.Dense(half, 392, side)
+		sample(a, b)
+		sample(transposed(r, b), transposed(r, a))
+	}
+	if target, _ := r.Engine.Target(r.Session); target.PTX == cltemplate.Hopper && !target.HopperOnly {
+		t.Error("the driver did not load the kernel for Hopper")
+	}
+	r.Engine = &cltemplate.Engine{Retarget: func(target *cltemplate.Target) { // as an older card
+		target.PTX, target.LocalMemory, target.HopperOnly = min(target.PTX, ptxForHalves), 32<<10, false
+	}}
+	sample(r.Dense(half, 300, 392), r.Dense(half, 392, 200))
 }
 
 func transposed(r *arraytest.Rig, a *device.Array) *device.Array {

@@ -50,8 +50,8 @@ func multiply(e *cltemplate.Engine, c, a, b *device.Array) error {
 		return j.thin()
 	case target.Serial:
 		return j.blocked()
-	case j.suitsTensorHalf():
-		return j.tensorHalf()
+	case j.suitsTensorCores():
+		return j.halves()
 	}
 	return j.tiled()
 }

@@ -17,8 +17,6 @@ var (
 	thinSerialSource string
 	//go:embed cl/tiled.cl
 	tiledSource string
-	//go:embed cl/tensor_half.cl
-	tensorHalfSource string
 	//go:embed cl/blocked_serial.cl
 	blockedSerialSource string
 	//go:embed cl/splits.cl
@@ -115,35 +113,6 @@ func (p tiledProgram) WriteSource(s *cltemplate.Source) {
 	s.Define("B_ALONG_K", p.bLoading.alongK)
 	s.Define("B_WIDTH", p.bLoading.width)
 	s.WriteString(tiledSource)
-}
-
-type tensorHalfProgram struct {
-	operands
-	aAlongK, bAlongK bool
-	depth            int
-}
-
-// The sizes in tensor_half.cl.
-const tensorTile, tensorGroup, tensorStages = 128, 128, 3
-
-// tensorDepthFor is the deepest slice whose stages fit in local memory, with room to align them.
-func tensorDepthFor(target cltemplate.Target) int {
-	const deepest, alignment = 64, 128
-	depth := deepest
-	for tensorStages*2*tensorTile*depth*dtype.Half.Size()+alignment > target.LocalMemory {
-		depth /= 2
-	}
-	return depth
-}
-
-func (p tensorHalfProgram) WriteSource(s *cltemplate.Source) {
-	p.write(s, tensorGroup)
-	s.Define("TILE", tensorTile)
-	s.Define("DEPTH", p.depth)
-	s.Define("STAGES", tensorStages)
-	s.Define("A_ALONG_K", p.aAlongK)
-	s.Define("B_ALONG_K", p.bAlongK)
-	s.WriteString(tensorHalfSource)
 }
 
 // A blocking is how a CPU's work-item covers a block of the result. All its lengths count elements.

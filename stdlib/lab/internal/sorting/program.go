@@ -49,9 +49,12 @@ const (
 	roundsStep = 4
 )
 
+// maxNarrowRow is the longest row whose positions are uints, with room for a tile beyond it. A test lowers it.
+var maxNarrowRow = math.MaxInt32
+
 func programFor(target cltemplate.Target, t dtype.Scalar, n int, carry bool) program {
 	p := program{word: words[t.Size()], position: dtype.UInt, carry: carry, serial: target.Serial}
-	if n > math.MaxInt32 {
+	if n > maxNarrowRow {
 		p.position = dtype.ULong
 	}
 	if t.IsFloat() {

@@ -96,15 +96,20 @@ func TestRandomSortsAgreeWithNumPy(t *testing.T) {
 }
 
 func TestEveryType(t *testing.T) {
-	if !*arraytest.Exhaustive {
-		t.Skip("needs -exhaustive")
-	}
-	for _, r := range []*arraytest.Rig{arraytest.New(t), arraytest.Portable(t)} {
-		for scalar := dtype.Char; scalar <= dtype.Bool; scalar++ {
-			sweep(r, scalar, false)
-			sweep(r, scalar, true)
+	arraytest.EveryType(t, func(r *arraytest.Rig, kind *dtype.Type) {
+		if kind.Kind == dtype.KindScalar {
+			sweep(r, kind.Scalar, false)
+			sweep(r, kind.Scalar, true)
 		}
-	}
+	})
+}
+
+// Rows past 2^31 elements are too large for every run, but their kernels can sort a shorter one.
+func TestWidePositions(t *testing.T) {
+	r := arraytest.New(t)
+	defer func(limit int) { maxNarrowRow = limit }(maxNarrowRow)
+	maxNarrowRow = 0
+	check(r, awkward(r, dtype.Short, 2, 70_001), 1, true)
 }
 
 func TestGPUKernelsAreCleanUnderOclgrind(t *testing.T) {

@@ -59,7 +59,7 @@ INLINE word element_of(word key, word flip)
 // ENTER_SPAN finds the work-group's span, from first up to end, and moves the keys and counts to its row.
 #define ENTER_SPAN \
 	ulong row = get_group_id(0) / (ulong)p.spans, span = get_group_id(0) % (ulong)p.spans, row_start = row * p.n; \
-	position first = span * p.span, end = min(first + p.span, p.n); \
+	position first = span * p.span, end = min((long)first + p.span, p.n); \
 	keys_in += p.in_at + row_start; \
 	counts += row * p.spans * DIGITS
 
