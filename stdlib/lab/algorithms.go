@@ -30,11 +30,12 @@ func algorithmBuiltins() []interp.Builtin {
 			Doc:     "Gives the elements in order along an axis, or else all of them in one dimension. NaNs come last.",
 			Example: x + "(array-sort x) => [1 2 3]", Fn: sorter(sorting.Sort)},
 		{Sig: "(array-argsort a:array [#:descending? descending] [#:axis axis]) -> array",
-			Doc:     "Gives the indices, as longs, that put the elements in order as array-sort does. Equal ones keep their order.",
+			Doc: "Gives the indices, as longs, that put the elements in order as array-sort does. " +
+				"Equal ones keep their order.",
 			Example: x + "(array-argsort x) => [1 2 0]", Fn: sorter(sorting.Argsort)},
 		{Sig: "(array-histogram a:array bins:index [#:range range:list]) -> array",
-			Doc: "Counts the elements in bins of equal width, as longs. range is '(low high), and by default from the " +
-				"least element to the greatest. The last bin includes high, and other elements are left out.",
+			Doc: "Counts the elements in bins of equal width, as longs. range is '(low high), and by default " +
+				"from the least element to the greatest. The last bin includes high, and other elements are left out.",
 			Example: x + "(array-histogram x 2 #:range '(0 4)) => [1 2]", Fn: arrayHistogram},
 	}
 }

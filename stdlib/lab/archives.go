@@ -19,7 +19,8 @@ func archiveBuiltins() []interp.Builtin {
 			Doc:     "Reads a .npz file into a hash table from strings to arrays on the current device.",
 			Example: example, Fn: loadArrays},
 		{Sig: "(save-arrays table path:path) -> void",
-			Doc:     "Writes a hash table from strings to arrays as a .npz file. If it fails, the old file is left whole.",
+			Doc: "Writes a hash table from strings to arrays as a .npz file. " +
+				"If it fails, the old file is left whole.",
 			Example: example, Fn: saveArrays},
 	}
 }

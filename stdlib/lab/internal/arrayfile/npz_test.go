@@ -86,8 +86,8 @@ func archiveOf(t testing.TB, members ...string) []byte {
 // faultyArchives has a part of the message for each file.
 func faultyArchives(t testing.TB) map[string][]byte {
 	var npy strings.Builder
-	err := writeNpy(&npy, &dtype.Stream{Type: dtype.UChar.Type(), Shape: dtype.Shape{4}, Data: strings.NewReader("data")})
-	if err != nil {
+	array := &dtype.Stream{Type: dtype.UChar.Type(), Shape: dtype.Shape{4}, Data: strings.NewReader("data")}
+	if err := writeNpy(&npy, array); err != nil {
 		t.Fatal(err)
 	}
 	good := archiveOf(t, "folder/", "", "__MACOSX/._x.npy", "junk", "x.npy", npy.String())

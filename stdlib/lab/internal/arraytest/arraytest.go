@@ -91,8 +91,8 @@ func open(t *testing.T, options opencl.Options) *Rig {
 
 // OK ends the test if there is an error.
 func (r *Rig) OK(err error) {
-	r.Helper()
 	if err != nil {
+		r.Helper()
 		r.Fatal(err)
 	}
 }
@@ -214,6 +214,7 @@ func (r *Rig) NumPy(code string, arrays Arrays) {
 func (r *Rig) startNumPy() {
 	python := exec.Command(cmp.Or(os.Getenv("CLREPL_PYTHON"), "/usr/bin/python3"), "-c", oracle)
 	python.Stderr = os.Stderr
+	python.Env = append(os.Environ(), "OPENBLAS_NUM_THREADS=1") // its idle threads would spin
 	in, err := python.StdinPipe()
 	r.OK(err)
 	out, err := python.StdoutPipe()

@@ -80,7 +80,8 @@ func (e *Engine) kernel(s *device.Session, l Launch) (*device.Kernel, error) {
 	source := newSource(s)
 	l.Program.WriteSource(source)
 	program, err := s.Build(device.Source{
-		Name: source.Name, Text: source.String(), Options: source.options, Trusted: !e.Checked, ForHopper: source.forHopper,
+		Name: source.Name, Text: source.String(), Options: source.options,
+		Trusted: !e.Checked, ForHopper: source.forHopper,
 	})
 	if errors.Is(err, device.ErrNoHopper) {
 		target := e.targets[s]
@@ -108,7 +109,8 @@ func (l Launch) params() []device.Param {
 		params = append(params, device.Param{Name: "the result", Kind: device.ArrayParam})
 	}
 	for i := range l.Inputs {
-		params = append(params, device.Param{Name: fmt.Sprint("operand ", i+1), Kind: device.ArrayParam, ReadOnly: true})
+		name := fmt.Sprint("operand ", i+1)
+		params = append(params, device.Param{Name: name, Kind: device.ArrayParam, ReadOnly: true})
 	}
 	return params
 }

@@ -24,6 +24,11 @@ const (
 // A copyAxis is one dimension of a copy, with its step in each view in elements.
 type copyAxis struct{ length, to, from int }
 
+// follows reports whether a step along a is one past the end of inner, in both views.
+func (a copyAxis) follows(inner copyAxis) bool {
+	return a.to == inner.length*inner.to && a.from == inner.length*inner.from
+}
+
 // A tiledCopy is a copy as tiles.cl does it.
 type tiledCopy struct {
 	tiler
@@ -84,7 +89,7 @@ func mergeAxes(shape, to, from []int) []copyAxis {
 	slices.SortFunc(axes, func(a, b copyAxis) int { return compareSteps(a.to, b.to) })
 	for _, axis := range axes {
 		last := len(merged) - 1
-		if last >= 0 && axis.to == merged[last].length*merged[last].to && axis.from == merged[last].length*merged[last].from {
+		if last >= 0 && axis.follows(merged[last]) {
 			merged[last].length *= axis.length
 		} else {
 			merged = append(merged, axis)

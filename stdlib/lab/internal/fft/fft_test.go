@@ -87,9 +87,9 @@ func TestEmptyAndTrivialAxes(t *testing.T) {
 
 func TestGPUKernelsAreCleanUnderOclgrind(t *testing.T) {
 	r := arraytest.Simulated(t, false)
-	check(r, r.Dense(dtype.Half.Type(), 300, 2), 0) // two passes, the second in place
-	check(r, r.Dense(dtype.Complex64, 2, 17), 1)    // a convolution
-	check(r, r.Dense(dtype.Complex64, 11*13*6), 0)  // three stages
+	check(r, r.Dense(dtype.Half.Type(), 3*11*13), 0) // three stages
+	check(r, r.Dense(dtype.Complex64, 18*16, 2), 0)  // two passes, the second in place
+	check(r, r.Dense(dtype.Complex64, 2, 17), 1)     // a convolution
 }
 
 func TestCPUKernelsAreCleanUnderOclgrind(t *testing.T) {

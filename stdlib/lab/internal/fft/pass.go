@@ -101,8 +101,8 @@ func (j *job) pass(s step, out, in cltemplate.View) error {
 // programFor chooses the radices of a GPU's pass, and the lines and work-items of a work-group.
 func (j *job) programFor(l layout, in *dtype.Type) passProgram {
 	p := passProgram{
-		precision: j.precisionFor(l, in), length: l.length, lines: max(j.tilePoints()/l.length, 1), maxRadix: j.maxRadix(),
-		readsAcross: l.readsAcross(), writesAcross: l.writesAcross(),
+		precision: j.precisionFor(l, in), length: l.length, lines: max(j.tilePoints()/l.length, 1),
+		maxRadix: j.maxRadix(), readsAcross: l.readsAcross(), writesAcross: l.writesAcross(),
 		twiddled: l.period > 0, inFactors: l.inEnd > 0, outFactors: l.outEnd > 0,
 	}
 	if p.readsAcross || p.writesAcross {
@@ -129,7 +129,8 @@ func (j *job) serialPass(l layout, out *device.Array, inputs []*device.Array) er
 		}
 	}
 	return j.engine.Run(j.session, cltemplate.Launch{
-		Program: p, Kernel: "fft_pass", Groups: min(j.target.Units, cltemplate.CeilDiv(l.lines(), p.lanes)), GroupSize: 1,
+		Program: p, Kernel: "fft_pass",
+		Groups: min(j.target.Units, cltemplate.CeilDiv(l.lines(), p.lanes)), GroupSize: 1,
 		Numbers: l.numbers(p.precision), Outputs: []*device.Array{out, j.workspaces}, Inputs: inputs,
 	})
 }

@@ -1,4 +1,5 @@
-// Package histogram counts the elements of an array in bins of equal width, as NumPy's histogram does. It knows no Lisp.
+// Package histogram counts the elements of an array in bins of equal width, as NumPy's histogram does.
+// It knows no Lisp.
 //
 // Each work-group counts its stretch of the elements in local memory, and adds its counts to the result at the end.
 // Where the bins are too many for that, each element is added to the result by itself.
@@ -81,7 +82,8 @@ func checkBins(real dtype.Scalar, bins int, low, high float64) error {
 		return device.Misusef("there can be from 1 to %d bins, not %d", maxBins, bins)
 	}
 	if span := round(round(high) - round(low)); math.IsNaN(span) || math.IsInf(span, 0) || high < low {
-		return device.Misusef("the range must be finite as a %s and go upwards, and it is from %v to %v", real, low, high)
+		return device.Misusef("the range must be finite as a %s and go upwards, and it is from %v to %v",
+			real, low, high)
 	}
 	width := (high - low) / float64(bins)
 	if round(low+width) == round(low) || round(high-width) == round(high) || math.IsInf(round(1/width), 0) {

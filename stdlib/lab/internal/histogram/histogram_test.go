@@ -44,7 +44,8 @@ func TestCountsAgreeWithNumPy(t *testing.T) {
 	check(r, onEdges(r), 3, 0.5, 0.5)
 	for range 12 {
 		shape := []int{arraytest.Pick(r, 0, 1, 7, 300), 1 + r.IntN(300)}
-		check(r, r.View(dtype.Float.Type(), shape...), arraytest.Pick(r, 1, 10, 2048, 5000), -r.Float64(), 1.5*r.Float64())
+		bins := arraytest.Pick(r, 1, 10, 2048, 5000)
+		check(r, r.View(dtype.Float.Type(), shape...), bins, -r.Float64(), 1.5*r.Float64())
 		if r.Session.HasDouble {
 			check(r, r.View(dtype.Char.Type(), shape...), 1+r.IntN(300), float64(-r.IntN(140)), float64(r.IntN(140)))
 		}

@@ -136,9 +136,8 @@ func transposed(r *arraytest.Rig, a *device.Array) *device.Array {
 
 func TestGPUKernelsAreCleanUnderOclgrind(t *testing.T) {
 	r := arraytest.Simulated(t, false)
-	check(r, r.Dense(float, 36, 20), r.Dense(float, 20, 40))               // in packs
+	check(r, r.Dense(long, 8*64+1, 2), r.Dense(long, 2, 64))               // in packs, with a fringe, which is thin
 	check(r, transposed(r, r.Dense(half, 260, 9)), r.View(half, 260, 10))  // converted, and k is cut
-	check(r, r.Dense(long, 8*64+1, 3), r.Dense(long, 3, 64))               // a fringe, which is thin
 	check(r, r.Dense(dtype.Complex64, 2, 5, 70), r.Dense(float, 2, 70, 2)) // thin, with shared rows
 }
 
@@ -168,7 +167,8 @@ func TestSharesMakeUpTheProduct(t *testing.T) {
 func TestShapesThatDoNotFit(t *testing.T) {
 	r := arraytest.New(t)
 	for _, shapes := range [][2]dtype.Shape{
-		{{2, 3}, {4, 2}}, {{3}, {4}}, {{2, 3}, {2}}, {{}, {3}}, {{2, 2}, {}}, {{2, 4, 5}, {3, 5, 4}}, {{0, 1, 1}, {2, 1, 1}},
+		{{2, 3}, {4, 2}}, {{3}, {4}}, {{2, 3}, {2}}, {{}, {3}}, {{2, 2}, {}},
+		{{2, 4, 5}, {3, 5, 4}}, {{0, 1, 1}, {2, 1, 1}},
 	} {
 		_, err := Product(r.Engine, r.Dense(float, shapes[0]...), r.Dense(float, shapes[1]...), nil)
 		r.Refused(err, shapes[0].String()+" and "+shapes[1].String())

@@ -22,7 +22,9 @@ func WorthDevice(a *device.Array) bool { return a.Len() >= leastOnDevice }
 // AllClose reports, without fetching the arrays, whether [Compare] would find no difference. expected has the shape
 // of actual, or no dimensions if one element stands for all. decided is false where only Compare can tell: for
 // structs and the like, for shapes or devices that differ, and on a device without doubles.
-func AllClose(e *cltemplate.Engine, actual, expected *device.Array, tolerance Tolerance) (allClose, decided bool, err error) {
+func AllClose(
+	e *cltemplate.Engine, actual, expected *device.Array, tolerance Tolerance,
+) (allClose, decided bool, err error) {
 	s, single := actual.Session(), len(expected.Shape) == 0
 	p, ok := closeProgramFor(actual.Type, expected.Type, single)
 	if !ok || !s.HasDouble || expected.Session() != s || !single && !slices.Equal(actual.Shape, expected.Shape) {

@@ -40,7 +40,8 @@ func judgedAlike(r *arraytest.Rig, actualType, expectedType *dtype.Type, turns i
 		got, decided, err := AllClose(r.Engine, actual, expected, tolerance)
 		r.OK(err)
 		if !decided || got != (want.Differing == 0) {
-			r.Fatalf("%s and %s with %+v: the device says %v, and the host %+v", actualType, expectedType, tolerance, got, want)
+			r.Fatalf("%s and %s with %+v: the device says %v, and the host %+v",
+				actualType, expectedType, tolerance, got, want)
 		}
 		outcomes[got]++
 	}

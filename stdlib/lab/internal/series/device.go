@@ -28,7 +28,9 @@ func Range(e *cltemplate.Engine, s *device.Session, t *dtype.Type, shape dtype.S
 }
 
 // Random makes an array of floats from 0 up to 1, or of integers of every value.
-func Random(e *cltemplate.Engine, s *device.Session, t *dtype.Type, shape dtype.Shape, seed uint64) (*device.Array, error) {
+func Random(
+	e *cltemplate.Engine, s *device.Session, t *dtype.Type, shape dtype.Shape, seed uint64,
+) (*device.Array, error) {
 	if !suitsDevice(s, t, shape) {
 		return s.Load(randomStream(t, shape, seed))
 	}
@@ -36,7 +38,9 @@ func Random(e *cltemplate.Engine, s *device.Session, t *dtype.Type, shape dtype.
 }
 
 // Normal makes an array of floats with the mean 0 and the standard deviation 1. Devices differ in their last bits.
-func Normal(e *cltemplate.Engine, s *device.Session, t *dtype.Type, shape dtype.Shape, seed uint64) (*device.Array, error) {
+func Normal(
+	e *cltemplate.Engine, s *device.Session, t *dtype.Type, shape dtype.Shape, seed uint64,
+) (*device.Array, error) {
 	if !t.Builtin() || !t.Scalar.IsFloat() {
 		return nil, device.Misusef("normal numbers need a type of floats, not %s", t)
 	}

@@ -1,5 +1,5 @@
-// make_series sets p.n numbers to those of one series, which the host names as SERIES. The range and the uniform numbers
-// are bit for bit those that series.go makes on the host. The host also defines:
+// make_series sets p.n numbers to those of one series, which the host names as SERIES. The range and the uniform
+// numbers are bit for bit those that series.go makes on the host. The host also defines:
 //
 //   out_type, store_out  the type of a number in memory, and a macro that stores one
 //   real                 the type in which a float is computed

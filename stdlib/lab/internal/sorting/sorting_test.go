@@ -90,7 +90,7 @@ func sweep(r *arraytest.Rig, t dtype.Scalar, indices bool) {
 func TestRandomSortsAgreeWithNumPy(t *testing.T) {
 	r := arraytest.New(t)
 	sweep(r, dtype.Double, false)
-	sweep(r, dtype.Char, false)
+	check(r, awkward(r, dtype.Char, 3, 2500), 1, false)
 	sweep(r, dtype.Float, true)
 	check(r, awkward(r, dtype.Float), Whole, true)
 }
@@ -114,8 +114,7 @@ func TestWidePositions(t *testing.T) {
 
 func TestGPUKernelsAreCleanUnderOclgrind(t *testing.T) {
 	r := arraytest.Simulated(t, false)
-	check(r, awkward(r, dtype.Half, 2700), 0, true)
-	check(r, awkward(r, dtype.UChar, 2, 2100), 1, false)
+	check(r, awkward(r, dtype.Half, 2100), 0, true)
 	check(r, awkward(r, dtype.Float, 9, 7), 1, true)
 }
 

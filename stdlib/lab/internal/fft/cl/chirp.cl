@@ -1,5 +1,5 @@
-// make_chirp sets chirp[i] to exp(-pi i i^2 / p.length). wrapped has the length p.lines, and gets the same from both its
-// ends, with zeros between. See chirp.go.
+// make_chirp sets chirp[i] to exp(-pi i i^2 / p.length). wrapped has the length p.lines, and gets the same from both
+// its ends, with zeros between. See chirp.go.
 KERNEL make_chirp(const layout p, global pair *chirp, global pair *wrapped)
 {
 	ulong i = get_global_id(0);

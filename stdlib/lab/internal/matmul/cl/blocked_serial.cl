@@ -1,6 +1,6 @@
-// The product for a CPU. A work-group is one work-item, which computes blocks of HEIGHT by WIDTH in turn. It walks along
-// k in slices of DEPTH, and packs each slice of a and b into its own workspace, converted and padded with zeros. The
-// inner loop then keeps ROWS by VECTORS vectors of sums in registers, whatever the operands' types and strides are.
+// The product for a CPU. A work-group is one work-item, which computes blocks of HEIGHT by WIDTH in turn. It walks
+// along k in slices of DEPTH, and packs each slice of a and b into its own workspace, converted and padded with zeros.
+// The inner loop then keeps ROWS by VECTORS vectors of sums in registers, whatever the operands' types and strides are.
 //
 // The inner loop knows only real numbers, of the type real. For complex numbers a row of a is packed as it lies, and a
 // row of b twice: as it is, to meet a's real parts, and times i, to meet the imaginary ones.

@@ -25,7 +25,8 @@ KERNEL matmul_halves(PARAMETERS(restrict))
 	for (uint stage = 0; left > 0; left -= DEPTH, stage = (stage + 1) % STAGES) {
 		asm volatile("cp.async.wait_group %0; fence.proxy.async.shared::cta;" :: "n"(STAGES - 3) : "memory");
 		SYNC;
-		uint as = slices + stage * STAGE_BYTES + me / 128 * PANEL_BYTES, bs = slices + stage * STAGE_BYTES + SLICE_BYTES(A);
+		uint as = slices + stage * STAGE_BYTES + me / 128 * PANEL_BYTES;
+		uint bs = slices + stage * STAGE_BYTES + SLICE_BYTES(A);
 		asm volatile(HOPPER_ONLY "wgmma.fence.sync.aligned;" : SUM_OPERANDS :: "memory");
 		UNROLLED for (int k = 0; k < DEPTH; k += 16)
 			asm volatile(HOPPER_ONLY "wgmma.mma_async.sync.aligned.m64n256k16.f32.f16.f16 "
