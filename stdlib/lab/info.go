@@ -155,6 +155,7 @@ func (l *lab) factsOf(v interp.Value) (facts, error) {
 		if lisp, ok := object.(*lispKernel); ok { // its C has hidden parameters too
 			f.set("parameters", listOf(lisp.parameters(), interp.String))
 		}
+		l.addResources(f, k)
 		f.add(opencl.KindKernel.InfoKeys(), k.Object.Info)
 		f.add([]opencl.InfoKey{opencl.KERNEL_WORK_GROUP_SIZE, opencl.KERNEL_COMPILE_WORK_GROUP_SIZE, opencl.KERNEL_LOCAL_MEM_SIZE,
 			opencl.KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, opencl.KERNEL_PRIVATE_MEM_SIZE},

@@ -27,7 +27,7 @@ var modules = []*interp.Module{
 	part(devicesSource, deviceBuiltins),
 	part(typesSource, typeBuiltins),
 	part(judgeSource, judgeBuiltins),
-	part(benchSource+tuneSource, benchBuiltins, tuneBuiltins),
+	part(benchSource+tuneSource+profileSource, benchBuiltins, tuneBuiltins, profileBuiltins),
 	part(recordSource, recordBuiltins),
 	part(lispKernelSource, lispKernelBuiltins),
 	part("", wholeBuiltins, algorithmBuiltins),

@@ -134,6 +134,12 @@ func (k *lispKernel) build(s *device.Session, f *kernelc.Function) (*device.Kern
 		return nil, scriptError(err)
 	}
 	built.Name, built.Header = k.request.Name, k.signature()
+	built.FarAccess = func(param int, isStore bool) string {
+		if at := f.FarAccess(param, isStore); at.IsValid() {
+			return at.String()
+		}
+		return ""
+	}
 	k.compiled, k.last = f, built
 	return built, nil
 }

@@ -11,7 +11,7 @@ const defineStep = defineSaxpy + `(define-kernel (shift [a (array float)] [by fl
   (define x (array-range 'float 4)) (define y (array-zeros 'float 4))`
 
 func TestReplay(t *testing.T) {
-	for _, options := range []opencl.Options{{}, {Isolate: true}, {Check: true}} {
+	for _, options := range []opencl.Options{{}, {Isolate: true}} {
 		p := newPromptWith(t, options)
 		p.gives(defineStep+`(define replay (record-launches (saxpy 3 x y) (saxpy -1 x y) (shift y 1))) y`, "[0. 0. 0. 0.]")
 		p.gives(`(replay) (replay 0) (saxpy 1 x y) (replay 2) (array->list y)`, "'(3.0 10.0 17.0 24.0)")
@@ -35,13 +35,19 @@ func TestReplay(t *testing.T) {
 	p.fails(`(array-free! x) (replay 1)`, "replay: an array that the recorded launches use was freed")
 }
 
-func TestReplayOverLostArrays(t *testing.T) {
+func TestReplayAfterTheDriverIsLost(t *testing.T) {
 	p := newPromptWith(t, opencl.Options{Isolate: true})
 	p.run(defineStep + `(define replay (record-launches (saxpy 1 x y)))
 	  (define crash (c-kernel "kernel void k(global float *x) { x[1L << 44] = 1; }"))`)
 	p.fails(`(crash x) (finish)`, "k")
 	p.fails(`(replay 1)`, "replay: ", "lost")
 	p.gives(`(array-set! x 2) (array-set! y 0) (replay 2) y`, "[4. 4. 4. 4.]")
+}
+
+func TestAReplayHasFindings(t *testing.T) {
+	p := newPromptWith(t, opencl.Options{Check: true})
+	p.gives(defineStep+`((record-launches (saxpy 1 x y) (shift y 1)) 2) y`, "[2. 4. 6. 8.]")
+	p.fails(`((record-launches (shift y 1 #:global 5)))`, "shift", "by work-item (4)")
 }
 
 func TestDescribeLaunch(t *testing.T) {

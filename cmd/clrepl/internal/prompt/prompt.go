@@ -5,6 +5,7 @@ package prompt
 import (
 	"context"
 	"errors"
+	"io"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
 	"github.com/clrepl/clrepl/interp"
@@ -83,6 +84,7 @@ func Commands(in *interp.Interp) []repl.Command {
 		{Name: "devices", Does: "the devices, numbered", Run: c.devices},
 		{Name: "info", Takes: "EXPR", Does: "every query of a device, buffer, kernel or other object", Run: c.info},
 		{Name: "objects", Does: "the OpenCL objects that are alive, with their sizes", Run: c.objects},
+		{Name: "profile", Takes: "EXPR", Does: "where the device's time goes in EXPR, and why", Run: c.profile},
 		{Name: "check", Takes: "[on|off]", Does: "find out-of-range access and races in kernels", Run: c.check},
 	}
 }
@@ -95,4 +97,19 @@ type commands struct {
 // builtin is the builtin of this name, even if the user has a variable that hides it.
 func (c commands) builtin(ctx context.Context, name string) (interp.Value, error) {
 	return c.in.Eval(ctx, "repl", "(eval '"+name+" (make-base-namespace))")
+}
+
+func (c commands) profile(ctx context.Context, arg repl.Entry, _ io.Writer) error {
+	profile, err := c.builtin(ctx, "(lambda (work) (profile (work)))")
+	if err != nil {
+		return err
+	}
+	work, err := interp.Procedure("(work)", nil, func(*interp.Interp, []interp.Value) (interp.Value, error) {
+		ignore := func(string, interp.Value) error { return nil }
+		return interp.Void, c.in.EvalEach(ctx, arg.Source, arg.Line, arg.Text, ignore)
+	})
+	if err == nil {
+		_, err = c.in.Call(ctx, profile, work)
+	}
+	return err
 }

@@ -18,6 +18,9 @@ type Kernel struct {
 	MaxGroupSize int
 	// Header is the signature of a kernel that was not written in C.
 	Header string
+	// FarAccess, for such a kernel, names the place in its source where neighbouring work-items load from or store to
+	// the array of a parameter far apart. It gives "" if it cannot.
+	FarAccess func(param int, isStore bool) string
 
 	requiredGroup []int
 	set           []setArg

@@ -105,6 +105,7 @@ type Function struct {
 	// Warnings are about the code as it is written.
 	Warnings []Warning
 
+	main     *ir.Func
 	request  Request
 	captures []*capture
 	guards   []guard

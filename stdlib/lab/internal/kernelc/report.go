@@ -265,3 +265,8 @@ func (f *Function) faultFor(record ir.Record) *Fault {
 
 // PositionOf gives the form that a line of checked source comes from, if there is one.
 func (f *Function) PositionOf(line int) interp.Position { return f.positionOf(f.PlaceOf(line)) }
+
+// FarAccess gives the form at which neighbouring work-items use the array of a parameter far apart.
+func (f *Function) FarAccess(param int, isStore bool) interp.Position {
+	return f.positionOf(f.main.FarAccess(f.Params[param].variable, isStore))
+}

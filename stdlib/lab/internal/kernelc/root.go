@@ -148,6 +148,7 @@ func (u *unit) finish(top entry) *Function {
 		f.Listing = u.program.PrintFunction(main)
 		inputs = f.Inputs
 	}
+	f.main = main
 	f.Cost, f.sites, f.layout = main.Cost(), u.program.Sites, u.program.ReportLayout()
 	for i, v := range inputs {
 		p := u.params[v]

@@ -139,7 +139,7 @@ func (u *unit) try(path func()) {
 // at moves to a place in the script.
 func (u *unit) at(pos interp.Position) {
 	u.pos = pos
-	if u.request.Checked {
+	if u.request.Checked || u.request.kernel != nil { // A kernel's profile points at places too.
 		u.b.Place = u.placeOf(pos)
 	}
 }
