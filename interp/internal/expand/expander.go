@@ -28,6 +28,7 @@ type bailout struct{ err error }
 
 // expand has an expander do work on m.
 func (w *World) expand(m *Module, work func(*expander)) (err error) {
+	defer w.machine.ForbidYield()()
 	depth := w.depth
 	defer func() {
 		w.depth = depth

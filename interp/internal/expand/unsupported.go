@@ -19,7 +19,7 @@ var leftOut = []struct{ reason, names string }{
 	{"clrepl's macros cannot extend match, for or require, or splice bindings and head patterns",
 		"racket/splicing define-match-expander define-sequence-syntax define-splicing-syntax-class define-literal-set"},
 	{"clrepl's continuations can only escape; use let/ec",
-		"racket/control racket/generator call-with-composable-continuation call-with-continuation-prompt abort-current-continuation with-continuation-mark shift reset generator yield in-generator"},
+		"racket/control call-with-composable-continuation call-with-continuation-prompt abort-current-continuation with-continuation-mark shift reset"},
 	{"clrepl runs handlers only after leaving the failed expression; use with-handlers",
 		"call-with-exception-handler uncaught-exception-handler"},
 	{"clrepl's contracts are the flat ones, ->, ->* and case->; check anything else in the procedure itself",

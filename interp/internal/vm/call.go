@@ -101,7 +101,7 @@ func (m *Machine) enter(link *Instr, f value.Value, args, keywords []value.Value
 	} else if err == nil && link.Flags&AnyResults == 0 && result.Is(value.KindValues) {
 		err = WrongResults(1, len(result.Results()))
 	}
-	if m.meter != nil {
+	if m.meter != nil && !isPause(err) {
 		if err != nil {
 			clear(m.stack[top:max(top, m.top)]) // what the failed frames held must not count against the next
 		} else if frame > FrameHeader {

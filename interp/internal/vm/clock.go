@@ -39,15 +39,17 @@ type clock struct {
 
 // A Session is what Begin replaced, for End to put back.
 type Session struct {
-	ctx                   context.Context
-	unwatch               func() bool
-	graceEnd              int64
-	frame, top, reentries int
+	ctx       context.Context
+	unwatch   func() bool
+	graceEnd  int64
+	execution execution
 }
 
 // Begin starts a run under ctx. Runs nest, and then share the outermost one's steps.
 func (m *Machine) Begin(ctx context.Context) Session {
-	outer := Session{m.ctx, m.unwatch, m.graceEnd, m.frame, m.top, m.reentries}
+	outer := Session{m.ctx, m.unwatch, m.graceEnd, m.execution}
+	outer.execution.stack = nil // It may move.
+	m.canYield = false
 	if m.ctx == nil {
 		m.lastStep, m.guard.baseline = math.MaxInt64, 0
 		if m.MaxSteps > 0 && m.MaxSteps < math.MaxInt64-m.steps {
@@ -65,10 +67,15 @@ func (m *Machine) End(outer Session) {
 		m.unwatch()
 	}
 	m.ctx, m.unwatch, m.graceEnd = outer.ctx, outer.unwatch, outer.graceEnd
-	m.frame, m.top, m.reentries = outer.frame, outer.top, outer.reentries
+	m.rebind(outer.execution.bindings)
+	outer.execution.stack = m.stack
+	m.execution = outer.execution
 	if m.ctx != nil {
 		m.alarm.Store(0) // the outer context may have ended meanwhile
-	} else if len(m.stack) > keptStack {
+		return
+	}
+	m.workers.dismissIdle()
+	if len(m.stack) > keptStack {
 		m.resetStack()
 	}
 }
@@ -106,6 +113,7 @@ func (m *Machine) RunPosted() error {
 	}
 	m.inPosted = true
 	defer func() { m.inPosted = false }()
+	defer m.ForbidYield()()
 	for m.hasPosted.Load() {
 		m.postMutex.Lock()
 		f := m.posted[0]

@@ -23,15 +23,13 @@ type Host struct {
 type Machine struct {
 	clock // first, as every call and loop reads it
 
-	stack []value.Value
-	// frame and top are the start and end of the arguments of the native that is running.
-	frame, top int
-	reentries  int
-	pending    pendingCall
-	aside      error  // see ApplyAside
-	deepest    int64  // the N of a link at MaxDepth
-	meter      *meter // nil without MaxMemory
-	guard      guard
+	execution
+	workers workers
+	pending pendingCall
+	aside   error  // see ApplyAside
+	deepest int64  // the N of a link at MaxDepth
+	meter   *meter // nil without MaxMemory
+	guard   guard
 
 	Host
 	// Owner is the interpreter that the host's builtins are given.
@@ -40,6 +38,20 @@ type Machine struct {
 	locals    map[any]any
 	lastLocal any // spares a run of calls into one library the map
 	closers   []func() error
+}
+
+// An execution is the part of a machine that each coroutine has for itself.
+type execution struct {
+	stack []value.Value
+	// frame and top are the start and end of the arguments of the native that is running.
+	frame, top int
+	reentries  int
+
+	bindings *binding // the innermost of parameterize's
+	winder   *Winder  // the innermost dynamic-wind
+	// routine is the coroutine that is running, or nil. It can pause only if canYield.
+	routine  *routine
+	canYield bool
 }
 
 // New makes a machine.
@@ -78,6 +90,7 @@ func (m *Machine) OnClose(f func() error) { m.closers = append(m.closers, f) }
 
 // Close frees what the libraries hold.
 func (m *Machine) Close() error {
+	m.workers.close()
 	var errs []error
 	for _, f := range slices.Backward(m.closers) {
 		errs = append(errs, f())

@@ -157,7 +157,7 @@ func (m *Machine) count() (certain int64, err error) {
 	t, c := m.meter, newCensus(m)
 	const reentrySize = 1 << 10 // of Go's stack
 	c.bytes += int64(m.reentries) * reentrySize
-	c.values(m.stack)
+	c.object(reflect.ValueOf(m.execution))
 	for _, state := range m.locals {
 		c.object(reflect.ValueOf(state))
 	}

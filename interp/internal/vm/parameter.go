@@ -2,8 +2,8 @@ package vm
 
 import "github.com/clrepl/clrepl/interp/internal/value"
 
-// A Parameter is a dynamically scoped variable. A machine has one thread, so parameterize
-// swaps Current and puts it back.
+// A Parameter is a dynamically scoped variable. A machine does one thing at a time, so
+// Parameterize swaps Current and puts it back.
 type Parameter struct {
 	Current value.Value
 	// Guard, if set, checks or converts each new value.

@@ -116,13 +116,18 @@ func (m *Machine) callKnown(pc *Instr, base int, n *Native) (*Instr, unsafe.Poin
 	case err != nil:
 		return m.fail(m.Blame(n.Name, err), pc, base)
 	case result == tailCallMarker:
-		argc, keywords, err := m.loadPending(callee)
-		if err != nil {
-			return m.fail(err, pc, base)
-		}
-		return m.call(pc, base, argc, keywords)
+		return m.callPending(pc, base, callee)
 	}
 	return m.deliver(result, pc, base)
+}
+
+// callPending makes the call that the builtin with the frame at callee has asked for in its place.
+func (m *Machine) callPending(pc *Instr, base, callee int) (*Instr, unsafe.Pointer, error) {
+	argc, keywords, err := m.loadPending(callee)
+	if err != nil {
+		return m.fail(err, pc, base)
+	}
+	return m.call(pc, base, argc, keywords)
 }
 
 // deliver gives the call pc its result. A tail call is followed by the return of that register.

@@ -1,5 +1,5 @@
 // Package control declares the builtins that call procedures, raise and handle errors, scope
-// parameters, tell the time and end the script.
+// parameters, make generators, tell the time and end the script.
 package control
 
 import (
@@ -14,7 +14,7 @@ var Libraries = []*library.Library{{
 	Name:  "racket/base",
 	Types: []vm.Type{{Name: "parameter", Contract: "parameter?", Test: isParameter}},
 	Decls: library.Groups(callDecls, arityDecls, raiseDecls, jumpDecls, parameterDecls, systemDecls),
-}}
+}, generatorLibrary}
 
 func fn(sig, doc, example string, f vm.Func) library.Decl {
 	return library.Decl{Sig: sig, Doc: doc, Example: example, Fn: f}

@@ -51,7 +51,11 @@ func withHandlers(m *vm.Machine, args []value.Value) (value.Value, error) {
 			return value.Void, vm.WrongType("(procedure-arity-includes/c 1)", f).From("with-handlers")
 		}
 	}
-	result, err := m.ApplyAny(args[0])
+	return vm.ApplyThen(m, args[0], nil, args[1:], handle)
+}
+
+// handle gives any error of a body to the first handler whose test it passes. clauses has each test before its handler.
+func handle(m *vm.Machine, clauses []value.Value, result value.Value, err error) (value.Value, error) {
 	if _, escaping := errors.AsType[*vm.Escape](err); err == nil || escaping {
 		return result, err
 	}
@@ -60,7 +64,7 @@ func withHandlers(m *vm.Machine, args []value.Value) (value.Value, error) {
 		return value.Void, e
 	}
 	raised := e.Value()
-	for clauses := args[1:]; len(clauses) > 0; clauses = clauses[2:] {
+	for ; len(clauses) > 0; clauses = clauses[2:] {
 		if wanted, err := m.Apply(clauses[0], raised); err != nil {
 			return value.Void, err
 		} else if wanted.Truthy() {
@@ -74,12 +78,17 @@ func dynamicWind(m *vm.Machine, args []value.Value) (value.Value, error) {
 	if _, err := m.ApplyAny(args[0]); err != nil {
 		return value.Void, err
 	}
-	result, err := m.ApplyAny(args[1])
-	if _, exiting := errors.AsType[*Exit](err); exiting {
+	return vm.ApplyThen(m, args[1], nil, m.Wind(args[0], args[2]), cleanUp)
+}
+
+// cleanUp calls the after thunk of a dynamic-wind whose body has ended.
+func cleanUp(m *vm.Machine, w *vm.Winder, result value.Value, err error) (value.Value, error) {
+	isInside := m.Unwind(w)
+	if _, exiting := errors.AsType[*Exit](err); exiting || !isInside {
 		return value.Void, err
 	}
 	// A clean-up can replace an error with its own, but cannot undo a cancellation.
-	_, cleanupErr := m.ApplyAny(args[2])
+	_, cleanupErr := m.ApplyAny(w.After)
 	if e, ok := errors.AsType[*exn.Error](err); cleanupErr == nil || ok && e.Fatal {
 		return result, err
 	}
@@ -97,20 +106,36 @@ type continuation struct{}
 
 func (continuation) String() string { return "#<continuation>" }
 
+// An escapePoint is a call of call/ec.
+type escapePoint struct {
+	escape vm.Escape
+	extent vm.Extent
+	ended  bool
+}
+
 func callWithEscape(m *vm.Machine, args []value.Value) (value.Value, error) {
-	escape, ended := &vm.Escape{}, false
-	k := vm.NewNative("continuation", 0, -1, func(_ *vm.Machine, results []value.Value) (value.Value, error) {
-		if ended {
-			return value.Void, exn.Plain(exn.Continuation,
-				"continuation application: attempt to jump into an escape continuation\n  clrepl's continuations can only escape, and this one has ended")
-		}
-		escape.Results = value.Values(results...)
-		return value.Void, escape
-	})
+	point := &escapePoint{extent: m.Extent()}
+	k := vm.NewNative("continuation", 0, -1, point.jump)
 	k.Data = continuation{}
-	result, err := m.ApplyAny(args[0], k.Value())
-	if ended = true; errors.Is(err, escape) {
-		return escape.Results, nil
+	return vm.ApplyThen(m, args[0], []value.Value{k.Value()}, point, arrive)
+}
+
+func (p *escapePoint) jump(_ *vm.Machine, results []value.Value) (value.Value, error) {
+	const refusal = "continuation application: attempt to jump into an escape continuation\n  %s"
+	if p.ended {
+		return value.Void, exn.Plain(exn.Continuation, refusal, "clrepl's continuations can only escape, and this one has ended")
+	} else if p.extent.IsPaused() {
+		return value.Void, exn.Plain(exn.Continuation, refusal, "it is within a paused generator")
+	}
+	p.escape.Results = value.Values(results...)
+	return value.Void, &p.escape
+}
+
+// arrive ends the call at p, to which err may be a jump.
+func arrive(_ *vm.Machine, p *escapePoint, result value.Value, err error) (value.Value, error) {
+	p.ended = true
+	if errors.Is(err, &p.escape) {
+		return p.escape.Results, nil
 	}
 	return result, err
 }

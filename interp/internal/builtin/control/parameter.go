@@ -51,11 +51,7 @@ func expandParameterizeEach(x library.Expansion, form *syntax.Node) (*syntax.Nod
 }
 
 func parameterize(m *vm.Machine, args []value.Value) (value.Value, error) {
-	type setting struct {
-		parameter *vm.Parameter
-		other     value.Value // the new value until the body runs, and then the old one
-	}
-	settings := make([]setting, len(args)/2)
+	settings := make([]vm.Setting, len(args)/2)
 	for i := range settings {
 		p := vm.AsParameter(args[1+2*i])
 		if p == nil {
@@ -65,16 +61,7 @@ func parameterize(m *vm.Machine, args []value.Value) (value.Value, error) {
 		if err != nil {
 			return value.Void, m.Blame(vm.NameOf(args[1+2*i]), err)
 		}
-		settings[i] = setting{p, v}
+		settings[i] = vm.Setting{Parameter: p, Value: v}
 	}
-	for i := range settings {
-		s := &settings[i]
-		s.parameter.Current, s.other = s.other, s.parameter.Current
-	}
-	defer func() {
-		for i := len(settings) - 1; i >= 0; i-- {
-			settings[i].parameter.Current = settings[i].other
-		}
-	}()
-	return m.ApplyAny(args[0])
+	return m.Parameterize(args[0], settings...)
 }

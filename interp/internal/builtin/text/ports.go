@@ -221,9 +221,8 @@ func closeIf(wanted value.Value, in *port.Input, err error) error {
 
 // callWith is parameterize around a call of thunk.
 func callWith(m *vm.Machine, p *vm.Parameter, v, thunk value.Value) (value.Value, error) {
-	defer func(outer value.Value) { p.Current = outer }(p.Current)
-	p.Current = v
-	return m.ApplyAny(thunk)
+	// The callers have more to do afterwards, so for a generator this is a call through a builtin like any other.
+	return m.Nest(func() (value.Value, error) { return m.Parameterize(thunk, vm.Setting{Parameter: p, Value: v}) })
 }
 
 func (read readFunc) all(m *vm.Machine, in *port.Input) (value.Value, error) {
