@@ -35,9 +35,20 @@ type Var struct {
 	Values []*Expr
 	// Keep says that the user named the variable, which should therefore show in the C.
 	Keep bool
-	// Natural promises that a parameter is not negative.
-	Natural bool
+	// Limit, unless it is zero, promises that an integer parameter lies from 0 to Limit.
+	Limit int64
 }
+
+const (
+	// MaxStep is the longest step that a counter can take past any size without overflow.
+	MaxStep = 1 << 24
+	// MaxIntSize is the greatest size of an array or a launch that an int may hold. It leaves room for a step, so that
+	// a loop over an array is proved not to wrap, and drivers can count its turns.
+	MaxIntSize = math.MaxInt32 - MaxStep
+)
+
+// MaxSize is the greatest size that the type s, which is int or long, may hold.
+func MaxSize(s dtype.Scalar) int64 { return rangeOf(s.Type()).high - MaxStep }
 
 // An Op is what an expression does.
 type Op uint8
@@ -433,7 +444,7 @@ var queryFunctions = [...]string{
 // String is the query's function in OpenCL C.
 func (q Query) String() string { return queryFunctions[q] }
 
-// WorkItem answers q for a dimension. The caller promises that the type s holds the size of the launch.
+// WorkItem answers q for a dimension. The caller promises that the launch is within the MaxSize of s.
 func WorkItem(q Query, s dtype.Scalar, dimension *Expr) *Expr {
 	e := node(OpWorkItem, s.Type(), 0, dimension)
 	e.Index = int(q)

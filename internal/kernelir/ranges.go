@@ -100,11 +100,10 @@ type change struct {
 }
 
 func declaredRange(v *Var) interval {
-	all := rangeOf(v.Type)
-	if v.Natural {
-		all.low = 0
+	if v.Limit > 0 {
+		return interval{0, v.Limit}
 	}
-	return all
+	return rangeOf(v.Type)
 }
 
 func (r *ranger) get(v *Var) interval {
@@ -284,8 +283,17 @@ func (r *ranger) eval(e *Expr) (*Expr, interval) {
 		return arg
 	})
 	result, isSafe := resultRange(e, operands)
-	if !r.marking || !isSafe {
+	if !r.marking {
 		return marked, result
+	}
+	if e.Op == OpSelect && r.isNever(e.Args[0]) {
+		return marked.Args[2], operands[2]
+	}
+	if !isSafe {
+		return marked, result
+	}
+	if result.low == result.high && !isDivision(e) && !e.Effects.Acts() {
+		return Int(e.Scalar(), result.low), result
 	}
 	if e.Op == OpMod {
 		remainder := *marked
@@ -293,6 +301,16 @@ func (r *ranger) eval(e *Expr) (*Expr, interval) {
 		marked = &remainder
 	}
 	return marked.AsSafe(), result
+}
+
+// isNever reports whether test is a < b where that cannot hold, such as a test for a negative step.
+func (r *ranger) isNever(test *Expr) bool {
+	if test.Op != OpLess || !isTracked(test.Args[0].Type) || test.Effects.Acts() {
+		return false
+	}
+	_, a := r.eval(test.Args[0])
+	_, b := r.eval(test.Args[1])
+	return a.low >= b.high
 }
 
 // resultRange gives the range of e from those of its operands, and whether those make it Safe.
@@ -374,10 +392,8 @@ func boundedRange(e *Expr, operands [3]interval) interval {
 		return interval{a.low >> b.low, a.high >> b.low}
 	case op == OpWorkItem && (Query(e.Index) == LocalID || Query(e.Index) == LocalSize):
 		return interval{0, maxGroupSize}
-	case op == OpWorkItem && (Query(e.Index) == GlobalID || Query(e.Index) == GroupID):
-		return interval{0, all.high - 1}
 	case op == OpWorkItem:
-		return interval{0, all.high}
+		return interval{0, MaxSize(e.Scalar())}
 	}
 	return all
 }

@@ -3,7 +3,6 @@ package lab
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -259,12 +258,12 @@ func (k *lispKernel) accept(sizes, given []interp.Value) (err error) {
 		}
 	}
 	if over := arrayOf(sizes[overKeyword]); over != nil {
-		hasArray, wide = true, wide || float64(over.Len())+extent(sizes[2]) > math.MaxInt32
+		hasArray, wide = true, wide || float64(over.Len())+extent(sizes[2]) > kernelir.MaxIntSize
 	}
 	if !hasArray && !sizes[0].Or(interp.False).Truthy() {
 		return errors.New("give #:global, since there is no array to take it from")
 	}
-	k.request.Wide = wide || extent(sizes[0])+extent(sizes[2]) > math.MaxInt32
+	k.request.Wide = wide || extent(sizes[0])+extent(sizes[2]) > kernelir.MaxIntSize
 	return nil
 }
 

@@ -1,7 +1,6 @@
 package kernelc
 
 import (
-	"math"
 	"slices"
 	"strconv"
 
@@ -25,11 +24,14 @@ type capture struct {
 }
 
 // traits are what code may need to know of a number beyond its type.
-type traits struct{ isNegative, isExact bool }
+type traits struct{ isNegative, isStep, isExact bool }
 
 func traitsOf(v interp.Value) traits {
 	isInteger := v.Kind() == interp.KindInteger
-	return traits{isNegative: isInteger && v.Float() < 0, isExact: v.Kind() != interp.KindFloat}
+	x := v.Float()
+	return traits{
+		isNegative: isInteger && x < 0, isStep: isInteger && 0 <= x && x <= ir.MaxStep, isExact: v.Kind() != interp.KindFloat,
+	}
 }
 
 // A source says where a capture comes from.
@@ -75,6 +77,7 @@ type detail uint8
 
 const (
 	byType detail = iota
+	asStep        // its traits may make the code faster, but choose no types
 	byTraits
 	byValue
 )
@@ -120,7 +123,7 @@ func IsWide(shape dtype.Shape) bool {
 	for _, length := range shape {
 		n *= max(length, 1)
 	}
-	return n > math.MaxInt32
+	return n > ir.MaxIntSize
 }
 
 func (c *Compiler) classOf(v interp.Value) class {
@@ -217,7 +220,7 @@ func (c *Compiler) matches(f *Function, proc interp.Value) bool {
 		switch {
 		case k.detail == byValue && v != k.constant,
 			k.detail != byValue && c.classOf(v) != k.class,
-			k.detail == byTraits && k.traits != traitsOf(v),
+			(k.detail == asStep || k.detail == byTraits) && k.traits != traitsOf(v),
 			k.sameAs != nil && v != c.found[k.sameAs.index]:
 			return false
 		}
@@ -362,6 +365,9 @@ func (u *unit) captureScalar(k *capture) value {
 	default:
 		n := &number{numberType: numeric(t.Scalar), expr: param(t), sources: from}
 		n.isNatural = n.isNatural || k.detail == byTraits && !k.traits.isNegative
+		if k.detail != byType && k.traits.isStep {
+			n.expr.Var.Limit = ir.MaxStep
+		}
 		return n
 	}
 }
@@ -381,7 +387,7 @@ func (u *unit) globalArray(name string, elem *dtype.Type, rank int, wide bool, f
 
 func (u *unit) dimension(name string, wide bool, from origin, measure int) *number {
 	v := u.newParam(name, indexType(wide).Type(), from, measure)
-	v.Natural = true
+	v.Limit = ir.MaxSize(v.Type.Scalar)
 	return &number{numberType: natural(v.Type.Scalar), expr: ir.Ref(v)}
 }
 

@@ -68,7 +68,7 @@ var Identity = interp.Absent
 type Kernel struct {
 	Name   string // in Lisp
 	Params []KernelParam
-	// Wide makes ids and lengths long rather than int, for 2^31 work-items or elements and more.
+	// Wide makes ids and lengths long rather than int, for more work-items or elements than ir.MaxIntSize.
 	Wide bool
 	// Group matters only to a kernel that has group operations.
 	Group Group
@@ -190,7 +190,7 @@ func (c *Compiler) find(proc interp.Value, r *Request) (*Function, error) {
 			return f, nil
 		}
 	}
-	f, err := c.translate(proc, r.clone())
+	f, err := c.newUnit(r.clone()).translate(proc)
 	if err != nil {
 		return nil, err
 	}

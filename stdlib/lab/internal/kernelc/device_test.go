@@ -15,12 +15,14 @@ import (
 
 type script struct {
 	*testing.T
-	in *interp.Interp
+	in     *interp.Interp
+	output *strings.Builder // of both ports
 }
 
 func newScript(t *testing.T, options opencl.Options) script {
 	t.Helper()
-	in, err := interp.New(interp.Config{Modules: lab.Modules()})
+	output := new(strings.Builder)
+	in, err := interp.New(interp.Config{Stdout: output, Stderr: output, Modules: lab.Modules()})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -29,8 +31,10 @@ func newScript(t *testing.T, options opencl.Options) script {
 	if err := clbridge.Of(in).Configure(options); err != nil {
 		t.Fatal(err)
 	}
-	return script{t, in}
+	return script{t, in, output}
 }
+
+func (s script) runtime() *opencl.Runtime { return clbridge.Of(s.in).Runtime() }
 
 func (s script) eval(src string) interp.Value {
 	s.Helper()
@@ -214,7 +218,7 @@ func TestCheckedModeFindsIndicesOutOfRange(t *testing.T) {
 		}
 	}
 	s.gives("(fill out 0 0 0) (array-ref whole 100)", "0")
-	if n := clbridge.Of(s.in).Runtime().Findings(); n != len(faults) {
+	if n := s.runtime().Findings(); n != len(faults) {
 		t.Errorf("%d findings", n)
 	}
 }

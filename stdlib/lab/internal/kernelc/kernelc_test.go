@@ -274,3 +274,38 @@ func TestNoDoubleUnlessAsked(t *testing.T) {
 		t.Error(fn.Source())
 	}
 }
+
+// This counts steps, so it needs no clock.
+func TestCompilingIsLinear(t *testing.T) {
+	f := setUp(t)
+	steps := func(loops int) int {
+		proc := f.eval("(λ (x) " + strings.Repeat("(set! x (for/fold ([s x]) ([i 3]) (+ s i 0.5)))", loops) + " x)")
+		u := f.newUnit(Request{Name: "f", Args: typesOf(dtype.Int)})
+		if _, err := u.translate(proc); err != nil {
+			t.Fatal(err)
+		}
+		return u.steps
+	}
+	if few, many := steps(100), steps(1000); many > 11*few {
+		t.Errorf("100 loops take %d steps, and 1000 take %d", few, many)
+	}
+}
+
+func TestMissingAtomicsAreNamed(t *testing.T) {
+	f := setUp(t)
+	proc := f.eval("(define a (fake 'long 1)) (λ (x) (atomic-add! a 0 x))")
+	_, _, err := f.Compile(proc, Request{Name: "f", Args: typesOf(dtype.Int), Target: Target{NoBaseAtomics64: true}}, nil)
+	if err == nil || !strings.Contains(err.Error(), "lacks cl_khr_int64_base_atomics") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func FuzzParseCFunction(f *testing.F) {
+	f.Add("#define A {\n__attribute__((pure)) static float4 f(global const unsigned char *p, int n[2]) { return '}'; }", "f")
+	f.Add("/* int g() { */ void f(void) {} kernel void k() {}", "")
+	f.Fuzz(func(t *testing.T, source, name string) {
+		if c, err := ParseCFunction(source, name); err == nil && !strings.Contains(source, c.Name()) {
+			t.Errorf("found %q", c.Name())
+		}
+	})
+}

@@ -203,6 +203,9 @@ func (t builtins) addMacroSupport() {
 		for _, limit := range args[:3] {
 			u.number(limit)
 		}
+		if step := u.number(args[2]); step.isInteger() && step.expr.Op == ir.OpRef {
+			u.specialise(step.sources, asStep)
+		}
 		return void
 	})
 	t["%check-natural"] = t["void"]

@@ -60,6 +60,7 @@ func (u *unit) runTurn(f *frame, args *tuple, s *site) {
 		u.abort(u.recursionError(f.proc))
 	}
 	place, since, barriers := u.b.Block(), len(u.arrivals), u.barriers
+	restoreNames := saveNames(args)
 	for {
 		t.pattern = u.generalise(args, s.pattern).(*tuple)
 		vars := u.variablesFor(t.pattern)
@@ -80,6 +81,23 @@ func (u *unit) runTurn(f *frame, args *tuple, s *site) {
 			u.failAt(x, "%s: on a device a variable of a loop cannot be %s", nameOf(f.proc.lambda), x.describe())
 		}
 		s.pattern, place.Body, u.arrivals = wider, nil, u.arrivals[:since]
+		restoreNames()
+	}
+}
+
+// saveNames gives a function that undoes the naming of the variables of some arguments. A loop's first attempt takes
+// those for its own.
+func saveNames(args *tuple) (restore func()) {
+	var vars []*ir.Var
+	for _, arg := range args.items {
+		if n, ok := arg.(*number); ok && n.expr.Var != nil && !n.expr.Var.Keep {
+			vars = append(vars, n.expr.Var)
+		}
+	}
+	return func() {
+		for _, v := range vars {
+			v.Keep = false
+		}
 	}
 }
 

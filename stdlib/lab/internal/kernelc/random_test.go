@@ -3,6 +3,7 @@ package kernelc_test
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -15,13 +16,14 @@ import (
 // keep is below 128 and every float an eighth of one, so the device must agree with the host exactly.
 type writer struct {
 	*rand.Rand
-	bits             bool // bit operations change how all signed arithmetic is written
+	bits             bool
 	scope            map[byte][]string
 	names, firstName int
 }
 
 // In a template, I, F and B stand for an expression that gives an integer, a float or a boolean,
-// and D for a divisor. <I:n> adds an integer variable, for the rest of the template; <n> is its name.
+// D for a divisor, L for a list of three integers, S for a struct of an integer, a float and a list, O for such a
+// struct or #f, Y for a symbol and Z for a complex number. <I:n> adds an integer variable, for the rest of the template; <n> is its name.
 var templates = map[byte][]string{
 	'I': {
 		"(remainder (+ I I I) 101)", "(modulo (- I I) 97)", "(modulo (* I I) -89)", "(- I)", "(abs I)", "(sgn I)",
@@ -37,17 +39,39 @@ var templates = map[byte][]string{
 		"(let ([<1> (λ (<2>) (min <2> I))]) (max (<1> I) (<1> I)))", "(let ([<2> I]) (twice (λ (<1>) <I:1>I) <2>))", "(clamp I #:high I)", "(euclid I I)",
 		"(let-values ([(<1> <2>) (if B (values I I) (quotient/remainder I D))]) <I:1><I:2>I)", "(array-ref table (modulo I 3) (modulo I 2))",
 		"(let ([<1> I] [<2> I]) <I:1><I:2>(swap! <1> <2>) I)",
+		"(first L)", "(list-ref L (modulo I 3))", "(remainder (vec-dot L L) 101)", "(foldl max I L)", "(thing-n S)",
+		"(match L [(list 0 <1> _) <1>] [(list _ (? odd?) (or 1 2)) I] [(list _ _ <2>) <I:2>I])", "(argmin abs L)",
+		"(match O [(thing <1> _ (list _ <2> _)) #:when B (min <1> <2>)] [_ I])", "(case Y [(red) I] [(green) I] [else I])",
+		"(remainder (for/sum ([<1> L] <I:1>#:when B) I) 103)", "(cdr (if B (cons F I) (cons F I)))", "(count odd? L)",
 	},
 	'F': {
 		"(eighths (+ F F))", "(eighths (- F I))", "(eighths (* F F))", "(- F)", "(abs F)", "(min F F)", "(max F (* 0.125 I))", "(sgn F)",
 		"(round F)", "(floor F)", "(ceiling F)", "(truncate F)", "(* 0.125 (exact->inexact I))", "(modulo (round F) 5.0)", "(quotient (floor F) -3.0)",
 		"(if B F F)", "(let ([<1> F]) <F:1>F)", "(eighths (for/sum ([<1> (in-range 3)]) <I:1>F))", "(let ([<2> F]) (twice (λ (<1>) <F:1>F) <2>))", "(clamp F)",
 		"(do ([<1> 0 (+ <1> 1)] [<2> F <I:1><F:2>F]) ((> <1> 2) <2>))",
+		"(thing-x S)", "(real-part Z)", "(imag-part Z)", "(eighths (fma F F F))", "(let ([<1> O]) (if <1> (thing-x <1>) F))",
 	},
 	'B': {
 		"(< I I)", "(<= I I I)", "(= I I)", "(> F F)", "(>= F I)", "(eqv? I I)", "(even? I)", "(odd? I)", "(zero? F)", "(negative? I)",
 		"(not B)", "(and B B)", "(or B B B)", "(if B B B)", "(eq? B B)", "(xor B B)", "(natural? I)", "(integer? F)", "(integer? (/ I D))", "(= (/ I D) 3)",
 		"(for/and ([<1> 3]) <I:1>B)", "(for/or ([<1> (in-list '(1 -1))] [<2> (abs I)]) <I:1><I:2>B)",
+		"(equal? L L)", "(thing? O)", "(eq? Y Y)", "(= Z Z)", "(ormap negative? L)", "(array-ref mask (modulo I 2))",
+	},
+	'L': {
+		"(list I I I)", "(if B L L)", "(map min L L)", "(reverse L)", "(small (vec- L L I))", "(small (vec-cross L L))", "(thing-l S)",
+		"(for/list ([<1> 3]) <I:1>I)", "(for/list ([<1> L]) <I:1>I)", "(list-set L (modulo I 3) I)", "(cons I (rest L))",
+		"(for/fold ([<1> L]) ([<2> (modulo I 4)]) <L:1><I:2>L)", "(let ([<1> L]) <L:1>(when B (set! <1> L)) L)",
+		"(array-ref triples (modulo I 2))", "(call-with-values (λ () (if B (values I I I) (apply values L))) list)",
+	},
+	'S': {
+		"(thing I F L)", "(if B S S)", "(or O S)", "(struct-copy thing S [n I])", "(turned S)",
+		"(do ([<1> 0 (+ <1> 1)] [<2> S <S:2>S]) ((> <1> 1) <2>))",
+	},
+	'O': {"(and B S)", "(if B O O)", "(for/first ([<1> 3] <I:1>#:when B) S)", "(for/last ([<1> (modulo I 3)]) <I:1>S)"},
+	'Y': {"(if B Y Y)", "(list-ref '(red green blue) (modulo I 3))"},
+	'Z': {
+		"(make-rectangular F F)", "(if B Z Z)", "(tidy (* Z Z))", "(tidy (- Z F Z))", "(conjugate Z)",
+		"(for/fold ([<1> Z]) ([<2> 2]) <Z:1>Z)",
 	},
 }
 
@@ -60,6 +84,11 @@ var bitTemplates = []string{
 const randomPrelude = `
 (define k -17) (define q 2.625) (define flag #t)
 (define table (array 'short '((1 -2) (30 4) (-50 6))))
+(define triples (array 'char3 '((1 -2 3) (0 5 2)))) (define mask (array 'bool '(#t #f)))
+(struct thing (n x l)) (define some (thing 4 0.5 '(7 0 1)))
+(define (turned s) (thing (second (thing-l s)) (- (thing-x s)) (reverse (thing-l s))))
+(define (small l) (map (λ (v) (remainder v 101)) l))
+(define (tidy z) (make-rectangular (eighths (real-part z)) (eighths (imag-part z))))
 (define (twice f v) (f (f v)))
 (define (eighths v) (* 0.125 (remainder (round (* 8.0 v)) 128.0)))
 (define (clamp v [low -9] #:high [high 11]) (max low (min v high)))
@@ -96,8 +125,8 @@ func (w *writer) expression(kind byte, depth int) string {
 	if kind == 'I' && w.bits && w.IntN(3) == 0 {
 		choices = bitTemplates
 	}
-	integers, floats := w.scope['I'], w.scope['F']
-	defer func() { w.scope['I'], w.scope['F'] = integers, floats }()
+	outer := maps.Clone(w.scope)
+	defer func() { w.scope = outer }()
 	names := map[byte]string{}
 	return templatePart.ReplaceAllStringFunc(choices[w.IntN(len(choices))], func(part string) string {
 		if len(part) == 1 {
@@ -115,7 +144,7 @@ func (w *writer) expression(kind byte, depth int) string {
 	})
 }
 
-var templatePart = regexp.MustCompile(`<([IF]:)?\d>|[IFBD]`)
+var templatePart = regexp.MustCompile(`<([A-Z]:)?\d>|[A-Z]`)
 
 func TestRandomProceduresAgreeWithTheHost(t *testing.T) {
 	for i, c := range []struct {
@@ -129,7 +158,9 @@ func TestRandomProceduresAgreeWithTheHost(t *testing.T) {
 				w := &writer{Rand: rand.New(rand.NewPCG(uint64(i), uint64(round))), bits: c.bits}
 				var bodies []string
 				for n := range 40 {
-					w.scope = map[byte][]string{'I': {"a", "b", "a", "b", "k"}, 'F': {"x", "y", "x", "q"}, 'B': {"flag", "#f"}}
+					w.scope = map[byte][]string{'I': {"a", "b", "a", "b", "k"}, 'F': {"x", "y", "x", "q"}, 'B': {"flag", "#f"},
+						'L': {"(list a b k)", "'(2 0 -1)", "(list b 1 a)"}, 'S': {"some", "(thing a x (list b b a))"},
+						'O': {"#f", "(and (< a b) some)"}, 'Y': {"'red", "'green"}, 'Z': {"(make-rectangular x y)", "0.5-1.0i"}}
 					w.names, w.firstName = 0, w.IntN(len(awkwardNames))
 					bodies = append(bodies, w.expression("IIF"[n%3], 3))
 				}

@@ -167,12 +167,16 @@ func (u *unit) tooLarge() {
 	u.abort(u.errorf("the procedure is too large for a device once its calls and its loops over lists are written out"))
 }
 
-func (c *Compiler) translate(proc interp.Value, r Request) (*Function, error) {
-	u := &unit{
+func (c *Compiler) newUnit(r Request) *unit {
+	return &unit{
 		Compiler: c, request: r, real: dtype.Float, longIntegers: r.LongIntegers,
 		details: map[interp.Variable]detail{}, unrolled: map[*interp.Code]bool{}, ranks: map[int]int{},
 		sites: map[instanceKey]*site{},
 	}
+}
+
+// translate makes passes until one stands.
+func (u *unit) translate(proc interp.Value) (*Function, error) {
 	var first error
 	for {
 		f, err := u.attempt(proc)
