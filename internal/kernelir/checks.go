@@ -34,6 +34,26 @@ func (p *Program) addChecks(body []*Stmt) {
 	walk(body, func(s *Stmt) { s.rewrite(check) })
 }
 
+// CheckDigits warns if result, which is the float sum, difference or product of x and y, stands for an exact number
+// and has been rounded to another integer.
+func (b *Builder) CheckDigits(op Op, result, x, y *Expr) {
+	s := result.Scalar()
+	var wasRounded *Expr
+	if op == OpMul {
+		wasRounded = Compare(OpNotEqual, Apply(Builtin("fma"), result.Type, x, y, Unary(OpNeg, result)), Float(s, 0))
+	} else {
+		if op == OpSub {
+			y = Unary(OpNeg, y)
+		}
+		// Taking the larger term from the sum is exact, and leaves the smaller only if the sum was.
+		wasRounded = Either(Compare(OpNotEqual, Binary(OpSub, result, x), y), Compare(OpNotEqual, Binary(OpSub, result, y), x))
+	}
+	isLarge := Compare(OpGreaterEqual, Unary(OpAbs, result), Float(s, float64(wholeNumbersOf(s).high)))
+	b.If(Both(isLarge, wasRounded), func() {
+		b.warn(b.newSite(Site{Kind: LostDigits, Place: b.Place, Type: result.Type}))
+	}, nil)
+}
+
 func isDivision(e *Expr) bool { return isInteger(e.Type) && OpDiv <= e.Op && e.Op <= OpMod }
 
 func mayDivideByZero(e *Expr) bool {

@@ -95,9 +95,9 @@ var (
 
 // The routines in which the printer spells operations.
 var (
-	// C's min and max would drop a NaN.
-	floatMin = &Routine{Name: "min", Template: "$T $F($T a, $T b) { return a < b || isnan(a) ? a : b; }"}
-	floatMax = &Routine{Name: "max", Template: "$T $F($T a, $T b) { return a > b || isnan(a) ? a : b; }"}
+	// C's min and max would drop a NaN. With || in place of |, PoCL makes a branch, which is slower.
+	floatMin = &Routine{Name: "min", Template: "$T $F($T a, $T b) { return ((a < b) | (a != a)) ? a : b; }"}
+	floatMax = &Routine{Name: "max", Template: "$T $F($T a, $T b) { return ((a > b) | (a != a)) ? a : b; }"}
 
 	// A processor may trap where the least integer is divided by -1.
 	wrappingQuotient  = &Routine{Name: "quotient", Template: "$T $F($T a, $T b) { return b == -1 ? ($T)(~($U)a + 1) : a / b; }"}

@@ -299,7 +299,8 @@ func (u *unit) capture(from source, v interp.Value) value {
 	if isScalar {
 		k.detail = u.details[from.variable]
 	}
-	if k.class.kind == constantClass || from.isPart && v.Kind() == interp.KindInteger {
+	if k.class.kind == constantClass || k.class.kind == listClass && u.constantLists ||
+		from.isPart && v.Kind() == interp.KindInteger {
 		k.detail = byValue
 	}
 	if k.detail == byValue {

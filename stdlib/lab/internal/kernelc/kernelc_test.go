@@ -309,3 +309,11 @@ func FuzzParseCFunction(f *testing.F) {
 		}
 	})
 }
+
+func TestLoopsOverCapturedListsFallBackToTables(t *testing.T) {
+	fn, values := setUp(t).compile(`(define ws (build-list 39 exact->inexact))
+		(λ (x) (for*/sum ([a ws] [b ws] [c ws]) (* x a b c)))`, dtype.Float)
+	if !fn.Cost.Loops || values != "'()" {
+		t.Errorf("got %s for\n%s", values, fn.Source())
+	}
+}

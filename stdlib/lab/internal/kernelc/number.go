@@ -243,7 +243,12 @@ func (u *unit) convert(n *number, s dtype.Scalar) *ir.Expr {
 
 // binary applies op to a and b in the type t.
 func (u *unit) binary(op ir.Op, t numberType, a, b *number) *number {
-	return u.newNumber(t, ir.Binary(op, u.convert(a, t.held()), u.convert(b, t.held())))
+	x, y := u.convert(a, t.held()), u.convert(b, t.held())
+	result := u.newNumber(t, ir.Binary(op, x, y))
+	if u.request.Checked && !t.isInteger() && t.exactness == exact && op <= ir.OpMul { // as after (/ n 2)
+		u.b.CheckDigits(op, result.expr, x, y)
+	}
+	return result
 }
 
 // number is v, which must be a real number.

@@ -176,6 +176,11 @@ func (u *unit) joinOptional(a, b value) value {
 	if !isData(content) {
 		return nil
 	}
+	if n, ok := content.(*number); ok && n.isElement { // a test of it now asks whether there is one
+		plain := *n
+		plain.isElement = false
+		content = &plain
+	}
 	if o, ok := a.(*optional); ok && o.present == nil && o.content == content {
 		return a
 	}

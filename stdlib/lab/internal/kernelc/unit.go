@@ -24,13 +24,14 @@ type unit struct {
 	steps   int
 
 	// What passes have learnt about all of the code.
-	real         dtype.Scalar // the type of all arithmetic on floats
-	longIntegers bool         // arithmetic on integers has 64 bits
-	persists     bool         // a work-item goes on after an error, since others wait for it
-	details      map[interp.Variable]detail
-	unrolled     map[*interp.Code]bool // loops that are written out turn by turn
-	ranks        map[int]int           // guessed, for a kernel's arrays
-	sites        map[instanceKey]*site
+	real          dtype.Scalar // the type of all arithmetic on floats
+	longIntegers  bool         // arithmetic on integers has 64 bits
+	persists      bool         // a work-item goes on after an error, since others wait for it
+	constantLists bool         // no captured list is passed, so that a loop over one need not be written out
+	details       map[interp.Variable]detail
+	unrolled      map[*interp.Code]bool // loops that are written out turn by turn
+	ranks         map[int]int           // guessed, for a kernel's arrays
+	sites         map[instanceKey]*site
 
 	pass
 }
@@ -164,6 +165,10 @@ func (u *unit) enter() {
 }
 
 func (u *unit) tooLarge() {
+	if slices.ContainsFunc(u.captures, func(k *capture) bool { return k.class.kind == listClass }) && !u.constantLists {
+		u.constantLists, u.steps = true, 0
+		u.startOver()
+	}
 	u.abort(u.errorf("the procedure is too large for a device once its calls and its loops over lists are written out"))
 }
 

@@ -2,6 +2,7 @@ package kernelc_test
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -215,11 +216,14 @@ func TestCheckedModeWarnsOfArithmetic(t *testing.T) {
 	s.eval(`(define (f n) (list (modulo (* n 48271) 7)
 		(expt 2 (modulo n 40))
 		(* 0.5 (- n 1))
+		(+ (* 8 (/ (quotient n 4) 1)) 1)
 		(+ (modulo n 100) 1)))
 		(for ([n '(3 16777278 16777278)]) (array-map f (array 'int (list n))))`)
 	want := []string{"t:1:29: warning: array-map: signed overflow", "t:2:3: warning: array-map: signed overflow",
-		"t:3:3: warning: array-map: an integer loses digits as it becomes a float"}
+		"t:3:3: warning: array-map: an integer loses digits as it becomes a float",
+		"t:4:3: warning: array-map: an integer loses digits"}
 	got := strings.Split(strings.TrimSpace(s.output.String()), "\n")
+	slices.Sort(got)
 	for i := range max(len(got), len(want)) {
 		if len(got) != len(want) || !strings.HasPrefix(got[i], want[i]) {
 			t.Fatalf("got %s", s.output)
