@@ -112,7 +112,7 @@ func TestWidePositions(t *testing.T) {
 	check(r, awkward(r, dtype.Short, 2, 70_001), 1, true)
 }
 
-func TestGPUKernelsAreCleanUnderOclgrind(t *testing.T) {
+func TestGPUSortIsCleanUnderOclgrind(t *testing.T) {
 	r := arraytest.Simulated(t, false)
 	check(r, awkward(r, dtype.Half, 2100), 0, true)
 	check(r, awkward(r, dtype.Float, 9, 7), 1, true)
