@@ -27,6 +27,9 @@ func Add(a, b value.Value) (value.Value, error) {
 	case a.IsFlonum() || b.IsFlonum():
 		return mixed(a, b, func(x, y float64) float64 { return x + y }, Add)
 	}
+	if x, y, ok := bothSmall(a, b); ok {
+		return lowestTerms(x.num*y.den+y.num*x.den, x.den*y.den), nil
+	}
 	return exactSum((*big.Int).Add, a, b)
 }
 
@@ -43,6 +46,9 @@ func Subtract(a, b value.Value) (value.Value, error) {
 		return partByPart(Subtract, a, b)
 	case a.IsFlonum() || b.IsFlonum():
 		return mixed(a, b, func(x, y float64) float64 { return x - y }, Subtract)
+	}
+	if x, y, ok := bothSmall(a, b); ok {
+		return lowestTerms(x.num*y.den-y.num*x.den, x.den*y.den), nil
 	}
 	return exactSum((*big.Int).Sub, a, b)
 }
@@ -76,6 +82,9 @@ func Multiply(a, b value.Value) (value.Value, error) {
 	case a.IsFlonum() || b.IsFlonum():
 		return mixed(a, b, func(x, y float64) float64 { return x * y }, Multiply)
 	}
+	if x, y, ok := bothSmall(a, b); ok {
+		return lowestTerms(x.num*y.num, x.den*y.den), nil
+	}
 	if IsExactInteger(a) && IsExactInteger(b) {
 		x, y := ToBig(a), ToBig(b)
 		if tooLarge(x, y) {
@@ -102,9 +111,34 @@ func Divide(a, b value.Value) (value.Value, error) {
 	case a.IsFixnum() && b.IsFixnum() && b.Int64() != -1 && a.Int64()%b.Int64() == 0:
 		return value.Int(a.Int64() / b.Int64()), nil
 	}
+	if x, y, ok := bothSmall(a, b); ok {
+		return lowestTerms(x.num*y.den, x.den*y.num), nil
+	}
 	an, ad := Parts(a)
 	bn, bd := Parts(b)
 	return fractionProduct(an, ad, bd, bn)
+}
+
+// A ratio is an exact number whose parts fit 32 bits, so that the sum of two products of them fits 64.
+type ratio struct{ num, den int64 }
+
+func bothSmall(a, b value.Value) (x, y ratio, ok bool) {
+	var aIsSmall, bIsSmall bool
+	x.num, x.den, aIsSmall = a.SmallParts()
+	y.num, y.den, bIsSmall = b.SmallParts()
+	return x, y, aIsSmall && bIsSmall
+}
+
+// lowestTerms makes num/den, for a den that is not 0.
+func lowestTerms(num, den int64) value.Value {
+	if den < 0 {
+		num, den = -num, -den
+	}
+	divisor, rest := den, max(num, -num)
+	for rest != 0 {
+		divisor, rest = rest, divisor%rest
+	}
+	return value.Fraction(num/divisor, den/divisor)
 }
 
 func fractionProduct(an, ad, bn, bd *big.Int) (value.Value, error) {

@@ -38,6 +38,9 @@ func Bits(v value.Value) int {
 	case value.KindBignum:
 		return v.BigInt().BitLen()
 	case value.KindRatnum:
+		if num, den, small := v.SmallParts(); small {
+			return Bits(value.Int(num)) + Bits(value.Int(den))
+		}
 		return v.Rat().Num().BitLen() + v.Rat().Denom().BitLen()
 	case value.KindComplex:
 		return Bits(v.Complex().Real) + Bits(v.Complex().Imag)

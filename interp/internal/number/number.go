@@ -31,6 +31,9 @@ func ToFloat(v value.Value) float64 {
 		f, _ := v.BigInt().Float64()
 		return f
 	case value.KindRatnum:
+		if num, den, small := v.SmallParts(); small {
+			return float64(num) / float64(den) // Both are exact, so this rounds once.
+		}
 		f, _ := v.Rat().Float64()
 		return f
 	}
@@ -78,6 +81,9 @@ func Sign(v value.Value) int {
 	case value.KindBignum:
 		return v.BigInt().Sign()
 	case value.KindRatnum:
+		if num, _, small := v.SmallParts(); small {
+			return cmp.Compare(num, 0)
+		}
 		return v.Rat().Sign()
 	}
 	order, _ := compareFloats(v.Float(), 0)
@@ -97,6 +103,9 @@ func Compare(a, b value.Value) (order int, ordered bool) {
 		return compareFloats(0, b.Float())
 	case IsExactInteger(a) && IsExactInteger(b):
 		return ToBig(a).Cmp(ToBig(b)), true
+	}
+	if x, y, ok := bothSmall(a, b); ok {
+		return cmp.Compare(x.num*y.den, y.num*x.den), true
 	}
 	return ToRat(a).Cmp(ToRat(b)), true
 }

@@ -34,11 +34,16 @@ func List(items ...Value) Value { return ListWithTail(items, Null) }
 
 // ListWithTail puts items in front of tail.
 func ListWithTail(items []Value, tail Value) Value {
-	b := ListBuilder{Expected: len(items)}
-	for _, item := range items {
-		b.Add(item)
+	for len(items) > 0 {
+		batch := make([]Pair, min(len(items), maxBatch))
+		start := len(items) - len(batch)
+		for i := len(batch) - 1; i >= 0; i-- {
+			batch[i].Car, batch[i].Cdr = items[start+i], tail
+			tail = batch[i].Value()
+		}
+		items = items[:start]
 	}
-	return b.Finish(tail)
+	return tail
 }
 
 // Pairs of one list are allocated together, which is faster. A live tail then keeps alive at most

@@ -127,14 +127,6 @@ func BigInt(n *big.Int) Value {
 	return Tagged(KindBignum, unsafe.Pointer(n))
 }
 
-// Rat makes an exact number, an integer where it is one. r must not change afterwards.
-func Rat(r *big.Rat) Value {
-	if r.IsInt() {
-		return BigInt(r.Num())
-	}
-	return Tagged(KindRatnum, unsafe.Pointer(r))
-}
-
 // Char makes a character.
 func Char(r rune) Value {
 	return Value{unsafe.Pointer(&immediateTag), uint64(r)<<8 | uint64(KindChar)}
@@ -185,9 +177,6 @@ func (v Value) Float() float64 { return math.Float64frombits(v.N) }
 
 // BigInt is the value of a bignum. Do not change it.
 func (v Value) BigInt() *big.Int { return (*big.Int)(v.P) }
-
-// Rat is the value of a ratnum. Do not change it.
-func (v Value) Rat() *big.Rat { return (*big.Rat)(v.P) }
 
 // Char is the value of a character.
 func (v Value) Char() rune { return rune(v.N >> 8) }

@@ -121,6 +121,12 @@ func (c *census) value(v value.Value) {
 		}
 	case value.KindValues:
 		c.values(v.Results())
+	case value.KindRatnum:
+		if v.IsSmallFraction() {
+			c.add(v.P, unsafe.Sizeof([2]int64{}))
+		} else {
+			c.object(reflect.ValueOf(v.Rat()))
+		}
 	case value.KindSymbol, value.KindKeyword:
 		c.object(reflect.ValueOf((*string)(v.P)))
 	case value.KindObject:
@@ -137,7 +143,7 @@ func (c *census) value(v value.Value) {
 }
 
 var layouts = [value.KindMarker + 1]reflect.Type{
-	value.KindBignum: reflect.TypeFor[big.Int](), value.KindRatnum: reflect.TypeFor[big.Rat](),
+	value.KindBignum: reflect.TypeFor[big.Int](),
 	value.KindString: reflect.TypeFor[value.String](), value.KindBytes: reflect.TypeFor[value.Bytes](),
 	value.KindFlVector: reflect.TypeFor[value.FlVector](), value.KindBox: reflect.TypeFor[value.Box](),
 	value.KindStruct: reflect.TypeFor[value.Struct](), value.KindClosure: reflect.TypeFor[Closure](),

@@ -35,7 +35,7 @@ func listDecls() []library.Decl {
 			func(m *vm.Machine, args []value.Value) (value.Value, error) {
 				return listTail(m, args[0], args[1].Int())
 			}),
-		fn("(append lst ...)", "Joins lists. The last is shared, not copied, and may be any value.", "(append '(1) '(2 3)) => '(1 2 3)", appendLists),
+		hastened(fn("(append lst ...)", "Joins lists. The last is shared, not copied, and may be any value.", "(append '(1) '(2 3)) => '(1 2 3)", appendLists), appendShort),
 		fn("(reverse lst) -> list", "The elements of a list, last first.", "(reverse '(1 2 3)) => '(3 2 1)",
 			func(m *vm.Machine, args []value.Value) (value.Value, error) {
 				n, err := lengthOf(m, args[0])
@@ -99,6 +99,23 @@ func prefix(m *vm.Machine, list value.Value, n int, tail value.Value) (value.Val
 		list = list.Pair().Cdr
 	}
 	return b.Finish(tail), m.Reserve(n, pairSize)
+}
+
+// appendShort joins two lists, if the first is so short that copying it need not be counted.
+func appendShort(args []value.Value) (value.Value, bool) {
+	var items [16]value.Value
+	if len(args) != 2 {
+		return value.Void, false
+	}
+	n, rest := 0, args[0]
+	for ; rest.IsPair() && n < len(items); rest = rest.Pair().Cdr {
+		items[n] = rest.Pair().Car
+		n++
+	}
+	if rest != value.Null {
+		return value.Void, false
+	}
+	return value.ListWithTail(items[:n], args[1]), true
 }
 
 func appendLists(m *vm.Machine, lists []value.Value) (value.Value, error) {

@@ -75,7 +75,27 @@ func (z *zipper) next() []value.Value {
 	return z.args
 }
 
+// mapList is map for one list, which needs no zipper.
+func mapList(m *vm.Machine, proc, list value.Value) (value.Value, error) {
+	if err := checkMapper(proc, 1); err != nil {
+		return value.Void, err
+	}
+	var b value.ListBuilder
+	b.Expected, _ = value.ListLength(list)
+	for ; list.IsPair(); list = list.Pair().Cdr {
+		result, err := m.Apply(proc, list.Pair().Car)
+		if err != nil {
+			return value.Void, err
+		}
+		b.Add(result)
+	}
+	return b.Finish(value.Null), m.Reserve(b.Expected, pairSize)
+}
+
 func mapLists(m *vm.Machine, args []value.Value) (value.Value, error) {
+	if len(args) == 2 && args[1].IsList() {
+		return mapList(m, args[0], args[1])
+	}
 	z, err := zip(m, new(zipRoom), args[0], args[1:], 0)
 	if err != nil {
 		return value.Void, err

@@ -1,6 +1,10 @@
 package hostmem
 
-import "github.com/clrepl/clrepl/interp/internal/value"
+import (
+	"math"
+
+	"github.com/clrepl/clrepl/interp/internal/value"
+)
 
 // number is the bytes of item i of the number type t from p. It is nil in every other case, for
 // which the general way knows the result or the error.
@@ -17,10 +21,14 @@ func (p *Pointer) number(t *CType, i value.Value) []byte {
 }
 
 func (p *Pointer) quickLoad(t *CType, i value.Value) (value.Value, bool) {
-	if b := p.number(t, i); b != nil {
-		return t.decode(b), true
+	b := p.number(t, i)
+	switch {
+	case b == nil:
+		return value.Value{}, false
+	case t.kind == kindFloat: // The commonest type is spared the call of decode.
+		return value.Float(float64(math.Float32frombits(native.Uint32(b)))), true
 	}
-	return value.Value{}, false
+	return t.decode(b), true
 }
 
 func (p *Pointer) quickStore(t *CType, i, v value.Value) (value.Value, bool) {

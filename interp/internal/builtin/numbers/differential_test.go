@@ -197,6 +197,16 @@ func TestArithmeticAgreesWithRacket(t *testing.T) {
 	}
 	either := choice(value.True, value.False)
 	add("+ + - - * * / / = < <= > >= min max", s.real, s.real)
+	// The parts of these fractions lie on both sides of 32 bits, where their representation changes.
+	part := func() value.Value {
+		return value.Int([]int64{1, -6, 35, 1<<31 - 1, 1 - 1<<31, 1 << 31, -1 << 31, 1<<31 - 2, 46341}[s.IntN(9)])
+	}
+	fraction := func() value.Value {
+		q, _ := number.Divide(part(), part())
+		return q
+	}
+	add("+ - * / < =", fraction, fraction)
+	add("exact->inexact - sgn round", fraction)
 	add("+ - * / <", s.exact, s.exact, s.exact)
 	add("quotient remainder modulo gcd lcm", s.whole, s.whole)
 	add("gcd rationalize", s.exact, s.exact)

@@ -41,7 +41,7 @@ func decl(sig, doc, example string, fn vm.Func) library.Decl {
 	return library.Decl{Sig: sig, Doc: doc, Example: example, Fn: fn}
 }
 
-func isSmall(v value.Value) bool { return v.IsFixnum() || v.IsFlonum() }
+func isSmall(v value.Value) bool { return v.IsFixnum() || v.IsFlonum() || v.IsSmallFraction() }
 
 // compute does op, and lets a run be stopped while it works on large numbers.
 func compute(m *vm.Machine, op binaryOp, a, b value.Value) (result value.Value, err error) {
