@@ -40,10 +40,7 @@ func arithmeticDecls() []library.Decl {
 		extremeDecl("(min x:real y:real ...)", "The smallest argument, as a float if any is one.", "(min 1 3 2) => 1", -1),
 		decl("(gcd n:rational ...)", "The greatest common divisor.", "(gcd 12 18) => 6", fold(zero, number.GCD)),
 		decl("(lcm n:rational ...)", "The least common multiple.", "(lcm 4 6) => 12", lcm()),
-		decl("(numerator q:rational)", "The numerator of q in lowest terms.", "(numerator 6/4) => 3", keepingExactness(func(q value.Value) value.Value {
-			num, _ := number.Parts(q)
-			return value.BigInt(num)
-		})),
+		decl("(numerator q:rational)", "The numerator of q in lowest terms.", "(numerator 6/4) => 3", total(numerator)),
 		decl("(denominator q:rational)", "The denominator of q in lowest terms.", "(denominator 6/4) => 2", keepingExactness(func(q value.Value) value.Value {
 			_, den := number.Parts(q)
 			return value.BigInt(den)
@@ -58,6 +55,17 @@ func arithmeticDecls() []library.Decl {
 			fmt.Sprintf("(%s -2.5) => %d.0", r.name, r.ofExample), total(r.Round)))
 	}
 	return append(decls, comparisonDecls("", "real")...)
+}
+
+func numerator(q value.Value) value.Value {
+	if isInteger(q) {
+		return q // A float zero keeps its sign.
+	}
+	num, _ := number.Parts(q)
+	if q.IsFlonum() {
+		return number.Inexact(value.BigInt(num))
+	}
+	return value.BigInt(num)
 }
 
 func step(op binaryOp) vm.Func {
