@@ -188,10 +188,7 @@ func (t *Terminal) prompt() (string, editor.Language) {
 }
 
 func (t *Terminal) runWithEditor(ctx context.Context) error {
-	e, err := editor.New(ctx, t.console, t.history.load(t.console.Err))
-	if err != nil {
-		return err
-	}
+	e := editor.New(ctx, t.console, t.history.load(t.console.Err))
 	t.editor = e
 	defer func() {
 		t.editor = nil

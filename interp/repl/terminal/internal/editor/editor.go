@@ -69,23 +69,25 @@ type draft struct {
 }
 
 // New makes an editor, with these earlier entries, oldest first. Its input ends when ctx does.
-func New(ctx context.Context, c *console.Console, history []string) (*Editor, error) {
+func New(ctx context.Context, c *console.Console, history []string) *Editor {
 	e := &Editor{console: c, history: history, screen: screen{out: c.Out}, closed: make(chan struct{})}
 	e.keys = newKeyboard(ctx, c.In, e.suspend)
+	go e.redrawOnResize()
+	return e
+}
+
+// startReadline is left to the first Read, since readline cannot safely be closed before it has read.
+func (e *Editor) startReadline() error {
 	nothing := func() error { return nil }
 	var err error
 	e.line, err = readline.NewEx(&readline.Config{
 		Stdin: io.NopCloser(e.keys), Stdout: io.Discard, Stderr: io.Discard,
 		HistoryLimit: -1, DisableAutoSaveHistory: true,
 		FuncFilterInputRune: e.beforeKey, Listener: readline.FuncListener(e.afterKey),
-		FuncIsTerminal: func() bool { return false }, FuncGetWidth: c.Out.Width,
+		FuncIsTerminal: func() bool { return false }, FuncGetWidth: e.console.Out.Width,
 		FuncMakeRaw: nothing, FuncExitRaw: nothing, FuncOnWidthChanged: func(func()) {},
 	})
-	if err != nil {
-		return nil, err
-	}
-	go e.redrawOnResize()
-	return e, nil
+	return err
 }
 
 func (e *Editor) redrawOnResize() {
@@ -106,6 +108,9 @@ func (e *Editor) redrawOnResize() {
 // Close ends the editor's goroutines and readline's. It must not be called during a Read, where it would hang.
 func (e *Editor) Close() {
 	close(e.closed)
+	if e.line == nil {
+		return
+	}
 	// Closing the whole of readline would fill a channel on which its last goroutine then blocks for ever.
 	_ = e.line.Terminal.Close() // Its only error is from FuncExitRaw.
 }
@@ -140,6 +145,11 @@ func (e *Editor) Read(prompt string, language Language) (entry string, err error
 }
 
 func (e *Editor) edit(prompt string, language Language) (entry string, err error) {
+	if e.line == nil {
+		if err := e.startReadline(); err != nil {
+			return "", err
+		}
+	}
 	e.locked(func() {
 		e.reading, e.language, e.prompt = true, language, prompt
 		e.draft, e.undo, e.recall = draft{}, nil, recall{}

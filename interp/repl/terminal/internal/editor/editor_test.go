@@ -41,7 +41,8 @@ func FuzzKeys(f *testing.F) {
 			t.Fatal(err)
 		}
 		defer func() { _, _ = in.Close(), out.Close() }()
-		e, err := New(t.Context(), console.New(in, out, out), []string{"old\nlines."})
+		var err error
+		e := New(t.Context(), console.New(in, out, out), []string{"old\nlines."})
 		for err == nil || errors.Is(err, readline.ErrInterrupt) {
 			_, err = e.edit("> ", words{})
 			e.locked(func() {
