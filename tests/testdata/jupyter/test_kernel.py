@@ -196,6 +196,11 @@ class Device(Notebook):
                          (clEnqueueMarkerWithWaitList (current-queue) (vector gate))""")
         self.run_cell("(clSetUserEventStatus gate 'CL_COMPLETE)")
 
+    def test_profile_gives_a_table(self):
+        outputs = self.run_cell(",profile (array->list (array-zeros 'int 4))")
+        pages = [content["data"].get("text/html", "") for _, content in outputs if "data" in content]
+        self.assertEqual(sum("<thead>" in page for page in pages), 1, outputs)
+
     def test_tune_gives_progress_and_a_table(self):
         outputs = self.run_cell("(tune ([n '(1 2)]) #:remember? #f (sleep (* n 0.01)))")
         pages = [content["data"].get("text/html", "") for _, content in outputs]
