@@ -84,8 +84,12 @@ type Func struct {
 	Free    []*Var
 	Effects Effects
 
-	written map[*Var]bool
+	written  map[*Var]bool
+	returned interval
 }
+
+// ResultFits reports whether the integer that f gives is proved to lie within the range of s.
+func (f *Func) ResultFits(s dtype.Scalar) bool { return f.returned.within(rangeOf(s.Type())) }
 
 // Writes reports whether f may change the array v.
 func (f *Func) Writes(v *Var) bool { return f.written[v] }
@@ -249,13 +253,13 @@ func (b *Builder) Finish(name string, params []*Var, results []*dtype.Type) *Fun
 	body = removeDeadCode(body)
 	body = substitute(body, params)
 	body = structureLoops(body)
-	proveSafe(body, params)
+	returned := proveSafe(body, params)
 	if b.Checked {
 		b.addChecks(body)
 	}
 	trustIndices(body)
 
-	f := &Func{Name: name, Params: params, Results: results, Body: body}
+	f := &Func{Name: name, Params: params, Results: results, Body: body, returned: returned}
 	f.summarize()
 	return f
 }

@@ -46,7 +46,8 @@ func (b *Builder) CheckDigits(op Op, result, x, y *Expr) {
 			y = Unary(OpNeg, y)
 		}
 		// Taking the larger term from the sum is exact, and leaves the smaller only if the sum was.
-		wasRounded = Either(Compare(OpNotEqual, Binary(OpSub, result, x), y), Compare(OpNotEqual, Binary(OpSub, result, y), x))
+		wasRounded = Either(Compare(OpNotEqual, Binary(OpSub, result, x), y),
+			Compare(OpNotEqual, Binary(OpSub, result, y), x))
 	}
 	isLarge := Compare(OpGreaterEqual, Unary(OpAbs, result), Float(s, float64(wholeNumbersOf(s).high)))
 	b.If(Both(isLarge, wasRounded), func() {

@@ -65,7 +65,8 @@ func (f flattener) appendBlock(out []*Stmt, s *Stmt) (_ []*Stmt, goesOn bool) {
 	return append(out[:start], s), goesOn || f.broken[s]
 }
 
-// dropFinalBreaks removes each Break that stands at the end of its block. ending are the blocks that end where stmts do.
+// dropFinalBreaks removes each Break that stands at the end of its block. ending are the blocks that end where
+// stmts do.
 func dropFinalBreaks(stmts, ending []*Stmt) []*Stmt {
 	if n := len(stmts); n >= 2 && stmts[n-1].Kind == Break && endsInSomeJump(stmts[:n-1]) {
 		stmts = sinkJump(stmts[:n-1], stmts[n-1])

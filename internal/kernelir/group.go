@@ -176,7 +176,8 @@ func (g *groupOp) combineRuns(scanning bool) runs {
 // combineSubGroups is combineRuns where a run is a sub-group.
 func (g *groupOp) combineSubGroups() runs {
 	ask := func(function string) *Expr { return Convert(dtype.Int, Apply(Builtin(function), dtype.UInt.Type())) }
-	r := runs{count: ask("get_num_sub_groups"), mine: ask("get_sub_group_id"), slot: func(run *Expr) *Expr { return run }}
+	r := runs{count: ask("get_num_sub_groups"), mine: ask("get_sub_group_id"),
+		slot: func(run *Expr) *Expr { return run }}
 	lane, width := ask("get_sub_group_local_id"), ask("get_sub_group_size")
 	if g.Shuffles == WarpShuffles {
 		width = number(WarpSize)

@@ -236,7 +236,8 @@ func (p *bodyPrinter) assignment(s *Stmt) {
 	switch {
 	case e.Op == OpClear:
 		array, i := e.Args[0].Var, p.localName("i")
-		p.line("for (int %s = 0; %[1]s < %d; %[1]s++) %[3]s[%[1]s] = %[4]s;", i, array.Len, p.name(array), Zero(array.Type))
+		p.line("for (int %s = 0; %[1]s < %d; %[1]s++) %[3]s[%[1]s] = %[4]s;", i, array.Len, p.name(array),
+			Zero(array.Type))
 	case len(s.Vars) == 0:
 		p.line("%s;", p.expr(e).text)
 	case len(s.Vars) > 1:

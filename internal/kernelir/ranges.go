@@ -67,8 +67,9 @@ const (
 //
 // It follows the code, and knows the present range of each variable, narrowed by the tests that led here. Where paths
 // meet, a variable that was assigned falls back to its overall range: that of everything ever assigned to it. The
-// overall ranges grow from round to round, and a last round does the marking.
-func proveSafe(body []*Stmt, params []*Var) {
+// overall ranges grow from round to round, and a last round does the marking. The result is the range of
+// what the function returns, if that is one integer.
+func proveSafe(body []*Stmt, params []*Var) interval {
 	r := ranger{overall: map[*Var]interval{}, present: map[*Var]interval{}, grew: true}
 	for _, v := range params {
 		r.overall[v] = declaredRange(v)
@@ -82,13 +83,15 @@ func proveSafe(body []*Stmt, params []*Var) {
 		r.grew = false
 		r.scoped(func() { r.block(body) })
 	}
-	r.marking = true
+	r.marking, r.returned = true, interval{}
 	r.block(body)
+	return r.returned
 }
 
 type ranger struct {
 	overall, present map[*Var]interval
 	trail            []change // of present
+	returned         interval // it includes the 0 of a return with no value
 	grew, marking    bool
 }
 
@@ -186,6 +189,9 @@ func (r *ranger) block(stmts []*Stmt) {
 		var value interval
 		for i, e := range s.Args {
 			s.Args[i], value = r.eval(e)
+		}
+		if s.Kind == Return {
+			r.returned = r.returned.union(value)
 		}
 		for _, v := range s.Vars {
 			if len(s.Vars) > 1 {
@@ -376,6 +382,8 @@ func divisionRange(op Op, a, b, all interval) (result interval, isSafe bool) {
 func boundedRange(e *Expr, operands [3]interval) interval {
 	a, b, all := operands[0], operands[1], rangeOf(e.Type)
 	switch op := e.Op; {
+	case op == OpCall:
+		return e.Func.returned
 	case op == OpSelect:
 		return b.union(operands[2])
 	case op == OpMin:

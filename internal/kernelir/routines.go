@@ -100,7 +100,8 @@ var (
 	floatMax = &Routine{Name: "max", Template: "$T $F($T a, $T b) { return ((a > b) | (a != a)) ? a : b; }"}
 
 	// A processor may trap where the least integer is divided by -1.
-	wrappingQuotient  = &Routine{Name: "quotient", Template: "$T $F($T a, $T b) { return b == -1 ? ($T)(~($U)a + 1) : a / b; }"}
+	wrappingQuotient = &Routine{Name: "quotient",
+		Template: "$T $F($T a, $T b) { return b == -1 ? ($T)(~($U)a + 1) : a / b; }"}
 	wrappingRemainder = &Routine{Name: "remainder", Template: "$T $F($T a, $T b) { return b == -1 ? 0 : a % b; }"}
 	integerModulo     = &Routine{Name: "modulo", Template: `$T $F($T a, $T b)
 {

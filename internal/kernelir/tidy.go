@@ -157,7 +157,9 @@ func (t *tidier) pullInto(s *Stmt, block int) {
 	hasInnerAction := false
 	for _, e := range s.Args {
 		room -= e.size
-		hasInnerAction = hasInnerAction || slices.ContainsFunc(e.Args, func(arg *Expr) bool { return arg.Effects.Acts() })
+		for _, arg := range e.Args {
+			hasInnerAction = hasInnerAction || arg.Effects.Acts()
+		}
 	}
 	var pull func(e *Expr) *Expr
 	pull = func(e *Expr) *Expr {

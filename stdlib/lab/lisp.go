@@ -101,7 +101,9 @@ func reportIndex(f *kernelc.Function) int {
 // withReport calls launch, which passes values for the Params of f. If f reports, one of those is first set to an
 // array for that, and the launch is waited for. Its output and warnings are written, and a fault is an error in the
 // name of who.
-func (l *lab) withReport(s *device.Session, who string, f *kernelc.Function, values []interp.Value, launch func() error) error {
+func (l *lab) withReport(
+	s *device.Session, who string, f *kernelc.Function, values []interp.Value, launch func() error,
+) error {
 	l.warnOnce(who, f.Warnings...)
 	i := reportIndex(f)
 	if i < 0 {

@@ -217,8 +217,9 @@ func (k *lispKernel) groupFor(s *device.Session, sizes, given []interp.Value) (g
 	group.Size = 1
 	for d, length := range r.Local {
 		if length < 1 || length > s.MaxGroupSize/group.Size || d >= len(r.Global) || r.Global[d]%length != 0 {
-			return group, fmt.Errorf("group operations need a #:local that divides #:global, with at most %d work-items",
-				s.MaxGroupSize)
+			return group,
+				fmt.Errorf("group operations need a #:local that divides #:global, with at most %d work-items",
+					s.MaxGroupSize)
 		}
 		group.Size *= length
 	}

@@ -91,9 +91,11 @@ func (c *wholeCall) compileReduction(f, init, g interp.Value, t *dtype.Type) (*d
 	}
 	if init.Kind() == interp.KindBool && element.Kind == dtype.KindScalar {
 		if element != dtype.Bool.Type() {
-			return nil, interp.ContractErrorf("it starts from %v, and the elements are numbers; make booleans of them with #:map", init)
+			return nil, interp.ContractErrorf("it starts from %v, and the elements are numbers; make booleans of "+
+				"them with #:map", init)
 		}
-		return element, c.compile(&c.op, f, kernelc.Request{Name: opName, Args: []*dtype.Type{element, element}, Test: true})
+		return element,
+			c.compile(&c.op, f, kernelc.Request{Name: opName, Args: []*dtype.Type{element, element}, Test: true})
 	}
 	if t == dtype.Half.Type() {
 		t = dtype.Float.Type()
@@ -110,7 +112,8 @@ func (c *wholeCall) compileReduction(f, init, g interp.Value, t *dtype.Type) (*d
 
 // mustConvert reports whether elements need a mapper to become totals. The engine converts only scalars.
 func mustConvert(element, acc *dtype.Type) bool {
-	return element != acc && (element.Kind != dtype.KindScalar || acc.Kind != dtype.KindScalar || acc.Scalar == dtype.Bool)
+	return element != acc &&
+		(element.Kind != dtype.KindScalar || acc.Kind != dtype.KindScalar || acc.Scalar == dtype.Bool)
 }
 
 // firstTotalType is the type of the elements, with booleans counted, and with floats for integers where init has them.
@@ -148,7 +151,9 @@ func widened(s dtype.Scalar) dtype.Scalar {
 
 // compileOperator compiles f for two values of the type t. With no t, that is the first type from element on that
 // holds f's own results; widen has a say in each of its scalars.
-func (c *wholeCall) compileOperator(f interp.Value, element, t *dtype.Type, widen func(dtype.Scalar) dtype.Scalar) (*dtype.Type, error) {
+func (c *wholeCall) compileOperator(
+	f interp.Value, element, t *dtype.Type, widen func(dtype.Scalar) dtype.Scalar,
+) (*dtype.Type, error) {
 	compileFor := func(acc, result *dtype.Type) error {
 		return c.compile(&c.op, f, kernelc.Request{Name: opName, Args: []*dtype.Type{acc, acc}, Result: result})
 	}
@@ -164,9 +169,11 @@ func (c *wholeCall) compileOperator(f interp.Value, element, t *dtype.Type, wide
 		joined := c.compiler.Join(acc, result, wider)
 		switch {
 		case joined == nil && result == dtype.Bool.Type():
-			return nil, interp.ContractErrorf("the procedure must combine two numbers into a number, and %v gives a boolean", f)
+			return nil, interp.ContractErrorf("the procedure must combine two numbers into a number, and %v gives a "+
+				"boolean", f)
 		case joined == nil:
-			return nil, interp.ContractErrorf("the procedure must give what it takes, and %v takes %s and gives %s", f, acc, result)
+			return nil, interp.ContractErrorf("the procedure must give what it takes, and %v takes %s and gives %s",
+				f, acc, result)
 		case joined != acc:
 			acc = joined
 		case mustConvert(result, acc):

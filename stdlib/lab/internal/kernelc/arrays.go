@@ -58,7 +58,8 @@ func (t builtins) addArrays() {
 		return a
 	})
 	for name, op := range map[string]ir.AtomicOp{
-		"add": ir.AtomicAdd, "sub": ir.AtomicSub, "exchange": ir.AtomicExchange, "min": ir.AtomicMin, "max": ir.AtomicMax,
+		"add": ir.AtomicAdd, "sub": ir.AtomicSub, "exchange": ir.AtomicExchange, "min": ir.AtomicMin,
+		"max": ir.AtomicMax,
 		"and": ir.AtomicAnd, "ior": ir.AtomicOr, "xor": ir.AtomicXor,
 	} {
 		t["atomic-"+name+"!"] = atomic(op, 1)
@@ -98,7 +99,8 @@ func (u *unit) locate(a *array, indices []value, verb string) (offset, inRange *
 	}
 	name, rank := a.variable.Name, len(a.dims)
 	if len(indices) != rank {
-		u.failIn("%s has %s, but is given %s", name, wording.Count(rank, "dimension"), wording.Count(len(indices), "index"))
+		u.failIn("%s has %s, but is given %s", name, wording.Count(rank, "dimension"),
+			wording.Count(len(indices), "index"))
 	}
 	offset, inRange = ir.Int(dtype.Int, 0), ir.Bool(true)
 	for k, index := range indices {
@@ -108,7 +110,8 @@ func (u *unit) locate(a *array, indices []value, verb string) (offset, inRange *
 				if rank == 1 {
 					return fmt.Sprintf("%s %s[%d], which has %s", verb, name, index, wording.Count(length, "element"))
 				}
-				return fmt.Sprintf("%s %s at index %d of dimension %d, which has length %d", verb, name, index, k, length)
+				return fmt.Sprintf("%s %s at index %d of dimension %d, which has length %d", verb, name, index, k,
+					length)
 			}).expr)
 		}
 		if k == 0 {
@@ -217,7 +220,8 @@ func (u *unit) checkAtomic(op ir.AtomicOp, array *ir.Var) {
 	}
 	extension := op.Extension(t.Scalar)
 	if slices.Contains(u.request.missingExtensions(), extension) {
-		u.failIn("this device lacks %s, which this operation on %s needs; give %s a type of 32 bits", extension, t, array.Name)
+		u.failIn("this device lacks %s, which this operation on %s needs; give %s a type of 32 bits", extension, t,
+			array.Name)
 	}
 }
 

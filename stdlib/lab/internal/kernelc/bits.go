@@ -33,7 +33,8 @@ func (t builtins) addBits() {
 	})
 	t.add("fxpopcount fxpopcount32 fxpopcount16", unary(func(u *unit, n *number) *number {
 		x := u.exactInteger(n).expr
-		return u.newNumber(natural(dtype.Int), ir.Convert(dtype.Int, ir.Apply(ir.Builtin("popcount"), x.Type, x)).AsSafe())
+		return u.newNumber(natural(dtype.Int),
+			ir.Convert(dtype.Int, ir.Apply(ir.Builtin("popcount"), x.Type, x)).AsSafe())
 	}))
 }
 

@@ -86,7 +86,8 @@ func makeBuiltins() builtins {
 	t.addWorkItems()
 	t.addReports()
 	const ofBoth = "+ - * = < > <= >= min max abs "
-	for name := range strings.FieldsSeq(ofBoth + "/ sqrt exp log expt sin cos tan asin acos atan floor ceiling round truncate") {
+	const ofFloats = "/ sqrt exp log expt sin cos tan asin acos atan floor ceiling round truncate"
+	for name := range strings.FieldsSeq(ofBoth + ofFloats) {
 		t["fl"+name] = t[name]
 	}
 	for name := range strings.FieldsSeq(ofBoth + "quotient remainder modulo") {
@@ -137,7 +138,8 @@ func (u *unit) madeProcedure(f interp.Value) builtin {
 		u.who = c.routine.Name
 		return impure(len(c.params), len(c.params), c.write)
 	}
-	u.fail("%s cannot run on a device, which takes only arithmetic, and procedures that lambda or define makes directly", f)
+	u.fail("%s cannot run on a device, which takes only arithmetic, "+
+		"and procedures that lambda or define makes directly", f)
 	return builtin{}
 }
 
@@ -154,8 +156,9 @@ var reasons = []struct{ parts, reason string }{
 }
 
 func reasonAgainst(name string) string {
+	isInName := func(part string) bool { return strings.Contains(name, part) }
 	for _, r := range reasons {
-		if slices.ContainsFunc(strings.Fields(r.parts), func(part string) bool { return strings.Contains(name, part) }) {
+		if slices.ContainsFunc(strings.Fields(r.parts), isInName) {
 			return r.reason
 		}
 	}

@@ -30,7 +30,8 @@ func traitsOf(v interp.Value) traits {
 	isInteger := v.Kind() == interp.KindInteger
 	x := v.Float()
 	return traits{
-		isNegative: isInteger && x < 0, isStep: isInteger && 0 <= x && x <= ir.MaxStep, isExact: v.Kind() != interp.KindFloat,
+		isNegative: isInteger && x < 0, isStep: isInteger && 0 <= x && x <= ir.MaxStep,
+		isExact: v.Kind() != interp.KindFloat,
 	}
 }
 
@@ -99,7 +100,8 @@ type capturing struct {
 }
 
 func newCapturing() capturing {
-	return capturing{captured: map[source]value{}, closures: map[interp.Value]capturedClosure{}, params: map[*ir.Var]Param{}}
+	return capturing{captured: map[source]value{}, closures: map[interp.Value]capturedClosure{},
+		params: map[*ir.Var]Param{}}
 }
 
 // ScalarFor is the first of int, long, ulong and float that holds the real number v.

@@ -96,11 +96,13 @@ func ParseCFunction(source, name string) (*CFunction, error) {
 	}
 	open := slices.Index(header, "(")
 	// Nothing is known of what it does, so its calls stay where they are.
-	c := &CFunction{routine: &ir.Routine{Name: header[open-1], Source: source, Effects: ir.ReadsMemory | ir.WritesMemory}}
+	c := &CFunction{routine: &ir.Routine{Name: header[open-1], Source: source,
+		Effects: ir.ReadsMemory | ir.WritesMemory}}
 	if result := header[:open-1]; !slices.Contains(result, "void") || slices.Contains(result, "*") {
 		p, ok := parseCParam(result)
 		if !ok || p.space != ir.Register {
-			return nil, fmt.Errorf("%s gives %s; it must give a scalar, a vector or void", c.Name(), strings.Join(result, " "))
+			return nil,
+				fmt.Errorf("%s gives %s; it must give a scalar, a vector or void", c.Name(), strings.Join(result, " "))
 		}
 		c.result = p.typ
 	}

@@ -273,6 +273,7 @@ func (u *unit) sameNumber(a, b *number) *boolean {
 		return u.compare(ir.OpEqual, a, b)
 	}
 	bits := ir.Unsigned(indexType(u.real == dtype.Double))
-	sameBits := ir.Compare(ir.OpEqual, ir.Reinterpret(bits, u.convert(a, u.real)), ir.Reinterpret(bits, u.convert(b, u.real)))
+	sameBits := ir.Compare(ir.OpEqual, ir.Reinterpret(bits, u.convert(a, u.real)),
+		ir.Reinterpret(bits, u.convert(b, u.real)))
 	return u.either(u.test(sameBits), u.both(u.floatTest("isnan", a), u.floatTest("isnan", b)))
 }

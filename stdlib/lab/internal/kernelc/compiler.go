@@ -95,7 +95,7 @@ const AnyRank = -1
 type Function struct {
 	// Listing declares a function whose parameters are the arguments and then Params.
 	*ir.Listing
-	// Result is the type of the result. Integers narrower than int are widened by arithmetic, and so is half.
+	// Result is a type that holds the result. Integers narrower than int are widened by arithmetic, and so is half.
 	Result *dtype.Type
 	// Params carry what the procedure captures. Those of a kernel start with its own.
 	Params []Param

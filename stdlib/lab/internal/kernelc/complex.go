@@ -96,7 +96,8 @@ func (u *unit) multiplyComplex(a, b value) value {
 	}
 	w := b.(*complexNumber)
 	return u.rectangular(
-		u.subtract(u.multiply(z.re, w.re), u.multiply(z.im, w.im)), u.add(u.multiply(z.re, w.im), u.multiply(z.im, w.re)))
+		u.subtract(u.multiply(z.re, w.re), u.multiply(z.im, w.im)),
+		u.add(u.multiply(z.re, w.im), u.multiply(z.im, w.re)))
 }
 
 func (u *unit) divideComplex(a, b value) value {

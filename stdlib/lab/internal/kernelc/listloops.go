@@ -29,7 +29,8 @@ func (u *unit) rows(lists []value) [][]value {
 	for _, list := range lists {
 		items := u.items(list)
 		if len(items) != len(rows) {
-			u.failIn("the lists must have one length, and have %s and %d", wording.Count(len(rows), "element"), len(items))
+			u.failIn("the lists must have one length, and have %s and %d", wording.Count(len(rows), "element"),
+				len(items))
 		}
 		for i, item := range items {
 			rows[i] = append(rows[i], item)
@@ -127,7 +128,9 @@ func (t builtins) addVectors() {
 		t["vec"+name] = pure(1, variadic, func(u *unit, args []value) value { return u.laneByLane(name, args...) })
 	}
 	t["vec-dot"] = pure(2, 2, func(u *unit, args []value) value { return u.dot(args[0], args[1]) })
-	t["vec-length"] = pure(1, 1, func(u *unit, args []value) value { return u.elementary("sqrt", u.dot(args[0], args[0])) })
+	t["vec-length"] = pure(1, 1, func(u *unit, args []value) value {
+		return u.elementary("sqrt", u.dot(args[0], args[0]))
+	})
 	t["vec-normalize"] = pure(1, 1, func(u *unit, args []value) value {
 		square := u.dot(args[0], args[0])
 		if x, ok := square.(*number); ok { // one reciprocal is much cheaper than a division for each lane

@@ -95,7 +95,8 @@ func (t builtins) addLists() {
 	t["range"] = pure(1, 3, func(u *unit, args []value) value {
 		u.needInline()
 		u.specialise(sourcesOf(listOf(args...)), byValue)
-		u.failIn("the length of a list must be known before the kernel runs; write in-range directly in a clause of for")
+		u.failIn("the length of a list must be known before the kernel runs; " +
+			"write in-range directly in a clause of for")
 		return nil
 	})
 	t.addSelectors()
@@ -163,7 +164,9 @@ func (u *unit) listRef(args []value) value {
 		}
 		isBefore := u.compare(ir.OpLess, i, u.integer(middle))
 		isBefore.sources = i.sources
-		return u.choose(isBefore, func() value { return pick(start, middle) }, func() value { return pick(middle, end) })
+		return u.choose(isBefore,
+			func() value { return pick(start, middle) },
+			func() value { return pick(middle, end) })
 	}
 	return pick(0, len(items))
 }

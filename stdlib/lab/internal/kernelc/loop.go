@@ -177,7 +177,8 @@ func (u *unit) canShareTurn(f *frame, a, b *tuple) bool {
 			body := lambda.Parts[0]
 			_, firstIsKnown := first.known()
 			_, secondIsKnown := constantOf(second)
-			mustStayKnown = firstIsKnown && secondIsKnown && body.Op == interp.OpIf && isRefTo(body.Parts[0], lambda.Vars[i])
+			mustStayKnown = firstIsKnown && secondIsKnown && body.Op == interp.OpIf &&
+				isRefTo(body.Parts[0], lambda.Vars[i])
 		}
 		if mustStayKnown && !sameConstant(first, second) {
 			return false

@@ -53,7 +53,8 @@ func (t builtins) addMath() {
 }
 
 func (t builtins) addConversions() {
-	for name, function := range map[string]string{"floor": "floor", "ceiling": "ceil", "round": "rint", "truncate": "trunc"} {
+	roundings := map[string]string{"floor": "floor", "ceiling": "ceil", "round": "rint", "truncate": "trunc"}
+	for name, function := range roundings {
 		t[name] = unary(func(u *unit, x *number) *number { return u.round(function, x) })
 		t["exact-"+name] = unary(func(u *unit, x *number) *number { return u.toExact(u.round(function, x)) })
 	}
@@ -182,7 +183,8 @@ func (u *unit) roundFraction(function string, a, b *number) *number {
 	divisor, zero := u.convert(b, s), ir.Int(s, 0)
 	r := u.b.Let(ir.Binary(ir.OpRem, u.convert(a, s), divisor))
 	// The fraction lies between q and its neighbour away from zero, unless r is 0.
-	isNegative := u.b.Let(ir.Compare(ir.OpNotEqual, ir.Compare(ir.OpLess, r, zero), ir.Compare(ir.OpLess, divisor, zero)))
+	isNegative := u.b.Let(ir.Compare(ir.OpNotEqual, ir.Compare(ir.OpLess, r, zero),
+		ir.Compare(ir.OpLess, divisor, zero)))
 	isInexact := ir.Compare(ir.OpNotEqual, r, zero)
 	var movesAway *ir.Expr
 	switch function {
@@ -195,7 +197,8 @@ func (u *unit) roundFraction(function string, a, b *number) *number {
 		toNear := u.b.Let(size(r))
 		toFar := u.b.Let(ir.Binary(ir.OpSub, size(divisor), toNear))
 		isOdd := ir.Compare(ir.OpNotEqual, ir.Binary(ir.OpAnd, q.expr, ir.Int(s, 1)), zero)
-		movesAway = ir.Either(ir.Compare(ir.OpGreater, toNear, toFar), ir.Both(ir.Compare(ir.OpEqual, toNear, toFar), isOdd))
+		movesAway = ir.Either(ir.Compare(ir.OpGreater, toNear, toFar),
+			ir.Both(ir.Compare(ir.OpEqual, toNear, toFar), isOdd))
 	}
 	neighbour := ir.Binary(ir.OpAdd, q.expr, ir.Select(isNegative, ir.Int(s, -1), ir.Int(s, 1))).AsSafe()
 	return u.newNumber(q.numberType, ir.Select(movesAway, neighbour, q.expr))

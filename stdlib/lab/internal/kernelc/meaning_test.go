@@ -1,12 +1,15 @@
 package kernelc_test
 
 import (
+	"flag"
 	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
 )
+
+var checked = flag.Bool("checked", false, "compare the host with the code of checked mode")
 
 // A comparison runs expressions on the host and, all in one kernel, on the device.
 type comparison struct {
@@ -31,7 +34,7 @@ func (c comparison) run(t *testing.T, bodies ...string) {
 		fmt.Fprintf(&stores, "(array-set! out %d i (p%[1]d%s))\n", n, &reads)
 		fmt.Fprintf(&all, " p%d", n)
 	}
-	results := newScript(t, opencl.Options{}).eval(fmt.Sprintf(`%s
+	results := newScript(t, opencl.Options{Check: *checked}).eval(fmt.Sprintf(`%s
 		%s
 		(define rows '(%s))
 		(define-kernel (all [out (array %s)] %s) (define i (global-id)) %s)

@@ -319,7 +319,8 @@ func (u *unit) flattenNumber(exprs []*ir.Expr, n, hole *number) []*ir.Expr {
 	}
 	f := u.fractionOf(n)
 	return append(exprs,
-		u.convert(f.numerator, hole.fraction.numerator.held()), u.convert(f.denominator, hole.fraction.denominator.held()))
+		u.convert(f.numerator, hole.fraction.numerator.held()),
+		u.convert(f.denominator, hole.fraction.denominator.held()))
 }
 
 // symbolIndex is the number by which the device knows the symbol v. A nil v has any.

@@ -192,7 +192,8 @@ type Call struct {
 // A Fault is what ended a work-item, or what checked code passed over: a bad write is skipped, and a bad read gives 0.
 type Fault struct {
 	Pos interp.Position
-	// What is such as "write to out[100], which has 100 elements". It is empty if there is a call that raises the error.
+	// What is such as "write to out[100], which has 100 elements". It is empty if there is a call that raises the
+	// error.
 	What  string
 	Raise Call
 	// WorkItem has a global id for each dimension of the launch.

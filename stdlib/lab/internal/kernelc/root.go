@@ -14,6 +14,8 @@ import (
 type entry struct {
 	params []*ir.Var
 	result *dtype.Type // nil for a kernel
+	// narrow is the type that the result would have if integers did not compute in 64 bits, where that differs.
+	narrow *dtype.Type
 }
 
 func (u *unit) root(proc interp.Value) entry {
@@ -52,6 +54,9 @@ func (u *unit) mapped(f value) (top entry) {
 		}
 	})
 	top.result = u.resultType(results)
+	if n, ok := u.patternOf(results).(*number); ok && n.growth == grown && r.Result == nil && !r.Test {
+		top.narrow = n.scalar.Type()
+	}
 	for _, a := range results {
 		u.fill(a, func() {
 			if r.Test {
@@ -147,6 +152,9 @@ func (u *unit) finish(top entry) *Function {
 		main = u.b.Finish(u.request.Name, top.params, []*dtype.Type{ir.Held(top.result)})
 		f.Listing = u.program.PrintFunction(main)
 		inputs = f.Inputs
+		if top.narrow != nil && main.ResultFits(top.narrow.Scalar) {
+			f.Result = top.narrow
+		}
 	}
 	f.main = main
 	f.Cost, f.sites, f.layout = main.Cost(), u.program.Sites, u.program.ReportLayout()

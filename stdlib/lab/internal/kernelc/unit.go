@@ -247,7 +247,8 @@ func (u *unit) firstError(since int) error {
 // bits makes all its integers that wide.
 func (u *unit) admit(t *dtype.Type) {
 	if len(t.Leaves()) > maxListLength {
-		u.fail("%s has more than %d numbers, which is too many for a value on a device; use array-field", t, maxListLength)
+		u.fail("%s has more than %d numbers, which is too many for a value on a device; use array-field", t,
+			maxListLength)
 	}
 	if t.Uses(dtype.Double) {
 		u.admitDouble()
@@ -263,7 +264,8 @@ func (u *unit) admitDouble() {
 		return
 	}
 	if u.request.NoDouble {
-		u.fail("this device has no double precision; use float, to which (array-map values a #:type 'float) converts an array")
+		u.fail("this device has no double precision; use float, to which (array-map values a #:type 'float) converts " +
+			"an array")
 	}
 	u.real = dtype.Double
 	u.startOver()

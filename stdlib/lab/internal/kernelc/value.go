@@ -170,7 +170,8 @@ func (d datum) describe() string {
 func (x *unusable) describe() string {
 	switch first, second := x.first.describe(), x.second.describe(); {
 	case x.first == value(void) || x.second == value(void):
-		return first + " in one case and " + second + " in another\n  cond and case need an else, and when gives no value"
+		return first + " in one case and " + second +
+			" in another\n  cond and case need an else, and when gives no value"
 	case isProcedure(x.first) && isProcedure(x.second):
 		return "a procedure that is chosen as the code runs; only data can be"
 	case first == second:

@@ -112,6 +112,8 @@ func TestIntegerRules(t *testing.T) {
 	s.gives(`(array-ref (array-map sqr big #:type 'long) 0)`, "10000000000")
 	s.gives(`(one (λ (n) (for/product ([i (in-range 1 n)]) i)) 'long 15)`, "87178291200")
 	s.gives(`(array-type (array-map (λ (n) (for/sum ([i n]) (if (odd? i) 1 0))) (array-zeros 'long 0)))`, "'int")
+	s.gives(`(map (λ (f) (array-type (array-map f (array-zeros 'long 0) (array-zeros 'uchar 0))))
+		(list (λ (n b) (* b (if (> n 0) 3 7))) (λ (n b) (* b b b b b))))`, "'(int long)")
 	s.gives(`(one (λ (n) (list (if (> (+ n 1) n) 1 0) (quotient (* n 2) 2) (quotient (- -1 n) (- (sgn n))))) 'int 2147483647)`,
 		"'(0 -1 -2147483648)")
 	s.gives(`(array-dot (array 'ulong '(10000000000000000000)) (array 'int '(1)))`, "10000000000000000000")
