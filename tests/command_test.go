@@ -155,3 +155,19 @@ func TestCommandReadsPipedTextAsPeopleSaveIt(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailedWriteLeavesTheOldFileWhole(t *testing.T) {
+	dir := t.TempDir()
+	old, large := filepath.Join(dir, "old"), filepath.Join(dir, "large")
+	if err := errors.Join(os.WriteFile(old, []byte("precious"), 0o666), os.WriteFile(large, make([]byte, 9000), 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	for _, code := range []string{`(copy-file "large" "old" #t)`, `(display-to-file (file->bytes "large") "old" #:exists 'replace)`} {
+		// The limit on a file's size stands for a full disk.
+		cmd := exec.Command("sh", "-c", `ulimit -f 1; exec "$0" -e "$1"`, binary(t), code)
+		cmd.Dir = dir
+		if out, _ := cmd.CombinedOutput(); !strings.Contains(string(out), "too large") || readFile(t, old) != "precious" {
+			t.Errorf("%s left %.20q, and said %s", code, readFile(t, old), out)
+		}
+	}
+}

@@ -47,7 +47,7 @@ func (a *app) bench(ctx context.Context) error {
 		}
 	}
 	if len(run.Timings) == 0 {
-		return errors.New(`no bench with a name has run; give each one a name, as in (bench (saxpy 2 x y) #:name "saxpy")`)
+		return errors.New(`no bench with a name has run; name each, as in (bench (saxpy 2 x y) #:name "saxpy")`)
 	}
 	table, regressions := comparison(run)
 	if a.compare != "" {
@@ -89,7 +89,8 @@ func saveBaseline(path string, timings []baseline.Timing) error {
 // comparison has a row for each bench of the run or of its baseline.
 func comparison(run *baseline.Run) (table repl.Table, regressions int) {
 	table.Columns = []repl.Column{
-		{Name: "bench"}, {Name: "before, ms", Numeric: true}, {Name: "now, ms", Numeric: true}, {Name: "change", Numeric: true}, {},
+		{Name: "bench"}, {Name: "before, ms", Numeric: true}, {Name: "now, ms", Numeric: true},
+		{Name: "change", Numeric: true}, {},
 	}
 	spell := func(t baseline.Timing) string { return fmt.Sprintf("%.4g ± %.2g", t.Median, t.Spread()) }
 	for _, now := range run.Timings {

@@ -37,10 +37,11 @@ const benchSource = `
 func benchBuiltins() []interp.Builtin {
 	return []interp.Builtin{
 		{Sig: "(bench body ...+ [#:bytes n] [#:flops n] [#:runs n] [#:quiet? quiet] [#:cold? cold] [#:name name]) -> hash",
-			Doc: "Warms the body up, runs it many times, waiting for the device each time, and prints the median and spread of " +
-				"device and wall time, with GB/s and GFLOP/s from the bytes moved and operations done in one run. Returns them under " +
-				"the keys runs, device-ms, device-spread-ms, wall-ms, wall-spread-ms, gb/s and gflop/s. " +
-				"With cold it empties the device's caches before each run. clrepl bench saves and compares the benches that have a name.",
+			Doc: "Warms the body up, runs it many times, waiting for the device each time, and prints the median and " +
+				"spread of device and wall time, with GB/s and GFLOP/s from the bytes moved and operations done in one " +
+				"run. Returns them under the keys runs, device-ms, device-spread-ms, wall-ms, wall-spread-ms, gb/s and " +
+				"gflop/s. With cold it empties the device's caches before each run. clrepl bench saves and compares " +
+				"the benches that have a name.",
 			Example: "(hash-ref (bench (array-zeros 'float 100) #:bytes 400 #:runs 3) 'runs) => 3"},
 		{Sig: "(%bench work:procedure [#:bytes n:real] [#:flops n:real] [#:runs n:index] [#:quiet? quiet] " +
 			"[#:cold? cold] [#:name name:string|symbol])", Fn: bench},

@@ -26,7 +26,7 @@ func recordBuiltins() []interp.Builtin {
 	return []interp.Builtin{
 		{Sig: "(record-launches body ...+) -> procedure",
 			Doc: "Checks the launches, copies and fills of the body without running them, and gives a procedure. " +
-				"(replay n) queues them n times over, with the same arrays and numbers, at the cost that they have in C.",
+				"(replay n) queues them n times over, with the same arrays and numbers, from a loop in C.",
 			Example: twice + "(define replay (record-launches (twice x))) (replay 3) x => [ 8 16 24]"},
 		{Sig: "(describe-launch k arg ... [#:global size] [#:local size] [#:offset size] [#:over array]) -> jsexpr",
 			Doc: "Gives what the driver would get for this launch, without running it: the kernel's name, source and " +
@@ -124,7 +124,8 @@ func asJSON(v interp.Value) interp.Value {
 	if items, isList := v.Items(); isList {
 		return listOf(items, asJSON)
 	}
-	if v.Kind() == interp.KindComplex || v.Kind() == interp.KindFloat && (math.IsNaN(v.Float()) || math.IsInf(v.Float(), 0)) {
+	isNotFinite := v.Kind() == interp.KindFloat && (math.IsNaN(v.Float()) || math.IsInf(v.Float(), 0))
+	if isNotFinite || v.Kind() == interp.KindComplex {
 		return interp.String(v.String())
 	}
 	return v

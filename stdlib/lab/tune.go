@@ -258,7 +258,8 @@ func (t *tuner) Run(ctx context.Context, c tuning.Choice) (cost float64, err err
 	}
 	cost = t.lastResult.Float()
 	if !isNumber(t.lastResult) || math.IsNaN(cost) || math.IsInf(cost, 0) {
-		return 0, &interp.Error{Message: "#:cost 'result needs a finite number, and the work gave " + describe(t.lastResult)}
+		message := "#:cost 'result needs a finite number, and the work gave " + describe(t.lastResult)
+		return 0, &interp.Error{Message: message}
 	}
 	t.gaveFloat = t.gaveFloat || t.lastResult.Kind() != interp.KindInteger
 	return cost, nil

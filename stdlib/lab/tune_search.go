@@ -108,7 +108,8 @@ func (t *tuner) search(form tuneForm) (outcome tuning.Outcome, err error) {
 			return outcome, err
 		}
 	}
-	runner, err := tuning.NewRunner(t.host, t, tuning.RunnerOptions{Restore: t.restore, Timeout: t.timeout, Exact: t.exact})
+	options := tuning.RunnerOptions{Restore: t.restore, Timeout: t.timeout, Exact: t.exact}
+	runner, err := tuning.NewRunner(t.host, t, options)
 	if err != nil {
 		return outcome, scriptError(err)
 	}
@@ -226,10 +227,8 @@ func (t *tuner) openMemory(form tuneForm) (*tuning.Memory, error) {
 		return nil, err
 	}
 	settings := fmt.Sprintf("%s %v %v %v", t.space.Parameters, t.exact, t.seed, t.timeout)
-	memory := &tuning.Memory{
-		Path: path, Space: &t.space, Exact: t.exact, Warn: warn,
-		Question: tuning.Question{Device: session.Name, Driver: session.Driver, Form: tuning.Digest(code.String(), settings)},
-	}
+	question := tuning.Question{Device: session.Name, Driver: session.Driver, Form: tuning.Digest(code.String(), settings)}
+	memory := &tuning.Memory{Path: path, Question: question, Space: &t.space, Exact: t.exact, Warn: warn}
 	if form.version1 != interp.Absent {
 		digest := sha256.New()
 		err = t.in.Print(digest, form.version1, 0)

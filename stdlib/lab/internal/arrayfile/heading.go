@@ -205,7 +205,9 @@ func (t *table) matchFields(element *dtype.Type) error {
 
 // columnNamed finds a field's name, as C spells it, among headings. It prefers one in the same case.
 func columnNamed(headings []string, field string) int {
-	exact := slices.IndexFunc(headings, func(h string) bool { return h == field || h != "" && cname.Identifier(h) == field })
+	exact := slices.IndexFunc(headings, func(h string) bool {
+		return h == field || h != "" && cname.Identifier(h) == field
+	})
 	if exact >= 0 {
 		return exact
 	}

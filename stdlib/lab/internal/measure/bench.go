@@ -125,7 +125,9 @@ func (t Timings) Baseline() baseline.Timing {
 	for _, session := range t.Devices {
 		names, drivers = append(names, session.Name), append(drivers, session.Driver)
 	}
-	stored.Clock, stored.Device, stored.Driver = "device", strings.Join(names, " and "), strings.Join(slices.Compact(drivers), " and ")
+	stored.Clock = "device"
+	stored.Device = strings.Join(names, " and ")
+	stored.Driver = strings.Join(slices.Compact(drivers), " and ")
 	if names == nil {
 		stored.Device = "a device of the raw API"
 	}

@@ -135,7 +135,8 @@ func peakFlops(s *device.Session, scalar dtype.Scalar, width opencl.InfoKey) (fl
 		name = fmt.Sprint(name, lanes)
 	}
 	items := itemsToFill(s)
-	seconds, err := fastest(s, arithmeticSource, "-D T="+name, items*lanes*scalar.Size(), device.Range{Global: []int{items}})
+	seconds, err := fastest(s, arithmeticSource, "-D T="+name, items*lanes*scalar.Size(),
+		device.Range{Global: []int{items}})
 	return 2 * chains * turns * float64(lanes) * float64(items) / seconds, err
 }
 

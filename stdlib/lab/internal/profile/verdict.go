@@ -93,11 +93,13 @@ func judgeKernel(r *Row, computeUnits int, isCPU bool) Verdict {
 		return verdict(LocalMemory, "bound by local memory, with %s bytes of it for each operation; keep more in registers",
 			measure.Figure(r.LocalBytes/max(r.Flops, 1)))
 	case fromMemory > fromCaches && r.Method != Buffers:
-		return verdict(Memory, "bound by memory, and finds its data in the caches, at %s of the peak bandwidth", percent(fromMemory))
+		return verdict(Memory, "bound by memory, and finds its data in the caches, at %s of the peak bandwidth",
+			percent(fromMemory))
 	case fromMemory >= nearPeak && (r.Method != Buffers || !isFew) && r.Bytes <= 2*inBuffers:
 		return verdict(Memory, "bound by memory, at %s of the peak bandwidth", percent(fromMemory))
 	case r.Time < tinyKernel*time.Duration(r.Calls):
-		return verdict(Launches, "bound by launches: a call takes only %s; give each one more work", duration(r.Time/time.Duration(r.Calls)))
+		return verdict(Launches, "bound by launches: a call takes only %s; give each one more work",
+			duration(r.Time/time.Duration(r.Calls)))
 	case isFew:
 		return verdict(FewWorkItems, "bound by too few work-items: %s cannot fill %s",
 			describeRange(items, groupSize), wording.Count(computeUnits, "compute unit"))
@@ -105,7 +107,8 @@ func judgeKernel(r *Row, computeUnits int, isCPU bool) Verdict {
 		return verdict(Spills, "bound by memory, as registers spill to it (%d bytes); keep fewer values alive at once",
 			r.Resources.SpillBytes)
 	case !isCPU && r.rate(r.PrivateBytes)/r.Peak.Bytes >= nearPeak:
-		return verdict(Spills, "bound by memory, as a private array spills to it; only constant indices keep one in registers")
+		return verdict(Spills, "bound by memory, as a private array spills to it; only constant indices "+
+			"keep one in registers")
 	case r.Scatter != nil && r.rate(r.SectorBytes)/r.Peak.Bytes >= nearPeak:
 		return verdict(Memory, "bound by memory, with scattered accesses that use only %s of what they move",
 			percent(r.Bytes/r.SectorBytes))
@@ -163,7 +166,8 @@ func (p *Profile) judge() Verdict {
 		return verdict(Host, "bound by the host: the device is idle for %s of the time, waiting for its next command "+
 			"(on a first run, a driver may also be compiling)", idleShare)
 	case transfers > total/2 || !top.IsKernel:
-		return verdict(Transfers, "bound by transfers, which take %s of the device's time", percent(transfers.Seconds()/total.Seconds()))
+		return verdict(Transfers, "bound by transfers, which take %s of the device's time",
+			percent(transfers.Seconds()/total.Seconds()))
 	case top.Verdict.Bound == Unknown:
 		return verdict(Unknown, "for %s clrepl %s", top.Name, top.Verdict.Text)
 	}
@@ -173,7 +177,8 @@ func (p *Profile) judge() Verdict {
 // Table is the profile for people.
 func (p *Profile) Table() measure.Table {
 	table := measure.Table{
-		Title: fmt.Sprintf("profile: wall %s, device busy %s and idle %s", duration(p.Wall), duration(p.Busy), duration(p.Idle)),
+		Title: fmt.Sprintf("profile: wall %s, device busy %s and idle %s", duration(p.Wall), duration(p.Busy),
+			duration(p.Idle)),
 	}
 	var total time.Duration
 	devices := map[string]bool{}
@@ -232,7 +237,8 @@ func (r *Row) details(withVerdict bool) []string {
 		}
 	}
 	add(r.Timed, "%s of the peak %s GB/s", percent(r.MemoryShare()), measure.Figure(r.Peak.Bytes/1e9))
-	add(r.Timed && r.Method != Buffers, "%s of the peak %s GFLOP/s", percent(r.ArithmeticShare()), measure.Figure(r.flopsPeak()/1e9))
+	add(r.Timed && r.Method != Buffers, "%s of the peak %s GFLOP/s", percent(r.ArithmeticShare()),
+		measure.Figure(r.flopsPeak()/1e9))
 	lines := []string{r.Name + ": " + strings.Join(facts, ", ")}
 	facts = nil
 	add(r.Resources.Registers >= 0, "%d registers", r.Resources.Registers)
@@ -243,7 +249,8 @@ func (r *Row) details(withVerdict bool) []string {
 	facts = nil
 	add(resources != "", "  %s", resources)
 	add(r.Scattered != "", "  %s", r.Scattered)
-	add(r.Partial, "  its counts may be far too low: a loop depends on data, or part of its work is of a kind that is not counted")
+	add(r.Partial, "  its counts may be far too low: a loop depends on data, or part of its work is of "+
+		"a kind that is not counted")
 	add(r.Guessed && !r.Partial, "  its counts are rough: a branch depends on data, and was taken half the time")
 	add(withVerdict, "  %s", r.Verdict.Text)
 	return append(lines, facts...)

@@ -175,7 +175,8 @@ func (w *workItem) countSectors(neighbour *workItem, waste map[Scatter]float64) 
 	for in, a := range w.accesses {
 		taken := float64(a.size)
 		other := neighbour.accesses[in]
-		if other != nil && w != neighbour && a.first.known && other.first.known && paramAt(a.first) == paramAt(other.first) {
+		if other != nil && w != neighbour && a.first.known && other.first.known &&
+			paramAt(a.first) == paramAt(other.first) {
 			stride := int(max(a.first.bits, other.first.bits) - min(a.first.bits, other.first.bits))
 			taken = max(float64(min(stride, max(a.size, sectorBytes))), float64(sectorBytes)/warpSize)
 			if stride >= farApart && a.size < sectorBytes && paramAt(a.first) >= 0 {

@@ -111,7 +111,8 @@ func (o Outcome) Failures(space *Space) []string {
 		}
 	}
 	if others > 0 {
-		lines = append(lines, fmt.Sprintf("  skipped %d more, for %s", others, wording.Count(len(firsts)-shownReasons, "other reason")))
+		reasons := wording.Count(len(firsts)-shownReasons, "other reason")
+		lines = append(lines, fmt.Sprintf("  skipped %d more, for %s", others, reasons))
 	}
 	return lines
 }

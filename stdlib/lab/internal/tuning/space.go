@@ -167,7 +167,8 @@ func (s *sampler) sample(n int) ([]Choice, error) {
 		}
 	}
 	if found == nil && len(s.listed) == 0 {
-		return nil, fmt.Errorf("#:when ruled out all of %d combinations that were drawn at random; give fewer values", limit)
+		return nil, fmt.Errorf("#:when ruled out all of %d combinations that were drawn at random; give fewer values",
+			limit)
 	}
 	return found, nil
 }

@@ -33,7 +33,8 @@ type t4Measurement struct {
 }
 
 var t4Invalidity = map[Status]string{
-	OK: "correct", Wrong: "correctness", BuildError: "compile", Error: "runtime", Crashed: "runtime", TimedOut: "timeout",
+	OK: "correct", Wrong: "correctness", BuildError: "compile", Error: "runtime", Crashed: "runtime",
+	TimedOut: "timeout",
 }
 
 // WriteT4 writes results in the T4 format. Times are in milliseconds.
