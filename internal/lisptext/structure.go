@@ -64,7 +64,9 @@ func Partner(tokens []Token, offset int) int {
 
 var (
 	bodyForms = []string{"lambda", "λ", "when", "unless", "case", "case-lambda", "do", "struct", "syntax-rules", "tune", "for",
-		"for*", "let", "let*", "begin", "begin0", "match", "match*", "module", "module*", "module+", "parameterize", "parameterize*"}
+		"for*", "let", "let*", "begin", "begin0", "match", "match*", "module", "module*", "module+", "parameterize", "parameterize*",
+		"syntax-case", "syntax-parse", "syntax-parser", "syntax-parameterize", "begin-for-syntax",
+		"generator", "in-generator", "infinite-generator"}
 	bodyPrefixes = []string{"define", "let-", "let*-", "let/", "letrec", "for/", "for*/", "match-", "with-", "test-"}
 	alignedForms = []string{"if", "cond", "and", "or", "quote", "quasiquote", "set!", "require", "provide", "else"}
 )

@@ -76,17 +76,21 @@ func TestHygiene(t *testing.T) {
 		{"a macro's definition is its own",
 			"(define x 1) (define-syntax-rule (m) (define x 2)) (m) x", "1"},
 		{"each use has its own definitions",
-			"(define-syntax-rule (m f v) (begin (define x v) (define (f) x))) (m a 1) (m b 2) (list (a) (b))", "'(1 2)"},
+			"(define-syntax-rule (m f v) (begin (define x v) (define (f) x))) (m a 1) (m b 2) (list (a) (b))",
+			"'(1 2)"},
 		{"a name that is passed in is defined for all",
 			"(let () (define-syntax-rule (m id) (define id 5)) (define (f) x) (m x) (f))", "5"},
 		{"a macro that a macro defines",
-			"(define-syntax-rule (m k v) (define-syntax-rule (k e) (let ([x v]) (list x e)))) (m n 1) (let ([x 2]) (n x))",
+			"(define-syntax-rule (m k v) (define-syntax-rule (k e) (let ([x v]) (list x e)))) (m n 1) " +
+				"(let ([x 2]) (n x))",
 			"'(1 2)"},
 		{"recursion makes different variables",
-			"(define-syntax m (syntax-rules () [(_ () v ...) (list v ...)] [(_ (e r ...) v ...) (let ([x e]) (m (r ...) v ... x))]))" +
+			"(define-syntax m (syntax-rules () [(_ () v ...) (list v ...)] [(_ (e r ...) v ...) (let ([x " +
+				"e]) (m (r ...) v ... x))]))" +
 				"(m (1 2 3))", "'(1 2 3)"},
 		{"a literal is matched by its binding",
-			"(define-syntax m (syntax-rules (else) [(_ else) 1] [(_ x) 2])) (list (m else) (let ([else 0]) (m else)))", "'(1 2)"},
+			"(define-syntax m (syntax-rules (else) [(_ else) 1] [(_ x) 2])) (list (m else) (let ([else 0]) (m else)))",
+			"'(1 2)"},
 		{"let-syntax does not see itself",
 			"(define (f) 1) (let-syntax ([f (syntax-rules () [(_) (+ 1 (f))])]) (f))", "2"},
 		{"core forms can be rebound",

@@ -195,7 +195,8 @@ func expandCaseLambda(x *expander, form *syntax.Node, scope *Scope) ir.Expr {
 
 func expandSet(x *expander, form *syntax.Node, scope *Scope) ir.Expr {
 	args := x.operands(form, scope, 2, 2)
-	if b := x.resolve(args[0], scope); b != nil && b.compileTime != nil && value.Holds[*SetTransformer](b.transformer()) {
+	b := x.resolve(args[0], scope)
+	if b != nil && b.compileTime != nil && value.Holds[*SetTransformer](b.transformer()) {
 		x.lastMacro = form
 		return x.expand(x.transform(b, form, args[0], scope))
 	}

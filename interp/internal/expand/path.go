@@ -91,7 +91,8 @@ func (x *expander) mirrored(path *syntax.Node) []*library.Library {
 	}
 	text := path.Datum.Text()
 	for _, l := range x.libraries {
-		if above, ok := strings.CutSuffix(text, "../"+l.File); ok && l.File != "" && strings.ReplaceAll(above, "../", "") == "" {
+		above, ok := strings.CutSuffix(text, "../"+l.File)
+		if ok && l.File != "" && strings.ReplaceAll(above, "../", "") == "" {
 			if x.loader.IsMissing(text, x.module.Name) {
 				return x.named(l.Name)
 			}
@@ -121,7 +122,8 @@ func (x *expander) findModule(form, path *syntax.Node, phase int) *Module {
 	case is("submod"):
 		return x.findSubmodule(form, path.Items[1:], phase)
 	}
-	fail(form, path, "bad module path\n  expected: a library such as racket/list, a file such as \"utils.rkt\", or a submod form")
+	fail(form, path,
+		"bad module path\n  expected: a library such as racket/list, a file such as \"utils.rkt\", or a submod form")
 	return nil
 }
 

@@ -142,7 +142,8 @@ func (x *expander) contractExport(names nameTable, b *body, spec, clause *syntax
 	x.exported(spec, id, b.scope)
 	e := x.newExpansion(clause, b.scope)
 	hidden := e.Fresh(name.Datum.Name())
-	x.scan(b, []*syntax.Node{e.Build("(define $0 (%contract-export '$1 $2 $3))", hidden, name, id, parts[len(parts)-1])}, b.scope)
+	definition := e.Build("(define $0 (%contract-export '$1 $2 $3))", hidden, name, id, parts[len(parts)-1])
+	x.scan(b, []*syntax.Node{definition}, b.scope)
 	names[x.exportName(name)] = x.exported(spec, hidden, b.scope)
 }
 

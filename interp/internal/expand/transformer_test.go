@@ -34,10 +34,12 @@ func TestErrorsInMacrosPointAtTheMistake(t *testing.T) {
 			"add (require (for-syntax racket/base))", "syntax-case"},
 		{"(module a racket (define-syntax (m s) (first s)))", "add (require (for-syntax racket/list))", "first"},
 		{"(module a racket (define-syntax (m s) (hleper)))", "hleper: unbound identifier", "hleper"},
-		{"(module h racket/base (provide f) (define (f) #'(+ 1 2))) (require (for-syntax 'h)) (define-syntax (m s) (f)) (m)",
+		{"(module h racket/base (provide f) (define (f) #'(+ 1 2))) (require (for-syntax 'h)) " +
+			"(define-syntax (m s) (f)) (m)",
 			"add (require (for-template racket/base))", "+ 1"},
 		{"(define-for-syntax kept #f) (define-syntax (keep s) (set! kept (cadr (syntax-e s))) #'0)" +
-			"(define-syntax (use s) kept) (let ([x 1]) (keep x)) (list (use))", "identifier used out of context", "x)) ("},
+			"(define-syntax (use s) kept) (let ([x 1]) (keep x)) (list (use))", "identifier used out of context",
+			"x)) ("},
 		{"(define-syntax a (make-rename-transformer #'a)) (list a)", "form a cycle", "a)"},
 		{"(syntax-parameterize ([car 1]) 2)", "not bound as a syntax parameter", "car"},
 		{tile + "(tile 1.5 0)", "tile: expected exact-nonnegative-integer", "1.5"},
@@ -59,7 +61,8 @@ func TestMacrosKeepToTheLimits(t *testing.T) {
 		{interp.Config{MaxSteps: 100_000}, endless, interp.ErrStepLimit},
 		{interp.Config{MaxSteps: 100_000}, "(begin-for-syntax (let loop () (loop)))", interp.ErrStepLimit},
 		{interp.Config{MaxDepth: 100}, "(define-syntax m (let loop () (+ 1 (loop))))", interp.ErrDepthLimit},
-		{interp.Config{MaxMemory: 1 << 20}, "(define-syntax m (let loop ([s #'1]) (loop #`(#,s))))", interp.ErrMemoryLimit},
+		{interp.Config{MaxMemory: 1 << 20},
+			"(define-syntax m (let loop ([s #'1]) (loop #`(#,s))))", interp.ErrMemoryLimit},
 		{interp.Config{}, `(define-syntax (m s) (load "secret.rkt")) (m)`, fs.ErrPermission},
 		{files(), `(require (for-syntax "../secret.rkt"))`, fs.ErrPermission},
 	} {

@@ -51,7 +51,9 @@ type instance struct {
 func New(m *vm.Machine, files Files, builtin, host []*library.Library) *Loader {
 	l := &Loader{
 		machine: m, files: files,
-		modules: map[instance]*expand.Module{}, compiling: map[string]bool{}, libraries: map[*library.Library]*expand.Module{},
+		modules:   map[instance]*expand.Module{},
+		compiling: map[string]bool{},
+		libraries: map[*library.Library]*expand.Module{},
 	}
 	l.World = expand.NewWorld(m, l, builtin, host)
 	return vm.Local(m, func(*vm.Machine) *Loader { return l })

@@ -12,7 +12,8 @@ import (
 func caseDecls() []library.Decl {
 	return []library.Decl{
 		macro("(syntax-case stx (literal ...) [pattern [test] expr] ...)", 2, many,
-			"Evaluates the expr of the first clause whose pattern fits stx. Its templates can use the pattern's variables.",
+			"Evaluates the expr of the first clause whose pattern fits stx. Its templates can use the "+
+				"pattern's variables.",
 			"(syntax->datum (syntax-case #'(1 2 3) () [(a b ...) #'(b ... a)])) => '(2 3 1)",
 			func(x expansion, _ *node, args []*node) (*node, error) {
 				return expandCase(x, args[0], args[1], x.Build("#f"), args[2:])

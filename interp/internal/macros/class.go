@@ -122,7 +122,8 @@ func expandClassParser(x expansion, _ *node, args []*node) (*node, error) {
 		for _, attribute := range class.Attributes {
 			id := c.variable(attribute)
 			if id == nil {
-				return nil, classError(written, "the pattern has no variable %s of depth %d", attribute.ID.Text(), attribute.Depth)
+				return nil, classError(written,
+					"the pattern has no variable %s of depth %d", attribute.ID.Text(), attribute.Depth)
 			}
 			values = append(values, x.Build("(attribute $0)", id), x.Build("$0", value.Int(attribute.Depth)))
 		}

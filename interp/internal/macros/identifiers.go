@@ -21,7 +21,8 @@ func identifierDecls() []library.Decl {
 			Example: "(identifier? #'x) => #t", Fn: library.Predicate(isIdentifier),
 		},
 		{
-			Sig: "(free-identifier=? a:identifier b:identifier) -> boolean", Doc: "Whether a and b refer to one binding.",
+			Sig:     "(free-identifier=? a:identifier b:identifier) -> boolean",
+			Doc:     "Whether a and b refer to one binding.",
 			Example: "(free-identifier=? #'car #'car) => #t",
 			Fn: func(m *vm.Machine, args []value.Value) (value.Value, error) {
 				same := expand.SameBinding(syntax.Object(args[0]), syntax.Object(args[1]), expand.CurrentPhase(m))
@@ -29,14 +30,16 @@ func identifierDecls() []library.Decl {
 			},
 		},
 		{
-			Sig: "(bound-identifier=? a:identifier b:identifier) -> boolean", Doc: "Whether binding a would bind b too.",
+			Sig:     "(bound-identifier=? a:identifier b:identifier) -> boolean",
+			Doc:     "Whether binding a would bind b too.",
 			Example: "(bound-identifier=? #'x ((make-syntax-introducer) #'x)) => #f",
 			Fn: pure(func(args []value.Value) value.Value {
 				return value.Bool(sameIdentifier(syntax.Object(args[0]), syntax.Object(args[1])))
 			}),
 		},
 		{
-			Sig: "(check-duplicate-identifier ids:list) -> identifier or #f", Doc: "The first of ids that repeats an earlier one.",
+			Sig:     "(check-duplicate-identifier ids:list) -> identifier or #f",
+			Doc:     "The first of ids that repeats an earlier one.",
 			Example: "(syntax-e (check-duplicate-identifier (list #'a #'b #'a))) => 'a", Fn: findDuplicate,
 		},
 		{
@@ -44,8 +47,9 @@ func identifierDecls() []library.Decl {
 			Example: "(map identifier? (generate-temporaries #'(a 1))) => '(#t #t)", Fn: generateTemporaries,
 		},
 		{
-			Sig:     "(make-syntax-introducer) -> procedure",
-			Doc:     "Makes a procedure that flips a new scope throughout syntax. A second argument can be 'add or 'remove.",
+			Sig: "(make-syntax-introducer) -> procedure",
+			Doc: "Makes a procedure that flips a new scope throughout syntax. A second argument can " +
+				"be 'add or 'remove.",
 			Example: "(let ([mark (make-syntax-introducer)]) (bound-identifier=? #'x (mark (mark #'x)))) => #t",
 			Fn:      pure(func([]value.Value) value.Value { return newIntroducer() }),
 		},
@@ -55,8 +59,9 @@ func identifierDecls() []library.Decl {
 func helperDecls() []library.Decl {
 	return []library.Decl{
 		{
-			Sig:     "(format-id context:syntax|false form:string v ... [#:source source:syntax|false]) -> identifier",
-			Doc:     "Makes an identifier as if it were written where context is. Each ~a in form stands for the next v.",
+			Sig: "(format-id context:syntax|false form:string v ... [#:source source:syntax|false]) -> identifier",
+			Doc: "Makes an identifier as if it were written where context is. Each ~a in form stands " +
+				"for the next v.",
 			Example: `(syntax-e (format-id #'here "~a-~a" #'tile 4)) => 'tile-4`,
 			Fn: func(_ *vm.Machine, args []value.Value) (value.Value, error) {
 				name, err := formatName(args[1].Text(), args[3:])
@@ -80,7 +85,8 @@ func helperDecls() []library.Decl {
 		macro("(with-syntax* ([pattern expr] ...) body ...+)", 2, many,
 			"Like with-syntax, but each expr sees the pattern variables before it.",
 			"(with-syntax* ([a 1] [b #'(a a)]) (syntax->datum #'b)) => '(1 1)", expandWithSyntaxInTurn),
-		macro("(define/with-syntax pattern expr)", 2, 2, "Defines the variables of a pattern, as with-syntax binds them.",
+		macro("(define/with-syntax pattern expr)", 2, 2,
+			"Defines the variables of a pattern, as with-syntax binds them.",
 			"(define/with-syntax (a ...) '(1 2)) (syntax->datum #'(a ... 3)) => '(1 2 3)", expandDefineWithSyntax),
 	}
 }

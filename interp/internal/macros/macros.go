@@ -41,7 +41,8 @@ var Libraries = []*library.Library{
 		Fallback: true, Types: types, Decls: parameterValueDecls,
 	},
 	{Name: "racket/sequence", Fallback: true, Types: types, Decls: sequenceDecls},
-	{Name: "syntax/parse", Doc: "Patterns that check a macro's input and explain it.", Fallback: true, Decls: parseDecls},
+	{Name: "syntax/parse", Doc: "Patterns that check a macro's input and explain it.", Fallback: true,
+		Decls: parseDecls},
 	{
 		Name: "syntax/parse/define", Doc: "Short ways to define a macro with syntax-parse.",
 		Fallback: true, ForSyntax: []string{"syntax/parse"}, Decls: parseDefineDecls,

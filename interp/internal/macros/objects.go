@@ -20,7 +20,8 @@ func objectDecls() []library.Decl {
 			Example: "(syntax? #'(+ 1 2)) => #t", Fn: library.Predicate(value.Holds[*node]),
 		},
 		{
-			Sig: "(syntax-e stx:syntax) -> any", Doc: "What is directly inside stx. The parts of a list stay syntax objects.",
+			Sig:     "(syntax-e stx:syntax) -> any",
+			Doc:     "What is directly inside stx. The parts of a list stay syntax objects.",
 			Example: "(map syntax-e (syntax-e #'(a 1))) => '(a 1)", Fn: unwrap,
 		},
 		{
@@ -180,7 +181,7 @@ func syntaxError(who, message string, form, part *node) *exn.Error {
 			continue
 		}
 		e.Message += fmt.Sprintf("\n  %s: %s", shown.label, shown.node.Text())
-		e.At(shown.node.Pos)
+		e = e.At(shown.node.Pos)
 		if e.Exprs == nil {
 			e.Exprs = []value.Value{value.Object(shown.node)}
 		}

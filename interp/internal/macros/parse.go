@@ -12,12 +12,15 @@ import (
 func parseDecls() []library.Decl {
 	return []library.Decl{
 		macro("(syntax-parse stx option ... [pattern directive ... body ...+] ...+)", 2, many,
-			"Like syntax-case, but says what is wrong with input that fits no clause. A pattern can have id:class, ...+, "+
-				"~optional, ~seq, ~or, ~alt, ~once, ~and, ~not, ~var, ~rest, ~literal and ~datum. The options are #:literals and "+
+			"Like syntax-case, but says what is wrong with input that fits no clause. A pattern can have "+
+				"id:class, ...+, "+
+				"~optional, ~seq, ~or, ~alt, ~once, ~and, ~not, ~var, ~rest, ~literal and ~datum. The "+
+				"options are #:literals and "+
 				"#:datum-literals, and the directives #:with, #:attr, #:when, #:fail-when, #:fail-unless and #:do.",
 			"(syntax-parse #'(tile 16) [(_ n:nat) (syntax-e #'n)]) => 16", expandParse),
 		macro("(syntax-parser option ... [pattern directive ... body ...+] ...+)", 1, many,
-			"Makes a procedure that gives its argument to syntax-parse.", "((syntax-parser [x:id 'name] [_ 'other]) #'a) => 'name",
+			"Makes a procedure that gives its argument to syntax-parse.",
+			"((syntax-parser [x:id 'name] [_ 'other]) #'a) => 'name",
 			rewriting("(lambda (stx) (syntax-parse stx $0))")),
 		macro("(define-syntax-class name option ... (pattern shape directive ...) ...+)", 2, many,
 			"Defines a class for patterns. With x:name, each variable v of the class's patterns is bound as x.v. "+
@@ -27,9 +30,11 @@ func parseDecls() []library.Decl {
 		macro("(%class-parser input class operand ...)", 2, many, "", "", expandClassParser),
 		macro("(attribute id)", 1, 1,
 			"What a pattern variable holds: #f if it did not match, and a list if an ellipsis follows it.",
-			"(syntax-parse #'(1 2) [(n ... (~optional k:keyword)) (list (length (attribute n)) (attribute k))]) => '(2 #f)",
+			"(syntax-parse #'(1 2) [(n ... (~optional k:keyword)) (list (length (attribute n)) "+
+				"(attribute k))]) => '(2 #f)",
 			expandAttribute),
-		keyword("syntax-parse", "this-syntax", "In a clause of syntax-parse or of a class, the whole term that is parsed.",
+		keyword("syntax-parse", "this-syntax",
+			"In a clause of syntax-parse or of a class, the whole term that is parsed.",
 			"(syntax->datum (syntax-parse #'(a b) [_ this-syntax])) => '(a b)"),
 	}
 }
@@ -44,7 +49,8 @@ func parseDefineDecls() []library.Decl {
 	return []library.Decl{
 		rule,
 		oldRule,
-		macro("(define-syntax-parser id option ... clause ...+)", 2, many, "Defines a macro with the clauses of syntax-parse.",
+		macro("(define-syntax-parser id option ... clause ...+)", 2, many,
+			"Defines a macro with the clauses of syntax-parse.",
 			"(define-syntax-parser kind [(_ x:id) #''name] [(_ x) #''other]) (kind 1) => 'other",
 			func(x expansion, _ *node, args []*node) (*node, error) {
 				return x.Build("(define-syntaxes ($0) (syntax-parser $1))", args[0], args[1:]), nil
@@ -176,7 +182,8 @@ func (p *parser) code(c clause, body, next *node) *node {
 		case "when":
 			body = x.Build("(if $0 $1 (begin (%refuse parse $2 #f #f) $3))", s.operands[0], body, number, next)
 		case "fail-unless":
-			body = x.Build("(if $0 $1 (begin (%refuse parse $2 #f $3) $4))", s.operands[0], body, number, s.operands[1], next)
+			body = x.Build("(if $0 $1 (begin (%refuse parse $2 #f $3) $4))", s.operands[0], body, number,
+				s.operands[1], next)
 		case "fail-when":
 			body = x.Build("(let ([culprit $0]) (if culprit (begin (%refuse parse $1 culprit $2) $3) $4))",
 				s.operands[0], number, s.operands[1], next, body)
@@ -197,7 +204,8 @@ func (p *parser) matching(parsed *pattern.Pattern, input *node, step value.Value
 }
 
 // whole makes the code that tries clauses on input, and otherwise evaluates last.
-func (p *parser) whole(input *node, clauses []*node, last *node, try func(c, next *node) (*node, error)) (*node, error) {
+func (p *parser) whole(input *node, clauses []*node, last *node, try func(c, next *node) (*node, error)) (*node,
+	error) {
 	code, err := inTurn(p.x, clauses, last, try)
 	if err != nil {
 		return nil, err
@@ -210,7 +218,8 @@ func expandParse(x expansion, _ *node, args []*node) (*node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.whole(asSyntax(x, args[0]), clauses, x.Build("(%parse-error parse)"), func(written, next *node) (*node, error) {
+	noMatch := x.Build("(%parse-error parse)")
+	return p.whole(asSyntax(x, args[0]), clauses, noMatch, func(written, next *node) (*node, error) {
 		if !written.IsList() || len(written.Items) == 0 {
 			return nil, x.Errorf(written, "expected a clause [pattern body ...+]")
 		}

@@ -19,7 +19,8 @@ func transformerDecls() []library.Decl {
 			"(define-values-for-syntax (a b) (values 1 2)) (define-syntax (m stx) #`#,(+ a b)) (m) => 3",
 			rewriting("(begin-for-syntax (define-values $0))")),
 		{
-			Sig: "(make-rename-transformer id:identifier) -> rename-transformer", Doc: "Makes a macro that is another name for id.",
+			Sig:     "(make-rename-transformer id:identifier) -> rename-transformer",
+			Doc:     "Makes a macro that is another name for id.",
 			Example: "(define-syntax plus (make-rename-transformer #'+)) (plus 1 2) => 3",
 			Fn: pure(func(args []value.Value) value.Value {
 				return value.Object(&expand.Rename{Target: syntax.Object(args[0])})
@@ -30,7 +31,8 @@ func transformerDecls() []library.Decl {
 			Example: "(rename-transformer? car) => #f", Fn: library.Predicate(value.Holds[*expand.Rename]),
 		},
 		{
-			Sig: "(rename-transformer-target t:rename-transformer) -> identifier", Doc: "The identifier that t stands for.",
+			Sig:     "(rename-transformer-target t:rename-transformer) -> identifier",
+			Doc:     "The identifier that t stands for.",
 			Example: "(syntax-e (rename-transformer-target (make-rename-transformer #'car))) => 'car",
 			Fn: pure(func(args []value.Value) value.Value {
 				return value.Object(value.PointerTo[expand.Rename](args[0]).Target)
@@ -58,10 +60,7 @@ func transformerDecls() []library.Decl {
 			Sig:     "(syntax-local-introduce stx:syntax) -> syntax",
 			Doc:     "Makes what the macro introduces count as its user's, and the other way round.",
 			Example: "(define-syntax (def stx) #`(define #,(syntax-local-introduce #'it) 5)) (def) it => 5",
-			Fn: whileTransforming(func(m *vm.Machine, t *expand.Transformation, args []value.Value) (value.Value, error) {
-				flipped, err := syntax.Object(args[0]).MapContexts(m.Spend, t.Use.Flip)
-				return value.Object(flipped), err
-			}),
+			Fn:      whileTransforming(localIntroduce),
 		},
 		{
 			Sig: "(syntax-transforming?) -> boolean", Doc: "Whether the code of a macro is running.",
@@ -108,6 +107,11 @@ func whileTransforming(f func(*vm.Machine, *expand.Transformation, []value.Value
 	}
 }
 
+func localIntroduce(m *vm.Machine, t *expand.Transformation, args []value.Value) (value.Value, error) {
+	flipped, err := syntax.Object(args[0]).MapContexts(m.Spend, t.Use.Flip)
+	return value.Object(flipped), err
+}
+
 func localValue(m *vm.Machine, t *expand.Transformation, args []value.Value) (value.Value, error) {
 	v, found, err := t.Value(syntax.Object(args[0]))
 	switch {
@@ -116,7 +120,8 @@ func localValue(m *vm.Machine, t *expand.Transformation, args []value.Value) (va
 	case args[1].IsSet():
 		return m.TailCall(args[1], nil, nil)
 	}
-	return value.Void, exn.New(exn.Contract, "identifier is not bound to syntax\n  identifier: %s", vm.Describe(args[0]))
+	return value.Void, exn.New(exn.Contract,
+		"identifier is not bound to syntax\n  identifier: %s", vm.Describe(args[0]))
 }
 
 func parameterValue(_ *vm.Machine, t *expand.Transformation, args []value.Value) (value.Value, error) {

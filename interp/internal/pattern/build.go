@@ -2,6 +2,7 @@ package pattern
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/scope"
@@ -163,9 +164,25 @@ func (b *Builder) repeat(out []*node, p *piece, depth, left int) ([]*node, error
 		return nil, exn.New(exn.Syntax, "the template makes a list of more than %d items", syntax.MaxNodes)
 	}
 	err := b.Spend(count / cheapNodes)
+	out = slices.Grow(out, count)
+	if p.kind == substitution && left == 1 && err == nil {
+		return b.addAll(out, p.uses[0], depth)
+	}
 	for turn := 0; turn < count && err == nil; turn++ {
 		b.turns = append(b.turns[:depth], turn)
 		out, err = b.repeat(out, p, depth+1, left-1)
+	}
+	return out, err
+}
+
+// addAll is repeat for a bare variable, which is how a recursive macro passes on the rest of its operands.
+func (b *Builder) addAll(out []*node, u use, depth int) ([]*node, error) {
+	all, err := b.current(u, depth)
+	for _, m := range all.Repeated {
+		if m.isOtherValue() {
+			return nil, &absentError{u, m.Node.Datum}
+		}
+		out = append(out, m.Node)
 	}
 	return out, err
 }

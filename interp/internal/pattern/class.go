@@ -20,13 +20,16 @@ type Class struct {
 // BuiltinClass is the class of Racket's with this name, or nil.
 func BuiltinClass(name string) *Class {
 	atom := func(description string, test func(value.Value) bool) *Class {
-		return &Class{Description: description, test: func(n *node) bool { return n.Shape == syntax.Atom && test(n.Datum) }}
+		fits := func(n *node) bool { return n.Shape == syntax.Atom && test(n.Datum) }
+		return &Class{Description: description, test: fits}
 	}
 	kind := func(description string, k value.Kind) *Class {
 		return atom(description, func(v value.Value) bool { return v.Is(k) })
 	}
 	integerFrom := func(description string, leastSign int) *Class {
-		return atom(description, func(v value.Value) bool { return number.IsExactInteger(v) && number.Sign(v) >= leastSign })
+		return atom(description, func(v value.Value) bool {
+			return number.IsExactInteger(v) && number.Sign(v) >= leastSign
+		})
 	}
 	switch name {
 	case "expr":

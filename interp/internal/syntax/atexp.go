@@ -49,7 +49,8 @@ func (r *Reader) atExpression(start int) (forms []*Node, joins bool, err error) 
 		if inner == nil && err == nil {
 			err = r.errorf(start, "expected an expression after the quote")
 		}
-		return []*Node{r.node(Node{Shape: List, Items: []*Node{r.atom(value.Symbol(quote), start), inner}}, start)}, false, err
+		items := []*Node{r.atom(value.Symbol(quote), start), inner}
+		return []*Node{r.node(Node{Shape: List, Items: items}, start)}, false, err
 	}
 	n, isBare, err := r.atCall(start)
 	return []*Node{n}, isBare && n.IsString(), err
@@ -186,7 +187,8 @@ type textLine struct {
 
 func (r *Reader) endRun(line *textLine) {
 	if len(line.pending) > 0 {
-		line.items = append(line.items, r.atom(value.ImmutableString(strings.ToValidUTF8(string(line.pending), "\uFFFD")), line.from))
+		text := strings.ToValidUTF8(string(line.pending), "\uFFFD")
+		line.items = append(line.items, r.atom(value.ImmutableString(text), line.from))
 	}
 	line.pending = line.pending[:0]
 }

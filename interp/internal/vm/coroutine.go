@@ -185,7 +185,8 @@ func (m *Machine) Yield(v value.Value) (value.Value, error) {
 	if r == nil {
 		return value.Void, exn.New(exn.Fail, "must be called in the context of a generator")
 	} else if !m.canYield {
-		return value.Void, exn.New(exn.Fail, "cannot pause a generator from a macro, a callback, a dynamic-wind thunk or a call from Go")
+		return value.Void, exn.New(exn.Fail,
+			"cannot pause a generator from a macro, a callback, a dynamic-wind thunk or a call from Go")
 	}
 	left, err := m.unwindAll()
 	if err != nil {

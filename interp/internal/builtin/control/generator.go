@@ -33,7 +33,8 @@ func generatorDecls() []library.Decl {
 				"The first call gives the params. Once the body has ended, each call gives its results.",
 			Example: "(define g (generator () (yield 1) 'end)) (list (g) (g) (g)) => '(1 end end)",
 		},
-		fn("(yield v ...) -> any", "Pauses the running generator, whose call gives the vs. Gives the arguments of the next call.",
+		fn("(yield v ...) -> any",
+			"Pauses the running generator, whose call gives the vs. Gives the arguments of the next call.",
 			"(define g (generator () (* 2 (yield 'ready)))) (list (g) (g 21)) => '(ready 42)",
 			func(m *vm.Machine, args []value.Value) (value.Value, error) { return m.Yield(value.Values(args...)) }),
 		{
@@ -44,7 +45,8 @@ func generatorDecls() []library.Decl {
 			Sig: "(in-generator [#:arity n] body ...+)", Doc: "The sequence of what the body yields.",
 			Example: "(for/list ([x (in-generator (for-each yield '(a b)))]) x) => '(a b)",
 		},
-		predicate("(generator? v) -> boolean", "Whether v is a generator.", "(generator? (generator () 1)) => #t", isGenerator),
+		predicate("(generator? v) -> boolean", "Whether v is a generator.",
+			"(generator? (generator () 1)) => #t", isGenerator),
 		fn("(generator-state g:generator) -> symbol", "One of 'fresh, 'suspended, 'running and 'done.",
 			"(generator-state (generator () 1)) => 'fresh",
 			func(_ *vm.Machine, args []value.Value) (value.Value, error) {
@@ -55,7 +57,8 @@ func generatorDecls() []library.Decl {
 			Example: "(define g (sequence->generator '(a b))) (list (g) (g)) => '(a b)",
 		},
 		{
-			Sig: "(sequence->repeated-generator seq) -> generator", Doc: "A generator of the elements of seq, again and again.",
+			Sig:     "(sequence->repeated-generator seq) -> generator",
+			Doc:     "A generator of the elements of seq, again and again.",
 			Example: "(define g (sequence->repeated-generator 2)) (list (g) (g) (g)) => '(0 1 0)",
 		},
 		{Sig: "(%generator body)", Fn: newGenerator},
@@ -76,7 +79,8 @@ const (
 )
 
 // stateNames are Racket's, to which a broken generator is still running.
-var stateNames = [...]string{fresh: "fresh", suspended: "suspended", running: "running", done: "done", broken: "running"}
+var stateNames = [...]string{fresh: "fresh", suspended: "suspended", running: "running", done: "done",
+	broken: "running"}
 
 type generator struct {
 	state     generatorState
@@ -108,7 +112,8 @@ func (g *generator) call(m *vm.Machine, args []value.Value) (result value.Value,
 	case running:
 		return value.Void, exn.New(exn.Contract, "cannot call a running generator")
 	case broken:
-		return value.Void, exn.New(exn.Contract, "cannot call a running generator\n  an error or a jump has left it for good")
+		return value.Void, exn.New(exn.Contract,
+			"cannot call a running generator\n  an error or a jump has left it for good")
 	case done:
 		if len(args) > 0 {
 			return value.Void, exn.New(exn.Contract, "cannot send a value to a done generator")

@@ -81,13 +81,15 @@ func TestCloseEndsPausedGenerators(t *testing.T) {
 	if err := in.Close(); err != nil {
 		t.Fatal(err)
 	}
-	collectUntil(t, start(t, interp.Config{}), "a goroutine", func() bool { return runtime.NumGoroutine() <= goroutines })
+	collectUntil(t, start(t, interp.Config{}), "a goroutine",
+		func() bool { return runtime.NumGoroutine() <= goroutines })
 }
 
 func TestLimitsHoldInGenerators(t *testing.T) {
 	const endless = "(define g (generator () (yield 1) (with-handlers ([void void]) (let loop () (loop))))) (g) (g)"
 	const hoard = `(define all '())
-		(let loop () (define g (generator () (define v (make-vector 1000)) (yield 1) v)) (g) (set! all (cons g all)) (loop))`
+		(let loop () (define g (generator () (define v (make-vector 1000)) (yield 1) v))
+			(g) (set! all (cons g all)) (loop))`
 	const together = `(let ([outside (make-bytes 3000000)])
 		((generator () (define inside (make-bytes 3000000)) (for ([i 100000]) (cons i i)) inside))
 		outside)`
@@ -97,7 +99,8 @@ func TestLimitsHoldInGenerators(t *testing.T) {
 		want   error
 	}{
 		{interp.Config{MaxSteps: 100_000}, endless, interp.ErrStepLimit},
-		{interp.Config{MaxSteps: 100_000}, "(for ([x (in-generator (let loop () (yield 1) (loop)))]) x)", interp.ErrStepLimit},
+		{interp.Config{MaxSteps: 100_000},
+			"(for ([x (in-generator (let loop () (yield 1) (loop)))]) x)", interp.ErrStepLimit},
 		{interp.Config{MaxDepth: 100}, "((generator () (let loop () (+ 1 (loop)))))", interp.ErrDepthLimit},
 		{interp.Config{}, "(define (f) ((generator () (+ 1 (f))))) (f)", interp.ErrDepthLimit},
 		{interp.Config{MaxMemory: 4 << 20}, hoard, interp.ErrMemoryLimit},
@@ -118,7 +121,8 @@ func TestLimitsHoldInGenerators(t *testing.T) {
 
 func TestAGeneratorLastsFromOneRunToTheNext(t *testing.T) {
 	in := start(t, interp.Config{MaxMemory: 64 << 20})
-	evaluate(t, in, `(define (down n) (if (= n 0) (begin (yield 0) (for-each yield '(1)) (yield 2) 3) (+ 1 (down (- n 1)))))
+	evaluate(t, in, `(define (down n)
+			(if (= n 0) (begin (yield 0) (for-each yield '(1)) (yield 2) 3) (+ 1 (down (- n 1)))))
 		(define g (generator () (- (down 100000) 100000)))`)
 	for want := range 4 {
 		ctx, cancel := context.WithCancel(t.Context())
@@ -132,7 +136,9 @@ func TestAGeneratorLastsFromOneRunToTheNext(t *testing.T) {
 
 func TestYieldIsRefusedWhereItCannotPause(t *testing.T) {
 	in := start(t, interp.Config{})
-	err := in.Define("through-go", func(ctx context.Context, f interp.Value) (interp.Value, error) { return in.Call(ctx, f) })
+	err := in.Define("through-go", func(ctx context.Context, f interp.Value) (interp.Value, error) {
+		return in.Call(ctx, f)
+	})
 	if err != nil {
 		t.Fatal(err)
 	}

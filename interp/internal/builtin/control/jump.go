@@ -123,7 +123,8 @@ func callWithEscape(m *vm.Machine, args []value.Value) (value.Value, error) {
 func (p *escapePoint) jump(_ *vm.Machine, results []value.Value) (value.Value, error) {
 	const refusal = "continuation application: attempt to jump into an escape continuation\n  %s"
 	if p.ended {
-		return value.Void, exn.Plain(exn.Continuation, refusal, "clrepl's continuations can only escape, and this one has ended")
+		return value.Void, exn.Plain(exn.Continuation, refusal,
+			"clrepl's continuations can only escape, and this one has ended")
 	} else if p.extent.IsPaused() {
 		return value.Void, exn.Plain(exn.Continuation, refusal, "it is within a paused generator")
 	}
