@@ -10,14 +10,16 @@ import (
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 )
 
-// A good transform is off by a few roundings of a typical element, and hardly more as the length grows.
+// A good transform is off by a few roundings, relative to the norm, and hardly more as the length grows. Single
+// elements can be off by more than their share: a large mean leaves its rounding in a few of them.
 const agrees = `
 assert got.dtype == ("c8" if a.dtype.char in "efF" else "c16"), got.dtype
 want = a.astype("c16")
 for axis in [%s]:
     want = np.fft.%s(want, axis=axis)
-typical = np.sqrt(np.mean(abs(want) ** 2)) if want.size else 0
-within(got, want, np.finfo(got.dtype).eps * (24 * typical + 8 * abs(want)))`
+assert got.shape == want.shape, got.shape
+error, norm = (np.linalg.norm(v.ravel()) for v in (got - want, want))
+assert error <= 8 * np.finfo(got.dtype).eps * norm, error / norm`
 
 func check(r *arraytest.Rig, a *device.Array, axes ...int) {
 	r.Helper()
@@ -50,7 +52,7 @@ func TestRandomTransformsAgreeWithNumPy(t *testing.T) {
 	r := arraytest.New(t)
 	sweep(r, dtype.Complex64, 20)
 	if r.Session.HasDouble {
-		sweep(r, dtype.Short.Type(), 6)
+		sweep(r, dtype.UShort.Type(), 6)
 	}
 }
 
