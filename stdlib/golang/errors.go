@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"runtime"
 	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -20,8 +19,9 @@ import (
 const (
 	unitPrefix = "clrepl-text"
 	// maxFrames bounds a goroutine's stack, whose overflow would end the process. A call of a declared function
-	// takes two frames, and of a closure about eight.
-	maxFrames = 200_000
+	// takes two frames, of a closure six, and through an interface up to twelve. Together they take at most about
+	// 256 MiB, which is half of what Go allows.
+	maxFrames = 400_000
 	// callsPerLook is how often the depth is measured, which takes time in proportion to it.
 	callsPerLook = 4096
 )
@@ -66,11 +66,13 @@ func (t *tracer) register(f rewrite.Function) int {
 	return len(all)
 }
 
-// Write is yaegi's standard error. Its lines end as in "panic: script.F12(...)".
+// unwoundFunction finds the number in a line of yaegi's, which ends as in "panic: script.F12(...)".
+var unwoundFunction = regexp.MustCompile(`panic: ` + rewrite.PackageName + `\.F(\d+)`)
+
+// Write is yaegi's standard error.
 func (t *tracer) Write(line []byte) (int, error) {
-	_, name, _ := strings.Cut(string(line), "panic: "+rewrite.PackageName+".F")
-	number, err := strconv.Atoi(strings.TrimRight(name, ".func()\n"))
-	if err == nil {
+	if found := unwoundFunction.FindSubmatch(line); found != nil {
+		number, _ := strconv.Atoi(string(found[1]))
 		t.mutex.Lock()
 		defer t.mutex.Unlock()
 		t.unwound = append(t.unwound, (*t.functions.Load())[number].step())

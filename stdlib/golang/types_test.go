@@ -1,6 +1,7 @@
 package golang_test
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"reflect"
@@ -8,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/golang"
 )
 
@@ -65,6 +67,39 @@ func main() { fmt.Println("began")
 		if got := p.out.String(); err != nil || !strings.HasPrefix(got, want) || want == "" && got != "began\n" {
 			t.Errorf("%s printed %q, %v; want %q", statement, got, err, want)
 		}
+	}
+}
+
+func TestDeepRecursion(t *testing.T) {
+	start(t).gives(
+		`type v struct{ x float32 }
+		func (p v) walk(n int, by float64) v {
+			defer func() {}()
+			if n == 0 { return p }
+			return v{p.x + float32(by)}.walk(n-1, by)
+		}
+		v{}.walk(100_000, 1).x`, "100000",
+		`type summer interface{ sum(int, float64) float64 }
+		var again summer
+		func (v) sum(n int, x float64) float64 { if n == 0 { return x }; return again.sum(n-1, x+1) }
+		again = v{}
+		again.sum(33_000, 0)`, "33000",
+	)
+}
+
+func TestATraceHasEachCallOnce(t *testing.T) {
+	p := start(t, "job.go", `package main
+func inner(x float64) { defer func() {}(); panic(x) }
+func outer(f func(float64)) { defer func() {}()
+	f(1) }
+func main() { outer(inner) }`)
+	e, _ := errors.AsType[*interp.Error](golang.RunFile(t.Context(), p.in, "job.go"))
+	var calls []string
+	for _, frame := range e.Trace {
+		calls = append(calls, fmt.Sprint(frame.Name, " ", frame.Pos))
+	}
+	if got := strings.Join(calls, ", "); got != "inner job.go:2:44, outer job.go:4:2, main job.go:5:15" {
+		t.Errorf("the trace is %s", got)
 	}
 }
 

@@ -45,9 +45,19 @@ func (b Box) Wrap(wrapper reflect.Type) reflect.Value {
 func Equal(x, y any) bool {
 	a, isBox := Unbox(x)
 	if b, bothAre := Unbox(y); isBox && bothAre {
+		if a.Type == b.Type && !a.Type.Stored.Comparable() {
+			panic(Error("runtime error: comparing uncomparable type " + a.Type.Name))
+		}
 		return a == b
 	}
 	return x == y
+}
+
+// CheckKey panics as a map does if x is of a script's type that cannot be a key.
+func CheckKey(x any) {
+	if box, isBox := Unbox(x); isBox && !box.Type.Stored.Comparable() {
+		panic(Error("runtime error: hash of unhashable type " + box.Type.Name))
+	}
 }
 
 // Call calls f as Go calls a function: the last argument of a variadic one is a slice.
@@ -58,18 +68,18 @@ func Call(f reflect.Value, args []reflect.Value) []reflect.Value {
 	return f.Call(args)
 }
 
-// CallMethod calls a method of the dynamic value x.
-func CallMethod(x any, name string, args []reflect.Value) []reflect.Value {
+// Dispatch gives what to [Call] for a method of the dynamic value x, and with which arguments.
+func Dispatch(x any, name string, args []reflect.Value) (reflect.Value, []reflect.Value) {
 	box, isBox := Unbox(x)
 	if !isBox {
 		method := reflect.ValueOf(x).MethodByName(name)
 		if !method.IsValid() {
 			panic(Error(NameOf(x) + " has no method " + name))
 		}
-		return Call(method, args)
+		return method, args
 	}
 	method, _ := box.Type.Method(name)
-	return Call(method.Func, slices.Concat([]reflect.Value{reflect.ValueOf(box.Value)}, args))
+	return method.Func, slices.Concat([]reflect.Value{reflect.ValueOf(box.Value)}, args)
 }
 
 // has reports whether t has a method of this name with the signature F.
@@ -80,12 +90,17 @@ func has[F any](t *Type, name string) bool {
 
 // MethodOf gives the method value b.name, or nil if b has no such method with the signature F.
 func MethodOf[F any](b Box, name string) F {
+	if b.Type == nil && name == "String" {
+		// Package flag makes a zero wrapper by reflection, and shows only the defaults that print otherwise.
+		method, _ := any(func() string { return "" }).(F)
+		return method
+	}
 	var method F
 	if has[F](b.Type, name) {
 		reflect.ValueOf(&method).
 			Elem().
 			Set(reflect.MakeFunc(reflect.TypeFor[F](), func(args []reflect.Value) []reflect.Value {
-				return CallMethod(b, name, args)
+				return Call(Dispatch(b, name, args))
 			}))
 	}
 	return method

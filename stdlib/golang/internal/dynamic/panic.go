@@ -32,17 +32,18 @@ type Panic struct {
 	recovered bool
 }
 
-// WithDefers runs the body of a function, and then the calls that it deferred.
-func WithDefers(body func(*Defers)) {
-	d := new(Defers)
-	defer d.unwind()
-	body(d)
+// Unwind makes the deferred calls. caught is the panic that ended the function's body, or nil.
+func (d *Defers) Unwind(caught any) {
+	if caught != nil {
+		d.panicked = &Panic{value: caught}
+	}
+	d.unwind()
 }
 
 // Push defers a call.
 func (d *Defers) Push(call func()) { d.calls = append(d.calls, call) }
 
-// unwind makes the last call that remains. It must itself be deferred, to see a panic of what ran before it.
+// unwind makes the last call that remains. It defers itself for the next, and so sees a panic of this one.
 func (d *Defers) unwind() {
 	if caught := recover(); caught != nil {
 		d.panicked = &Panic{value: caught}

@@ -41,17 +41,27 @@ func (call invocation) withReceiver(x operand) invocation {
 
 // perform makes a call, and gives its results.
 func (f *function) perform(call invocation) []operand {
-	callee := call.callee
-	r := call.routine
-	if r != nil && (r.unit != f.unit || slices.ContainsFunc(typesOf(r.signature.Params()), hasFloat)) {
-		// In a call by name, yaegi does not pass an argument that is zero, so -0.0 would lose its sign.
+	callee, args := call.callee, slices.Clone(call.args)
+	switch r := call.routine; {
+	case r == nil:
+	case r.unit != f.unit:
 		callee = f.functionValue(call)
+	case r.takesFloats():
+		callee.text = r.nameForPointers()
+		for i, arg := range args {
+			if hasFloat(arg.typ) {
+				args[i] = f.addressOf(f.unfolded(f.named(arg)))
+			}
+		}
+	}
+	if last := len(args) - 1; call.variadic {
+		args[last] = f.spreadable(args[last])
 	}
 	if call.isDynamic {
 		f.checkNotNil(callee)
 	}
 	f.record()
-	text := callee.text + "(" + joined(call.args)
+	text := callee.text + "(" + joined(args)
 	if call.variadic {
 		text += "..."
 	}
@@ -73,9 +83,15 @@ func (f *function) perform(call invocation) []operand {
 	return results
 }
 
-func hasFloat(t types.Type) bool {
-	return isBasic(t, types.IsFloat|types.IsComplex) ||
-		isRecord(t) && slices.ContainsFunc(parts(t.Underlying()), hasFloat)
+// spreadable gives a slice the very type that yaegi makes for a variadic parameter, as it would take any other for
+// one element. They differ only for a type that refers to itself.
+func (f *function) spreadable(slice operand) operand {
+	if stored := f.stored(slice.typ); stored == reflect.SliceOf(stored.Elem()) {
+		return slice
+	}
+	plain := operand{text: f.newName("v"), typ: slice.typ, form: variable}
+	f.emit("var %s []%s\n%s = %s", plain, f.spell(elem(slice.typ)), plain, slice)
+	return plain
 }
 
 // native calls a function of this program.
@@ -189,7 +205,7 @@ func (f *function) interfaceMethod(x operand, method *types.Func) invocation {
 	f.noteMethod(x.typ, method.Name())
 	signature, name := withReceiver(x.typ, method.Signature()), method.Name()
 	dispatch := reflect.MakeFunc(f.stored(signature), func(args []reflect.Value) []reflect.Value {
-		return dynamic.CallMethod(args[0].Interface(), name, args[1:])
+		return dynamic.Call(dynamic.Dispatch(args[0].Interface(), name, args[1:]))
 	})
 	return invocationOf(f.compiledValue(dispatch, signature), signature).withReceiver(x)
 }

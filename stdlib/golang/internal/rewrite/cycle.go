@@ -45,7 +45,11 @@ func (p *Program) storedByStandIns(t types.Type) reflect.Type {
 	var standIns []reflect.Type
 	for _, part := range parts(t) {
 		field := reflect.StructField{Name: "V", Type: p.layoutOf(part), Tag: reflect.StructTag(newMark())}
-		standIns = append(standIns, reflect.StructOf([]reflect.StructField{field}))
+		standIn := reflect.StructOf([]reflect.StructField{field})
+		if is[*types.Signature](t) && is[*types.Slice](part) {
+			standIn = reflect.SliceOf(standIn) // which a variadic parameter has to be
+		}
+		standIns = append(standIns, standIn)
 	}
 	result := p.compose(t, standIns)
 	p.storedTypes.Set(t, result)

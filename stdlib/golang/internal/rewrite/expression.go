@@ -397,7 +397,7 @@ func (f *function) composite(e *ast.CompositeLit) operand {
 		for _, entry := range e.Elts {
 			entry := entry.(*ast.KeyValueExpr)
 			f.step(f.pos, func() {
-				f.storeEntry(result, f.named(f.convert(f.value(entry.Key), underlying.Key())), f.value(entry.Value))
+				f.storeEntry(result, f.key(result, f.value(entry.Key)), f.value(entry.Value))
 			})
 		}
 	default:

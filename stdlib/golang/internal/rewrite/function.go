@@ -74,6 +74,8 @@ type function struct {
 	targets  []target
 	// loopBody is set if the function is the body of a loop over a function.
 	loopBody *loopBody
+	// namesResults is set if the function's results are set by a deferred call, and not by its return statement.
+	namesResults bool
 }
 
 func (u *unit) newFunction(parent *function, generic *substitution) *function {
@@ -105,7 +107,11 @@ func (f *function) header(params, results []operand, variadic bool) []string {
 		}
 	}
 	for _, result := range results {
-		outs = append(outs, f.spell(result.typ))
+		if f.namesResults {
+			outs = append(outs, result.text+" "+f.spell(result.typ))
+		} else {
+			outs = append(outs, f.spell(result.typ))
+		}
 	}
 	return []string{strings.Join(ins, ", "), strings.Join(outs, ", ")}
 }
@@ -115,6 +121,9 @@ func (f *function) header(params, results []operand, variadic bool) []string {
 func (f *function) text(header []string, results []operand) string {
 	if header == nil {
 		header = []string{"", ""}
+	}
+	if f.namesResults {
+		results = nil
 	}
 	return fmt.Sprintf("(%s) (%s) {\ngoto Start\n%sStart: ;\n%sreturn %s\n}",
 		header[0], header[1], &f.declarations, &f.code, joined(results))
@@ -182,9 +191,11 @@ func (f *function) parameter(v *types.Var) operand {
 // declareOnce declares a variable that lasts for the whole call.
 func (f *function) declareOnce(v *types.Var) operand {
 	x := f.parameter(v)
-	fmt.Fprintf(&f.declarations, "var %s %s\n", x, f.spell(x.typ))
+	f.reserve(x)
 	return x
 }
+
+func (f *function) reserve(x operand) { fmt.Fprintf(&f.declarations, "var %s %s\n", x, f.spell(x.typ)) }
 
 // fresh declares a variable that is a new one, and zero, each time that control comes here.
 func (f *function) fresh(t types.Type) operand {
@@ -239,7 +250,7 @@ func (f *function) temporary(t types.Type) operand {
 		x.text, f.spare[stored] = f.spare[stored][last].text, f.spare[stored][:last]
 	} else {
 		x.text = f.newName("t")
-		fmt.Fprintf(&f.declarations, "var %s %s\n", x, f.spell(t))
+		f.reserve(x)
 	}
 	f.busy = append(f.busy, x)
 	return x

@@ -50,7 +50,7 @@ const (
 	SymbolsPath = "symbols"
 )
 
-// A Function is a function of the script's source. Its rewritten name is F and the number that Register gave.
+// A Function is a function of the script's source. Its rewritten name starts with F and the number from Register.
 type Function struct {
 	Name string
 	Pos  token.Pos
@@ -148,7 +148,7 @@ func (p *Program) Add(text *check.Unit, withMain bool) (run func() []any, err er
 		return nil, u.errorf("yaegi cannot compile this: %v", err)
 	}
 	for _, r := range u.made {
-		r.variable.Elem().Set(functions[r.name])
+		r.variable.Elem().Set(functions[r.valueName()])
 		r.unit, r.write = nil, nil
 	}
 	for t, set := range methods {

@@ -83,9 +83,60 @@ func (u *unit) instance(decl *ast.FuncDecl, arguments []types.Type) *routine {
 				decl.Body,
 				func(f *function) { f.statements(decl.Body.List) },
 			)
-			f.finish(r.name, f.header(params, results, signature.Variadic()), results)
+			f.finishRoutine(r, params, results)
 		})
 	})
+}
+
+// In a call by name, yaegi does not pass an argument that is zero, so -0.0 would lose its sign. A call of a function
+// value has no such fault, but takes four times the stack. So a routine that takes floats is two functions: one is
+// called by name, with pointers to those arguments, and the other is the routine's value, and calls the first.
+
+func (r *routine) takesFloats() bool {
+	return slices.ContainsFunc(typesOf(r.signature.Params()), hasFloat)
+}
+
+func (r *routine) nameForPointers() string { return r.name + "_pointers" }
+
+func hasFloat(t types.Type) bool {
+	return isBasic(t, types.IsFloat|types.IsComplex) ||
+		isRecord(t) && slices.ContainsFunc(parts(t.Underlying()), hasFloat)
+}
+
+// finishRoutine adds f to the unit as the routine r.
+func (f *function) finishRoutine(r *routine, params, results []operand) {
+	variadic := r.signature.Variadic()
+	if !r.takesFloats() {
+		f.finish(r.name, f.header(params, results, variadic), results)
+		return
+	}
+	body := f.code.String()
+	f.code.Reset()
+	pointers := slices.Clone(params)
+	for i, param := range params {
+		if hasFloat(param.typ) {
+			pointers[i] = f.newNames([]types.Type{types.NewPointer(param.typ)})[0]
+			f.reserve(param)
+			f.assign(param, f.target(pointers[i]))
+		}
+	}
+	f.code.WriteString(body)
+	f.finish(r.nameForPointers(), f.header(pointers, results, variadic), results)
+
+	value := f.newFunction(nil, nil)
+	call := value.direct(r)
+	call.args = params
+	results = value.perform(call)
+	value.finish(r.valueName(), value.header(params, results, variadic), results)
+}
+
+// valueName names the function that is the routine's value. If that only passes a call on, its name is not
+// a numbered one, which keeps it out of traces.
+func (r *routine) valueName() string {
+	if r.takesFloats() {
+		return "V" + r.name
+	}
+	return r.name
 }
 
 // topLevel gives a routine for code that is in no function.
@@ -119,7 +170,7 @@ func (u *unit) adapter(t types.Type, pkg *types.Package, name string) *routine {
 			call := f.method(params[0], pkg, name)
 			call.args = append(call.args, params[1:]...)
 			results := f.perform(call)
-			f.finish(r.name, f.header(params, results, r.signature.Variadic()), results)
+			f.finishRoutine(r, params, results)
 		})
 	})
 }
@@ -153,8 +204,8 @@ func (u *unit) methodsOf(t types.Type) map[string]dynamic.Method {
 	return methods
 }
 
-// An activation is the state of one call of a script's function. The functions that are made for its body, if it
-// defers calls, and for its loops over functions, share it.
+// An activation is the state of one call of a script's function. The functions that are made for its loops over
+// functions share it.
 type activation struct {
 	results []*types.Var
 	end     *label // where a return goes
@@ -192,23 +243,40 @@ func (f *function) activate(number int, signature *types.Signature, body *ast.Bl
 			since, at = enter(number)
 			return since, at, dynamic.ClaimPanic()
 		})))
-	writeBody := func(f *function) {
-		a.end = f.newLabel()
-		write(f)
-		f.place(a.end)
+	if defersCalls(body) {
+		results = f.deferUnwinding(number, results)
 	}
-	if !defersCalls(body) {
-		writeBody(f)
-		return params, results
-	}
-	a.defers = hiddenVariable(anyType)
-	inner := f.nested()
-	defers := inner.parameter(a.defers)
-	writeBody(inner)
-	f.perform(f.native(func(body func(any)) {
-		dynamic.WithDefers(func(d *dynamic.Defers) { body(d) })
-	}, nil, f.closure(inner, f.newName("B"), []operand{defers}, nil, signatureOf([]types.Type{anyType}, nil, false))))
+	a.end = f.newLabel()
+	write(f)
+	f.place(a.end)
 	return params, results
+}
+
+// deferUnwinding has yaegi defer a single call, which makes the calls that the script defers and then delivers the
+// results, as those calls may change them. It gives the named results that they are delivered to.
+func (f *function) deferUnwinding(number int, results []operand) (delivered []operand) {
+	f.defers, f.namesResults = hiddenVariable(anyType), true
+	defers := f.declareOnce(f.defers)
+	f.assign(defers, f.perform(f.native(func() any { return new(dynamic.Defers) }, []types.Type{anyType}))[0])
+
+	unwinder := f.newFunction(nil, nil)
+	params, args := unwinder.newNames([]types.Type{anyType}), []operand{defers}
+	unwind := func(defers, caught any) { defers.(*dynamic.Defers).Unwind(caught) }
+	unwinder.emit("caught := recover()")
+	unwinder.perform(f.native(unwind, nil, params[0], operand{text: "caught", typ: anyType}))
+	for _, result := range results {
+		named := f.newNames([]types.Type{result.typ})[0]
+		delivered = append(delivered, named)
+		pointer := types.NewPointer(result.typ)
+		pair := unwinder.newNames([]types.Type{pointer, pointer})
+		unwinder.assign(unwinder.target(pair[0]), unwinder.target(pair[1]))
+		// These temporaries belong to no statement, so they keep their values until the deferred call is made.
+		params, args = append(params, pair...), append(args, f.addressOf(named), f.addressOf(result))
+	}
+	name := numberedName(number) + "_unwind" // a panic that leaves it is traced to f
+	unwinder.finish(name, unwinder.header(params, nil, false), nil)
+	f.emit("defer %s(%s)", name, joined(args))
+	return delivered
 }
 
 func defersCalls(body *ast.BlockStmt) (found bool) {

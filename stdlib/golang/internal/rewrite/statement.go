@@ -155,9 +155,19 @@ func (f *function) mapEntry(place ast.Expr) (m, key operand, ok bool) {
 		return m, key, false
 	}
 	m = f.unfolded(f.named(f.value(index.X)))
-	key = f.convert(f.value(index.Index), m.typ.Underlying().(*types.Map).Key())
+	key = f.key(m, f.value(index.Index))
 	f.record()
-	return m, f.named(key), true
+	return m, key, true
+}
+
+// key converts x to a key of the map m. If that may put a script's type in an interface, it checks that the type can
+// be a key, as Go's runtime would name only the stored type.
+func (f *function) key(m, x operand) operand {
+	key := f.named(f.convert(x, m.typ.Underlying().(*types.Map).Key()))
+	if types.IsInterface(key.typ) && !x.isNil() && (types.IsInterface(x.typ) || !types.Comparable(x.typ)) {
+		f.perform(f.native(dynamic.CheckKey, nil, key))
+	}
+	return key
 }
 
 func (f *function) store(place ast.Expr, value operand) {

@@ -156,6 +156,10 @@ func (p *Program) compose(t types.Type, parts []reflect.Type) reflect.Type {
 		}
 		return reflect.ChanOf(directions[t.Dir()], parts[0])
 	case *types.Signature:
+		if last := t.Params().Len() - 1; t.Variadic() {
+			// yaegi makes this slice type itself, and so never gets one that was made of stand-ins.
+			parts[last] = reflect.SliceOf(parts[last].Elem())
+		}
 		return reflect.FuncOf(parts[:t.Params().Len()], parts[t.Params().Len():], t.Variadic())
 	}
 	return p.composeStruct(t.(*types.Struct), parts)
