@@ -48,7 +48,7 @@ var referenceHeadings = map[string]string{
 	"exit": "The process and its clocks", "for": "Loops", "struct": "Structs", "current-continuation-marks": "Exceptions",
 	"case": "Derived forms", "newline": "Ports", "string?": "Strings", "char?": "Characters", "symbol?": "Symbols and keywords",
 	"bytes?": "Bytes", "regexp-quote": "Regular expressions", "current-directory": "Paths", "file-exists?": "Files",
-	"getenv": "The system, digests and dates", "syntax?": "Syntax objects and macros",
+	"getenv": "The system, digests and dates", "syntax-rules": "Macros and syntax objects",
 
 	"clGetPlatformIDs": "Platforms and devices", "clCreateContext": "Contexts, samplers and queues", "clCreateBuffer": "Buffers and pipes",
 	"clGetSupportedImageFormats": "Images", "clSVMAlloc": "Shared virtual memory", "clCreateProgramWithSource": "Programs",

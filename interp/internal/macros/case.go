@@ -9,6 +9,15 @@ import (
 	"github.com/clrepl/clrepl/interp/internal/value"
 )
 
+func rulesDecls() []library.Decl {
+	return []library.Decl{
+		macro("(syntax-rules (literal ...) [pattern template] ...)", 1, many,
+			"A hygienic macro: a use becomes the template of the first pattern that it matches.",
+			"(define-syntax pick (syntax-rules (or) [(_ a or b) a])) (pick 1 or 2) => 1",
+			func(x expansion, _ *node, args []*node) (*node, error) { return expandRules(x, args, true) }),
+	}
+}
+
 func caseDecls() []library.Decl {
 	return []library.Decl{
 		macro("(syntax-case stx (literal ...) [pattern [test] expr] ...)", 2, many,
@@ -27,10 +36,6 @@ func caseDecls() []library.Decl {
 		macro("(with-syntax ([pattern expr] ...) body ...+)", 2, many,
 			"Binds pattern variables for the templates in the body. A value that is not syntax is converted.",
 			"(with-syntax ([(i ...) (range 3)]) (syntax->datum #'(+ i ...))) => '(+ 0 1 2)", expandWithSyntax),
-		macro("(syntax-rules (literal ...) [pattern template] ...)", 1, many,
-			"A hygienic macro: a use becomes the template of the first pattern that it matches.",
-			"(define-syntax pick (syntax-rules (or) [(_ a or b) a])) (pick 1 or 2) => 1",
-			func(x expansion, _ *node, args []*node) (*node, error) { return expandRules(x, args, true) }),
 		macro("(syntax-id-rules (literal ...) [pattern template] ...)", 1, many,
 			"Like syntax-rules, but the patterns also see the macro's name alone, and after set!.",
 			"(define-syntax tau (syntax-id-rules () [_ (* 2 3)])) tau => 6",

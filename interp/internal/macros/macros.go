@@ -27,6 +27,8 @@ import (
 
 // Libraries are what this package adds to the language.
 var Libraries = []*library.Library{
+	// syntax-rules is no Fallback, since finding one of those makes every host library declare its names first.
+	{Name: "racket/base", Decls: rulesDecls},
 	{
 		Name: "racket/base", Fallback: true, Types: types,
 		Decls: library.Groups(objectDecls, identifierDecls, transformerDecls, caseDecls, templateDecls, runtimeDecls),
