@@ -25,6 +25,8 @@ type Module struct {
 	// Fallback marks a module whose names give way, for a script that requires nothing, to those of every module
 	// without the mark. Of two with the mark, the later one wins. So adding such a module changes no script's meaning.
 	Fallback bool
+	// Shadows makes a require of this module hide the same names in every other module and in the language.
+	Shadows bool
 	// Builtins is called once, when a script first looks for a name.
 	Builtins func() []Builtin
 	// Types can be named in the signatures of Builtins, beside the standard ones.
@@ -101,6 +103,7 @@ func librariesOf(modules []*Module) []*library.Library {
 func (m *Module) library() *library.Library {
 	m.once.Do(func() {
 		m.converted = &library.Library{Name: m.Name, Doc: m.Doc, Includes: m.Includes, File: m.File, Source: m.Source, Decls: m.decls}
+		m.converted.Shadows = m.Shadows
 		for _, t := range m.Types {
 			if t.Contract == "" {
 				t.Contract = t.Name + "?"

@@ -41,11 +41,15 @@ var modules = []*interp.Module{
 	{Name: "data/bit-vector", Doc: "Vectors of bits.", Fallback: true, Builtins: bitVectorBuiltins, Source: bitVectorSource},
 	{Name: "file/glob", Doc: "Finding files by a pattern.", Fallback: true, Builtins: globBuiltins, Source: globSource},
 	{Name: "math/base", Doc: "Constants, accurate sums and errors.", Includes: []string{"racket/math"},
-		Fallback: true, Builtins: mathBaseBuiltins, Source: mathBaseSource},
+		Fallback: true, Shadows: true, Builtins: mathBaseBuiltins, Source: mathBaseSource},
 	{Name: "math/statistics", Doc: "Means, spreads, quantiles and bins of samples.",
 		Fallback: true, Builtins: statisticsBuiltins, Source: statisticsSource},
 	{Name: "math/number-theory", Doc: "Primes, factors, congruences and counting.",
-		Fallback: true, Builtins: numberTheoryBuiltins, Source: numberTheorySource},
+		Fallback: true, Shadows: true, Builtins: numberTheoryBuiltins, Source: numberTheorySource},
+	{Name: "srfi/1", Doc: "The list library of SRFI 1.", Includes: []string{"racket/list"},
+		Fallback: true, Shadows: true, Builtins: srfi1Builtins, Source: srfi1Source()},
+	{Name: "srfi/13", Doc: "The string library of SRFI 13.",
+		Fallback: true, Shadows: true, Builtins: srfi13Builtins, Source: srfi13Source},
 }
 
 func fn(sig, doc, example string, f interp.Func) interp.Builtin {

@@ -2,6 +2,7 @@ package tests
 
 import (
 	"io"
+	"strings"
 	"testing"
 )
 
@@ -9,8 +10,9 @@ import (
 func TestBuiltinExamples(t *testing.T) {
 	t.Chdir(t.TempDir())
 	seen, ran := map[string]string{}, map[string]bool{}
+	// A second declaration of a name must be one that a require brings in, as its example shows.
 	for _, help := range newInterp(t, nil).Builtins() {
-		if module, twice := seen[help.Name]; twice {
+		if module, twice := seen[help.Name]; twice && !strings.HasPrefix(help.Example, "(require "+help.Module+")") {
 			t.Errorf("%s is declared in both %s and %s", help.Name, module, help.Module)
 		}
 		seen[help.Name] = help.Module

@@ -44,3 +44,16 @@ func TestHugeResultsAreErrorsThatCanBeCaught(t *testing.T) {
 		}
 	}
 }
+
+func TestRacketsOtherLibrariesAreLackingAndSlipsAreNot(t *testing.T) {
+	in := newInterp(t, nil)
+	const lacking = "clrepl lacks this library of Racket's"
+	for library, want := range map[string]string{
+		"srfi/14": lacking, "data/union-find": lacking, "racket/trace": lacking, "web-server/servlet": lacking,
+		"math/array": lacking, "racket/lsit": "did you mean racket/list?",
+	} {
+		if _, err := evalPrinted(t.Context(), in, "(require "+library+")"); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gives %v", library, err)
+		}
+	}
+}

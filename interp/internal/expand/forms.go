@@ -15,6 +15,7 @@ var Libraries = []*library.Library{
 	},
 	{Name: "racket/base", Fallback: true, Decls: func() []library.Decl { return declare(phaseForms()) }},
 	{Name: "racket/stxparam", Fallback: true, Decls: func() []library.Decl { return declare(parameterForms()) }},
+	{Name: "racket/require", Doc: "More ways to choose imports.", Fallback: true, Decls: requireLibraryDecls},
 	{Name: "racket/local", Doc: "Definitions inside an expression.", Decls: func() []library.Decl { return declare(localForms()) }},
 	{Name: "racket", Doc: "racket/base with the everyday libraries.", ForSyntax: []string{"racket/base"}, Includes: strings.Fields(
 		"racket/base racket/bool racket/bytes racket/cmdline racket/contract racket/dict racket/file racket/format racket/function " +

@@ -1,6 +1,8 @@
 package expand
 
 import (
+	"iter"
+	"slices"
 	"strings"
 
 	"github.com/clrepl/clrepl/interp/internal/library"
@@ -30,6 +32,9 @@ func (x *expander) modulePath(form, path *syntax.Node, phase int) []importSet {
 			return nil // Programs often require more for their macros than they use. A name that they use is reported.
 		}
 	}
+	for l, decl := range shadowingDecls(set.libraries) {
+		put(&set.names, phasedName{decl.Name(), phase}, x.declared(l, decl)) // A name hides any library's.
+	}
 	sets := []importSet{set}
 	for _, l := range set.libraries {
 		for _, name := range l.ForSyntax {
@@ -39,10 +44,17 @@ func (x *expander) modulePath(form, path *syntax.Node, phase int) []importSet {
 	return sets
 }
 
+func shadowingDecls(libraries []*library.Library) iter.Seq2[*library.Library, *library.Decl] {
+	return publicDecls(slices.DeleteFunc(slices.Clone(libraries), func(l *library.Library) bool { return !l.Shadows }))
+}
+
 func (x *expander) failNoLibrary(form, path *syntax.Node) {
 	name := path.Datum.Name()
 	if reason := unsupported(name); reason != "" {
 		fail(form, path, "%s: %s", name, reason)
+	}
+	if isInRacket(name) {
+		fail(form, path, "%s: clrepl lacks this library of Racket's", name)
 	}
 	var known []string
 	for _, l := range x.libraries {

@@ -131,6 +131,9 @@ func (x *expander) importSets(form, spec *syntax.Node, phase int) []importSet {
 	if shift, specs, ok := phaseShift(spec); ok {
 		return x.importSetsOfAll(form, specs, phase+shift)
 	}
+	if sets, ok := x.libraryImports(form, spec, phase); ok {
+		return sets
+	}
 	switch kind, args := spec.Items[0].Datum.Name(), spec.Items[1:]; {
 	case kind == "combine-in":
 		return x.importSetsOfAll(form, args, phase)

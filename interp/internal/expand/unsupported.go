@@ -34,10 +34,8 @@ var leftOut = []struct{ reason, names string }{
 	{"clrepl always prints and reads as Racket does by default",
 		"print-as-expression print-boolean-long-form print-box print-graph print-hash-table print-mpair-curly-braces print-pair-curly-braces print-reader-abbreviations print-struct print-vector-length " +
 			"error-print-width current-print read-case-sensitive read-decimal-as-inexact read-accept-reader read-accept-lang current-readtable"},
-	{"clrepl lacks this library of Racket's",
-		"racket/trace racket/serialize racket/include racket/require racket/provide racket/undefined racket/logging racket/os racket/shared racket/performance-hint racket/sandbox " +
-			"data/gvector math math/base math/array math/matrix math/number-theory math/statistics srfi/1 srfi/13 srfi/26 xml plot db"},
-	{"clrepl cannot call C libraries from Lisp; it has their memory (malloc, ptr-ref) and OpenCL",
+	{"clrepl lacks this library of Racket's", "math"},
+	{"this interpreter's host has not granted calls into C",
 		"ffi/unsafe/define ffi-lib get-ffi-obj _fun define-ffi-definer"},
 	{"clrepl has no network or GUI libraries", "racket/tcp racket/udp racket/gui racket/gui/base racket/draw net/url tcp-listen tcp-connect"},
 }

@@ -23,6 +23,8 @@ type Library struct {
 	ForSyntax []string
 	// Fallback libraries came after hosts could declare names of their own. Where both have a name, the host's wins.
 	Fallback bool
+	// Shadows makes a require of this library hide the same names in every other, as srfi/1 hides Racket's remove.
+	Shadows bool
 	// Decls is called once, when a name is first looked for, so that starting costs nothing.
 	Decls func() []Decl
 	Types []vm.Type // for this library's signatures, beside the standard ones

@@ -1,0 +1,21 @@
+#lang racket/base
+(require srfi/1 srfi/13)
+(define-syntax-rule (refused? e ...) (list (with-handlers ([exn:fail? (λ (x) 'refused)]) e) ...))
+(define-syntax-rule (all e) (call-with-values (λ () e) list))
+
+(list (iota 3 0.5) (remove odd? '(1 2 3)) (map + '(1 2) '(1 2 3)) (first '(a)) (take '(1 2) 1) (last-pair '(1 2)) (append-map! list '(1) '(2 3)))
+(list (fold - 0 '(1 2 3)) (fold-right list 'z '(1 2) '(a b c)) (reduce - 0 '(1 2 3 4)) (reduce-right - 0 '(1 2 3 4)) (pair-fold list 'z '(1 2) '(3 4)))
+(list (any + '(1) '(2)) (every + '()) (every + '(1 2) '(3 4)) (list-index < '(3 1) '(2 2)) (count even? '(2 4 5)) (find-tail even? '(1)))
+(list (delete 3 '(1 5 2 7) <) (delete-duplicates '(3 1 4 2 5) <) (alist-delete 2 '((1) (3)) <) (member 2 '(1 3) <) (assoc 2.0 '((2 . a)) =))
+(list (unfold null? car cdr '(1 2) (λ (s) 'end)) (all (unzip2 '((1 a) (2 b)))) (list= eq?) (list= eq? '(a) '(a) '(a b)) (dotted-list? 1))
+(for/list ([sets '(((a b c) (b d)) (() (a a)) ((a b) (a b)) ((a) (b c) (c d e)) ((a b c d e) (a e i o u)))])
+  (for/list ([f (list lset<= lset= lset-union lset-intersection lset-difference lset-xor)]) (apply f eq? sets)))
+(refused? (fold + 0 '(1 . 2)) (null-list? 1) (iota -1))
+
+(list (string-pad "12345" 3) (string-pad "abc" 4 #\. 1) (string-pad-right "abc" 5 #\. 1 2) (string-trim "  a ") (string-trim-both "   "))
+(list (string-index "héllo" #\l) (string-index "hello" #\l 4) (string-skip-right "ab  " #\space) (string-count "banana" #\a 2) (string-every #\a ""))
+(list (string-contains "héllo wörld" "ö") (string-contains "abab" "ab" 1) (string-contains "a" "") (string-contains-ci "aBc" "bC") (string-contains "a" "b"))
+(list (string-prefix? "ab" "abc") (string-suffix-ci? "BC" "abc") (string-prefix-length "xabc" "abd" 1) (string-compare "abc" "abd" - list + 1 3 1))
+(list (string-join '()) (string-join '("a" "b") "/" 'prefix) (string-tokenize " a,b c") (string-titlecase "a-b cD don't") (xsubstring "abc" -1))
+(list (string-replace "abcd" "XYZ" 1 1 1) (string-unfold null? car cdr '(#\a) "<" (λ (s) ">")) (string-reverse "abcd" 1 3) (string-upcase "abc" 1 2))
+(refused? (string-index "abc" #\a 4) (string-take "a" 2) (string-join '() " " 'strict-infix) (string-index 'a #\a))
