@@ -103,7 +103,7 @@ func librariesOf(modules []*Module) []*library.Library {
 func (m *Module) library() *library.Library {
 	m.once.Do(func() {
 		m.converted = &library.Library{Name: m.Name, Doc: m.Doc, Includes: m.Includes, File: m.File, Source: m.Source, Decls: m.decls}
-		m.converted.Shadows = m.Shadows
+		m.converted.Fallback, m.converted.Shadows = m.Fallback, m.Shadows
 		for _, t := range m.Types {
 			if t.Contract == "" {
 				t.Contract = t.Name + "?"

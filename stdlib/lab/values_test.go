@@ -100,5 +100,7 @@ func TestProgramsKeepTheirOwnNames(t *testing.T) {
 	p.write("user.rkt", `#lang racket/base (require "both.rkt" "mine.rkt" opencl/lab) (provide seen) (define seen (cons (clamp 1) (got)))`)
 	p.gives(`(require "user.rkt") seen`, "'(mine mine mine own)")
 	p.gives("(define (f) (vec+ 1)) (define (vec+ x) 'later) (f)", "'later")
+	p.gives("(define (early) (list (cbrt 8) (vec-length '(3 4)))) (early)", "'(2.0 5)")
+	p.gives("(define (cbrt x) 'later) (define (vec-length x) 'too) (early)", "'(later too)")
 	p.gives("(define-device-struct complex64 ([re float] [im float])) (array-ref (array 'complex64 '((1 2))) 0)", "'(1.0 2.0)")
 }

@@ -270,6 +270,9 @@ func (x *expander) mention(v *ir.Var) *ir.Var {
 
 // reference makes the code for the identifier id, whose binding is b.
 func (x *expander) reference(id *syntax.Node, b *binding, here *Scope) ir.Expr {
+	if cell := x.provisionalCell(id, b, here); cell != nil {
+		return &ir.Global{At: at(id), Cell: cell}
+	}
 	switch {
 	case b == nil:
 		return &ir.Global{At: at(id), Cell: x.undefinedCell(x.referentOf(id, here).id, here)}
