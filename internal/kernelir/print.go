@@ -296,6 +296,25 @@ func fieldList(t *dtype.Type) string {
 	return out.String()
 }
 
+// fieldPaths lists the suffixes, such as ".at[1]", that select each scalar or vector within a t. A struct is stored
+// through these, one by one: of several whole structs that a loop stores, Mesa 25's Rusticl keeps only the last.
+func fieldPaths(t *dtype.Type) (paths []string) {
+	if t.Builtin() {
+		return []string{""}
+	}
+	names := fieldNames(t)
+	for i, part := range PartTypes(t) {
+		step := fmt.Sprintf("[%d]", i)
+		if t.Kind == dtype.KindStruct {
+			step = "." + names[i]
+		}
+		for _, rest := range fieldPaths(part) {
+			paths = append(paths, step+rest)
+		}
+	}
+	return paths
+}
+
 func fieldNames(t *dtype.Type) []string {
 	names, taken := make([]string, len(t.Fields)), namer{}
 	for i, field := range t.Fields {

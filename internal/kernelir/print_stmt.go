@@ -238,6 +238,8 @@ func (p *bodyPrinter) assignment(s *Stmt) {
 		array, i := e.Args[0].Var, p.localName("i")
 		p.line("for (int %s = 0; %[1]s < %d; %[1]s++) %[3]s[%[1]s] = %[4]s;", i, array.Len, p.name(array),
 			Zero(array.Type))
+	case e.Op == OpStore && e.Args[0].Type.Kind == dtype.KindStruct:
+		p.storeStruct(e.Args[0].Var, e.Args[1], e.Args[2])
 	case len(s.Vars) == 0:
 		p.line("%s;", p.expr(e).text)
 	case len(s.Vars) > 1:
@@ -250,6 +252,15 @@ func (p *bodyPrinter) assignment(s *Stmt) {
 		p.line("%s++;", p.name(s.Vars[0]))
 	default:
 		p.line("%s = %s;", p.name(s.Vars[0]), p.expr(e).text)
+	}
+}
+
+func (p *bodyPrinter) storeStruct(array *Var, index, value *Expr) {
+	at, whole := p.localName("at"), p.localName("whole")
+	p.line("%s %s = %s;", p.valueType(index.Type), at, p.expr(index).text)
+	p.line("%s %s = %s;", p.valueType(array.Type), whole, p.expr(value).text)
+	for _, path := range fieldPaths(array.Type) {
+		p.line("%s[%s]%s = %s%[3]s;", p.name(array), at, path, whole)
 	}
 }
 

@@ -16,6 +16,7 @@ const (
 	NVIDIA   = "NVIDIA CUDA"
 	PoCL     = "Portable Computing Language"
 	Oclgrind = "Oclgrind"
+	Rusticl  = "rusticl"
 )
 
 // Driver is how one driver behaves. The zero value follows the specification.
@@ -32,6 +33,8 @@ type Driver struct {
 	// AllowsLargeLocalArrays is set if the local arrays that a kernel declares may exceed CL_DEVICE_LOCAL_MEM_SIZE.
 	// That limit then holds only for local arguments.
 	AllowsLargeLocalArrays bool
+	// LosesStructStores is set if, of the whole structs that an unrolled loop stores, only the last may be kept.
+	LosesStructStores bool
 	// TakesPTX is set if OpenCL C may hold PTX in asm statements, and devices tell their compute capability.
 	TakesPTX bool
 	// NeedsArgInfoAtLink is set if a linked program describes its parameters only when the link, too, was given
@@ -66,6 +69,7 @@ var drivers = map[string]Driver{
 		renamePrefix:                    "_cl_",
 	},
 	Oclgrind: {Simulator: true},
+	Rusticl:  {LosesStructStores: true},
 }
 
 // Of describes the driver whose CL_PLATFORM_NAME is platform.

@@ -64,7 +64,7 @@ func (s *Session) build(source Source) (*Program, error) {
 		return object.Evaluate(s.Host.context(), expressions...)
 	}}
 	all, err := object.NewKernels()
-	if err != nil {
+	if err != nil && !errors.Is(err, opencl.INVALID_PROGRAM_EXECUTABLE) { // Rusticl's word for a source with no kernel
 		return nil, err
 	}
 	p.kernels = map[string]*Kernel{}

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/clrepl/clrepl/bindings/opencl"
 )
 
 // A writer makes random procedures of two integers a, b and two floats x, y. Every integer that they
@@ -155,6 +157,9 @@ func TestRandomProceduresAgreeWithTheHost(t *testing.T) {
 	} {
 		for round := range *randomRounds {
 			t.Run(fmt.Sprint(c.a, "-", c.b, "-", round), func(t *testing.T) {
+				if c.float == "double" && !hasDouble(t) {
+					c.float = "float"
+				}
 				w := &writer{Rand: rand.New(rand.NewPCG(uint64(i), uint64(round))), bits: c.bits}
 				var bodies []string
 				for n := range 40 {
@@ -177,6 +182,10 @@ func TestRandomProceduresAgreeWithTheHost(t *testing.T) {
 			})
 		}
 	}
+}
+
+func hasDouble(t *testing.T) bool {
+	return newScript(t, opencl.Options{}).eval(`(member "cl_khr_fp64" (info (current-device) 'extensions))`).Truthy()
 }
 
 var randomRounds = flag.Int("rounds", 1, "batches of random procedures for each set of types")

@@ -73,6 +73,10 @@ func TestStoredValues(t *testing.T) {
 		(define bodies (array body '(((1 2 3) (4 5) 0.5 #f 1.0+1.0i))))
 		(move bodies '(0 0.5) (push '(10.0 20.0 30.0) #t) '(1 2.0) #t) (array->list bodies)`,
 		"'(((11.5 22.5 33.5) (5 4) 1.5 #t 0.0+2.0i))")
+	s.gives(`(define-kernel (stores [out (array (list float long))])
+		  (for ([r 4]) (array-set! out (+ (* r 2) (global-id)) (list 0.5 r))))
+		(define out (array-map (λ (i) (list 0.0 i)) (array-zeros 'long 8)))
+		(stores out #:global 2) (map second (array->list out))`, "'(0 0 1 1 2 2 3 3)")
 	s.gives(`(define-kernel (swap [v (array float4)]) (array-set! v (global-id) (reverse (array-ref v (global-id)))))
 		(regexp-match? #rx"float4 t = v.*= [(]float4[)][(]t.w, t.z, t.y, t.x[)]" (kernel-source swap))`, "#t")
 }
@@ -87,6 +91,10 @@ func TestWholeArraysOfLists(t *testing.T) {
 		(list (array-type pairs) (array-ref (array-scan vec+ pairs #:type 'long2) 4999))`, "'(int2 (1783215 14995))")
 	s.gives(`(array-reduce (λ (a b) (if (> (car b) (car a)) b a)) (cons -1.0 -1) x #:map (λ (i) (cons (abs (- i 2600.0)) i)))`,
 		"'(2600.0 . 0)")
+	s.gives(`(define wide (array-map (λ (i) (list 1.0 (as-type 'long i))) x))
+		(define sums (array-filter (λ (p) (odd? (second p))) (array-scan vec+ wide)))
+		(equal? (array->list sums)
+		        (for*/list ([i 5000] [sum (in-value (/ (* i (+ i 1)) 2))] #:when (odd? sum)) (list (+ i 1.0) sum)))`, "#t")
 	s.gives(`(define mask (array-map odd? (array-slice x 0 3) #:type 'bool))
 		(list (array->list (array-map not mask)) (array-sum mask))`, "'((#t #f #t) 1)")
 	s.gives(`(array-sum (array-map * (array 'complex64 '(1.0+1.0i 2.0)) +1.0i))`, "-1.0+3.0i")

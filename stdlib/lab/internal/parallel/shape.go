@@ -63,7 +63,8 @@ func (j *job) gpuShape() shape {
 	if s.group == 1 && j.task != mapping {
 		return j.cpuShape()
 	}
-	if j.slow() {
+	hasStructs := j.acc.Kind == dtype.KindStruct || j.out.Kind == dtype.KindStruct
+	if j.slow() || hasStructs && j.session.Quirks.LosesStructStores {
 		return s
 	}
 	widest := 1
