@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"sync"
 	"syscall"
@@ -92,31 +91,6 @@ func runProgram(in *interp.Interp, ports []interp.Value, program string, argumen
 		return signalled + int(ending.Signal()), nil
 	}
 	return cmd.ProcessState.ExitCode(), nil
-}
-
-// killTree kills root and, where /proc tells of them, the programs under it. A process group
-// would do this too, but would cut them off from the terminal.
-func killTree(root *os.Process) error {
-	children := map[int][]int{}
-	files, _ := filepath.Glob("/proc/[0-9]*/stat")
-	for _, file := range files {
-		text, _ := os.ReadFile(file) // it may have ended
-		var state string
-		var pid, parent int
-		_, _ = fmt.Sscan(string(text), &pid)
-		if _, err := fmt.Sscan(string(text[bytes.LastIndexByte(text, ')')+1:]), &state, &parent); err == nil {
-			children[parent] = append(children[parent], pid)
-		}
-	}
-	if err := root.Kill(); err != nil {
-		return err
-	}
-	for below := children[root.Pid]; len(below) > 0; below = append(below[1:], children[below[0]]...) {
-		if p, err := os.FindProcess(below[0]); err == nil {
-			_, _ = p.Kill(), p.Release()
-		}
-	}
-	return nil
 }
 
 // stopped is the error that ends a cancelled script, or nil.

@@ -118,8 +118,10 @@ func TestCommandCleansUpWhenTerminated(t *testing.T) {
 		signal syscall.Signal
 		want   string
 	}{
-		"script":      {nil, work, syscall.SIGTERM, "written\ncleaned\n"},
-		"hang-up":     {nil, work, syscall.SIGHUP, "written\ncleaned\n"},
+		"script":  {nil, work, syscall.SIGTERM, "written\ncleaned\n"},
+		"hang-up": {nil, work, syscall.SIGHUP, "written\ncleaned\n"},
+		"forking": {nil, strings.Replace(work, "sleep 600 & echo started;", "echo started; for i in $(seq 200); do sleep 600 & done;", 1),
+			syscall.SIGTERM, "written\ncleaned\n"},
 		"busy prompt": {[]string{"-i"}, work, syscall.SIGTERM, "written\ncleaned\n"},
 		"idle prompt": {[]string{"-i"}, "(displayln 'started)", syscall.SIGTERM, "written\n"},
 	} {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -98,13 +97,4 @@ func whenOrphaned(ctx context.Context, then func()) {
 		}
 	}
 	then()
-}
-
-// isScriptNamedJupyter keeps such a script running as it did before there was the subcommand.
-func isScriptNamedJupyter(args []string) bool {
-	if args[0] != "jupyter" || slices.Contains(args, "install") || slices.Contains(args, "serve") {
-		return false
-	}
-	info, err := os.Stat(args[0])
-	return err == nil && !info.IsDir()
 }

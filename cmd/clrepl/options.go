@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -110,7 +111,7 @@ func parseOptions(args []string) (*options, error) {
 		}
 		rest := f.Args()
 		literal := len(rest) < len(args) && args[len(args)-len(rest)-1] == "--"
-		if len(rest) > 0 && o.subcommand == nil && !literal && o.expressions == nil && !isScriptNamedJupyter(rest) {
+		if len(rest) > 0 && o.subcommand == nil && !literal && o.expressions == nil && !isScriptNamedLikeSubcommand(rest) {
 			if o.subcommand = findSubcommand(rest[0]); o.subcommand != nil {
 				if args = rest[1:]; o.subcommand.name == "doc" && len(args) == 1 && args[0] != "--help" {
 					o.args, args = args, nil // a name may look like a flag, as -> does
@@ -177,4 +178,15 @@ func explainFlagError(f *flag.FlagSet, err error) error {
 		}
 	}
 	return usageErrorf("%s", strings.Join(words, " "))
+}
+
+// isScriptNamedLikeSubcommand reports whether args start with a script that is named "bench" or "jupyter". The first
+// release had neither subcommand, and ran such a file.
+func isScriptNamedLikeSubcommand(args []string) bool {
+	managesKernel := slices.Contains(args, "install") || slices.Contains(args, "serve")
+	if args[0] != "bench" && (args[0] != "jupyter" || managesKernel) {
+		return false
+	}
+	info, err := os.Stat(args[0])
+	return err == nil && !info.IsDir()
 }
