@@ -42,8 +42,12 @@ type Rig struct {
 func New(t *testing.T) *Rig { return open(t, opencl.Options{}) }
 
 // Simulated runs every kernel under Oclgrind, so that a race or a stray access is an error. The algorithms take the
-// device for a small CPU if serial is set, and else for a small GPU.
+// device for a small CPU if serial is set, and else for a small GPU. A CPU's kernels share no memory and take long
+// to build, so they wait for -exhaustive.
 func Simulated(t *testing.T, serial bool) *Rig {
+	if serial && !*Exhaustive {
+		t.Skip("needs -exhaustive")
+	}
 	r := open(t, opencl.Options{Check: true})
 	r.Engine.Checked = true
 	r.Engine.Retarget = func(target *cltemplate.Target) {
