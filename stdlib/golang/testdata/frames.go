@@ -1,4 +1,4 @@
-// Calls that defer, take floats or are variadic, and a script's types as keys, in logs and as flags.
+// Calls that defer, take floats or are variadic, and a script's types as keys, in formats and logs, and as flags.
 // It must print the same interpreted and compiled.
 package main
 
@@ -150,7 +150,12 @@ func usage() {
 	fmt.Print(&text)
 }
 
+type day int
+
+func (d day) String() string { return []string{"Monday"}[d] }
+
 func main() {
+	fmt.Printf("%*.*f %s %v\n", day(6), day(1), 0.25, []day{1, 0}, (*day)(nil))
 	floats()
 	deferring()
 	variadic()

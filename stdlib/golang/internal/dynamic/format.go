@@ -30,6 +30,7 @@ func (b Box) Format(state fmt.State, verb rune) {
 }
 
 // Reformat gives a format in which each %T and %p of a box is a verb that the box gets to see.
+// It also opens, in args, each box that gives a width or a precision.
 func Reformat(format string, args []any) string {
 	var result strings.Builder
 	next, inDirective := 0, false
@@ -42,6 +43,9 @@ func Reformat(format string, args []any) string {
 			index, _ := strconv.Atoi(digits) // fmt reports a bad one
 			next = index - 1
 		case c == '*':
+			if next >= 0 && next < len(args) {
+				args[next] = asWidth(args[next])
+			}
 			next++
 		case c == '%':
 			inDirective = false
@@ -58,6 +62,14 @@ func Reformat(format string, args []any) string {
 		return format // which keeps bytes that are not UTF-8
 	}
 	return result.String()
+}
+
+func asWidth(arg any) any {
+	box, _ := Unbox(arg)
+	if v := reflect.ValueOf(box.Value); v.CanInt() || v.CanUint() {
+		return box.Value
+	}
+	return arg
 }
 
 func verbFor(arg any, verb rune) rune {
@@ -166,15 +178,14 @@ func (p printer) showsNames() bool { return p.asSource || p.verb == 'v' && p.Fla
 
 // printByMethod reports whether b has a method that the verb calls for.
 func (p printer) printByMethod(b Box) (printed bool) {
-	if v := reflect.ValueOf(b.Value); v.Kind() == reflect.Pointer && v.IsNil() {
-		defer func() {
-			if recover() != nil {
-				p.write("<nil>")
-				printed = true
-			}
-		}()
-	}
-	if format := MethodOf[func(fmt.State, rune)](b, "Format"); format != nil {
+	name := "Format"
+	defer func() {
+		if caught := recover(); caught != nil {
+			p.printPanic(b, name, caught)
+			printed = true
+		}
+	}()
+	if format := MethodOf[func(fmt.State, rune)](b, name); format != nil {
 		format(p.State, p.verb)
 		return true
 	}
@@ -182,13 +193,22 @@ func (p printer) printByMethod(b Box) (printed bool) {
 	if p.asSource {
 		names, verb = []string{"GoString"}, 's'
 	}
-	for _, name := range names {
+	for _, name = range names {
 		if describe := MethodOf[func() string](b, name); describe != nil && strings.ContainsRune("vsxXq", verb) {
 			fmt.Fprintf(p, fmt.FormatString(p, verb), describe())
 			return true
 		}
 	}
 	return false
+}
+
+// printPanic prints what fmt does when a method of b panics.
+func (p printer) printPanic(b Box, method string, caught any) {
+	if v := reflect.ValueOf(b.Value); v.Kind() == reflect.Pointer && v.IsNil() {
+		p.write("<nil>")
+		return
+	}
+	fmt.Fprintf(p, "%%!%c(PANIC=%s method: %v)", p.verb, method, caught)
 }
 
 func (p printer) separate(i int) {

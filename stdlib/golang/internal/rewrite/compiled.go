@@ -123,22 +123,21 @@ func changingArguments(function reflect.Value, change func(args []reflect.Value)
 	})
 }
 
-// prepareToPrint sees to the two things that fmt decides before it calls a box's Format: what %T and %p print, and
-// that Print puts no space beside a string.
+// prepareToPrint sees to what fmt decides before it calls a box's Format: what %T and %p print, the width that a
+// * stands for, and that Print puts no space beside a string.
 func prepareToPrint(args []reflect.Value, hasFormat bool) {
 	last := len(args) - 1
-	operands := args[last].Interface().([]any)
+	operands := slices.Clone(args[last].Interface().([]any))
+	args[last] = reflect.ValueOf(operands)
 	if hasFormat {
 		args[last-1] = reflect.ValueOf(dynamic.Reformat(args[last-1].String(), operands))
 		return
 	}
-	operands = slices.Clone(operands)
 	for i, x := range operands {
 		if box, isBox := dynamic.Unbox(x); isBox && box.Type.Stored.Kind() == reflect.String {
 			operands[i] = fmt.Sprint(x)
 		}
 	}
-	args[last] = reflect.ValueOf(operands)
 }
 
 // open gives what the function gets for a box: a wrapper with the method that it seeks, or else the value.
