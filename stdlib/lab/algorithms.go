@@ -13,6 +13,14 @@ import (
 )
 
 // algorithmBuiltins are the operations on arrays that take no procedure, and so need no compiler.
+func sortBuiltins() []interp.Builtin {
+	return []interp.Builtin{
+		{Sig: "(array-sort a:array [#:descending? descending] [#:axis axis]) -> array",
+			Doc:     "Gives the elements in order along an axis, or else all of them in one dimension. NaNs come last.",
+			Example: "(define x (array 'int '(3 1 2))) (array-sort x) => [1 2 3]", Fn: sorter(sorting.Sort)},
+	}
+}
+
 func algorithmBuiltins() []interp.Builtin {
 	const x = "(define x (array 'int '(3 1 2))) "
 	return []interp.Builtin{
@@ -26,9 +34,6 @@ func algorithmBuiltins() []interp.Builtin {
 		{Sig: "(array-inverse-fft a:array [#:axis axis]) -> array",
 			Doc:     "Undoes array-fft. The result is complex.",
 			Example: "(array-ref (array-inverse-fft (array 'float '(1 2 3 4))) 1) => -0.5-0.5i", Fn: transformer(true)},
-		{Sig: "(array-sort a:array [#:descending? descending] [#:axis axis]) -> array",
-			Doc:     "Gives the elements in order along an axis, or else all of them in one dimension. NaNs come last.",
-			Example: x + "(array-sort x) => [1 2 3]", Fn: sorter(sorting.Sort)},
 		{Sig: "(array-argsort a:array [#:descending? descending] [#:axis axis]) -> array",
 			Doc: "Gives the indices, as longs, that put the elements in order as array-sort does. " +
 				"Equal ones keep their order.",

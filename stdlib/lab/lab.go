@@ -23,18 +23,19 @@ const moduleName = "opencl/lab"
 
 // Each part with macros is a module of its own, so that its Lisp is compiled only if a script uses it.
 var modules = []*interp.Module{
-	part("", arrayBuiltins, memoryBuiltins, fileBuiltins, archiveBuiltins, kernelBuiltins, infoBuiltins, showBuiltins),
+	part("", arrayBuiltins, memoryBuiltins, fileBuiltins, kernelBuiltins, infoBuiltins, showBuiltins),
 	part(devicesSource, deviceBuiltins),
 	part(typesSource, typeBuiltins),
 	part(judgeSource, judgeBuiltins),
 	part(benchSource+tuneSource+profileSource, benchBuiltins, tuneBuiltins, profileBuiltins),
-	part(recordSource, recordBuiltins),
 	part(lispKernelSource, lispKernelBuiltins),
-	part("", wholeBuiltins, algorithmBuiltins),
+	part("", wholeBuiltins, sortBuiltins),
+	fallback(part("", algorithmBuiltins, archiveBuiltins, assemblyBuiltins, groupBuiltins)),
+	fallback(part(recordSource, recordBuiltins)),
 	fallback(part(vectorSource, functionBuiltins, vectorBuiltins)),
 }
 
-// fallback marks a part with common names, such as clamp, which a host's own modules may have too.
+// fallback marks a part whose names the first release lacked, so that a script or a host may have them too.
 func fallback(m *interp.Module) *interp.Module {
 	m.Fallback = true
 	return m

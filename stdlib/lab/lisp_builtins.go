@@ -32,12 +32,6 @@ func lispKernelBuiltins() []interp.Builtin {
   (array-set! x (global-id) (array-ref shared (- 3 (local-id)))))
 (define x (array-range 'int 8))
 (mirror x #:local 4) x => [3 2 1 0 7 6 5 4]`
-		groups = `(define-kernel (share [x (array int 2)])
-  (define v (+ (global-id) 1))
-  (for ([result (list (group-reduce + v) (group-scan + v) (group-broadcast v 1))] [row 3])
-    (array-set! x row (global-id) result)))
-(define x (array-zeros 'int '(3 4)))
-(share x #:global 4 #:local 2) (array->list x) => '((3 3 7 7) (1 3 3 7) (2 2 4 4))`
 		atomics = `(define-kernel (tally [x (array int)])
   (define n (+ (global-id) 1))
   (atomic-add! x 0 n) (atomic-sub! x 1 n) (atomic-min! x 2 n) (atomic-max! x 3 n) (atomic-and! x 4 (+ n 4))
@@ -56,17 +50,6 @@ func lispKernelBuiltins() []interp.Builtin {
 			Doc: "In a kernel, waits for the whole work-group, and makes its writes visible to it. All its work-items must reach the same barrier."},
 		{Sig: "(local-array type shape) -> array", Example: mirror, Fn: onlyOnDevice,
 			Doc: "In a kernel, gives an array that a work-group shares. Its elements are unknown at first. The shape is fixed when the kernel is built."},
-		{Sig: "(group-reduce f v) -> any", Example: groups, Fn: onlyOnDevice,
-			Doc: "In a kernel, combines the v of all work-items of the group, in order, by the associative f. " +
-				"All must call it, and each gets the result."},
-		{Sig: "(group-scan f v) -> any", Example: groups, Fn: onlyOnDevice,
-			Doc: "Is group-reduce over the work-items of the group up to and including this one."},
-		{Sig: "(group-broadcast v from) -> any", Example: groups, Fn: onlyOnDevice,
-			Doc: "In a kernel, gives the v of the work-item that has the number from within the group. All must call it."},
-		{Sig: "(c-function source:string [name:symbol|string]) -> procedure", Fn: makeCFunction,
-			Doc: "Gives a function of OpenCL C as a procedure for device code. It takes and gives scalars, and vectors as lists, " +
-				"and a pointer takes an array.",
-			Example: `(define twice (c-function "int twice(int x) { return 2 * x; }")) (array-map twice (array 'int '(1 2))) => [2 4]`},
 		{Sig: "(private-array t:type shape) -> array", Example: "(private-array 'int 3) => [0 0 0]", Fn: arrayZeros,
 			Doc: "On a device, gives a small array of zeros for one work-item. On the host it is array-zeros."},
 		{Sig: "(as-type t:type x:real) -> real", Example: "(list (as-type 'uchar 257) (as-type 'uchar 300.5) (as-type 'long -2.7)) => '(1 255 -2)", Fn: asType,
@@ -137,4 +120,27 @@ func asType(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 		s.Cast(bytes, x)
 	}
 	return decode(bytes, s.Type()), err
+}
+
+// groupBuiltins are the operations of a whole work-group, and the way from Lisp into OpenCL C.
+func groupBuiltins() []interp.Builtin {
+	const groups = `(define-kernel (share [x (array int 2)])
+  (define v (+ (global-id) 1))
+  (for ([result (list (group-reduce + v) (group-scan + v) (group-broadcast v 1))] [row 3])
+    (array-set! x row (global-id) result)))
+(define x (array-zeros 'int '(3 4)))
+(share x #:global 4 #:local 2) (array->list x) => '((3 3 7 7) (1 3 3 7) (2 2 4 4))`
+	return []interp.Builtin{
+		{Sig: "(group-reduce f v) -> any", Example: groups, Fn: onlyOnDevice,
+			Doc: "In a kernel, combines the v of all work-items of the group, in order, by the associative f. " +
+				"All must call it, and each gets the result."},
+		{Sig: "(group-scan f v) -> any", Example: groups, Fn: onlyOnDevice,
+			Doc: "Is group-reduce over the work-items of the group up to and including this one."},
+		{Sig: "(group-broadcast v from) -> any", Example: groups, Fn: onlyOnDevice,
+			Doc: "In a kernel, gives the v of the work-item that has the number from within the group. All must call it."},
+		{Sig: "(c-function source:string [name:symbol|string]) -> procedure", Fn: makeCFunction,
+			Doc: "Gives a function of OpenCL C as a procedure for device code. It takes and gives scalars, and vectors as lists, " +
+				"and a pointer takes an array.",
+			Example: `(define twice (c-function "int twice(int x) { return 2 * x; }")) (array-map twice (array 'int '(1 2))) => [2 4]`},
+	}
 }

@@ -16,8 +16,17 @@ const profileSource = `
 (define-syntax-rule (%profile-sorted (option ...) body ...) (%profile (lambda () (%work body) ...) option ...))
 `
 
-func profileBuiltins() []interp.Builtin {
+func assemblyBuiltins() []interp.Builtin {
 	const twice = `(define twice (c-kernel "kernel void twice(global int *x) { x[get_global_id(0)] *= 2; }")) `
+	return []interp.Builtin{
+		{Sig: "(kernel-assembly k:kernel) -> string",
+			Doc: "Gives the code that the driver has made of a kernel's program for the current device: PTX on NVIDIA's, " +
+				"and elsewhere the LLVM intermediate code or the machine code in its binary, as Clang or objdump shows it.",
+			Example: twice + `(string-contains? (kernel-assembly twice) "twice") => #t`, Fn: kernelAssembly},
+	}
+}
+
+func profileBuiltins() []interp.Builtin {
 	return []interp.Builtin{
 		{Sig: "(profile body ...+ [#:quiet? quiet]) -> list",
 			Doc: "Runs the body once, and prints the device time of each kernel and transfer, what share of the device's " +
@@ -25,10 +34,6 @@ func profileBuiltins() []interp.Builtin {
 				"name, calls, device-ms, idle-ms and bytes, and for a kernel also flops, registers, spill-bytes, " +
 				"local-bytes, occupancy, bound and verdict. What is not known is #f.",
 			Example: "(define x (array-zeros 'int 4)) (hash-ref (first (profile (array->list x) #:quiet? #t)) 'calls) => 1"},
-		{Sig: "(kernel-assembly k:kernel) -> string",
-			Doc: "Gives the code that the driver has made of a kernel's program for the current device: PTX on NVIDIA's, " +
-				"and elsewhere the LLVM intermediate code or the machine code in its binary, as Clang or objdump shows it.",
-			Example: twice + `(string-contains? (kernel-assembly twice) "twice") => #t`, Fn: kernelAssembly},
 		{Sig: "(%profile work:procedure [#:quiet? quiet])", Fn: runProfile},
 		{Sig: "%profile-sorted"},
 	}

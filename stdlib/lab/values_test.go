@@ -102,5 +102,8 @@ func TestProgramsKeepTheirOwnNames(t *testing.T) {
 	p.gives("(define (f) (vec+ 1)) (define (vec+ x) 'later) (f)", "'later")
 	p.gives("(define (early) (list (cbrt 8) (vec-length '(3 4)))) (early)", "'(2.0 5)")
 	p.gives("(define (cbrt x) 'later) (define (vec-length x) 'too) (early)", "'(later too)")
+	p.run("(define (uses) (list (array-matmul) (load-arrays) (c-function) (kernel-assembly) (describe-launch)))")
+	p.run("(define-values (array-matmul load-arrays c-function kernel-assembly describe-launch) (values + + + + *))")
+	p.gives("(uses)", "'(0 0 0 0 1)")
 	p.gives("(define-device-struct complex64 ([re float] [im float])) (array-ref (array 'complex64 '((1 2))) 0)", "'(1.0 2.0)")
 }
