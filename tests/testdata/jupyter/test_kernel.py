@@ -32,7 +32,7 @@ class Protocol(jupyter_kernel_test.KernelTests):
     code_hello_world = '(displayln "hello, world")'
     code_stderr = '(eprintf "oops")'
     completion_samples = [
-        {"text": "(string-upc", "matches": {"string-upcase"}},
+        {"text": "(string-upc", "matches": {"string-upcase", "string-upcase!"}},
         {"text": "1\n,apr", "matches": {",apropos"}},
     ]
     complete_code_samples = ["1", "(+ 1\n2)", ",help", ",go\nfunc f() {}"]
@@ -159,8 +159,8 @@ class Cells(Notebook):
         self.assertEqual(self.run_cell("(display 1) 2", silent=True), [])
 
     def test_completion_counts_characters(self):
-        reply = self.reply(self.client.complete('"😀é" (string-upc x)', 16))
-        self.assertEqual((reply["matches"], reply["cursor_start"], reply["cursor_end"]), (["string-upcase"], 6, 16))
+        reply = self.reply(self.client.complete('"😀é" (string-spl x)', 16))
+        self.assertEqual((reply["matches"], reply["cursor_start"], reply["cursor_end"]), (["string-split"], 6, 16))
 
     def test_a_go_cell_leaves_the_next_in_lisp(self):
         self.error(",go\nmissing")
