@@ -94,6 +94,7 @@ func TestPromptHelpsANewcomer(t *testing.T) {
 	for _, word := range []string{"exit", "quit()", "help"} {
 		p.expect(word, "type ,help for help, and ,quit or Ctrl-D to leave")
 	}
+	p.enter("(car 0)", "repl:1:1") // Those words were no lines of the program.
 	p.enter("(define help 7)")
 	p.expect("help", "7")
 	p.expect("(array-range 'int 1000)", "#<array int (1000)>\n[  0   1   2 ... 997 998 999]")

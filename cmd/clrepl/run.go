@@ -217,7 +217,7 @@ func (a *app) interact(ctx context.Context) error {
 			return err
 		}
 		start := func(ctx context.Context) error { return a.start(ctx, s, path) }
-		if err := onlyExit(s.Do(ctx, start)); err != nil {
+		if err := onlyExit(s.Do(console.WithWholeResults(ctx), start)); err != nil {
 			return err
 		}
 		return t.Run(ctx)

@@ -40,16 +40,22 @@ func (s *Session) evalTyped(ctx context.Context, text string) error {
 	if s.config.OnEntry != nil {
 		s.config.OnEntry(text)
 	}
-	entry := Entry{Text: text, Source: promptSource, Line: s.lines + 1}
-	s.lines += strings.Count(text, "\n") + 1
-	if s.isFirstAttempt(strings.TrimSpace(text)) {
+	if s.hasEditor() && s.isFirstAttempt(strings.TrimSpace(text)) {
 		console.Note(s.stdout, "type ,help for help, and ,quit or Ctrl-D to leave")
 		return nil
 	}
 	if !lisptext.IsCommand(text) {
 		s.lastEntry = text
 	}
+	entry := Entry{Text: text, Source: promptSource, Line: s.lines + 1}
+	s.lines += strings.Count(text, "\n") + 1
 	return s.evalEntry(ctx, entry)
+}
+
+// hasEditor reports whether the entries come from a line editor. Otherwise a program may be reading the results.
+func (s *Session) hasEditor() bool {
+	input, isConsole := s.config.Stdin.(*console.Input)
+	return isConsole && input.Console().CanEdit()
 }
 
 // isFirstAttempt recognises the words that people try first at a strange prompt, unless they have defined them.
@@ -93,7 +99,7 @@ func (s *Session) accept(form string, result interp.Value) error {
 	shown := last.value
 	last.value = interp.Void
 	for _, v := range result.Results() {
-		if v == interp.Void || v == shown && !s.config.Batch {
+		if v == interp.Void || v == shown && !s.printsWhole {
 			continue
 		}
 		if err := s.showValue(v); err != nil {
@@ -105,7 +111,7 @@ func (s *Session) accept(form string, result interp.Value) error {
 
 func (s *Session) showValue(v interp.Value) error {
 	_, isDisplay := s.stdout.(Display)
-	if s.config.Batch && !isDisplay {
+	if s.printsWhole && !isDisplay {
 		// The whole of a value may be long, so it is not gathered first.
 		if err := s.in.Print(s.stdout, v, 0); err != nil {
 			return err
@@ -114,7 +120,7 @@ func (s *Session) showValue(v interp.Value) error {
 		return err
 	}
 	width := 0
-	if !s.config.Batch {
+	if !s.printsWhole {
 		if err := s.awaitValue(v); err != nil {
 			return err
 		}

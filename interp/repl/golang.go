@@ -78,11 +78,11 @@ func (s *Session) showGoResults(results []any) error {
 	shown := make([]string, len(results))
 	for i, result := range results {
 		shown[i] = fmt.Sprint(result)
-		if !s.config.Batch {
+		if !s.printsWhole {
 			shown[i] = console.Clip(shown[i], mostColumns)
 		}
 	}
-	if !s.config.Batch {
+	if !s.printsWhole {
 		console.EndLine(s.stdout)
 	}
 	return Show(s.stdout, Result{Value: interp.Void, Go: results, Text: strings.Join(shown, ", ")})

@@ -62,6 +62,8 @@ type Session struct {
 	lastSaved string
 
 	running bool
+	// printsWhole is whether the results of the running entry are for a program, and so are not fitted to a window.
+	printsWhole bool
 	// afterwards is what ,edit has left to run once its own entry is over.
 	afterwards func(context.Context) error
 
@@ -115,6 +117,7 @@ func (s *Session) attempt(ctx context.Context, work func(context.Context) error)
 	defer s.lock()()
 	s.running = true
 	defer func() { s.running = false }()
+	s.printsWhole = s.config.Batch || console.WantsWholeResults(ctx)
 
 	ctx, stopTimer := console.WithTimeout(ctx, s.config.Timeout)
 	defer stopTimer()
