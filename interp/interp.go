@@ -119,14 +119,25 @@ func (in *Interp) refusal(runs int32) error {
 
 // isWithinRun reports whether this goroutine is in an earlier run than the one that asks.
 func isWithinRun() bool {
-	const ownFrames = 4 // Callers, isWithinRun, refusal and run
-	var calls [256]uintptr
-	n := runtime.Callers(ownFrames, calls[:])
+	// A prompt asks for each result that it prints. Its run is close by, and each frame that is read takes time.
+	const near, far = 8, 256
+	if found, _ := findRun(near); found {
+		return true
+	}
+	found, isDeeper := findRun(far)
+	return found || isDeeper
+}
+
+// findRun looks for an earlier run in so many frames of the stack, and reports too whether there may be more frames.
+func findRun(depth int) (found, isDeeper bool) {
+	const ownFrames = 5 // Callers, findRun, isWithinRun, refusal and run
+	calls := make([]uintptr, depth)
+	n := runtime.Callers(ownFrames, calls)
 	for frames := runtime.CallersFrames(calls[:n]); ; {
-		if frame, more := frames.Next(); strings.HasSuffix(frame.Function, "/interp.(*Interp).run") {
-			return true
-		} else if !more {
-			return n == len(calls)
+		frame, more := frames.Next()
+		found = strings.HasSuffix(frame.Function, "/interp.(*Interp).run")
+		if found || !more {
+			return found, n == depth
 		}
 	}
 }

@@ -25,12 +25,15 @@ func Pipe(ctx context.Context, s *repl.Session, in *console.Input) error {
 		}
 		return s.Eval(ctx, repl.Entry{Text: text.Decode(data), Source: pipeSource})
 	}
-	for {
-		isLast, err := runNextEntry(ctx, s, in)
-		if isLast || err != nil {
-			return err
+	// All the input is one entry to the session, since setting one up costs more than a short form does.
+	return s.Do(ctx, func(ctx context.Context) error {
+		for {
+			isLast, err := runNextEntry(ctx, s, in)
+			if isLast || err != nil {
+				return err
+			}
 		}
-	}
+	})
 }
 
 // isWide reports whether the input starts as text in UTF-16 or UTF-32 does, which cannot be split at newline bytes.
