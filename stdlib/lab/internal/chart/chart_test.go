@@ -192,3 +192,22 @@ func BenchmarkNoisyPNG(b *testing.B) {
 		must(0, p.Write(io.Discard, "png", Size{640, 384}))
 	}
 }
+
+func TestALongFirstLabelStaysOnThePage(t *testing.T) {
+	p := &Plot{Series: []Series{{Points: []Point{{1000000001, 1}, {1000000003, 3}}}}}
+	var file bytes.Buffer
+	if err := p.Write(&file, "png", Size{640, 384}); err != nil {
+		t.Fatal(err)
+	}
+	picture, err := png.Decode(&file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for x := range 4 * Density {
+		for y := range picture.Bounds().Dy() {
+			if red, _, _, _ := picture.At(x, y).RGBA(); red != math.MaxUint16 {
+				t.Fatalf("there is ink in the margin, at (%d, %d)", x, y)
+			}
+		}
+	}
+}

@@ -98,6 +98,7 @@ func (p *Plot) Write(w io.Writer, format string, size Size) error {
 		}
 	}
 	return writePage(w, format, size, func(page draw.Canvas) {
+		page = withRoomForFirstLabel(figure, page)
 		// The legend stands beside the plot, where it hides nothing.
 		const gap = 10 * pixel
 		width := legend.Rectangle(page).Size().X
@@ -109,6 +110,18 @@ func (p *Plot) Write(w io.Writer, format string, size Size) error {
 		}
 		figure.Draw(page)
 	})
+}
+
+// withRoomForFirstLabel keeps a long label at the left of the horizontal axis on the page. gonum does that only at the
+// right, and a number without its first digit is another number.
+func withRoomForFirstLabel(figure *plot.Plot, page draw.Canvas) draw.Canvas {
+	ticks := figure.X.Tick.Marker.Ticks(0, 1)
+	if len(ticks) == 0 {
+		return page
+	}
+	room := figure.DataCanvas(page).Min.X - page.Min.X
+	overhang := figure.X.Tick.Label.Width(ticks[0].Label)/2 - room
+	return draw.Crop(page, max(overhang, 0), 0, 0, 0)
 }
 
 func (p *Plot) flawNote() string {
