@@ -297,8 +297,13 @@ func TestUnevenGroupsAreBlamedOnlyWhereTheyAreIllegal(t *testing.T) {
 	for options, isLegal := range map[string]bool{
 		"": false, "-cl-std=CL3.0": true, "-cl-std=CL3.0 -cl-uniform-work-group-size": false,
 	} {
-		k := get(r.build("kernel void f(int unused) {}", BuildOptions{Raw: options}).NewKernel("f"))
-		err := r.q.Launch(t.Context(), k, Range{Global: []int{10}, Local: []int{4}}, 0)
+		p := get(r.cl.NewProgram("kernel void f(int unused) {}"))
+		err := p.Build(t.Context(), BuildOptions{Raw: options})
+		if err != nil && strings.Contains(options, "uniform") && r.device.platform.name == quirks.NVIDIA {
+			continue // Its compiler does not know the option.
+		}
+		r.ok(err)
+		err = r.q.Launch(t.Context(), get(p.NewKernel("f")), Range{Global: []int{10}, Local: []int{4}}, 0)
 		if errors.Is(err, OUT_OF_RESOURCES) != isLegal || strings.Contains(fmt.Sprint(err), "no multiple") == isLegal {
 			t.Errorf("with the options %q the error is %v", options, err)
 		}

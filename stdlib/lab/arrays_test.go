@@ -195,8 +195,12 @@ func TestBuffersArePooled(t *testing.T) {
 		t.Errorf("100 arrays that were freed made %d buffers", n)
 	}
 	p.gives(`(array-close? (array-zeros 'float 1000) 0)`, "#t")
-	if n := created(`(define kept (array-range 'int 4000000)) (for ([i 60]) (array-zeros 'int 4000000))`); n > 20 {
-		t.Errorf("60 arrays that were dropped made %d buffers", n)
+	// A GPU may hold a sixteenth of its memory as garbage, so the loop drops several times that.
+	p.run(`(define on-gpu? (member "CL_DEVICE_TYPE_GPU" (info (current-device) 'type)))
+	       (define turns (+ 60 (if on-gpu? (quotient (info (current-device) 'global-mem-size) (* 4 16000000)) 0)))`)
+	n := created(`(define kept (array-range 'int 4000000)) (for ([i turns]) (array-zeros 'int 4000000))`)
+	if p.run(fmt.Sprintf("(<= %d (/ turns 3))", n)) != "#t" {
+		t.Errorf("%s arrays that were dropped made %d buffers", p.run("turns"), n)
 	}
 	p.gives(`(array-ref kept 3999999)`, "3999999")
 	// The last one may still be in a register of the machine.
