@@ -24,6 +24,8 @@ type Kernel struct {
 	twins       [simulatorCount]*Kernel
 	// audited is set once the auditor has had something to say about the kernel, after which it is left out.
 	audited bool
+	// warnedOfGroups says that checked mode has warned of a launch without a local size.
+	warnedOfGroups bool
 }
 
 // Name returns the kernel's name.

@@ -50,8 +50,8 @@ func noteKernelWrites(k *Kernel) {
 }
 
 // TakeWarnings returns what checked mode has warned of since the last call: uses of values from memory that was never
-// written, and kernels in which it could not look for those. A warning fails no launch, is not counted in
-// [Runtime.Findings], and is given once for each line of a source.
+// written, and kernels in which it could not look for those or for races in local memory. A warning fails no
+// launch, is not counted in [Runtime.Findings], and is given once for each line of a source.
 func (rt *Runtime) TakeWarnings() []*Finding {
 	if !rt.hasWarnings.Load() {
 		return nil
@@ -80,6 +80,11 @@ func (rt *Runtime) warn(p *Program, warning *Finding) {
 		rt.warned = map[warnedPlace]bool{}
 	}
 	rt.warned[place] = true
+	rt.keepWarning(warning)
+}
+
+// keepWarning keeps a warning for TakeWarnings. The caller holds rt.simulating.
+func (rt *Runtime) keepWarning(warning *Finding) {
 	rt.warnings = append(rt.warnings, warning)
 	rt.hasWarnings.Store(true)
 }
