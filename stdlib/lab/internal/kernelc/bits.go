@@ -74,6 +74,9 @@ func (u *unit) shift(n, count *number) *number {
 	if isKnown && by <= 0 {
 		t := bounded(s, asData(n), asData(n))
 		t.isNatural = n.isNatural
+		if by < 0 && -by < bitsOf(dtype.UInt) {
+			u.warnIfUnwrapped(n)
+		}
 		x := u.convert(n, t.held())
 		if -by >= bitsOf(t.held()) {
 			return u.newNumber(t, ir.Binary(ir.OpShift, x, ir.Int(dtype.Long, int64(by))).AsSafe())
@@ -88,4 +91,13 @@ func (u *unit) shift(n, count *number) *number {
 		return u.newNumber(t, ir.Binary(ir.OpShiftLeft, u.convert(n, t.held()), ir.Int(dtype.Int, int64(by))))
 	}
 	return u.newNumber(t, ir.Binary(ir.OpShift, u.convert(n, t.held()), u.convert(count, dtype.Long)))
+}
+
+// warnIfUnwrapped is for an n that is shifted right by less than 32 bits, as hashes do. Those count on a uint to wrap,
+// and get other numbers in code whose integers have 64 bits.
+func (u *unit) warnIfUnwrapped(n *number) {
+	if n.scalar == dtype.UInt && n.growth == grown {
+		u.warn("this shifts a result of uints that has not wrapped at 32 bits, since integers have 64 bits here\n" +
+			"  wrap it with (as-type 'uint n), or keep all its bits with (as-type 'ulong n)")
+	}
 }

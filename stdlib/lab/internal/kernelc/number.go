@@ -46,10 +46,13 @@ type growth uint8
 const (
 	plain    growth = iota // it is data, or the code has no such integers
 	unitStep               // a literal from -1 to 1
-	written                // any literal
+	written                // any literal up to maxCountStart
 	counting               // a literal plus unit steps; it is held in 64 bits and stored in 32
 	grown                  // it is held and stored in 64 bits
 )
+
+// maxCountStart is the largest literal that leaves an int as much room again for counting. A larger one is like data.
+const maxCountStart = 1 << 30
 
 func numeric(s dtype.Scalar) numberType {
 	if s.IsFloat() {
@@ -111,7 +114,7 @@ func (u *unit) literalNumber(v interp.Value) *number {
 		bits = int64(unsigned)
 	}
 	n.isNatural, n.expr = x >= 0, ir.Int(n.scalar, bits)
-	if u.longIntegers && n.scalar == dtype.Int {
+	if u.longIntegers && n.scalar == dtype.Int && math.Abs(x) <= maxCountStart {
 		n.growth = written
 		if math.Abs(x) <= 1 {
 			n.growth = unitStep

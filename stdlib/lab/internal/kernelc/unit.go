@@ -217,6 +217,8 @@ func (u *unit) attempt(proc interp.Value) (f *Function, err error) {
 	if code := proc.Code(); code != nil {
 		u.at(code.Pos)
 		u.who = nameOf(code)
+	} else {
+		u.at(interp.Position{}) // A builtin has no position, but only operations that have a place are checked.
 	}
 	var top entry
 	u.try(func() { top = u.root(proc) })

@@ -257,3 +257,57 @@ func TestOclgrindSeesLispKernels(t *testing.T) {
 	_ = s.fails("(flip x 3 #:local 8)", "divergent barrier")
 	_ = s.fails("(array-map (λ (i) (array-set! x 0 i) i) x)", "array-map: write-write race")
 }
+
+func TestCheckedModeSeesBuiltinsOverWholeArrays(t *testing.T) {
+	s := newScript(t, opencl.Options{Check: true})
+	s.gives("(define x (array 'int '(2000000000 2000000000 7))) (array-sum x)", "4000000007")
+	if s.output.Len() > 0 {
+		t.Errorf("a sum that fits gives %s", s.output)
+	}
+	s.eval("(array-scan + x)")
+	if want := "t:1:1: warning: array-scan: signed overflow"; !strings.HasPrefix(s.output.String(), want) {
+		t.Errorf("got %q, want %s", s.output, want)
+	}
+	_ = s.fails("(array-map quotient x 0)", "division by zero")
+}
+
+func TestCheckedModeSaysThatItLacksTheLocalSize(t *testing.T) {
+	s := newScript(t, opencl.Options{Check: true})
+	s.eval(`(define-kernel (keep [x (array int)])
+		  (define tile (local-array 'int 8))
+		  (array-set! tile (local-id) (global-id))
+		  (barrier)
+		  (array-set! x (global-id) (array-ref tile 0)))
+		(define x (array-zeros 'int 8))
+		(keep x #:local 8)`)
+	if s.output.Len() > 0 {
+		t.Errorf("with a local size: %s", s.output)
+	}
+	s.eval("(keep x) (keep x)")
+	if strings.Count(s.output.String(), "warning: keep: it has local memory and no local size") != 1 {
+		t.Errorf("without one: %q", s.output)
+	}
+}
+
+func TestCountsFromALargeLiteralHave64Bits(t *testing.T) {
+	newScript(t, opencl.Options{}).gives(
+		"(array->list (array-map (λ (n) (for/fold ([c 2147483646]) ([i n]) (+ c 1))) (array 'long '(5))))",
+		"'(2147483651)")
+}
+
+func TestAHashThatNoLongerWrapsGetsAWarning(t *testing.T) {
+	s := newScript(t, opencl.Options{})
+	s.eval(`(define x (array 'uint '(5)))
+		(define (bare h) (arithmetic-shift (* h 2654435761) -16))
+		(define (wrapped h) (arithmetic-shift (as-type 'uint (* h 2654435761)) -16))
+		(define (masked h) (arithmetic-shift (bitwise-and (* h 2654435761) #xffffffff) -16))`)
+	s.gives("(array-ref (array-map bare x) 0)", "5909")
+	s.gives("(array-reduce + 0 x #:map (λ (h) (+ (wrapped h) (masked h))))", "11818")
+	if s.output.Len() > 0 {
+		t.Errorf("hashes that wrap give %s", s.output)
+	}
+	s.gives("(array-reduce + 0 x #:map bare)", "202517")
+	if !strings.HasPrefix(s.output.String(), "t:2:20: warning: array-reduce: this shifts") {
+		t.Errorf("got %q", s.output)
+	}
+}
