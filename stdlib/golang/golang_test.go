@@ -83,7 +83,7 @@ func (p prompt) reports(err error, want string) {
 }
 
 func TestInterpretedAndCompiledAgree(t *testing.T) {
-	for _, program := range []string{"testdata/traps.go", "testdata/types.go", "testdata/control.go", "testdata/frames.go"} {
+	for _, program := range []string{"testdata/traps.go", "testdata/types.go", "testdata/control.go", "testdata/frames.go", "testdata/library.go"} {
 		want, err := exec.Command("go", "run", program, "-n", "3", "rest").CombinedOutput()
 		if err != nil {
 			t.Fatalf("%v\n%s", err, want)

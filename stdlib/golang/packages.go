@@ -115,10 +115,13 @@ func methodsAs(compiled map[string]reflect.Value, receiver any) map[string]refle
 
 // flagPackage parses the script's arguments, and not the process's.
 func (s *session) flagPackage(compiled map[string]reflect.Value) map[string]reflect.Value {
-	set := flag.NewFlagSet(s.args[0], flag.ContinueOnError)
+	flags := dynamic.Flags{Recovered: func() { s.takeTrace() }}
+	set := flags.NewFlagSet(s.args[0], flag.ContinueOnError)
 	set.SetOutput(s.stream(s.in.Stderr))
 	own := methodsAs(compiled, set)
 	own["CommandLine"], own["Usage"] = reflect.ValueOf(&set).Elem(), reflect.ValueOf(&set.Usage).Elem()
+	own["NewFlagSet"] = reflect.ValueOf(flags.NewFlagSet)
+	own["PrintDefaults"] = reflect.ValueOf(func() { flags.PrintDefaults(set) })
 	own["Parse"] = reflect.ValueOf(func() {
 		if err := set.Parse(s.args[1:]); errors.Is(err, flag.ErrHelp) {
 			s.exit(0)

@@ -38,7 +38,7 @@ func TestAFailedDefinitionLeavesTheOldOne(t *testing.T) {
 
 func TestWhatCannotBeCorrectedIsWarnedOf(t *testing.T) {
 	const head = `package main
-import ("encoding/gob"; "encoding/json"; "flag"; "fmt"; "io"; "reflect"; "text/template")
+import ("encoding/gob"; "encoding/json"; "flag"; "fmt"; "io"; "log/slog"; "reflect"; "text/template")
 type level int
 func (level) MarshalText() ([]byte, error) { return []byte("high"), nil }
 func (*level) Set(string) error { return nil }
@@ -51,13 +51,27 @@ func main() { fmt.Println("began")
 `
 	for statement, want := range map[string]string{
 		`json.Marshal([]job{})`:                                                    "job.go:12:1: warning: encoding/json will not find the method MarshalText of main.level",
-		`encode(job{})`:                                                            "began\njob.go:10:22: warning: encoding/json will not find",
+		`encode(job{})`:                                                            "job.go:10:22: warning: encoding/json will not find",
 		`reflect.TypeOf(job{}).NumMethod()`:                                        "job.go:12:1: warning: package reflect sees a script's type as",
 		`reflect.TypeOf(toggle{}).Field(0)`:                                        "job.go:12:1: warning: package reflect sees main.toggle.level as exported",
 		`gob.NewEncoder(io.Discard).Encode(struct{ n int }{})`:                     "job.go:12:1: warning: encoding/gob will take",
-		`template.New("").Funcs(template.FuncMap{"f": func() level { return 0 }})`: "began\njob.go:12:1: warning: text/template",
+		`template.New("").Funcs(template.FuncMap{"f": func() level { return 0 }})`: "job.go:12:1: warning: text/template",
 		`flag.Var(&toggle{}, "t", "")`:                                             "job.go:12:1: warning: compiled code will not find the method IsBoolFlag",
 
+		`var x any = job{}; y := x; encode(y)`:                                  "job.go:10:22: warning: encoding/json",
+		`m := map[string]any{}; m["a"] = job{}; encode(m)`:                      "job.go:10:22: warning: encoding/json",
+		`for _, x := range []any{1, job{}} { encode(x) }`:                       "job.go:10:22: warning: encoding/json",
+		`encode(&struct{ Data any }{Data: []job{}})`:                            "job.go:10:22: warning: encoding/json",
+		`r := new(struct{ Data any }); r.Data = job{}; encode(r)`:               "job.go:10:22: warning: encoding/json",
+		`c := make(chan any, 1); c <- job{}; encode(<-c)`:                       "began\njob.go:10:22: warning: encoding/json",
+		`slog.New(slog.NewJSONHandler(io.Discard, nil)).Info("", "j", job{})`:   "job.go:12:1: warning: log/slog will not find the method MarshalText",
+		`slog.Any("j", func() any { return job{} }()); _ = slog.NewJSONHandler`: "began\njob.go:12:1: warning: log/slog",
+
+		`slog.New(slog.NewTextHandler(io.Discard, nil)).Info("", "j", job{})`:          "",
+		`slog.New(slog.NewJSONHandler(io.Discard, nil)).Info("", "l", level(0))`:       "",
+		`var x any = job{}; x = 1; encode(x)`:                                          "",
+		`var x any = job{}; if _, is := x.(job); !is { encode(x) }`:                    "",
+		`var x any = job{}; fmt.Sprint(x); encode(struct{ hidden any }{x})`:            "",
 		`json.Marshal(level(0)); json.Unmarshal(nil, &job{}); encode([]any{level(0)})`: "",
 		`reflect.TypeOf(job{}).Field(0); flag.Var(new(level), "l", "")`:                "",
 		`fmt.Sprint(reflect.TypeOf(1))`:                                                "",
@@ -68,6 +82,17 @@ func main() { fmt.Println("began")
 			t.Errorf("%s printed %q, %v; want %q", statement, got, err, want)
 		}
 	}
+}
+
+func TestAPanicInTheUsageLeavesNoTrace(t *testing.T) {
+	p := start(t, "job.go", `package main
+import "flag"
+type name struct{ text *string }
+func (n name) String() string { return *n.text }
+func (name) Set(string) error { return nil }
+func main() { flag.Var(name{new("a")}, "n", ""); flag.PrintDefaults()
+	panic(1) }`)
+	p.reports(golang.RunFile(t.Context(), p.in, "job.go"), "job.go:7:2: go: panic: 1")
 }
 
 func TestDeepRecursion(t *testing.T) {

@@ -30,10 +30,11 @@ func (b Box) Format(state fmt.State, verb rune) {
 }
 
 // Reformat gives a format in which each %T and %p of a box is a verb that the box gets to see.
-// It also opens, in args, each box that gives a width or a precision.
+// It also opens, in args, each box that gives a width or a precision, and spells out the complaint about boxes
+// that are left over.
 func Reformat(format string, args []any) string {
 	var result strings.Builder
-	next, inDirective := 0, false
+	next, inDirective, isReordered := 0, false, false
 	for i, c := range format {
 		switch {
 		case !inDirective:
@@ -41,7 +42,7 @@ func Reformat(format string, args []any) string {
 		case c == '[':
 			digits, _, _ := strings.Cut(format[i+1:], "]")
 			index, _ := strconv.Atoi(digits) // fmt reports a bad one
-			next = index - 1
+			next, isReordered = index-1, true
 		case c == '*':
 			if next >= 0 && next < len(args) {
 				args[next] = asWidth(args[next])
@@ -58,10 +59,33 @@ func Reformat(format string, args []any) string {
 		}
 		result.WriteRune(c)
 	}
-	if !strings.ContainsAny(result.String(), string([]rune{typeVerb, pointerVerb})) {
-		return format // which keeps bytes that are not UTF-8
+	extra := ""
+	if !inDirective && !isReordered && next < len(args) {
+		extra = extraFormat(args[next:])
 	}
-	return result.String()
+	if !strings.ContainsAny(result.String(), string([]rune{typeVerb, pointerVerb})) {
+		return format + extra // which keeps bytes that are not UTF-8
+	}
+	return result.String() + extra
+}
+
+// extraFormat gives a format that prints what fmt does for operands that have no verb, with the script's names for
+// their types. It is empty if none of them is a box.
+func extraFormat(args []any) string {
+	hasBox := false
+	directives := make([]string, len(args))
+	for i, arg := range args {
+		_, isBox := Unbox(arg)
+		hasBox = hasBox || isBox
+		directives[i] = "%v"
+		if arg != nil {
+			directives[i] = strings.ReplaceAll(NameOf(arg), "%", "%%") + "=%v"
+		}
+	}
+	if !hasBox {
+		return ""
+	}
+	return "%%!(EXTRA " + strings.Join(directives, ", ") + ")"
 }
 
 func asWidth(arg any) any {

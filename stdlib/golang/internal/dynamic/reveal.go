@@ -19,17 +19,24 @@ func (b Box) Open() any {
 }
 
 // RevealWith is Reveal with open to say what becomes of each box.
-func RevealWith(x any, open func(Box) any) any {
+func RevealWith(x any, open func(Box) any) any { return revealer{open: open}.whole(x) }
+
+// RevealForJSON is RevealWith, but leaves alone the fields that encoding/json skips.
+func RevealForJSON(x any, open func(Box) any) any {
+	return revealer{open: open, isForJSON: true}.whole(x)
+}
+
+func (r revealer) whole(x any) any {
 	if x == nil {
 		return nil
 	}
-	r := revealer{open: open}
 	revealed, _ := r.reveal(reflect.ValueOf(&x).Elem())
 	return revealed.Interface()
 }
 
 type revealer struct {
-	open func(Box) any
+	open      func(Box) any
+	isForJSON bool
 	// within has the maps and slices around the value at hand, to end the search in data that contains itself.
 	within []uintptr
 }
@@ -80,7 +87,7 @@ func (r revealer) reveal(v reflect.Value) (result reflect.Value, changed bool) {
 		}
 	case reflect.Struct:
 		for field, item := range v.Fields() {
-			if field.IsExported() {
+			if field.IsExported() && (!r.isForJSON || field.Tag.Get("json") != "-") {
 				visit(item, func(part reflect.Value) { result.FieldByIndex(field.Index).Set(part) })
 			}
 		}

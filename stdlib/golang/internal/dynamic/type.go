@@ -164,7 +164,7 @@ func (t *Type) Hold(x any) reflect.Value {
 	case t.Wrapper == nil:
 		panic(Error(fmt.Sprintf("interface conversion: the script's type %s cannot be a %s", box.Type.Name, t.Name)))
 	default:
-		held.Set(box.Wrap(t.Wrapper))
+		held.Set(t.wrap(box))
 	}
 	return held
 }

@@ -246,7 +246,7 @@ func (f *function) prepare(e *ast.CallExpr) invocation {
 	call := f.callee(e.Fun)
 	args := f.operands(e.Args)
 	if call.compiled != nil {
-		f.warnOfArguments(call.compiled, args)
+		f.noteArguments(call.compiled, e.Args, args)
 	}
 	if last := len(call.params) - 1; call.variadic && !e.Ellipsis.IsValid() {
 		args = append(args[:last:last], f.pack(args[last:], call.params[last]))

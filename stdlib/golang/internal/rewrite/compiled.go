@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"fmt"
+	"go/ast"
 	"go/token"
 	"go/types"
 	"reflect"
@@ -54,7 +55,7 @@ func soughtBy(function *types.Func) []reflect.Type {
 	}
 	text := either(reflect.TypeFor[encoding.TextMarshaler](), reflect.TypeFor[encoding.TextUnmarshaler]())
 	switch function.Pkg().Path() {
-	case "encoding/json":
+	case "encoding/json", "log/slog":
 		return []reflect.Type{either(reflect.TypeFor[json.Marshaler](), reflect.TypeFor[json.Unmarshaler]()), text}
 	case "encoding/xml":
 		attribute := either(reflect.TypeFor[xml.MarshalerAttr](), reflect.TypeFor[xml.UnmarshalerAttr]())
@@ -89,16 +90,25 @@ func (f *function) handoverTo(function *types.Func) handover {
 // compiledCallee gives the call of a compiled function, whose value takes its receiver first if it is a method.
 func (f *function) compiledCallee(function *types.Func, value reflect.Value, s *types.Signature) invocation {
 	switch {
+	case function.FullName() == "(*flag.FlagSet).PrintDefaults":
+		value = reflect.ValueOf(dynamic.Flags{Recovered: f.host.Recovered}.PrintDefaults)
+	case function.FullName() == "log/slog.NewJSONHandler":
+		f.logsJSON.Store(true)
 	case !slices.ContainsFunc(slices.Collect(value.Type().Ins()), holdsAny):
 	case !keepsBoxes(function):
-		open := f.handoverTo(function).open
+		open, reveal := f.handoverTo(function).open, dynamic.RevealWith
+		if function.Pkg().Path() == "encoding/json" {
+			reveal = dynamic.RevealForJSON
+		}
 		value = changingArguments(value, func(args []reflect.Value) {
 			for i, arg := range args {
 				if holdsAny(arg.Type()) && !arg.IsNil() {
-					args[i] = reflect.ValueOf(dynamic.RevealWith(arg.Interface(), open))
+					args[i] = reflect.ValueOf(reveal(arg.Interface(), open))
 				}
 			}
 		})
+	case function.Pkg().Path() == "log/slog":
+		value = changingArguments(value, f.handoverTo(function).warnOfLogged)
 	case s.Variadic() && (function.Pkg().Path() == "fmt" || function.Pkg().Path() == "log"):
 		hasFormat := strings.HasSuffix(function.Name(), "f")
 		value = changingArguments(value, func(args []reflect.Value) { prepareToPrint(args, hasFormat) })
@@ -141,7 +151,7 @@ func prepareToPrint(args []reflect.Value, hasFormat bool) {
 }
 
 // open gives what the function gets for a box: a wrapper with the method that it seeks, or else the value.
-// A warning that could not be given before the script ran, as the argument was an interface, is given now.
+// A warning that could not be given before the script ran, as no [flow] led to the type, is given now.
 func (h handover) open(box dynamic.Box) any {
 	if sought := h.foundIn(box.Type); sought != nil {
 		if wrapper := symbols.WrapperFor(sought); wrapper != nil {
@@ -149,14 +159,43 @@ func (h handover) open(box dynamic.Box) any {
 		}
 		return box.Any()
 	}
-	h.warn(box.Type)
-	switch {
-	case h.pkg == "reflect":
-		h.program.reflection.warn(h.program.host, box.Type)
-	case h.pkg == "lisp" || strings.Contains(h.pkg, "."): // the host's code, which may look for an error
+	h.warnOf(box.Type)
+	if h.pkg == "lisp" || strings.Contains(h.pkg, ".") { // the host's code, which may look for an error
 		return box.Open()
 	}
 	return box.Value
+}
+
+// warnOfLogged gives the warnings of a call of package slog that could not be given before the script ran.
+func (h handover) warnOfLogged(args []reflect.Value) {
+	last := args[len(args)-1].Interface()
+	values, isList := last.([]any)
+	if !isList {
+		values = []any{last}
+	}
+	for _, x := range values {
+		if box, isBox := dynamic.Unbox(x); isBox {
+			h.warnOf(box.Type)
+		}
+	}
+}
+
+// usesMethodOf reports whether the function leaves a whole argument of type t to a method, and so does not look inside.
+func (h handover) usesMethodOf(t *dynamic.Type) bool {
+	_, hasLogValue := t.Method("LogValue")
+	_, isError := t.Method("Error")
+	return h.foundIn(t) != nil || h.pkg == "log/slog" && (hasLogValue || isError)
+}
+
+// warnOf gives all the warnings for an argument of type t.
+func (h handover) warnOf(t *dynamic.Type) {
+	switch {
+	case h.pkg == "reflect":
+		h.program.reflection.warn(h.program.host, t)
+	case h.pkg == "log/slog" && !h.program.logsJSON.Load(): // the text handler prints with fmt, which misses nothing
+	case !h.usesMethodOf(t):
+		h.warn(t)
+	}
 }
 
 // foundIn gives the interface that the function would use for a whole argument of type t, or nil.
@@ -217,25 +256,47 @@ func visibleParts(t *dynamic.Type) []*dynamic.Type {
 	return all
 }
 
-// warnOfArguments gives the warnings that the static types of a call's arguments are enough for.
-func (f *function) warnOfArguments(function *types.Func, args []operand) {
-	if keepsBoxes(function) || !slices.ContainsFunc(typesOf(function.Signature().Params()), f.holdsAny) {
+// handedArguments are the arguments of one handover.
+type handedArguments struct {
+	handover
+	values []ast.Expr
+	own    []*dynamic.Type // the types of those that are the script's and no interfaces
+}
+
+// noteArguments is told of each call of a compiled function.
+func (f *function) noteArguments(function *types.Func, values []ast.Expr, args []operand) {
+	looksInside := !keepsBoxes(function) || function.Pkg().Path() == "log/slog"
+	if !looksInside || !slices.ContainsFunc(typesOf(function.Signature().Params()), f.holdsAny) {
 		return
 	}
-	h := f.handoverTo(function)
-	for _, arg := range args {
-		if arg.isNil() || types.IsInterface(arg.typ) || !f.isOwn(arg.typ) {
+	handed := handedArguments{handover: f.handoverTo(function)}
+	params := typesOf(function.Signature().Params())
+	for i, arg := range args {
+		if !f.holdsAny(params[min(i, len(params)-1)]) {
 			continue
 		}
-		t := f.describe(arg.typ)
-		if h.pkg == "reflect" {
-			f.reflected = append(f.reflected, t)
+		if len(values) == len(args) {
+			handed.values = append(handed.values, values[i])
 		}
-		hasMethod := func(sought reflect.Type) bool {
-			return types.NewMethodSet(arg.typ).Lookup(nil, sought.Method(0).Name) != nil
+		if !arg.isNil() && !types.IsInterface(arg.typ) && f.isOwn(arg.typ) {
+			handed.own = append(handed.own, f.describe(arg.typ))
 		}
-		if !slices.ContainsFunc(h.sought, hasMethod) || strings.HasSuffix(h.pkg, "/template") {
-			h.warn(t)
+	}
+	f.handed = append(f.handed, handed)
+}
+
+// warnOfArguments gives the warnings that can be known before file runs. The types must have their methods by now.
+func (u *unit) warnOfArguments(file *ast.File) {
+	if len(u.handed) == 0 {
+		return
+	}
+	flow := u.flowOf(file)
+	for _, handed := range u.handed {
+		for _, t := range handed.own {
+			handed.warnOf(t)
+		}
+		for _, value := range handed.values {
+			flow.follow(handed.handover, source{value, anyType}, map[types.Object]bool{})
 		}
 	}
 }

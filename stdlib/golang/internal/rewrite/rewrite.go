@@ -37,6 +37,7 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"golang.org/x/tools/go/types/typeutil"
 
@@ -88,6 +89,7 @@ type Program struct {
 	globals     map[*types.Var]reflect.Value
 	routines    map[any][]*routine // by *ast.FuncDecl, or by the name of the method that they adapt
 	reflection  reflectionUses
+	logsJSON    atomic.Bool // whether the code names slog.NewJSONHandler
 }
 
 // NewProgram makes an empty program.
@@ -110,8 +112,8 @@ type unit struct {
 	// made has the routines that belong to this unit. Those from written on are still to be written.
 	made    []*routine
 	written int
-	// reflected has the own types that the unit is certain to give to package reflect.
-	reflected []*dynamic.Type
+	// handed has the calls that give values to compiled code which may miss their methods.
+	handed []handedArguments
 	// entryScope has the variables of a prompt's statements, which outlive them.
 	entryScope *types.Scope
 	pos        token.Pos // of the statement at hand, for errors
@@ -154,9 +156,7 @@ func (p *Program) Add(text *check.Unit, withMain bool) (run func() []any, err er
 	for t, set := range methods {
 		t.SetMethods(set)
 	}
-	for _, t := range u.reflected {
-		p.reflection.warn(p.host, t)
-	}
+	u.warnOfArguments(text.File)
 	return func() []any {
 		start.variable.Elem().Call(nil)
 		return *results
