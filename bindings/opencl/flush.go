@@ -1,28 +1,40 @@
 package opencl
 
 import (
+	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
 )
 
 // flusher sees to it that queued commands start. OpenCL lets a driver hold them back until their queue is flushed,
-// and some drivers do. A flush for each command would slow launches, so one follows a moment after the first.
+// and some drivers do. A flush amid a loop of launches slows them by a third on NVIDIA's driver, so it waits for a pause.
 type flusher struct {
 	unflushed  []*Queue
 	flushTimer *time.Timer
 	flushIsDue bool       // the timer is set, or its flush is in progress
 	flushing   sync.Mutex // held for that flush, and taken before the runtime's lock
+
+	// The timer reads these without the runtime's lock, which would hold up the launches too.
+	busy      atomic.Bool // a command has been queued since the timer last looked
+	postponed atomic.Int32
 }
 
-// flushDelay lets a burst of commands share one flush, and is short beside what a user would notice.
-const flushDelay = 2 * time.Millisecond
+const (
+	// flushDelay is how long a pause must be. It is short beside what a user would notice.
+	flushDelay = 2 * time.Millisecond
+	// maxPostponed is how many times a flush gives way to new commands, so that a steady trickle of them starts too.
+	maxPostponed = 50
+)
 
 // noteQueued follows each command.
 func (rt *Runtime) noteQueued(q *Queue) {
 	if !q.isUnflushed {
 		rt.markUnflushed(q)
+	} else if !rt.busy.Load() {
+		rt.busy.Store(true)
 	}
 }
 
@@ -39,10 +51,19 @@ func (rt *Runtime) markUnflushed(q *Queue) {
 	}
 	rt.flushIsDue = true
 	if rt.flushTimer == nil {
-		rt.flushTimer = time.AfterFunc(flushDelay, rt.flushInBackground)
-	} else {
-		rt.flushTimer.Reset(flushDelay)
+		// The timer's function uses this field, so the timer is set only once it is there.
+		rt.flushTimer = time.AfterFunc(math.MaxInt64, rt.flushInAPause)
 	}
+	rt.flushTimer.Reset(flushDelay)
+}
+
+func (rt *Runtime) flushInAPause() {
+	if rt.busy.Swap(false) && rt.postponed.Add(1) <= maxPostponed {
+		rt.flushTimer.Reset(flushDelay)
+		return
+	}
+	rt.postponed.Store(0)
+	rt.flushInBackground()
 }
 
 // takeUnflushed returns the queues that need a flush. Releasing a queue has flushed it.
@@ -95,6 +116,7 @@ func (rt *Runtime) stopFlushing() bool {
 // hastenFlush makes a flush that is due start now.
 func (rt *Runtime) hastenFlush() {
 	if rt.flushTimer != nil && rt.flushTimer.Stop() {
+		rt.busy.Store(false)
 		rt.flushTimer.Reset(0)
 	}
 }

@@ -114,7 +114,10 @@ func BenchmarkSmallArray(b *testing.B) {
 func TestRepeatedScanMakesNoBuffers(t *testing.T) {
 	var log strings.Builder
 	p := newPromptWith(t, opencl.Options{Log: &log})
-	p.run(`(define x (array-zeros 'int (expt 2 22))) (define (work) (for ([i 16]) (array-scan + x))) (work)`)
+	// A GPU makes new buffers until it holds a sixteenth of its memory as garbage.
+	p.run(`(define on-gpu? (member "CL_DEVICE_TYPE_GPU" (info (current-device) 'type)))
+	       (define turns (+ 16 (if on-gpu? (quotient (info (current-device) 'global-mem-size) (* 8 (expt 2 24))) 0)))
+	       (define x (array-zeros 'int (expt 2 22))) (define (work) (for ([i turns]) (array-scan + x))) (work)`)
 	log.Reset()
 	if p.run(`(work)`); strings.Contains(log.String(), "clCreateBuffer") || !strings.Contains(log.String(), "array_scan") {
 		t.Error(log.String())
