@@ -126,7 +126,9 @@ func (t *trial) runIn(role role) (launch oclgrind.Launch, log string, err error)
 	if err := t.prepare(); err != nil {
 		return launch, "", err
 	}
-	t.warnOfUnknownGroups()
+	if err := t.chooseGroups(); err != nil {
+		return launch, "", err
+	}
 	if role == auditor {
 		if err := t.forgetUnwritten(); err != nil {
 			return launch, "", err
@@ -141,26 +143,6 @@ func (t *trial) runIn(role role) (launch oclgrind.Launch, log string, err error)
 		t.addElementSizes(launch.Arguments)
 	}
 	return launch, log, err
-}
-
-// warnOfUnknownGroups warns, once for a kernel, if it has local memory and the launch leaves the size of its groups to
-// the driver. Oclgrind then takes groups of one, which the real device is unlikely to do.
-func (t *trial) warnOfUnknownGroups() {
-	k := t.kernel
-	if k.warnedOfGroups || t.shape.Local[0] != 0 || slices.Max(t.shape.Global[:]) <= 1 {
-		return
-	}
-	// The twin is asked, since a real driver may count local memory that it needs for itself.
-	isLocal := func(a argument) bool { return a.class == localArg }
-	if t.twin().staticLocal[t.queue.device] == 0 && !slices.ContainsFunc(t.args, isLocal) {
-		return
-	}
-	k.warnedOfGroups = true
-	t.real.rt.keepWarning(&Finding{
-		Position: k.program.origin, Kernel: k.name,
-		Message: "it has local memory and no local size, so it was checked in groups of one work-item, " +
-			"which hides races and overruns there; give the size",
-	})
 }
 
 func (t *trial) twin() *Kernel { return t.kernel.twins[t.role] }
