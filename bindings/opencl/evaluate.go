@@ -84,7 +84,8 @@ func (c *call) evaluate(ctx context.Context, p *Program, expressions []string) {
 // probeKernel is source for a kernel that stores the values of expressions.
 func probeKernel(expressions []string) string {
 	var text strings.Builder
-	text.WriteString("\n\n")
+	// A warning here must not fail a build with -Werror. NVIDIA's driver would keep -w for all later builds.
+	text.WriteString("\n\n#pragma clang diagnostic ignored \"-Weverything\"\n")
 	for _, extension := range []string{"cl_khr_fp64", "cl_khr_fp16"} {
 		fmt.Fprintf(&text, "#ifdef %s\n#pragma OPENCL EXTENSION %[1]s : enable\n#endif\n", extension)
 	}
@@ -117,7 +118,7 @@ func (p *probe) run() {
 	program := p.call(driver.CreateProgramWithSource, p.context, driver.Word(1), text, none)
 	defer p.release(driver.ReleaseProgram, program)
 	devices := driver.Objects([]driver.Handle{driver.Handle(p.device.Word)})
-	p.call(driver.BuildProgram, program, driver.Word(1), devices, driver.Text(line.text+" -w"), none, none)
+	p.call(driver.BuildProgram, program, driver.Word(1), devices, driver.Text(line.text), none, none)
 	kernel := p.call(driver.CreateKernel, program, driver.Text("clrepl_probe"))
 	defer p.release(driver.ReleaseKernel, kernel)
 
