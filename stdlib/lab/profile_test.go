@@ -43,7 +43,10 @@ func TestProfile(t *testing.T) {
 	p.gives(`(fields "spin" 'device-ms 'bound)`, "'(#f unknown)")
 	p.fails(`(profile (spin state))`, "turns is missing")
 
-	if text := p.run(`(kernel-assembly product)`); !strings.Contains(text, "product") || strings.Contains(text, "int x =") {
+	// Rusticl's binary holds SPIR-V, which none of the tools reads.
+	if p.run(`(info (info (current-device) 'platform) 'name)`) == `"rusticl"` {
+		p.fails(`(kernel-assembly product)`, "cannot be shown")
+	} else if text := p.run(`(kernel-assembly product)`); !strings.Contains(text, "product") || strings.Contains(text, "int x =") {
 		t.Errorf("the assembly is %.200s", text)
 	}
 	p.gives(`(for/and ([fact '(registers spill-bytes)]) (natural? (or (info product fact) 0)))`, "#t")

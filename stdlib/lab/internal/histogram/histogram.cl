@@ -3,6 +3,7 @@
 //   in_type, load_in  the type of an element, and a macro that reads one as a real
 //   real, precise     the types in which elements are compared, and in which edges are computed
 //   LOCAL_BINS        the most bins that a work-group counts by itself, or 0 if there are more than that
+//   HOST_EDGES        1 if the host gives the edges, as it does for a device that has no doubles
 
 #pragma OPENCL FP_CONTRACT OFF
 
@@ -13,7 +14,13 @@ typedef struct {
 } layout;
 
 // EDGE is where a bin starts, rounded as NumPy rounds it.
+#if HOST_EDGES
+#define EDGE(bin) host_edges[bin]
+#define EDGES_PARAMETER , global const real *host_edges
+#else
 #define EDGE(bin) (real)((bin) * as_precise(p.width) + as_precise(p.low))
+#define EDGES_PARAMETER
+#endif
 
 // add_count adds to a long by halves, as OpenCL 1.2 has no atomics of 64 bits.
 INLINE void add_count(global uint *counts, int bin, uint more)
@@ -22,7 +29,7 @@ INLINE void add_count(global uint *counts, int bin, uint more)
 		atomic_inc(counts + 2 * (long)bin + 1);
 }
 
-KERNEL count_bins(const layout p, global uint *counts, global const in_type *restrict in)
+KERNEL count_bins(const layout p, global uint *counts, global const in_type *restrict in EDGES_PARAMETER)
 {
 	int last = p.bins - 1;
 	real low = as_precise(p.low), high = as_precise(p.high);

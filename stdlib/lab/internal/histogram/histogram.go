@@ -9,6 +9,7 @@ import (
 	_ "embed"
 	"math"
 
+	"github.com/clrepl/clrepl/bindings/opencl"
 	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/cltemplate"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
@@ -59,15 +60,34 @@ func Count(e *cltemplate.Engine, a *device.Array, bins int, low, high float64) (
 		numbers = append(numbers, cltemplate.Bits(p.precise, x))
 	}
 	numbers = append(numbers, cltemplate.Bits(p.real, 1/width))
+	inputs := []*device.Array{in}
+	if !s.HasDouble {
+		edges, err := uploadEdges(s, bins, low, width)
+		if err != nil {
+			return nil, err
+		}
+		defer edges.Free()
+		inputs = append(inputs, edges)
+	}
 	return s.Make(dtype.Long.Type(), dtype.Shape{bins}, func(counts *device.Array) error {
 		if err := counts.Fill(make([]byte, counts.Type.Size)); err != nil {
 			return err
 		}
 		return e.Run(s, cltemplate.Launch{
 			Program: p, Kernel: "count_bins", Groups: groups, GroupSize: size,
-			Numbers: numbers, Outputs: []*device.Array{counts}, Inputs: []*device.Array{in},
+			Numbers: numbers, Outputs: []*device.Array{counts}, Inputs: inputs,
 		})
 	})
+}
+
+// uploadEdges gives the start of each bin as a float. Computing those in floats would round some of them the other way.
+func uploadEdges(s *device.Session, bins int, low, width float64) (*device.Array, error) {
+	edges := make([]float32, bins)
+	for bin := range edges {
+		// The inner conversion keeps Go from fusing the two operations.
+		edges[bin] = float32(float64(float64(bin)*width) + low)
+	}
+	return s.Upload(dtype.Float.Type(), dtype.Shape{bins}, opencl.Bytes(edges))
 }
 
 // checkBins refuses bins that numbers of the type real cannot span, or cannot tell apart.
@@ -121,5 +141,10 @@ func (p program) WriteSource(s *cltemplate.Source) {
 	s.DefineReal("precise", p.precise)
 	s.DefineLoad("in", p.in, p.real.Type())
 	s.Define("LOCAL_BINS", p.localBins)
+	hostEdges := 0
+	if p.precise != dtype.Double {
+		hostEdges = 1
+	}
+	s.Define("HOST_EDGES", hostEdges)
 	s.WriteString(kernelSource)
 }

@@ -117,21 +117,36 @@ func TestArraysPassThroughLoopsAndProcedures(t *testing.T) {
 func TestAtomicsLoseNothing(t *testing.T) {
 	newScript(t, opencl.Options{}).gives(`
 		(define tickets (array-zeros 'uchar 4096))
-		(define-kernel (count [i (array uint)] [l (array long)] [f (array float)] [d (array double)])
+		(define-kernel (count [i (array uint)] [f (array float)])
 		  (define shared (local-array 'float 1))
 		  (define id (global-id))
 		  (when (zero? (local-id)) (array-set! shared 0 0))
 		  (barrier)
 		  (array-set! tickets (atomic-add! i 0 1) 1)
-		  (atomic-add! l 0 5000000000) (atomic-min! l 1 (- id))
-		  (atomic-add! f 0 0 0.5) (atomic-max! f 0 1 id) (atomic-sub! d 0 0.25)
+		  (atomic-add! f 0 0 0.5) (atomic-max! f 0 1 id)
 		  (atomic-add! shared 0 2)
 		  (barrier)
 		  (when (zero? (local-id)) (atomic-add! f 0 2 (array-ref shared 0))))
-		(define all (list (array-zeros 'uint 1) (array-zeros 'long 2) (array-zeros 'float '(1 3)) (array-zeros 'double 1)))
+		(define all (list (array-zeros 'uint 1) (array-zeros 'float '(1 3))))
 		(apply count all #:global 4096 #:local 64)
 		(cons (apply + (array->list tickets)) (map array->list all))`,
-		"'(4096 (4096) (20480000000000 -4095) ((2048.0 4095.0 8192.0)) (-1024.0))")
+		"'(4096 (4096) ((2048.0 4095.0 8192.0)))")
+}
+
+func TestAtomicsOf64BitsWorkOrNameWhatIsMissing(t *testing.T) {
+	s := newScript(t, opencl.Options{})
+	s.eval(`(define-kernel (count [l (array long)]) (atomic-add! l 0 5000000000) (atomic-min! l 1 (- (global-id))))
+		(define l (array-zeros 'long 2))
+		(define outcome (with-handlers ([exn:fail? exn-message]) (count l #:global 4096 #:local 64) (array->list l)))`)
+	s.gives(`(if (member "cl_khr_int64_extended_atomics" (info (current-device) 'extensions))
+		    (equal? outcome '(20480000000000 -4095))
+		    (string-contains? outcome "cl_khr_int64"))`, "#t")
+	if hasDouble(t) {
+		s.gives(`(define-kernel (lower [d (array double)]) (atomic-sub! d 0 0.25))
+			(define d (array-zeros 'double 1))
+			(lower d #:global 4096 #:local 64)
+			(array->list d)`, "'(-1024.0)")
+	}
 }
 
 func TestIdsPastTwoToThe31(t *testing.T) {

@@ -95,6 +95,9 @@ func TestUnsignedIntegersCompareAndDivideRightly(t *testing.T) {
 
 func TestFloatsMeanWhatTheyDoOnTheHost(t *testing.T) {
 	for kind, tolerance := range map[string]float64{"float": 4e-6, "double": 1e-14} {
+		if kind == "double" && !hasDouble(t) {
+			continue
+		}
 		comparison{names: "x y n", types: kind + " " + kind + " int", result: kind, tolerance: tolerance, prelude: "(define third 1/3)",
 			rows: "(0.5 2.0 3) (1.5 -0.75 -2) (2.5 0.25 7) (-2.5 3.0 1) (-0.125 -4.0 -3)",
 		}.run(t, "(round x)", "(/ x y)", "(/ y)", "(/ n 2)", "(/ 1 n)", "(* third x 1/7 pi)", "(sqrt (abs x))", "(sqrt (abs n))", "(exp x)",

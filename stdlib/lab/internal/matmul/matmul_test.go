@@ -86,7 +86,10 @@ func TestLargeAndLongProducts(t *testing.T) {
 	r := arraytest.New(t)
 	types := []*dtype.Type{float}
 	if *arraytest.Exhaustive || !r.Session.IsCPU {
-		types = []*dtype.Type{float, half, double, dtype.Complex64}
+		types = []*dtype.Type{float, half, dtype.Complex64}
+		if r.Session.HasDouble {
+			types = append(types, double)
+		}
 	}
 	for _, kind := range types {
 		for _, size := range [][3]int{{300, 260, 530}, {1, 200_003, 1}, {3, 70_001, 2}, {40, 5000, 72}, {2500, 3, 3}} {
