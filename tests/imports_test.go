@@ -19,7 +19,10 @@ func within(path, folder string) bool { return path == folder || strings.HasPref
 
 // A package may import only its own layer and those before it.
 func layerOf(path string) int {
-	layers := []string{"internal", "bindings", "interp", "stdlib", "stdlib/cl", "stdlib/lab", "stdlib/golang", "cmd", "examples", "tests"}
+	layers := []string{
+		"internal", "bindings/opencl", "internal/array", "bindings/array", "interp",
+		"stdlib", "stdlib/cl", "stdlib/lab", "stdlib/golang", "cmd", "examples", "tests",
+	}
 	for i, folder := range slices.Backward(layers) {
 		if within(path, folder) {
 			return i
@@ -52,7 +55,8 @@ func TestImportsGoOneWay(t *testing.T) {
 		for _, spec := range file.Imports {
 			imported := strings.Trim(spec.Path.Value, `"`)
 			own, isOwn := strings.CutPrefix(imported, modulePath)
-			if isOwn && (layerOf(own) > layerOf(folder) || within(folder, "interp") && within(own, "bindings")) {
+			needsDriver := within(own, "bindings") || within(own, "internal/array")
+			if isOwn && (layerOf(own) > layerOf(folder) || within(folder, "interp") && needsDriver) {
 				t.Errorf("%s imports %s", folder, own)
 			}
 			for library, home := range onlyFrom {

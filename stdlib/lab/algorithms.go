@@ -1,15 +1,15 @@
 package lab
 
 import (
+	"github.com/clrepl/clrepl/internal/array/cltemplate"
+	"github.com/clrepl/clrepl/internal/array/device"
+	"github.com/clrepl/clrepl/internal/array/fft"
+	"github.com/clrepl/clrepl/internal/array/histogram"
+	"github.com/clrepl/clrepl/internal/array/matmul"
+	"github.com/clrepl/clrepl/internal/array/parallel"
+	"github.com/clrepl/clrepl/internal/array/sorting"
 	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/cltemplate"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/fft"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/histogram"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/matmul"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/parallel"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/sorting"
 )
 
 // algorithmBuiltins are the operations on arrays that take no procedure, and so need no compiler.

@@ -6,10 +6,10 @@ import (
 	"io"
 	"unicode/utf8"
 
+	"github.com/clrepl/clrepl/internal/array/arrayfile"
 	"github.com/clrepl/clrepl/internal/atomicfile"
 	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/arrayfile"
 )
 
 func archiveBuiltins() []interp.Builtin {

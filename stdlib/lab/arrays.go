@@ -3,11 +3,11 @@ package lab
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/internal/array/device"
+	"github.com/clrepl/clrepl/internal/array/series"
 	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/series"
 )
 
 func arrayBuiltins() []interp.Builtin {

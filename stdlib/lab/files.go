@@ -8,9 +8,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/clrepl/clrepl/internal/array/arrayfile"
 	"github.com/clrepl/clrepl/internal/atomicfile"
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/arrayfile"
 )
 
 func fileBuiltins() []interp.Builtin {

@@ -10,10 +10,10 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
+	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/internal/clbridge"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 )
 
 // Modules returns the library for [interp.Config].

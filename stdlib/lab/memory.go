@@ -2,9 +2,9 @@ package lab
 
 import (
 	"github.com/clrepl/clrepl/bindings/opencl"
+	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 )
 
 func memoryBuiltins() []interp.Builtin {

@@ -3,9 +3,9 @@ package lab
 import (
 	"fmt"
 
+	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 )
 
 // A device without double precision can hold an array of doubles, as a file gives it, but no kernel there can read one.

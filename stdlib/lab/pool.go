@@ -6,9 +6,9 @@ import (
 	"sync"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
+	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/internal/clbridge"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 )
 
 // PoolConfig says what the interpreters of a [Pool] are like.

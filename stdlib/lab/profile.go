@@ -4,10 +4,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/userdir"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/interp/repl"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/profile"
 )
 

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"math"
 
+	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 )
 
 const recordSource = `

@@ -10,13 +10,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/atomicfile"
 	"github.com/clrepl/clrepl/internal/console"
 	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/interp/repl"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/chart"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 )
 
 func showBuiltins() []interp.Builtin {

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
+	"github.com/clrepl/clrepl/internal/array/csource"
+	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/internal/clbridge"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/csource"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 )
 
 // Reading a kernel's files costs several launches. So each call looks for edits until a burst of looks is spent, and

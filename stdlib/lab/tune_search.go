@@ -11,11 +11,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/atomicfile"
 	"github.com/clrepl/clrepl/internal/userdir"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/interp/repl"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/measure"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/tuning"
 )

@@ -4,11 +4,11 @@ import (
 	"math"
 	"slices"
 
+	"github.com/clrepl/clrepl/internal/array/device"
+	"github.com/clrepl/clrepl/internal/array/parallel"
 	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/kernelc"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/parallel"
 )
 
 func wholeBuiltins() []interp.Builtin {

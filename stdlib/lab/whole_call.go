@@ -3,10 +3,10 @@ package lab
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/internal/array/device"
+	"github.com/clrepl/clrepl/internal/array/parallel"
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/kernelc"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/parallel"
 )
 
 // wholeArrays is what the operations on whole arrays keep for one interpreter.

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/clrepl/clrepl/internal/array/parallel"
 	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/kernelc"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/parallel"
 )
 
 // This file compiles the procedures of an operation on whole arrays, and finds the types that they work in.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 )
 
 //go:embed thin.cl

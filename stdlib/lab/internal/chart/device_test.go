@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
+	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 )
 
 var exhaustive = flag.Bool("exhaustive", false, "thin every type, and 10^8 elements on a CPU too")

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/baseline"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 )
 
 // How long a bench goes on, unless it is told a number of runs.

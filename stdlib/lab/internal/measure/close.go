@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/clrepl/clrepl/internal/array/cltemplate"
+	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/cltemplate"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 )
 
 //go:embed close.cl

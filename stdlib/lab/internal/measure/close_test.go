@@ -4,9 +4,9 @@ import (
 	"math"
 	"testing"
 
+	"github.com/clrepl/clrepl/internal/array/arraytest"
+	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/arraytest"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 )
 
 // judgedAlike tries pairs of arrays that are equal but for one number, on the device and on the host.

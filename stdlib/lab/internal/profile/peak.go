@@ -9,9 +9,9 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
+	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/atomicfile"
 	"github.com/clrepl/clrepl/internal/dtype"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
 )
 
 // Peak is the most that a device has been seen to do in a second.

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
+	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/ptx"
 )
 

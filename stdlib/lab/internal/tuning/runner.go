@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
+	"github.com/clrepl/clrepl/internal/array/device"
 )
 
 // Work is the code that a Runner runs.

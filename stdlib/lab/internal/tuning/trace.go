@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/clrepl/clrepl/stdlib/lab/internal/device"
+	"github.com/clrepl/clrepl/internal/array/device"
 )
 
 // Trace tells a later search whether a combination still does what it did. Each part is a digest.

@@ -1,0 +1,69 @@
+package cltemplate
+
+import (
+	"github.com/clrepl/clrepl/internal/array/device"
+	"github.com/clrepl/clrepl/internal/dtype"
+)
+
+// Scratch is the workspace of one operation. It may be freed as soon as the operation's commands are queued.
+type Scratch []*device.Array
+
+// Free gives all the arrays back.
+func (w *Scratch) Free() {
+	for _, a := range *w {
+		a.Free()
+	}
+	*w = nil
+}
+
+// Array makes an array whose contents are not set.
+func (w *Scratch) Array(s *device.Session, t *dtype.Type, shape ...int) (*device.Array, error) {
+	a, err := s.Temp(t, shape)
+	if err != nil {
+		return nil, err
+	}
+	*w = append(*w, a)
+	return a, nil
+}
+
+// Copy makes a contiguous copy of a on s.
+func (w *Scratch) Copy(s *device.Session, a *device.Array) (*device.Array, error) {
+	copied, err := w.Array(s, a.Type, a.Shape...)
+	if err != nil {
+		return nil, err
+	}
+	return copied, copied.CopyFrom(a)
+}
+
+// A View is an array as a kernel indexes it, in elements from the start of its buffer.
+type View struct {
+	*device.Array
+	Offset  int
+	Strides []int
+}
+
+// View describes a for a kernel on s. It makes a copy only if a is on another device, or if its elements do not lie
+// a whole number of elements apart.
+func (w *Scratch) View(s *device.Session, a *device.Array) (View, error) {
+	offset, strides, whole := a.Layout()
+	if whole && a.Session() == s {
+		return View{a, offset, strides}, nil
+	}
+	copied, err := w.Copy(s, a)
+	if err != nil {
+		return View{}, err
+	}
+	return w.View(s, copied)
+}
+
+// Abs is the length of a stride, which may go backwards.
+func Abs(stride int) int { return max(stride, -stride) }
+
+// Dense gives a or else a copy of it, such that the elements lie in row-major order from the offset.
+func (w *Scratch) Dense(a *device.Array) (dense *device.Array, offset int, err error) {
+	if offset, ok := a.Offset(); ok {
+		return a, offset, nil
+	}
+	dense, err = w.Copy(a.Session(), a)
+	return dense, 0, err
+}

@@ -1,0 +1,181 @@
+package parallel
+
+import (
+	"embed"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/clrepl/clrepl/internal/array/device"
+	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/internal/kernelir"
+)
+
+//go:embed cl/*.cl
+var templates embed.FS
+
+// A writer puts a program together, and lists the parameters that all its kernels have.
+type writer struct {
+	strings.Builder
+	params []device.Param
+}
+
+func (w *writer) define(name string, value any) { fmt.Fprintf(w, "#define %s %v\n", name, value) }
+
+func (w *writer) include(names ...string) {
+	for _, name := range names {
+		text, _ := templates.ReadFile("cl/" + name + ".cl") // a missing one fails every build
+		w.Write(text)
+	}
+}
+
+func (w *writer) takesArray(name string, readOnly bool) {
+	w.params = append(w.params, device.Param{Name: name, Kind: device.ArrayParam, ReadOnly: readOnly})
+}
+
+func (w *writer) takesValues(names ...string) {
+	for _, name := range names {
+		w.params = append(w.params, device.Param{Name: name})
+	}
+}
+
+// types lists those of the totals, the result and the operands.
+func (j *job) types() []*dtype.Type {
+	types := []*dtype.Type{j.acc, j.out}
+	for _, o := range j.operands {
+		types = append(types, o.t)
+	}
+	return types
+}
+
+func (j *job) usesDouble() bool {
+	return slices.ContainsFunc(j.types(), func(t *dtype.Type) bool { return t.Uses(dtype.Double) })
+}
+
+// writeFunctions comes before the macros, which might otherwise change the functions.
+func (j *job) writeFunctions(w *writer) {
+	var preamble, sources []string
+	for _, t := range j.types() {
+		preamble = append(preamble, kernelir.TypePreamble(t)...)
+	}
+	for _, f := range []*Function{j.mapper, j.op} {
+		if f != nil {
+			preamble, sources = append(preamble, f.Preamble...), append(sources, f.Source)
+		}
+	}
+	for i, piece := range preamble {
+		if !slices.Contains(preamble[:i], piece) {
+			w.WriteString(piece)
+		}
+	}
+	w.WriteString(strings.Join(sources, ""))
+}
+
+func (j *job) source(s shape) (string, []device.Param) {
+	var w writer
+	j.writeFunctions(&w)
+	w.define("GROUP", s.group)
+	w.define("ROUNDS", s.rounds)
+	w.define("LANES", s.lanes)
+	w.include("common", "group")
+	style := "_group"
+	if s.serial {
+		style = "_serial"
+	}
+	switch j.task {
+	case mapping:
+		j.writeElements(&w)
+		w.include("elements", "map")
+	default:
+		j.writeElements(&w)
+		w.include("elements", "fold"+style)
+	}
+	return w.String(), w.params
+}
+
+// writeElements defines what elements.cl asks for.
+func (j *job) writeElements(w *writer) {
+	w.takesValues("arrays")
+	w.takesArray("the result", false)
+	var declarations, seek, load strings.Builder
+	var elements, lanes []string
+	var t *dtype.Type
+	arrays := 1
+	for i, o := range j.operands {
+		name := fmt.Sprint("in", i)
+		t = o.t
+		if !o.isArray {
+			fmt.Fprintf(&declarations, ", %s %s", stored(t), name)
+			w.takesValues(name)
+			elements, lanes = append(elements, name), append(lanes, name)
+			continue
+		}
+		fmt.Fprintf(&declarations, ", global const %s *%s", stored(t), name)
+		fmt.Fprintf(&seek, "; %s += arrays.at[%d]", name, arrays)
+		fmt.Fprintf(&load, "LOAD_PACK(%s, %s_pack, %[2]s + (i)); ", stored(t), name)
+		w.takesArray(fmt.Sprint("operand ", i+1), true)
+		arrays++
+		elements, lanes = append(elements, ifHalf(t, "from_half", name+"[i]")), append(lanes, ifHalf(t, "from_half", name+"_pack.lane[l]"))
+	}
+	for _, f := range []*Function{j.mapper, j.op} {
+		for i := 0; f != nil && i < len(f.Params); i++ {
+			declarations.WriteString(", " + f.Params[i].Declaration)
+			w.params = append(w.params, f.Params[i].Param)
+		}
+	}
+	acc, item := kernelir.Held(j.acc), kernelir.Held(j.acc)
+	element, lane := strings.Join(elements, ", "), strings.Join(lanes, ", ")
+	if j.mapper != nil {
+		element, lane, t = j.mapper.call(elements...), j.mapper.call(lanes...), j.mapper.Result
+	}
+	if j.task == filtering {
+		item = dtype.UChar.Type()
+		w.define("FILTER", 1)
+	}
+	if j.task == filtering || j.task == scanning {
+		w.define("SCAN", 1)
+	}
+	if j.op != nil {
+		declarations.WriteString(", global acc *totals")
+		w.takesArray("totals", false)
+		w.define("COMBINE(a, b)", convert(j.op.call("a", "b"), j.op.Result, acc))
+	}
+	fmt.Fprintf(w, "typedef %s acc;\ntypedef %s item;\n", stored(acc), stored(item))
+	w.define("ZERO", kernelir.Zero(acc))
+	w.define("OPERANDS", &declarations)
+	w.define("ARRAYS", arrays)
+	w.define("SEEK", "out += arrays.at[0]"+seek.String())
+	w.define("LOAD(i)", &load)
+	w.define("ELEMENT(i)", convert(element, t, item))
+	w.define("LANE(l)", convert(lane, t, item))
+	w.define("OUT", stored(j.out))
+	w.define("STORED(x)", ifHalf(j.out, "to_half", "(x)"))
+}
+
+func (f *Function) call(args ...string) string {
+	for _, p := range f.Params {
+		args = append(args, p.CName)
+	}
+	return f.Name + "(" + strings.Join(args, ", ") + ")"
+}
+
+// stored is the type of the place of a t in an array.
+func stored(t *dtype.Type) string { return kernelir.TypeName(t) }
+
+func ifHalf(t *dtype.Type, function, x string) string {
+	if t == dtype.Half.Type() {
+		return function + "(" + x + ")"
+	}
+	return x
+}
+
+// convert wraps an integer. A float loses its fraction and saturates. Any other type must be the same already.
+func convert(x string, from, to *dtype.Type) string {
+	switch {
+	case to.Kind != dtype.KindScalar:
+		return x
+	case from.Scalar.IsFloat() && !to.Scalar.IsFloat():
+		return fmt.Sprintf("convert_%s_sat(%s)", stored(to), x)
+	}
+	return fmt.Sprintf("(%s)%s", stored(to), x)
+}
