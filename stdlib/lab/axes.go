@@ -1,8 +1,6 @@
 package lab
 
 import (
-	"slices"
-
 	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
 )
@@ -12,12 +10,11 @@ func axisOf(v interp.Value, shape dtype.Shape) (int, error) {
 	if v.Kind() != interp.KindInteger {
 		return 0, interp.ArgumentError("exact-integer?", v)
 	}
-	n, small := v.Int64()
-	axis, rank := int(n), len(shape)
-	if !small || axis < -rank || axis >= rank {
-		return 0, interp.ContractErrorf("the shape %v has no axis %v", shape, v)
+	axes, err := axesOf(v, shape)
+	if err != nil {
+		return 0, err
 	}
-	return (axis + rank) % rank, nil
+	return axes[0], nil
 }
 
 // axesOf reads an #:axis that is a number or a list of different ones.
@@ -26,16 +23,20 @@ func axesOf(v interp.Value, shape dtype.Shape) ([]int, error) {
 	if !isList {
 		items = []interp.Value{v}
 	}
-	var axes []int
-	for _, item := range items {
-		axis, err := axisOf(item, shape)
-		if err != nil {
-			return nil, err
+	axes := make([]int, len(items))
+	for i, item := range items {
+		if item.Kind() != interp.KindInteger {
+			return nil, interp.ArgumentError("exact-integer?", item)
 		}
-		if slices.Contains(axes, axis) {
-			return nil, interp.ContractErrorf("the axes %v name axis %d of the shape %v twice", v, axis, shape)
+		n, small := item.Int64()
+		if !small {
+			return nil, interp.ContractErrorf("the shape %v has no axis %v", shape, item)
 		}
-		axes = append(axes, axis)
+		axes[i] = int(n)
+	}
+	axes, err := shape.Axes(axes)
+	if err != nil {
+		return nil, interp.ContractErrorf("%w", err)
 	}
 	return axes, nil
 }
