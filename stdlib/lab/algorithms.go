@@ -46,7 +46,7 @@ func algorithmBuiltins() []interp.Builtin {
 }
 
 func engineOf(in *interp.Interp) *cltemplate.Engine {
-	return interp.Local(in, func(*interp.Interp) *cltemplate.Engine { return new(cltemplate.Engine) })
+	return device.Local[cltemplate.Engine](labOf(in).host)
 }
 
 func arrayMatmul(in *interp.Interp, args []interp.Value) (interp.Value, error) {

@@ -13,13 +13,17 @@ import (
 type wholeArrays struct {
 	lab       *lab
 	compiler  *kernelc.Compiler
-	engine    parallel.Engine
+	engine    *parallel.Engine
 	functions map[*kernelc.Function]*parallel.Function
 	spare     *wholeCall
 }
 
 func newWholeArrays(in *interp.Interp) *wholeArrays {
-	return &wholeArrays{lab: labOf(in), compiler: compilerOf(in), functions: map[*kernelc.Function]*parallel.Function{}}
+	l := labOf(in)
+	return &wholeArrays{
+		lab: l, compiler: compilerOf(in), engine: device.Local[parallel.Engine](l.host),
+		functions: map[*kernelc.Function]*parallel.Function{},
+	}
 }
 
 // The names in C of the procedure that makes elements, and of the one that combines them.

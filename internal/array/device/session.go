@@ -30,6 +30,20 @@ type Host struct {
 	snapshots []*Snapshot
 	profiling bool // whether queues have profiling on
 	born      int  // counts the memory that arrays have had
+	locals    []any
+}
+
+// Local gives the one T that h keeps, which starts as the zero value. The packages that build on this one keep their
+// kernels there, so that all users of a Host share them.
+func Local[T any](h *Host) *T {
+	for _, local := range h.locals {
+		if found, ok := local.(*T); ok {
+			return found
+		}
+	}
+	made := new(T)
+	h.locals = append(h.locals, made)
+	return made
 }
 
 // NewHost makes a Host whose waits end when the context that ctx gives at the time does.
