@@ -51,3 +51,41 @@ func (s Shape) Index(flat int) Shape {
 
 // String writes s as a Lisp list.
 func (s Shape) String() string { return "(" + strings.Trim(fmt.Sprint([]int(s)), "[]") + ")" }
+
+// Broadcast gives the shape that arrays of both shapes stretch to, by NumPy's rule. The last dimensions line up, and
+// a length of 1 or a missing dimension stands for any length.
+func Broadcast(a, b Shape) (Shape, error) {
+	if b.StretchesTo(a) {
+		return a, nil
+	}
+	both := make(Shape, max(len(a), len(b)))
+	for axis := range both {
+		both[axis] = a.lengthFromEnd(len(both) - axis)
+		if both[axis] == 1 {
+			both[axis] = b.lengthFromEnd(len(both) - axis)
+		}
+	}
+	if !b.StretchesTo(both) {
+		return nil, fmt.Errorf("the shapes %v and %v do not broadcast: "+
+			"counting from the last, their lengths must be equal or 1", a, b)
+	}
+	return both, both.Check(1)
+}
+
+// StretchesTo reports whether an array of the shape s can be broadcast to the shape whole.
+func (s Shape) StretchesTo(whole Shape) bool {
+	for axis, length := range s {
+		if length != 1 && length != whole.lengthFromEnd(len(s)-axis) {
+			return false
+		}
+	}
+	return len(s) <= len(whole)
+}
+
+// lengthFromEnd is the length of the dimension that is so many from the end, where 1 is the last. A missing one has 1.
+func (s Shape) lengthFromEnd(n int) int {
+	if n > len(s) {
+		return 1
+	}
+	return s[len(s)-n]
+}

@@ -18,7 +18,7 @@ func wholeBuiltins() []interp.Builtin {
 	)
 	return []interp.Builtin{
 		{Sig: "(array-map f:procedure [#:type t:type] [#:devices devices:list] a ...) -> array",
-			Doc:     "Applies f, on the device, to the elements of arrays of one shape. A number stands for each element." + devices,
+			Doc:     "Applies f, on the device, to the elements of arrays, which are broadcast to one shape. A number stands for each element." + devices,
 			Example: x + "(array-map * x 2) => [6 2 4]", Fn: arrayMap},
 		{Sig: "(array-map! out:array f:procedure [#:devices devices:list] a ...) -> void",
 			Doc:     "Is array-map into out, converting to its type. out may be one of the arrays, or overlap them.",
@@ -70,7 +70,7 @@ func arrayMap(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 	} else if t == nil {
 		t = c.mapResultType()
 	}
-	return arrayResult(c.like.Session().Make(t, c.like.Shape, func(out *device.Array) error { return c.mapInto("array-map", out) }))
+	return arrayResult(c.like.Session().Make(t, c.elements.Shape, func(out *device.Array) error { return c.mapInto("array-map", out) }))
 }
 
 func arrayMapInto(in *interp.Interp, args []interp.Value) (interp.Value, error) {
@@ -162,6 +162,11 @@ func arrayFilter(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 
 // sumOf adds up the elements of one array, or the products of those of two.
 func sumOf(in *interp.Interp, devices interp.Value, arrays []interp.Value) (interp.Value, error) {
+	first, last := arrayOf(arrays[0]), arrayOf(arrays[len(arrays)-1])
+	if !slices.Equal(first.Shape, last.Shape) {
+		return interp.Void, interp.ContractErrorf("the arrays must have one shape, and have %v and %v",
+			first.Shape, last.Shape)
+	}
 	c, err := beginWhole(in, devices, nil, arrays)
 	if err != nil {
 		return interp.Void, err

@@ -5,6 +5,7 @@ import (
 
 	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/array/parallel"
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/kernelc"
 )
@@ -32,7 +33,7 @@ const mapperName, opName = "mapper", "combiner"
 // A wholeCall is one call of such an operation.
 type wholeCall struct {
 	*wholeArrays
-	like       *device.Array     // the output or the first array, which gives the shape and the device
+	like       *device.Array     // the output or the first array, which gives the device
 	devices    []*device.Session // nil unless the work is shared
 	target     kernelc.Target
 	elements   parallel.Elements
@@ -48,7 +49,7 @@ type procedure struct {
 	parallel.Closure
 }
 
-// beginWhole checks the operands of a call, against out if there is one.
+// beginWhole checks the operands of a call, and finds the shape that they broadcast to: that of out, if there is one.
 func beginWhole(in *interp.Interp, devices interp.Value, out *device.Array, operands []interp.Value) (*wholeCall, error) {
 	w := interp.Local(in, newWholeArrays)
 	c := w.spare
@@ -57,14 +58,12 @@ func beginWhole(in *interp.Interp, devices interp.Value, out *device.Array, oper
 	}
 	c.like = out
 	if out != nil {
-		if err := c.admit(out); err != nil {
-			return nil, err
-		}
+		c.elements.Shape = out.Shape
 	}
 	c.elements.Operands = slices.Grow(c.elements.Operands, len(operands))[:len(operands)]
 	for i, v := range operands {
 		if a := arrayOf(v); a != nil {
-			if err := c.admit(a); err != nil {
+			if err := c.admit(a, out); err != nil {
 				return nil, err
 			}
 			c.elements.Operands[i] = parallel.Operand{Type: a.Type, Array: a}
@@ -79,7 +78,7 @@ func beginWhole(in *interp.Interp, devices interp.Value, out *device.Array, oper
 	if c.like == nil {
 		return nil, interp.ContractErrorf("it needs at least one array")
 	}
-	c.elements.Len, c.target = c.like.Len(), targetOf(c.like.Session())
+	c.target = targetOf(c.like.Session())
 	if devices == interp.Absent {
 		return c, nil
 	}
@@ -99,12 +98,16 @@ func emptied[T any](items []T) []T {
 	return items[:0]
 }
 
-func (c *wholeCall) admit(a *device.Array) error {
+func (c *wholeCall) admit(a, out *device.Array) (err error) {
 	switch {
 	case c.like == nil:
-		c.like = a
-	case !slices.Equal(a.Shape, c.like.Shape):
-		return interp.ContractErrorf("the arrays must have one shape, and have %v and %v", c.like.Shape, a.Shape)
+		c.like, c.elements.Shape = a, a.Shape
+	case out != nil && !a.Shape.StretchesTo(out.Shape):
+		return interp.ContractErrorf("the shape %v does not broadcast to that of the result, %v", a.Shape, out.Shape)
+	default:
+		if c.elements.Shape, err = dtype.Broadcast(c.elements.Shape, a.Shape); err != nil {
+			return interp.ContractErrorf("%w", err)
+		}
 	}
 	return nil
 }

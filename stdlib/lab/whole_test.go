@@ -72,8 +72,8 @@ func TestScanFilterAndSortOfViews(t *testing.T) {
 func TestWholeArrayMistakes(t *testing.T) {
 	p := newPrompt(t)
 	p.run(`(define x (array-range 'int 3)) (define gone (array-range 'int 3)) (array-free! gone)`)
-	p.fails(`(array-map + x (array-range 'int 4))`, "array-map: ", "one shape", "(3) and (4)")
-	p.fails(`(array-map! x + (array-range 'int '(3 1)))`, "array-map!: ", "(3) and (3 1)")
+	p.fails(`(array-map + x (array-range 'int 4))`, "array-map: ", "do not broadcast", "(3) and (4)")
+	p.fails(`(array-map! x + (array-range 'int '(3 1)))`, "array-map!: ", "(3 1) does not broadcast", "(3)")
 	p.fails(`(array-map + x '(1 2 3))`, "on the host", "(array type data)")
 	p.fails(`(array-map + x "1")`, "array?", `"1"`)
 	p.fails(`(array-map + 1 2)`, "at least one array")

@@ -1,6 +1,7 @@
 package parallel
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/clrepl/clrepl/internal/array/device"
@@ -15,15 +16,15 @@ func (e *Engine) Map(out *device.Array, in Elements, devices []*device.Session) 
 	var temps scratch
 	defer temps.free()
 	target := out
-	if _, dense := out.Offset(); !dense || in.disturbedBy(out) {
+	if !out.Indexable() || in.disturbedBy(out) {
 		if target, err = temps.array(out.Session(), out.Type, out.Shape...); err != nil {
 			return err
 		}
 	}
-	if in, err = temps.denseElements(in); err != nil {
+	if in, err = temps.indexable(in); err != nil {
 		return err
 	} else if devices == nil {
-		err = e.mapDense(target, in)
+		err = e.mapHere(target, in)
 	} else {
 		err = e.mapShared(target, in, devices)
 	}
@@ -39,38 +40,71 @@ func (in Elements) disturbedBy(out *device.Array) bool {
 		slices.ContainsFunc(in.Map.Args, func(arg device.Arg) bool { return arg.Array != nil && out.Overlaps(arg.Array) })
 }
 
-func mapJob(s *device.Session, out *device.Array) job {
-	return job{session: s, task: mapping, acc: out.Type, out: out.Type}
+// planMap builds the map for the device of out, and leaves its walk in e.mapWalk.
+func (e *Engine) planMap(out *device.Array, in Elements) (*plan, error) {
+	w := &e.mapWalk
+	w.visit(out, in)
+	// Any order will do, so it is that in which the result lies.
+	slices.SortStableFunc(w.dims, func(a, b dimension) int { return cmp.Compare(abs(a.steps[0]), abs(b.steps[0])) })
+	w.dims = merged(w.dims)
+	return e.planFor(job{session: out.Session(), task: mapping, acc: out.Type, out: out.Type}, in, w)
 }
 
-func (e *Engine) mapDense(out *device.Array, in Elements) error {
-	p, err := e.planFor(mapJob(out.Session(), out), in)
+func (e *Engine) mapHere(out *device.Array, in Elements) error {
+	p, err := e.planMap(out, in)
 	if err != nil {
 		return err
 	}
-	return e.run(p, 0, out, nil, in, Closure{})
+	w := &e.mapWalk
+	t := tileFor(p.shape, w, in)
+	if e.retile != nil {
+		e.retile(&t)
+	}
+	rows := size(w.dims[1:])
+	across, down := ceilDiv(w.dims[0].length, t.columns()), ceilDiv(rows, t.rows())
+	turnX, turnY := t.turn()
+	l := launch{walk: w, out: out, in: in, groups: across * down, width: t.width}
+	return e.run(p, l, rows, across, setting(t.lanesAre == neighbours), turnX, turnY)
 }
 
-func (e *Engine) mapShared(out *device.Array, in Elements, devices []*device.Session) error {
+func (e *Engine) mapShared(out *device.Array, in Elements, devices []*device.Session) (err error) {
 	var temps scratch
 	defer temps.free()
-	shares, err := e.share(&temps, mapJob(nil, out), in, Closure{}, devices)
+	if out.Contiguous() && in.liesInOrder() {
+		if in, err = in.flattened(); err != nil {
+			return err
+		}
+		if out, err = out.Reshape(in.Shape); err != nil {
+			return err
+		}
+	}
+	axis := slices.Index(in.Shape, slices.Max(in.Shape))
+	shares, err := temps.share(in, Closure{}, axis, devices)
 	if err != nil {
 		return err
 	}
 	places := make([]*device.Array, len(shares))
 	for i := range shares {
 		s := &shares[i]
-		if places[i], err = s.of(out); err != nil {
+		if places[i], err = out.Slice(axis, s.start, s.end); err != nil {
 			return err
-		} else if s.result = places[i]; s.session != out.Session() {
-			if s.result, err = temps.array(s.session, out.Type, s.in.Len); err != nil {
+		}
+		s.result = places[i]
+		if s.session != out.Session() {
+			if s.result, err = temps.array(s.session, out.Type, s.in.Shape...); err != nil {
 				return err
 			}
 		}
-		if err := e.mapDense(s.result, s.in); err != nil {
+		// Nothing is stored until every device has accepted the work.
+		if _, err := e.planMap(s.result, s.in); err != nil {
 			return err
-		} else if err := s.session.Flush(); err != nil {
+		}
+	}
+	for _, s := range shares {
+		if err := e.mapHere(s.result, s.in); err != nil {
+			return err
+		}
+		if err := s.session.Flush(); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,9 @@
 // Package parallel maps, reduces, scans and filters whole arrays, on one device or several. It knows no Lisp:
 // what is done to the elements comes as functions in OpenCL C.
 //
+// A view is read where it lies. Its offset and strides become a walk (walk.go), which the kernel takes as an argument.
+// A job (plan.go) has all that the kernel's source depends on, and source.go writes that source around the templates.
+//
 // No work-group waits for another, and nothing depends on the width of a warp. The order of operations depends only
 // on the device and the length, so floats round the same way each time.
 package parallel
@@ -28,6 +31,11 @@ type Function struct {
 	MayRace bool
 }
 
+// writes reports whether the function may change an array, so that it must be called just once for each element.
+func (f *Function) writes() bool {
+	return slices.ContainsFunc(f.Params, func(p Param) bool { return p.Kind == device.ArrayParam && !p.ReadOnly })
+}
+
 // A Param is a parameter that kernels pass on to a Function.
 type Param struct {
 	device.Param
@@ -40,24 +48,36 @@ type Closure struct {
 	Args []device.Arg
 }
 
-// An Operand is an array, or else one Value that stands for every element.
+// An Operand is an array, a Counter, or else one Value that stands for every element.
 type Operand struct {
-	Type  *dtype.Type
-	Array *device.Array
-	Value []byte
+	Type    *dtype.Type
+	Array   *device.Array
+	Counter *Counter
+	Value   []byte
 }
 
-// Elements are what Map gives for the operands, whose arrays have one shape. With no Map, they are those of the only operand.
+// A Counter is an operand that needs no memory. Its element is Start, plus each index times its step. The steps
+// line up with the last axes, as a shape does in broadcasting. Its type is an integer that holds all its elements.
+type Counter struct {
+	Start int
+	Steps []int
+}
+
+// Elements are what Map gives for the operands, whose arrays are broadcast to Shape. With no Map, they are those of
+// the only operand.
 type Elements struct {
-	Len      int
+	Shape    dtype.Shape
 	Operands []Operand
 	Map      Closure
 }
 
 // Of is the elements of an array.
 func Of(a *device.Array) Elements {
-	return Elements{Len: a.Len(), Operands: []Operand{{Type: a.Type, Array: a}}}
+	return Elements{Shape: a.Shape, Operands: []Operand{{Type: a.Type, Array: a}}}
 }
+
+// Len is the number of elements.
+func (in Elements) Len() int { return in.Shape.Len() }
 
 // First is the first array, or nil.
 func (in Elements) First() *device.Array {
@@ -77,10 +97,13 @@ type Engine struct {
 	// Kept from call to call, so that a repeated one allocates nothing.
 	args    []device.Arg
 	numbers []byte
-	sizes   [2]int
+	sizes   [4]int
+	kinds   []operandKind
+	mapWalk walk
 
 	// For tests: other work shapes than the device's own, and kernels that checked mode simulates.
 	shapeFor  func(*job) shape
+	retile    func(*mapTile)
 	untrusted bool
 }
 
@@ -101,9 +124,9 @@ func (t *scratch) array(s *device.Session, of *dtype.Type, shape ...int) (*devic
 	return a, err
 }
 
-// dense is a, if a kernel on s can index it, and else a copy.
-func (t *scratch) dense(s *device.Session, a *device.Array) (*device.Array, error) {
-	if _, ok := a.Offset(); ok && a.Session() == s {
+// on is a, if a kernel on s can index it, and else a copy.
+func (t *scratch) on(s *device.Session, a *device.Array) (*device.Array, error) {
+	if a.Indexable() && a.Session() == s {
 		return a, nil
 	}
 	copied, err := t.array(s, a.Type, a.Shape...)
@@ -113,19 +136,18 @@ func (t *scratch) dense(s *device.Session, a *device.Array) (*device.Array, erro
 	return copied, copied.CopyFrom(a)
 }
 
-// denseElements is dense for each array of in, on its own device.
-func (t *scratch) denseElements(in Elements) (Elements, error) {
+// indexable replaces each array of in that a kernel cannot index by a copy on its own device.
+func (t *scratch) indexable(in Elements) (Elements, error) {
 	for i, o := range in.Operands {
-		if o.Array == nil {
+		if o.Array == nil || o.Array.Indexable() {
 			continue
 		}
-		a, err := t.dense(o.Array.Session(), o.Array)
+		copied, err := t.on(o.Array.Session(), o.Array)
 		if err != nil {
 			return in, err
-		} else if a != o.Array {
-			in.Operands = slices.Clone(in.Operands)
-			in.Operands[i].Array = a
 		}
+		in.Operands = slices.Clone(in.Operands)
+		in.Operands[i].Array = copied
 	}
 	return in, nil
 }

@@ -151,7 +151,7 @@ func TestPast31Bits(t *testing.T) {
 	}
 	operand := Of(a).Operands[0]
 	out, err := r.session.Make(a.Type, a.Shape, func(out *device.Array) error {
-		return r.Map(out, Elements{Len: n, Map: f.mix, Operands: []Operand{operand, {Type: dtype.Int.Type(), Value: encode(dtype.Int, 2)}, operand}}, nil)
+		return r.Map(out, Elements{Shape: dtype.Shape{n}, Map: f.mix, Operands: []Operand{operand, {Type: dtype.Int.Type(), Value: encode(dtype.Int, 2)}, operand}}, nil)
 	})
 	expect("the map", out, err, []int{0, edge - 1, edge, edge + 7, n - 1}, 3, 90, 3, -18, 27)
 	out, err = r.Scan(Least(dtype.Char.Type()), dtype.Char.Type(), Of(a))

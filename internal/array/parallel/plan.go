@@ -1,6 +1,7 @@
 package parallel
 
 import (
+	"cmp"
 	"encoding/binary"
 	"slices"
 
@@ -20,11 +21,15 @@ const (
 var tasks = [...]struct {
 	name    string
 	kernels []string
+	// settings names the numbers that its kernels take beside the walk.
+	settings string
+	// known is how many of the innermost dimensions have their kinds of step in the source.
+	known int
 }{
-	mapping:   {"array-map", []string{"array_map"}},
-	reducing:  {"array-reduce", []string{"array_reduce"}},
-	scanning:  {"array-scan", []string{"array_reduce", "array_scan"}},
-	filtering: {"array-filter", []string{"array_reduce", "array_scan"}},
+	mapping:   {"array-map", []string{"array_map"}, "rows, across, packed, turn_x, turn_y", 1},
+	reducing:  {"array-reduce", []string{"array_reduce"}, "aligned", 1},
+	scanning:  {"array-scan", []string{"array_reduce", "array_scan"}, "aligned", 1},
+	filtering: {"array-filter", []string{"array_reduce", "array_scan"}, "aligned", 1},
 }
 
 // A job is all that a program depends on.
@@ -34,6 +39,11 @@ type job struct {
 	*signature
 	task     task
 	acc, out *dtype.Type
+
+	// These describe the walk.
+	rank     int
+	wide     bool
+	outSteps stepKinds
 }
 
 // has reports whether test holds for one of the job's functions.
@@ -45,22 +55,28 @@ func (j *job) has(test func(*Function) bool) bool {
 type signature struct{ operands []operandKind }
 
 type operandKind struct {
-	t       *dtype.Type
-	isArray bool
+	t                  *dtype.Type
+	isArray, isCounter bool
+	steps              stepKinds
 }
 
-func (o Operand) kind() operandKind { return operandKind{o.Type, o.Array != nil} }
-
-func (e *Engine) signatureOf(operands []Operand) *signature {
+func (e *Engine) signatureOf(operands []Operand, w *walk, known int) *signature {
+	e.kinds = e.kinds[:0]
+	track := 0
+	for _, o := range operands {
+		kind := operandKind{t: o.Type, isArray: o.Array != nil, isCounter: o.Counter != nil}
+		if o.hasTrack() {
+			track++
+			kind.steps = w.kinds(track, known)
+		}
+		e.kinds = append(e.kinds, kind)
+	}
 	for _, s := range slices.Backward(e.signatures) {
-		if slices.EqualFunc(s.operands, operands, func(k operandKind, o Operand) bool { return k == o.kind() }) {
+		if slices.Equal(s.operands, e.kinds) {
 			return s
 		}
 	}
-	s := &signature{}
-	for _, o := range operands {
-		s.operands = append(s.operands, o.kind())
-	}
+	s := &signature{slices.Clone(e.kinds)}
 	e.signatures = append(e.signatures, s)
 	return s
 }
@@ -74,9 +90,12 @@ type plan struct {
 // maxPlans bounds what a script that makes functions without end can make an Engine hold.
 const maxPlans = 1024
 
-// planFor builds j for the elements in.
-func (e *Engine) planFor(j job, in Elements) (*plan, error) {
-	j.mapper, j.signature = in.Map.Function, e.signatureOf(in.Operands)
+// planFor builds j for the elements in, and a walk over them.
+func (e *Engine) planFor(j job, in Elements, w *walk) (*plan, error) {
+	known := tasks[j.task].known
+	j.mapper, j.signature = in.Map.Function, e.signatureOf(in.Operands, w, known)
+	j.rank, j.outSteps = len(w.dims), w.kinds(0, known)
+	j.wide = j.onCPU() || w.isWide()
 	if p := e.plans[j]; p != nil {
 		return p, nil
 	}
@@ -121,44 +140,62 @@ func (e *Engine) build(j job) (*plan, error) {
 	}
 }
 
-// number is an integer argument of so many bytes, which lasts until the next launch is over.
-func (e *Engine) number(n uint64, size int) device.Arg {
-	start := len(e.numbers)
-	e.numbers = binary.LittleEndian.AppendUint64(e.numbers, n)
-	return device.Arg{Value: e.numbers[start : start+size]}
+// A launch is one run of a kernel of a plan.
+type launch struct {
+	kernel      int
+	walk        *walk
+	out, totals *device.Array // totals is passed only with an op
+	in          Elements
+	op          Closure
+
+	groups int
+	// width is the work-items of a group in dimension 0. The rest lie in dimension 1. Zero stands for all of them.
+	width int
 }
 
-// offsetOf is where a dense array starts in its buffer.
-func offsetOf(a *device.Array) uint64 {
-	if a == nil {
-		return 0
+// run queues a launch, with the settings that its task names.
+func (e *Engine) run(p *plan, l launch, settings ...int) error {
+	e.numbers = appendLongs(e.numbers[:0], l.walk.starts...)
+	for _, d := range l.walk.dims {
+		e.numbers = appendLongs(e.numbers, d.length)
+		e.numbers = appendLongs(e.numbers, d.steps...)
 	}
-	offset, _ := a.Offset()
-	return uint64(offset)
-}
+	e.numbers = appendLongs(e.numbers, settings...)
 
-// launch runs a kernel of p on the arguments that were pushed.
-func (e *Engine) launch(p *plan, kernel, groups int) error {
-	e.sizes = [2]int{groups * p.group, p.group}
-	err := p.kernels[kernel].Launch(device.Range{Global: e.sizes[:1], Local: e.sizes[1:]}, e.args)
-	clear(e.args) // or the arrays would stay reachable
-	e.args, e.numbers = e.args[:0], e.numbers[:0]
-	return err
-}
-
-// run launches a kernel of p with a work-group for each tile of in. The arrays are dense.
-func (e *Engine) run(p *plan, kernel int, out, totals *device.Array, in Elements, op Closure) error {
-	e.number(uint64(in.Len), 8)
-	e.number(offsetOf(out), 8)
-	e.args = append(e.args, device.Arg{}, device.Arg{Array: out, Whole: true})
-	for _, o := range in.Operands {
-		if e.args = append(e.args, device.Arg{Array: o.Array, Whole: true, Value: o.Value}); o.Array != nil {
-			e.number(offsetOf(o.Array), 8)
+	e.args = append(e.args[:0], device.Arg{Value: e.numbers}, device.Arg{Array: l.out, Whole: true})
+	for _, o := range l.in.Operands {
+		if o.Counter == nil {
+			e.args = append(e.args, device.Arg{Array: o.Array, Whole: true, Value: o.Value})
 		}
 	}
-	e.args[0].Value = e.numbers
-	if e.args = append(append(e.args, in.Map.Args...), op.Args...); op.Function != nil {
-		e.args = append(e.args, device.Arg{Array: totals})
+	e.args = append(e.args, l.in.Map.Args...)
+	e.args = append(e.args, l.op.Args...)
+	if l.op.Function != nil {
+		e.args = append(e.args, device.Arg{Array: l.totals})
 	}
-	return e.launch(p, kernel, ceilDiv(in.Len, p.tile()))
+	defer clear(e.args) // or the arrays would stay reachable
+
+	width := cmp.Or(l.width, p.group)
+	height := p.group / width
+	e.sizes = [4]int{l.groups * width, height, width, height}
+	r := device.Range{Global: e.sizes[:2], Local: e.sizes[2:]}
+	if height == 1 {
+		r = device.Range{Global: r.Global[:1], Local: r.Local[:1]}
+	}
+	return p.kernels[l.kernel].Launch(r, e.args)
+}
+
+func appendLongs(bytes []byte, numbers ...int) []byte {
+	for _, n := range numbers {
+		bytes = binary.LittleEndian.AppendUint64(bytes, uint64(n))
+	}
+	return bytes
+}
+
+// setting is a boolean as a kernel takes it.
+func setting(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
 }

@@ -116,7 +116,7 @@ func checkMap(r *rig, f functions, t dtype.Scalar, n, offset int) {
 	for i := range a {
 		want[i] = (a[i]*3 + b[i]) % 128
 	}
-	in := Elements{Len: n, Map: f.mix, Operands: []Operand{
+	in := Elements{Shape: dtype.Shape{n}, Map: f.mix, Operands: []Operand{
 		{Type: t.Type(), Array: r.view(t, encode(t, a...), 0)}, {Type: dtype.Int.Type(), Value: encode(dtype.Int, 3)}, {Type: t.Type(), Array: r.view(t, encode(t, b...), offset)}}}
 	room := r.view(t, encode(t, make([]int, n+1)...), offset) // the last must stay as it is
 	out, err := room.Slice(0, 0, n)

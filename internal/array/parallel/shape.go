@@ -4,7 +4,6 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/clrepl/clrepl/bindings/opencl"
 	"github.com/clrepl/clrepl/internal/dtype"
 )
 
@@ -28,9 +27,11 @@ const (
 	scanRounds, scanLanes = 4, 4
 )
 
+// onCPU is false for Oclgrind, which claims to be every type, and is most useful on the kernels that share memory.
+func (j *job) onCPU() bool { return j.session.IsCPU && !j.session.Quirks.Simulator }
+
 func (j *job) shape() shape {
-	// Oclgrind claims to be every type, and is most useful on the kernels that share memory.
-	if j.session.IsCPU && j.session.Device.Type()&opencl.DEVICE_TYPE_GPU == 0 {
+	if j.onCPU() {
 		return j.cpuShape()
 	}
 	return j.gpuShape()
@@ -64,7 +65,7 @@ func (j *job) gpuShape() shape {
 		return j.cpuShape()
 	}
 	hasStructs := j.acc.Kind == dtype.KindStruct || j.out.Kind == dtype.KindStruct
-	if j.slow() || hasStructs && j.session.Quirks.LosesStructStores {
+	if j.slow() || j.task == mapping && j.has((*Function).writes) || hasStructs && j.session.Quirks.LosesStructStores {
 		return s
 	}
 	widest := 1

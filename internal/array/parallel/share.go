@@ -16,29 +16,65 @@ type share struct {
 	result     *device.Array
 }
 
-// of is the share's part of a dense array.
-func (s *share) of(a *device.Array) (*device.Array, error) {
-	flat, err := a.Reshape(dtype.Shape{a.Len()})
-	if err != nil {
-		return nil, err
-	}
-	return flat.Slice(0, s.start, s.end)
+// liesInOrder reports whether the elements could as well have one dimension: each operand is a value or a contiguous
+// array of the whole shape.
+func (in Elements) liesInOrder() bool {
+	return len(in.Shape) == 0 || !slices.ContainsFunc(in.Operands, func(o Operand) bool {
+		return o.Counter != nil || o.Array != nil && (!o.Array.Contiguous() || o.Array.Len() != in.Len())
+	})
 }
 
-// share cuts dense elements into equal stretches in order, leaving out the empty ones. It builds and copies
+// flattened gives elements that lie in order one dimension, which can be shared out evenly.
+func (in Elements) flattened() (_ Elements, err error) {
+	in.Shape, in.Operands = dtype.Shape{in.Len()}, slices.Clone(in.Operands)
+	for i, o := range in.Operands {
+		if o.Array == nil {
+			continue
+		}
+		if in.Operands[i].Array, err = o.Array.Reshape(in.Shape); err != nil {
+			return in, err
+		}
+	}
+	return in, nil
+}
+
+// slice is the elements from start up to end along an axis. An operand that is repeated along it stays whole.
+func (in Elements) slice(axis, start, end int) (_ Elements, err error) {
+	fromEnd := len(in.Shape) - axis
+	in.Shape, in.Operands = slices.Clone(in.Shape), slices.Clone(in.Operands)
+	in.Shape[axis] = end - start
+	for i, o := range in.Operands {
+		switch {
+		case o.Counter != nil:
+			in.Operands[i].Counter = &Counter{o.Counter.Start + start*o.step(fromEnd), o.Counter.Steps}
+		case o.Array != nil:
+			own := len(o.Array.Shape) - fromEnd
+			if own < 0 || o.Array.Shape[own] == 1 {
+				continue
+			}
+			if in.Operands[i].Array, err = o.Array.Slice(own, start, end); err != nil {
+				return in, err
+			}
+		}
+	}
+	return in, nil
+}
+
+// share cuts the elements into equal stretches along an axis, in order, leaving out the empty ones. It copies
 // everything before any device starts, since a copy would wait for the kernel of the device that it comes from.
-func (e *Engine) share(temps *scratch, j job, in Elements, op Closure, devices []*device.Session) ([]share, error) {
+func (t *scratch) share(in Elements, op Closure, axis int, devices []*device.Session) ([]share, error) {
 	var shares []share
-	n := in.Len
+	n := in.Shape[axis]
 	for i, session := range devices {
 		s := share{session: session, start: ceilDiv(n*i, len(devices)), end: ceilDiv(n*(i+1), len(devices))}
 		if s.start == s.end {
 			continue
 		}
-		j.session = session
-		if _, err := e.planFor(j, in); err != nil {
+		part, err := in.slice(axis, s.start, s.end)
+		if err != nil {
 			return nil, err
-		} else if err := s.fetch(temps, in, op); err != nil {
+		}
+		if err := s.fetch(t, part, op); err != nil {
 			return nil, err
 		}
 		shares = append(shares, s)
@@ -46,16 +82,14 @@ func (e *Engine) share(temps *scratch, j job, in Elements, op Closure, devices [
 	return shares, nil
 }
 
+// fetch brings the share's elements to its device. It takes over their list of operands.
 func (s *share) fetch(temps *scratch, in Elements, op Closure) (err error) {
-	s.in = Elements{Len: s.end - s.start, Operands: slices.Clone(in.Operands)}
+	s.in = in
 	for i, o := range in.Operands {
 		if o.Array == nil {
 			continue
 		}
-		part, err := s.of(o.Array)
-		if err != nil {
-			return err
-		} else if s.in.Operands[i].Array, err = temps.dense(s.session, part); err != nil {
+		if s.in.Operands[i].Array, err = temps.on(s.session, o.Array); err != nil {
 			return err
 		}
 	}
@@ -72,7 +106,7 @@ func (s *share) fetchCaptured(temps *scratch, c Closure) (_ Closure, err error) 
 			continue
 		} else if p := c.Params[i]; !p.ReadOnly {
 			return c, device.Misusef("the procedure writes to %s, which is on %s and cannot be shared with another device", p.Name, arg.Array.Session().Name)
-		} else if c.Args[i].Array, err = temps.dense(s.session, arg.Array); err != nil {
+		} else if c.Args[i].Array, err = temps.on(s.session, arg.Array); err != nil {
 			return c, err
 		}
 	}

@@ -95,27 +95,29 @@ func (j *job) source(s shape) (string, []device.Param) {
 
 // writeElements defines what elements.cl asks for.
 func (j *job) writeElements(w *writer) {
-	w.takesValues("arrays")
+	w.takesValues("the walk")
 	w.takesArray("the result", false)
-	var declarations, seek, load strings.Builder
+	var declarations, load strings.Builder
 	var elements, lanes []string
 	var t *dtype.Type
-	arrays := 1
+	tracks := []stepKinds{j.outSteps}
 	for i, o := range j.operands {
 		name := fmt.Sprint("in", i)
 		t = o.t
-		if !o.isArray {
+		element, lane := name, name
+		switch {
+		case o.isArray:
+			fmt.Fprintf(&declarations, ", global const %s *%s", stored(t), name)
+			w.takesArray(fmt.Sprint("operand ", i+1), true)
+			fallthrough
+		case o.isCounter:
+			element, lane = o.read(name, len(tracks), &load)
+			tracks = append(tracks, o.steps)
+		default:
 			fmt.Fprintf(&declarations, ", %s %s", stored(t), name)
 			w.takesValues(name)
-			elements, lanes = append(elements, name), append(lanes, name)
-			continue
 		}
-		fmt.Fprintf(&declarations, ", global const %s *%s", stored(t), name)
-		fmt.Fprintf(&seek, "; %s += arrays.at[%d]", name, arrays)
-		fmt.Fprintf(&load, "LOAD_PACK(%s, %s_pack, %[2]s + (i)); ", stored(t), name)
-		w.takesArray(fmt.Sprint("operand ", i+1), true)
-		arrays++
-		elements, lanes = append(elements, ifHalf(t, "from_half", name+"[i]")), append(lanes, ifHalf(t, "from_half", name+"_pack.lane[l]"))
+		elements, lanes = append(elements, element), append(lanes, lane)
 	}
 	for _, f := range []*Function{j.mapper, j.op} {
 		for i := 0; f != nil && i < len(f.Params); i++ {
@@ -143,14 +145,57 @@ func (j *job) writeElements(w *writer) {
 	fmt.Fprintf(w, "typedef %s acc;\ntypedef %s item;\n", stored(acc), stored(item))
 	w.define("ZERO", kernelir.Zero(acc))
 	w.define("OPERANDS", &declarations)
-	w.define("ARRAYS", arrays)
-	w.define("SEEK", "out += arrays.at[0]"+seek.String())
-	w.define("LOAD(i)", &load)
-	w.define("ELEMENT(i)", convert(element, t, item))
+	j.writeWalk(w, tracks)
+	w.define("LOAD_PACKS", &load)
+	w.define("ELEMENT(where)", convert(element, t, item))
 	w.define("LANE(l)", convert(lane, t, item))
 	w.define("OUT", stored(j.out))
 	w.define("STORED(x)", ifHalf(j.out, "to_half", "(x)"))
 }
+
+// read gives the C for an operand's element at a place, and for its lane l after LOAD, to which it adds.
+func (o operandKind) read(name string, track int, load *strings.Builder) (element, lane string) {
+	at := func(position string) string {
+		if o.isCounter {
+			return fmt.Sprintf("(%s)(%s)", stored(o.t), position)
+		}
+		return ifHalf(o.t, "from_half", name+"["+position+"]")
+	}
+	element = at(fmt.Sprintf("(where).at[%d]", track))
+	if o.isCounter || o.steps[0] != unitStep {
+		return element, at(fmt.Sprintf("loaded.at[%d] + (l) * STEP0.at[%[1]d]", track))
+	}
+	fmt.Fprintf(load, "LOAD_PACK(%s, %s_pack, %[2]s + loaded.at[%d]); ", stored(o.t), name, track)
+	return element, ifHalf(o.t, "from_half", name+"_pack.lane[l]")
+}
+
+// writeWalk defines the form of the walk, and the steps of its innermost dimensions.
+func (j *job) writeWalk(w *writer, tracks []stepKinds) {
+	position := "int"
+	if j.wide {
+		position = "long"
+	}
+	w.define("POSITION", position)
+	w.define("TRACKS", len(tracks))
+	w.define("RANK", j.rank)
+	w.define("SETTINGS", tasks[j.task].settings)
+	// A function would do, but Oclgrind cannot load a kernel into which one that returns a struct was inlined.
+	moved := make([]string, len(tracks))
+	for track := range tracks {
+		moved[track] = fmt.Sprintf("(from).at[%d] + (step).at[%[1]d] * (position)(times)", track)
+	}
+	w.define("MOVED(from, step, times)", placeOf(moved))
+	for d := range min(j.rank, len(j.outSteps)) {
+		steps := make([]string, len(tracks))
+		for track, kinds := range tracks {
+			given := fmt.Sprintf("(position)walk.dims[%d].steps[%d]", d, track)
+			steps[track] = [...]string{anyStep: given, zeroStep: "0", unitStep: "1"}[kinds[d]]
+		}
+		w.define(fmt.Sprint("STEP", d), placeOf(steps))
+	}
+}
+
+func placeOf(positions []string) string { return "((place){{" + strings.Join(positions, ", ") + "}})" }
 
 func (f *Function) call(args ...string) string {
 	for _, p := range f.Params {

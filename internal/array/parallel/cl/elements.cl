@@ -1,33 +1,74 @@
-// The parameters of every kernel that computes n elements from operands. Before this, the generator defines:
+// The parameters of every kernel that computes elements from operands, and the index expressions that find those.
+// A track is the result, which is track 0, or an operand that is an array or a counter. Before this, the generator
+// defines:
 //
-//   ARRAYS       how many there are, with out
-//   OPERANDS     more parameters: the operands, what the functions capture, and for a fold the tiles' totals
-//   SEEK         moves each array to its first element
-//   ELEMENT(i)   element i, an item
-//   LOAD(i)      loads a pack of each array from i, after which LANE(l) is element i + l
-//   COMBINE(a, b), for values of the type acc
-//   ZERO         an acc that only stands where there is none
-//   STORED(x)    x as it lies in the output, an OUT
+//   TRACKS, RANK    how many tracks and dimensions the walk has
+//   POSITION        int, or long where an int would not do
+//   SETTINGS        the names of more numbers, for the kernel at hand
+//   STEP0 to STEP2  a step along one of the innermost dimensions, as a place, with what is known of it as constants
+//   MOVED(from, step, times)  the place that is so many steps on
+//   OPERANDS        more parameters: the operands, what the functions capture, and for a fold the tiles' totals
+//   ELEMENT(where)  the element at a place, an item
+//   LOAD_PACKS      for LOAD, after which LANE(l) is the element l steps on along dimension 0
+//   COMBINE(a, b)   for values of the type acc
+//   ZERO            an acc that only stands where there is none
+//   STORED(x)       x as it lies in the output, an OUT
 
-// These are one argument, since each adds to the cost of a launch.
+typedef POSITION position;
+typedef JOIN(u, POSITION) natural;
+
+// A place is a position on each track.
 typedef struct {
-	ulong n, at[ARRAYS];
+	position at[TRACKS];
+} place;
+
+// These are one argument, since each adds to the cost of a launch. Dimension 0 is the innermost.
+typedef struct {
+	long starts[TRACKS];
+	struct {
+		long length, steps[TRACKS];
+	} dims[RANK];
+	long SETTINGS;
 } layout;
 
-#define PARAMETERS layout arrays, global OUT *out OPERANDS
+#define PARAMETERS layout walk, global OUT *out OPERANDS
+#define LENGTH(d) ((position)walk.dims[d].length)
 
-// aligned says that every array starts at a whole pack.
-#define START \
-	SEEK; \
-	ulong n = arrays.n; \
-	bool aligned = true; \
-	UNROLLED for (int a = 0; a < ARRAYS; a++) \
-		aligned &= arrays.at[a] % LANES == 0
+// START declares the place of the first element.
+#define START(name) \
+	place name; \
+	UNROLLED for (int track = 0; track < TRACKS; track++) \
+		name.at[track] = walk.starts[track]
+
+// ADVANCE moves a place on to the n-th turn of the nested loops over the dimensions from first up to end.
+#define ADVANCE(where, first, end, n) \
+	do { \
+		natural rest = (n); \
+		UNROLLED for (int d = (first); d < (end); d++) { \
+			natural outer = d == (end) - 1 ? 0 : rest / (natural)LENGTH(d); \
+			position index = rest - outer * LENGTH(d); \
+			UNROLLED for (int track = 0; track < TRACKS; track++) \
+				where.at[track] += index * (position)walk.dims[d].steps[track]; \
+			rest = outer; \
+		} \
+	} while (0)
+
+// LOAD loads a pack of each array that has neighbours along dimension 0, from a place where those are aligned.
+#define LOAD(where) \
+	place loaded = (where); \
+	LOAD_PACKS
+
+// FLAT starts a kernel whose walk has one dimension, of n elements. AT(i) is then the place of element i.
+#define FLAT \
+	START(origin); \
+	ulong n = LENGTH(0); \
+	bool aligned = walk.aligned
+#define AT(i) MOVED(origin, STEP0, i)
 
 // EMIT gives the scan up to and including element i, whose own value was x.
 #ifdef FILTER
 // The limit holds even if the test answers otherwise than when it was counted.
-#define EMIT(i, x, sum) if ((x) && (sum) <= totals[get_num_groups(0) - 1]) out[(sum) - 1] = in0[i]
+#define EMIT(i, x, sum) if ((x) && (sum) <= totals[get_num_groups(0) - 1]) out[(sum) - 1] = in0[AT(i).at[1]]
 #else
 #define EMIT(i, x, sum) out[i] = STORED(sum)
 #endif

@@ -9,7 +9,7 @@
 
 KERNEL array_reduce(PARAMETERS)
 {
-	START;
+	FLAT;
 	local acc packs[SLOT(PACKS)];
 	uint me = get_local_id(0);
 	ulong first = get_group_id(0) * (ulong)TILE;
@@ -17,7 +17,7 @@ KERNEL array_reduce(PARAMETERS)
 	if (aligned && count == TILE) {
 		UNROLLED for (uint r = 0; r < ROUNDS; r++) {
 			uint p = r * GROUP + me;
-			LOAD(first + p * LANES);
+			LOAD(AT(first + p * LANES));
 			acc sum = LANE(0);
 			UNROLLED for (uint l = 1; l < LANES; l++)
 				sum = COMBINE(sum, LANE(l));
@@ -25,10 +25,10 @@ KERNEL array_reduce(PARAMETERS)
 		}
 	} else {
 		for (uint p = me; p < live; p += GROUP) {
-			acc sum = ELEMENT(first + p * LANES);
+			acc sum = ELEMENT(AT(first + p * LANES));
 			UNROLLED for (uint l = 1; l < LANES; l++)
 				if (p * LANES + l < count)
-					sum = COMBINE(sum, ELEMENT(first + p * LANES + l));
+					sum = COMBINE(sum, ELEMENT(AT(first + p * LANES + l)));
 			packs[SLOT(p)] = sum;
 		}
 	}
@@ -52,7 +52,7 @@ KERNEL array_reduce(PARAMETERS)
 #ifdef SCAN
 KERNEL array_scan(PARAMETERS)
 {
-	START;
+	FLAT;
 	local acc packs[SLOT(PACKS)], sums[2 * GROUP];
 	uint me = get_local_id(0);
 	// The last tiles go first, while array_reduce has left them in the cache.
@@ -64,7 +64,7 @@ KERNEL array_scan(PARAMETERS)
 	item x[ROUNDS][LANES];
 	if (whole) {
 		UNROLLED for (uint r = 0; r < ROUNDS; r++) {
-			LOAD(first + (r * GROUP + me) * LANES);
+			LOAD(AT(first + (r * GROUP + me) * LANES));
 			UNROLLED for (uint l = 0; l < LANES; l++)
 				x[r][l] = LANE(l);
 		}
@@ -72,7 +72,7 @@ KERNEL array_scan(PARAMETERS)
 		UNROLLED for (uint r = 0; r < ROUNDS; r++)
 			UNROLLED for (uint l = 0; l < LANES; l++) {
 				uint i = (r * GROUP + me) * LANES + l;
-				x[r][l] = i < count ? ELEMENT(first + i) : ZERO;
+				x[r][l] = i < count ? ELEMENT(AT(first + i)) : ZERO;
 			}
 	}
 	UNROLLED for (uint r = 0; r < ROUNDS; r++) {

@@ -13,12 +13,12 @@
 
 KERNEL array_reduce(PARAMETERS)
 {
-	START;
+	FLAT;
 	ulong first = get_group_id(0) * (ulong)TILE;
 	size_t live = min(n - first, (ulong)TILE);
 	acc all[TILE], pairs[TILE / 2];
 	for (size_t i = 0; i < live; i++)
-		all[i] = ELEMENT(first + i);
+		all[i] = ELEMENT(AT(first + i));
 	while (live > 1) {
 		HALVE(all, pairs);
 		HALVE(pairs, all);
@@ -30,14 +30,14 @@ KERNEL array_reduce(PARAMETERS)
 // Sums start anew in each tile and each block, so that small floats are not added one by one to a large one.
 KERNEL array_scan(PARAMETERS)
 {
-	START;
+	FLAT;
 	size_t tile = get_group_id(0);
 	ulong first = tile * (ulong)TILE, end = min(first + TILE, n);
 	acc in_tile = ZERO, before = tile > 0 ? totals[tile - 1] : ZERO;
 	for (ulong start = first; start < end; start += BLOCK) {
 		acc in_block = ZERO;
 		for (ulong i = start; i < min(start + BLOCK, end); i++) {
-			item x = ELEMENT(i);
+			item x = ELEMENT(AT(i));
 			in_block = i > start ? COMBINE(in_block, x) : x;
 			acc sum = start > 0 ? COMBINE(before, in_block) : in_block;
 			EMIT(i, x, sum);
