@@ -84,7 +84,8 @@ func New(config Config) (*Interp, error) {
 	}
 	in := &Interp{files: files{fs: config.FS, system: config.System}}
 	in.machine = vm.New(vm.Host{Stdin: config.Stdin, Stdout: config.Stdout, Stderr: config.Stderr, Args: config.Args,
-		MaxSteps: config.MaxSteps, MaxDepth: config.MaxDepth, MaxMemory: config.MaxMemory})
+		MaxSteps: config.MaxSteps, MaxDepth: config.MaxDepth, MaxMemory: config.MaxMemory,
+		Overloads: overloadsOf(config.Modules)})
 	in.machine.Owner = in
 	in.world = loader.New(in.machine, moduleFiles{&in.files}, coreLibraries, librariesOf(config.Modules))
 	return in, nil

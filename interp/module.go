@@ -77,6 +77,43 @@ type Type struct {
 	Test     func(Value) bool
 	// Symbols, if set, lists the symbols that such an argument can be, for completion.
 	Symbols func() []string
+	// Overload, if set, takes over when the signature of a procedure f, in any module, refuses a value of this type.
+	// That is how + comes to take arrays. args are arranged as for a [Func]. It gives [Absent] to let the refusal
+	// stand, and must not give a value for a test such as <, whose result a compiled branch takes for true.
+	Overload func(in *Interp, f Value, args []Value) (Value, error)
+	// Iterate, if set, makes the Go objects of this type sequences. It starts a pass over v, in which each call of
+	// next gives an element, or [Absent] at the end.
+	Iterate func(in *Interp, v Value) (next func() (Value, error))
+}
+
+// overloadsOf lists the types of modules that have a part in the procedures of others.
+func overloadsOf(modules []*Module) (all []vm.Overload) {
+	for _, m := range modules {
+		for _, t := range m.Types {
+			if t.Overload != nil || t.Iterate != nil {
+				all = append(all, t.overload())
+			}
+		}
+	}
+	return all
+}
+
+func (t Type) overload() vm.Overload {
+	o := vm.Overload{Test: func(v value.Value) bool { return t.Test(Value{v}) }}
+	if t.Overload != nil {
+		o.Apply = func(m *vm.Machine, f value.Value, args []value.Value) (value.Value, error) {
+			apply := func(in *Interp, args []Value) (Value, error) { return t.Overload(in, Value{f}, args) }
+			return Func(apply).native()(m, args)
+		}
+	}
+	if t.Iterate != nil {
+		o.Iterate = func(m *vm.Machine, v value.Value) func() (value.Value, error) {
+			next := t.Iterate(owner(m), Value{v})
+			step := Func(func(*Interp, []Value) (Value, error) { return next() }).native()
+			return func() (value.Value, error) { return step(m, nil) }
+		}
+	}
+	return o
 }
 
 // ObjectType is the Type of the Go objects that are, or implement, T.

@@ -201,8 +201,8 @@ func (m *Machine) callNative(n *Native, base, argc int, keywords []value.Value) 
 
 func (n *Native) invoke(m *Machine, args []value.Value) (value.Value, error) {
 	if n.types != nil {
-		if err := n.check(args); err != nil {
-			return value.Void, err
+		if i := n.firstRefused(args); i >= 0 {
+			return n.invokeRefused(m, args, i)
 		}
 	}
 	result, err := n.Fn(m, args)

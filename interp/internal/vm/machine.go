@@ -16,6 +16,8 @@ type Host struct {
 	Args           []string
 	// Zero is no limit, but for MaxDepth, where it is DefaultMaxDepth.
 	MaxSteps, MaxDepth, MaxMemory int64
+
+	Overloads []Overload
 }
 
 // A Machine is the state of one interpreter. One goroutine uses it at a time; only Post may be

@@ -102,14 +102,16 @@ func parameterType(names []string, types []Type) (*Type, error) {
 	return union(choices), nil
 }
 
-// check refuses the first of the arranged arguments that is of the wrong type.
-func (s *Signature) check(args []value.Value) error {
-	last := len(s.types) - 1
+// typeAt is the type of the arranged argument i.
+func (s *Signature) typeAt(i int) *Type { return s.types[min(i, len(s.types)-1)] }
+
+// firstRefused is the index of the first of the arranged arguments that is of the wrong type, or -1.
+func (s *Signature) firstRefused(args []value.Value) int {
 	for i, arg := range args {
-		t := s.types[min(i, last)]
+		t := s.typeAt(i)
 		if t.Kinds&(1<<arg.Kind()) == 0 && arg != value.Absent && (t.Test == nil || !t.Test(arg)) {
-			return WrongType(t.Contract, arg)
+			return i
 		}
 	}
-	return nil
+	return -1
 }

@@ -48,7 +48,7 @@ var types = []vm.Type{
 	{Name: "hash", Contract: "hash?", Test: isHash},
 	{Name: "mutable-hash", Contract: "(and/c hash? (not/c immutable?))", Test: isMutableHash},
 	{Name: "immutable-hash", Contract: "(and/c hash? immutable?)", Test: isImmutableHash},
-	{Name: "sequence", Contract: "sequence?", Test: isSequence},
+	{Name: vm.SequenceType, Contract: "sequence?", Test: isSequence},
 	{Name: "stream", Contract: "stream?", Test: isStream},
 	vm.ObjectType[*promise]("promise"),
 	{Name: "set", Contract: "generic-set?", Test: isGenericSet},

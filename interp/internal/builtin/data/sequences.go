@@ -185,7 +185,10 @@ func sequenceDecls() []library.Decl {
 	return []library.Decl{
 		{Sig: "(%iterate sequence count)", Fn: startLoop},
 		simple("(%done? element)", "", "", func(args []value.Value) value.Value { return value.Bool(args[0] == value.Absent) }),
-		predicate("sequence?", "something that a for clause can run over", "10", isSequence),
+		fn("(sequence? v) -> boolean", "Tells whether v is something that a for clause can run over.", "(sequence? 10) => #t",
+			func(m *vm.Machine, args []value.Value) (value.Value, error) {
+				return value.Bool(isSequence(m.AsSequence(args[0]))), nil
+			}),
 		simple("(in-range start-or-end:real [end:real] [step:real=1]) -> sequence", "The numbers from start, or 0, up to but without end.",
 			listed("(in-range 1 7 2)", "(1 3 5)"), inRange(false)),
 		simple("(in-inclusive-range start:real end:real [step:real=1]) -> sequence", "Like in-range, with end if a step lands on it.",
@@ -277,7 +280,8 @@ func (k *indexed) declare() library.Decl {
 
 // startLoop makes the procedure that a for clause with count variables calls for their values.
 // At the end those are Absent.
-func startLoop(_ *vm.Machine, args []value.Value) (value.Value, error) {
+func startLoop(m *vm.Machine, args []value.Value) (value.Value, error) {
+	args[0] = m.AsSequence(args[0])
 	// A list is checked as the loop goes, which may stop early.
 	if !isSequence(args[0]) {
 		return value.Void, exn.New(exn.Contract, "expected a sequence, but got something else\n  given: %s", vm.Describe(args[0])).From("for")
