@@ -55,15 +55,10 @@ func arrayBuiltins() []interp.Builtin {
 		{Sig: "(array-slice a:array start:exact-integer [end:exact-integer] [#:axis axis:index=0]) -> array",
 			Doc:     "Gives a view of the part from start up to end along one dimension. It shares its elements with a.",
 			Example: grid + "(array-slice a 1) => [[4 5 6]]", Fn: view(arraySlice)},
-		{Sig: "(array-reshape a:array shape) -> array",
-			Doc:     "Gives the same elements in another shape: a view if they lie in order, and else a copy.",
-			Example: grid + "(array-reshape a 6) => [1 2 3 4 5 6]", Fn: view(func(a *device.Array, args []interp.Value) (*device.Array, error) {
-				shape, err := shapeOf(args[0])
-				if err != nil {
-					return nil, err
-				}
-				return a.Reshape(shape)
-			})},
+		{Sig: "(array-reshape a:array shape [#:copy? copy]) -> array",
+			Doc: "Gives the same elements in another shape: a view if they lie in order, and else a copy. One length " +
+				"may be -1, for as many as fit. With #:copy? #f it is a view or an error, and with #t a copy.",
+			Example: grid + "(array-reshape a -1) => [1 2 3 4 5 6]", Fn: view(arrayReshape)},
 		{Sig: "(array-transpose a:array [axes:list]) -> array", Doc: "Gives a view with the dimensions reversed, or in the order of axes.",
 			Example: grid + "(array-shape (array-transpose a)) => '(3 2)", Fn: view(func(a *device.Array, args []interp.Value) (*device.Array, error) {
 				if args[0] == interp.Absent {

@@ -31,6 +31,7 @@ var modules = []*interp.Module{
 	part(lispKernelSource, lispKernelBuiltins),
 	part("", wholeBuiltins, sortBuiltins),
 	fallback(part("", algorithmBuiltins, archiveBuiltins, assemblyBuiltins, groupBuiltins)),
+	fallback(part("", indexBuiltins)),
 	fallback(part(recordSource, recordBuiltins)),
 	fallback(part(vectorSource, functionBuiltins, vectorBuiltins)),
 }

@@ -147,31 +147,37 @@ func (r *Rig) Dense(t *dtype.Type, shape ...int) *device.Array {
 	return a
 }
 
-// View is like Dense, but gives a random view: its dimensions may lie in any order, with margins and with gaps.
+// View is like Dense, but gives a random view: its dimensions may lie in any order and go backwards, with margins and
+// with gaps.
 func (r *Rig) View(t *dtype.Type, shape ...int) *device.Array {
 	if r.IntN(4) == 0 {
 		return r.Dense(t, shape...)
 	}
-	order, whole := r.Perm(len(shape)), make([]int, len(shape))
+	order, whole, specs := r.Perm(len(shape)), make([]int, len(shape)), make([]device.Spec, len(shape))
+	stepped := r.IntN(2*len(shape) + 1) // the axis with gaps, if there is such an axis
 	for axis, length := range shape {
-		whole[order[axis]] = length + r.IntN(2)*r.IntN(5)
+		step, margin := 1, r.IntN(2)*r.IntN(5)
+		if axis == stepped {
+			step = 2 + r.IntN(2)
+		}
+		start := r.IntN(margin + 1)
+		whole[order[axis]] = length*step + margin
+		specs[axis] = device.Span(start, start+length*step, step)
 	}
-	spaced := r.IntN(4) == 0
-	if spaced {
+	if r.IntN(4) == 0 {
 		whole = append(whole, 2)
-		order = append([]int{len(shape)}, order...)
+		order = append(order, len(shape))
+		specs = append(specs, device.Index(1))
 	}
 	a, err := r.Dense(t, whole...).Transpose(order)
 	r.OK(err)
-	if spaced {
-		a, err = a.At([]int{1})
-		r.OK(err)
+	a, err = a.Section(specs...)
+	r.OK(err)
+	for axis := range shape {
+		specs[axis] = device.Span(device.Open, device.Open, Pick(r, 1, 1, 1, -1))
 	}
-	for axis, length := range shape {
-		start := r.IntN(a.Shape[axis] - length + 1)
-		a, err = a.Slice(axis, start, start+length)
-		r.OK(err)
-	}
+	a, err = a.Section(specs[:len(shape)]...)
+	r.OK(err)
 	return a
 }
 

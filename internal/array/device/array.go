@@ -76,8 +76,12 @@ func (h *Host) Wrap(b *opencl.Buffer, t *dtype.Type, shape dtype.Shape) (*Array,
 	}
 	for _, s := range h.sessions {
 		if s.Context == b.Context() {
+			root, origin, err := rootOf(b)
+			if err != nil {
+				return nil, err
+			}
 			s.pool.usedBytes += b.Size()
-			m := &memory{lease: &lease{buffer: b, shared: true}, session: s}
+			m := &memory{lease: &lease{buffer: b, root: root, origin: origin, shared: true}, session: s}
 			m.owner = weak.Make(m)
 			s.pool.leases = append(s.pool.leases, m.lease)
 			return &Array{Type: t, Shape: shape, memory: m}, nil

@@ -32,6 +32,8 @@ type memory struct {
 type lease struct {
 	owner  weak.Pointer[memory] // not set in a temporary
 	buffer *opencl.Buffer       // nil if the array is empty or freed
+	root   *opencl.Buffer       // the buffer, or the one that it is a sub-buffer of; overlap is judged by this
+	origin int                  // of the buffer in the root
 	parts  map[[2]int]*opencl.Buffer
 	freed  bool
 	shared bool // with the raw API, so that it is never pooled
@@ -61,6 +63,7 @@ func (p *pool) take(size int, temporary bool) (*memory, error) {
 	if m.buffer, err = p.buffer(size); err != nil {
 		return nil, err
 	}
+	m.root = m.buffer
 	p.usedBytes += size
 	if !temporary {
 		m.owner = weak.Make(m)
@@ -143,7 +146,8 @@ func (p *pool) collect() {
 func (p *pool) giveBack(l *lease) {
 	b := l.buffer
 	l.forgetParts()
-	if l.buffer, l.freed = nil, true; b == nil {
+	l.buffer, l.root, l.freed = nil, nil, true
+	if b == nil {
 		return
 	}
 	size, limit := b.Size(), p.session.GlobalMemory/4
@@ -184,7 +188,8 @@ func (l *lease) part(offset, size int) (*opencl.Buffer, error) {
 	} else if l.parts == nil || len(l.parts) == maxSubBuffers {
 		l.parts = map[[2]int]*opencl.Buffer{} // the old ones may be arguments of this very launch, and are left to the collector
 	}
-	b, err := l.buffer.Sub(0, offset, size)
+	const access = opencl.MEM_READ_ONLY | opencl.MEM_WRITE_ONLY
+	b, err := l.root.Sub(l.buffer.Flags()&access, l.origin+offset, size)
 	if err == nil {
 		l.parts[key] = b
 	}

@@ -18,9 +18,10 @@ type Recording struct {
 	steps []step
 	calls []*Call // for observers
 
-	bornAfter int              // Memory that is younger was made by the work.
-	uses      map[*memory]bool // true once a command that was put off has used it
-	ranNow    int              // how many commands were queued at once too
+	bornAfter int                     // Memory that is younger was made by the work.
+	uses      map[*memory]bool        // the memory of every command
+	putOff    map[*opencl.Buffer]bool // the roots that a command that was put off has used
+	ranNow    int                     // how many commands were queued at once too
 }
 
 // A step is launches in a row on one device, or any other command.
@@ -38,7 +39,7 @@ func (h *Host) Record(work func() error) (*Recording, error) {
 	if h.recording != nil {
 		return nil, misuse("launches are being recorded already; make the inner recording first, and replay it here")
 	}
-	r := &Recording{host: h, bornAfter: h.born, uses: map[*memory]bool{}}
+	r := &Recording{host: h, bornAfter: h.born, uses: map[*memory]bool{}, putOff: map[*opencl.Buffer]bool{}}
 	h.recording = r
 	stop := h.Runtime.Timeline()
 	err := work()
@@ -75,12 +76,15 @@ func (h *Host) Enqueue(queue func() error, arrays ...*Array) error {
 func (r *Recording) use(arrays []*Array) (runsNow bool) {
 	runsNow = len(arrays) > 0
 	for _, a := range arrays {
-		runsNow = runsNow && a != nil && a.memory.born > r.bornAfter && !r.uses[a.memory]
+		runsNow = runsNow && a != nil && a.memory.born > r.bornAfter && !r.putOff[a.memory.root]
 	}
 	for _, a := range arrays {
-		if a != nil {
-			a.memory.shared = true
-			r.uses[a.memory] = !runsNow
+		if a == nil {
+			continue
+		}
+		a.memory.shared, r.uses[a.memory] = true, true
+		if root := a.memory.root; root != nil && !runsNow {
+			r.putOff[root] = true
 		}
 	}
 	if runsNow {
@@ -122,6 +126,9 @@ func (r *Recording) Replay(times int) error {
 		outer.calls = append(outer.calls, r.calls...)
 		for m := range r.uses {
 			outer.uses[m] = true
+			if m.root != nil {
+				outer.putOff[m.root] = true
+			}
 		}
 		return nil
 	}

@@ -54,8 +54,12 @@ func planTiles(dst, src *Array, serial bool) (c tiledCopy, ok bool) {
 	if len(axes) < 2 {
 		return c, false
 	}
-	nearest := slices.MinFunc(axes, func(a, b copyAxis) int { return compareSteps(a.from, b.from) })
-	y := slices.Index(axes, nearest)
+	y := 0 // the dimension along which the source has its neighbours; a broadcast one has none
+	for i, axis := range axes {
+		if axis.from != 0 && compareSteps(axis.from, axes[y].from) < 0 {
+			y = i
+		}
+	}
 	if y > 1 {
 		axes[1], axes[y] = axes[y], axes[1]
 	}
@@ -76,7 +80,7 @@ func planTiles(dst, src *Array, serial bool) (c tiledCopy, ok bool) {
 	return tiledCopy{t, to, from, axes}, true
 }
 
-func compareSteps(a, b int) int { return cmp.Compare(max(a, -a), max(b, -b)) }
+func compareSteps(a, b int) int { return cmp.Compare(abs(a), abs(b)) }
 
 // mergeAxes orders dimensions by their steps in the destination, and merges those that follow on in both views.
 func mergeAxes(shape, to, from []int) []copyAxis {

@@ -39,51 +39,6 @@ func (a *Array) steps() []int {
 	return a.strides
 }
 
-// span is the bytes of the buffer from the first element of a to the end of its last.
-func (a *Array) span() (start, end int) {
-	end = a.offset + a.Type.Size
-	for i, step := range a.steps() {
-		end += (a.Shape[i] - 1) * step
-	}
-	return a.offset, end
-}
-
-// Same reports whether a and b are the same view of the same memory.
-func (a *Array) Same(b *Array) bool {
-	return a == b || a.memory == b.memory && a.offset == b.offset && a.Type == b.Type &&
-		slices.Equal(a.Shape, b.Shape) && slices.Equal(a.strides, b.strides)
-}
-
-// Overlaps reports whether a and b may share elements. It is never wrong to say no.
-func (a *Array) Overlaps(b *Array) bool {
-	if a.memory != b.memory || a.Len() == 0 || b.Len() == 0 {
-		return false
-	}
-	aStart, aEnd := a.span()
-	bStart, bEnd := b.span()
-	if aEnd <= bStart || bEnd <= aStart {
-		return false
-	}
-	// Columns of a matrix, and fields of structs, interleave: within each period they keep to their own bytes.
-	for _, period := range a.strides {
-		aFrom, aTo := a.within(period)
-		if bFrom, bTo := b.within(period); max(aTo, bTo) <= period && (aTo <= bFrom || bTo <= aFrom) {
-			return false
-		}
-	}
-	return true
-}
-
-// within bounds the offsets of a's bytes, modulo period. If they wrap round, the end is past the period.
-func (a *Array) within(period int) (from, to int) {
-	from = a.offset % period
-	to = from + a.Type.Size
-	for i, step := range a.steps() {
-		to += (a.Shape[i] - 1) * (step % period)
-	}
-	return from, to
-}
-
 // At is the view at these first indices. With all of them it has no dimensions, and one element.
 func (a *Array) At(index []int) (*Array, error) {
 	if len(index) > len(a.Shape) {
@@ -130,22 +85,6 @@ func (a *Array) Transpose(axes []int) (*Array, error) {
 		v.Shape[i], v.strides[i] = a.Shape[axis], steps[axis]
 	}
 	return v.settle(), nil
-}
-
-// Reshape gives the same elements in another shape: a view if they lie in order, and else a copy.
-func (a *Array) Reshape(shape dtype.Shape) (*Array, error) {
-	if err := shape.Check(a.Type.Size); err != nil {
-		return nil, misuse("%w", err)
-	} else if shape.Len() != a.Len() {
-		return nil, misuse("the shape %v has %d elements, and the array's shape %v has %d", shape, shape.Len(), a.Shape, a.Len())
-	}
-	if !a.Contiguous() {
-		var err error
-		if a, err = a.CopyTo(a.Session()); err != nil {
-			return nil, err
-		}
-	}
-	return &Array{Type: a.Type, Shape: shape, memory: a.memory, offset: a.offset}, nil
 }
 
 // Field is the view of field i of each struct, or lane i of each vector. A fixed array adds its dimensions.

@@ -56,6 +56,7 @@ type Snapshot struct {
 	host   *Host
 	taken  int
 	copies map[*memory]*Array
+	order  []*memory // in which they were saved
 	// backups has every array on the host, and sentinels a small buffer on each device whose loss shows a crash.
 	backups   map[*memory][]byte
 	sentinels []*Array
@@ -86,6 +87,7 @@ func (s *Snapshot) add(a *Array) error {
 	saved, err := m.bytes().packed()
 	if err == nil {
 		s.copies[m] = saved
+		s.order = append(s.order, m)
 	}
 	return err
 }
@@ -163,8 +165,10 @@ func (s *Snapshot) Restore() error {
 	if err := s.undoCrash(); err != nil {
 		return err
 	}
-	for m, saved := range s.copies {
-		if m.freed {
+	// Where two lie in one buffer, the later copy may hold what a kernel wrote through the other. So the earlier wins.
+	for _, m := range slices.Backward(s.order) {
+		saved := s.copies[m]
+		if m.freed || saved == nil {
 			continue
 		} else if err := m.bytes().CopyFrom(saved); err != nil {
 			return err

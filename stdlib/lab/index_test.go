@@ -1,0 +1,62 @@
+package lab_test
+
+import "testing"
+
+// The packages under internal compare these operations with NumPy. What is tested here is how Lisp calls them.
+
+func TestSections(t *testing.T) {
+	p := newPrompt(t)
+	p.run(`(define u (array-range 'int '(4 5)))`)
+	p.gives(`(array->list (array-section u '(1 -1) '(#f #f 2)))`, "'((5 7 9) (10 12 14))")
+	p.gives(`(array-section u -1 '(3 #f -1))`, "[18 17 16 15]")
+	p.gives(`(array-shape (array-section u 'all 'new))`, "'(4 1 5)")
+	p.gives(`(array-shape (array-section u 1 2))`, "'()")
+	p.gives(`(array-section u 0 (list (expt 10 30) (- (expt 10 30)) -2))`, "[4 2 0]")
+	p.fails(`(array-section u 4)`, "array-section: ", "index 4", "(4 5)")
+	p.fails(`(array-section u '(0 n))`, "'(start end step)", "write (list 0 n)")
+	p.fails(`(array-section u '(0 1.5))`, "given: '(0 1.5)")
+	p.fails(`(array-section u '(0 2 0))`, "step")
+}
+
+func TestViewsThatGoBackwardsWorkEverywhere(t *testing.T) {
+	p := newPrompt(t)
+	p.run(defineSaxpy + `(define x (array-range 'float 6)) (define back (array-section x '(#f #f -2)))`)
+	p.gives(`(list back (array-ref back 2) (array-sum back) (array-close? back '(5 3 1)))`, "'([5. 3. 1.] 1.0 9.0 #t)")
+	p.gives(`(save-array back "b.npy") (load-array "b.npy")`, "[5. 3. 1.]")
+	p.gives(`(saxpy 10 (array-section x '(#f #f 2)) back) x`, "[ 0. 41.  2. 23.  4.  5.]")
+	p.gives(`(array-set! back 7) (array-set! back 0 8) x`, "[0. 7. 2. 7. 4. 8.]")
+	p.gives(`(define replay (record-launches (array-set! x (array-section x '(#f #f -1))))) (replay 3) x`,
+		"[8. 4. 7. 2. 7. 0.]")
+	p.gives(`(array-map! x + x (array-section x '(#f #f -1))) x`, "[ 8. 11.  9.  9. 11.  8.]")
+}
+
+func TestReshapeInfersALengthAndCopiesAsAsked(t *testing.T) {
+	p := newPrompt(t)
+	p.run(`(define a (array-range 'int '(2 4))) (define evens (array-section a 'all '(#f #f 2)))`)
+	p.gives(`(array-shape (array-reshape a '(-1 2)))`, "'(4 2)")
+	p.gives(`(array-set! (array-reshape evens -1) 9) (array-set! (array-reshape a -1 #:copy? #t) 9) (array-ref a 0)`,
+		"[0 1 2 3]")
+	p.gives(`(array-set! (array-reshape evens -1 #:copy? #f) 9) (array-ref a 0)`, "[9 1 9 3]")
+	p.fails(`(array-reshape (array-transpose a) -1 #:copy? #f)`, "(4 2)", "without a copy")
+	p.fails(`(array-reshape a '(3 -1))`, "(3 -1)", "(2 4)")
+	p.fails(`(array-reshape a '(-2 4))`, "natural?")
+}
+
+func TestArraysOverOneBufferAreKnownToOverlap(t *testing.T) {
+	p := newPrompt(t)
+	p.run(defineSaxpy + `(define (alias a) (buffer->array (array-buffer a) (array-type a) (array-shape a)))
+	  (define a (array-range 'int '(64 64))) (define want (array->list (array-transpose a)))
+	  (define x (array-range 'int 100000)) (define tail (alias (array-slice x 1024)))`)
+	p.gives(`(array-set! a (array-transpose (alias a))) (equal? (array->list a) want)`, "#t")
+	p.gives(`(array-map! (array-slice x 1) values (array-slice (alias x) 0 99999))
+	  (equal? (array->list x) (cons 0 (range 99999)))`, "#t")
+	// tail lies in a sub-buffer, which has its own origin.
+	p.gives(`(array-set! x (array-range 'int 100000)) (array-map! (array-slice tail 1) values (array-slice x 1024 99999))
+	  (equal? (array->list (array-slice x 1025)) (range 1024 99999))`, "#t")
+	p.gives(`(array-set! tail (array-slice x 0 98976)) (array-ref x 2047)`, "1023")
+
+	p.run(`(define y (array-zeros 'float 4096)) (define z (alias (array-slice y 1024))) (define ones (array 'float '(1 1)))`)
+	p.gives(`(saxpy 2 ones (array-slice z 1024 1026)) (array-slice y 2047 2051)`, "[0. 2. 2. 0.]")
+	p.gives(`(tune ([scale '(1 2 3 4 5 6 7 8)]) (saxpy scale ones (array-slice y 1024 1026)) (saxpy scale ones z))
+	  (array-ref z 0)`, "0.0")
+}
