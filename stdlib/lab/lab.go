@@ -32,6 +32,7 @@ var modules = []*interp.Module{
 	part("", wholeBuiltins, sortBuiltins),
 	fallback(part("", algorithmBuiltins, archiveBuiltins, assemblyBuiltins, groupBuiltins)),
 	fallback(part("", indexBuiltins)),
+	fallback(withArrayOverloads(part(fuseSource, fuseBuiltins, buildArrayBuiltins, sequenceBuiltins))),
 	fallback(part(recordSource, recordBuiltins)),
 	fallback(part(vectorSource, functionBuiltins, vectorBuiltins)),
 }

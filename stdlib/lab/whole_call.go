@@ -36,6 +36,7 @@ type wholeCall struct {
 	like       *device.Array     // the output or the first array, which gives the device
 	devices    []*device.Session // nil unless the work is shared
 	target     kernelc.Target
+	request    kernelc.Request // what the mapper is compiled with, beside its name and types
 	elements   parallel.Elements
 	numbers    []interp.Value // for the operands that are no arrays
 	mapper, op procedure

@@ -28,10 +28,11 @@ func (c *wholeCall) compile(p *procedure, f interp.Value, r kernelc.Request) (er
 // compileMap compiles f for the operands, with a result of the type t unless that is nil. With long set, or a result
 // of 64 bits, its integers have as many.
 func (c *wholeCall) compileMap(f interp.Value, t *dtype.Type, long bool) error {
-	r := kernelc.Request{Name: mapperName, Result: t, LongIntegers: long || t == dtype.Double.Type()}
+	r := c.request
+	r.Name, r.Result, r.LongIntegers = mapperName, t, long || t == dtype.Double.Type()
 	err := c.compileMapFor(f, r, dtype.Float)
 	// A number beside doubles must not have been rounded to a float on its way.
-	isFloat := func(o parallel.Operand) bool { return o.Array == nil && o.Type.Scalar == dtype.Float }
+	isFloat := func(o parallel.Operand) bool { return o.Value != nil && o.Type.Scalar == dtype.Float }
 	if err == nil && slices.ContainsFunc(c.elements.Operands, isFloat) && c.mapper.code.UsesDouble {
 		return c.compileMapFor(f, r, dtype.Double)
 	}
@@ -42,7 +43,7 @@ func (c *wholeCall) compileMapFor(f interp.Value, r kernelc.Request, float dtype
 	types, numbers := make([]*dtype.Type, 0, 8), c.numbers
 	for i := range c.elements.Operands {
 		o := &c.elements.Operands[i]
-		if o.Array == nil {
+		if o.Array == nil && o.Counter == nil {
 			o.Type = c.compiler.TypeOf(numbers[0], float)
 			o.Value, numbers = c.encode(o.Type, numbers[0]), numbers[1:]
 		}

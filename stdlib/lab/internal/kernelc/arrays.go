@@ -69,6 +69,9 @@ func (t builtins) addArrays() {
 
 func (u *unit) array(v value) *array {
 	a, ok := v.(*array)
+	if !ok && isNumeric(v) {
+		u.failIn("on a device this needs an array, but gets %s%s", v.describe(), u.inFuse(hintToIndexVariable))
+	}
 	if !ok {
 		u.mismatch(v, "an array")
 	}

@@ -85,6 +85,7 @@ func makeBuiltins() builtins {
 	t.addArrays()
 	t.addWorkItems()
 	t.addReports()
+	t.addFuse()
 	const ofBoth = "+ - * = < > <= >= min max abs "
 	const ofFloats = "/ sqrt exp log expt sin cos tan asin acos atan floor ceiling round truncate"
 	for name := range strings.FieldsSeq(ofBoth + ofFloats) {
@@ -114,7 +115,7 @@ func (u *unit) builtinFor(f interp.Value) builtin {
 		u.fail("this form cannot run on a device: %s", reasonAgainst(name))
 	}
 	if !ok {
-		u.failIn("cannot run on a device: %s", reasonAgainst(name))
+		u.failIn("cannot run on a device: %s%s", reasonAgainst(name), u.inFuse(NameItFirst))
 	}
 	return b
 }

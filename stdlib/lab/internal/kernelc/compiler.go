@@ -56,6 +56,10 @@ type Request struct {
 	Test bool
 	// LongIntegers computes with integers in 64 bits, even if none of the types has as many.
 	LongIntegers bool
+	// Naturals says that so many of the last arguments are integers that are not negative.
+	Naturals int
+	// Expression, if it has Code, is compiled in place of the procedure's body.
+	Expression Expression
 	Target
 
 	kernel *Kernel
@@ -208,7 +212,8 @@ func (c *Compiler) find(proc interp.Value, r *Request) (*Function, error) {
 func (f *Function) answers(r *Request) bool {
 	own := &f.request
 	if own.Name != r.Name || own.Result != r.Result || own.Test != r.Test || own.LongIntegers != r.LongIntegers ||
-		own.Target != r.Target || !slices.Equal(own.Args, r.Args) {
+		own.Target != r.Target || !slices.Equal(own.Args, r.Args) ||
+		own.Naturals != r.Naturals || !own.Expression.equals(&r.Expression) {
 		return false
 	}
 	k, l := own.kernel, r.kernel
@@ -223,7 +228,8 @@ func (f *Function) answers(r *Request) bool {
 func (r *Request) clone() Request {
 	copied := Request{
 		Name: strings.Clone(r.Name), Args: slices.Clone(r.Args), Result: r.Result, Test: r.Test,
-		LongIntegers: r.LongIntegers, Target: r.Target,
+		LongIntegers: r.LongIntegers, Naturals: r.Naturals, Target: r.Target,
+		Expression: Expression{r.Expression.Code, slices.Clone(r.Expression.Operands)},
 	}
 	if k := r.kernel; k != nil {
 		copied.kernel = &Kernel{Name: k.Name, Params: slices.Clone(k.Params), Wide: k.Wide, Group: k.Group}

@@ -56,6 +56,9 @@ func (u *unit) eval(code *interp.Code, e *env, tail *exit) value {
 // step evaluates code, or does so up to its last part and gives that as the rest.
 func (u *unit) step(code *interp.Code, e *env, tail *exit) (result value, rest *interp.Code) {
 	u.spend()
+	if arg := u.request.Expression.ArgFor(code); arg >= 0 {
+		return u.give(tail, u.operands[arg]), nil
+	}
 	switch code.Op {
 	case interp.OpConst:
 		return u.give(tail, u.literal(code.Value)), nil

@@ -1,6 +1,7 @@
 package kernelc
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -42,9 +43,18 @@ func (u *unit) mapped(f value) (top entry) {
 	var args []value
 	for i, t := range r.Args {
 		u.admit(t)
-		v := &ir.Var{Name: argumentName(f, i), Type: ir.Held(t), Keep: true}
+		v := &ir.Var{Name: cmp.Or(r.Expression.operandName(i), argumentName(f, i)), Type: ir.Held(t), Keep: true}
 		top.params = append(top.params, v)
-		args = append(args, asElement(u.unpack(ir.Ref(v), t)))
+		arg := u.unpack(ir.Ref(v), t)
+		if i >= len(r.Args)-r.Naturals {
+			arg.(*number).isNatural = true
+		} else {
+			arg = asElement(arg)
+		}
+		args = append(args, arg)
+	}
+	if r.Expression.Code != nil {
+		f, u.operands, args = u.closureOf(f.(*closure)), args, nil
 	}
 	results := u.arrivalsOf(func(x *exit) {
 		if isDatum(f, Identity) {

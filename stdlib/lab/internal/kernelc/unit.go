@@ -22,6 +22,8 @@ type unit struct {
 	*Compiler
 	request Request
 	steps   int
+	// expression is the request's Expression as a lambda.
+	expression *interp.Code
 
 	// What passes have learnt about all of the code.
 	real          dtype.Scalar // the type of all arithmetic on floats
@@ -49,6 +51,7 @@ type pass struct {
 	pos            interp.Position
 	who            string // the builtin that is being applied
 
+	operands  []value // the arguments, where they stand for parts of an Expression
 	arrivals  []arrival
 	decisions *decision
 	narrowed  map[value]value

@@ -340,6 +340,8 @@ func (u *unit) content(v value) value {
 func (u *unit) mismatch(v value, wanted string) {
 	hint := ""
 	switch v := v.(type) {
+	case *array:
+		hint = u.inFuse(hintToNameArray)
 	case *boolean, *unusable:
 		u.specialise(sourcesOf(v), byValue)
 	case datum:

@@ -1,0 +1,169 @@
+package lab
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/clrepl/clrepl/internal/array/device"
+	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/kernelc"
+)
+
+// This file makes (+ a b) mean (array-map + a b). The interpreter comes here when a builtin refuses an array.
+
+// withArrayOverloads gives arrays their part in arithmetic and in for, wherever m is granted.
+func withArrayOverloads(m *interp.Module) *interp.Module {
+	t := interp.ObjectType[*device.Array]("overloaded-array")
+	t.Overload, t.Iterate = applyToArrays, iterateArray
+	m.Types = append(m.Types, t)
+	return m
+}
+
+// An arrayRole is what a builtin for numbers does with arrays.
+type arrayRole int
+
+const (
+	refusesArrays arrayRole = iota
+	mapsElements
+	foldsElements // it takes any number of arguments, and combines them from the left
+	testsElements
+)
+
+var arrayRoles = sync.OnceValue(func() map[string]arrayRole {
+	roles := map[string]arrayRole{}
+	for role, names := range map[arrayRole]string{
+		foldsElements: "+ - * / min max gcd lcm bitwise-and bitwise-ior bitwise-xor",
+		mapsElements: `add1 sub1 sqr abs sgn clamp quotient remainder modulo bitwise-not arithmetic-shift integer-length
+			floor ceiling round truncate exact-floor exact-ceiling exact-round exact-truncate exact->inexact as-type
+			sqrt integer-sqrt expt exp log sin cos tan asin acos atan sinh cosh tanh degrees->radians radians->degrees
+			erf erfc rsqrt cbrt hypot fma log1p expm1 random-bits random-uniform random-normal
+			make-rectangular make-polar real-part imag-part magnitude angle conjugate`,
+		testsElements: "= < > <= >= zero? positive? negative? even? odd? nan? infinite? bitwise-bit-set?",
+	} {
+		for name := range strings.FieldsSeq(names) {
+			roles[name] = role
+		}
+	}
+	return roles
+})
+
+// applyToArrays applies f, which has refused an array, to each element.
+func applyToArrays(in *interp.Interp, f interp.Value, args []interp.Value) (interp.Value, error) {
+	module, name := f.Builtin()
+	role := arrayRoles()[name]
+	if role == refusesArrays || module != moduleName && !strings.HasPrefix(module, "racket") {
+		return interp.Absent, nil
+	}
+	if given := slices.Index(args, interp.Absent); given >= 0 { // as the base of log may be
+		args = args[:given]
+	}
+	switch {
+	case role == testsElements:
+		return interp.Void, comparisonError(name, len(args))
+	case name == "as-type":
+		return convertArray(in, args[0], args[1])
+	case role == foldsElements && len(args) > 2:
+		return foldInPairs(in, f, args)
+	}
+	if err := checkArithmetic(name, args); err != nil {
+		return interp.Void, err
+	}
+	c, err := beginWhole(in, interp.Absent, nil, args)
+	if err != nil {
+		return interp.Void, err
+	}
+	defer c.recycle()
+	if exponent, ok := args[len(args)-1].Int64(); name == "expt" && ok && exponent >= 0 {
+		c.request.Naturals = 1 // so that a power of integers is an integer
+	}
+	return c.mapToNew(name, f, nil)
+}
+
+// mapToNew makes an array of what f gives for the operands. Its type is t, or if that is nil the one that f gives.
+func (c *wholeCall) mapToNew(who string, f interp.Value, t *dtype.Type) (interp.Value, error) {
+	if err := c.compileMap(f, t, false); err != nil {
+		return interp.Void, err
+	}
+	fill := func(out *device.Array) error { return c.mapInto(who, out) }
+	return arrayResult(c.like.Session().Make(cmp.Or(t, c.mapper.code.Result), c.elements.Shape, fill))
+}
+
+// comparisonError explains why a test takes no arrays: every array is true, so (if (< a b) ...) would mislead.
+func comparisonError(name string, arguments int) error {
+	call := name + " a"
+	if arguments > 1 {
+		call += " b"
+	}
+	return interp.ContractErrorf("an array has an answer for each element\n"+
+		"  for an array of booleans, write (fuse (%s))\n  to choose between elements, write (fuse (if (%[1]s) x y))", call)
+}
+
+// checkArithmetic refuses the operands for which array-map has no clear error, or would give a wrong result.
+func checkArithmetic(name string, args []interp.Value) error {
+	hasFloats := false
+	for _, v := range args {
+		switch a := arrayOf(v); {
+		case a == nil && v.Kind() == interp.KindBool:
+			return interp.ArgumentError("(or/c array? number?)", v)
+		case a == nil:
+		case a.Type == dtype.Bool.Type():
+			return interp.ContractErrorf("the elements of %s are no numbers\n"+
+				"  write (fuse (if mask x 0)), or make 0 and 1 of them with (as-type 'int mask)", a.Summary())
+		case a.Type.Kind != dtype.KindScalar && a.Type.Kind != dtype.KindComplex:
+			return interp.ContractErrorf("the elements of %s are lists\n"+
+				"  write (fuse (vec+ a b)) or the like, or take one part of each with array-field", a.Summary())
+		default:
+			hasFloats = hasFloats || a.Type.Scalar.IsFloat()
+		}
+	}
+	for _, v := range args {
+		if v.Kind() == interp.KindInteger && kernelc.ScalarFor(v).IsFloat() && !hasFloats {
+			return interp.ContractErrorf("%v does not fit the 64 bits that integers have on a device", v)
+		}
+	}
+	if (name == "quotient" || name == "remainder" || name == "modulo") && args[1] == interp.Int(0) {
+		return interp.ContractErrorf("undefined for 0")
+	}
+	return nil
+}
+
+// foldInPairs applies f to two arguments at a time, as a call that is written out does. So (apply + arrays) needs no
+// kernel for each length of the list.
+func foldInPairs(in *interp.Interp, f interp.Value, args []interp.Value) (interp.Value, error) {
+	total, err := in.Apply(f, args[0], args[1])
+	for _, arg := range args[2:] {
+		if err != nil {
+			break
+		}
+		partial := arrayOf(total)
+		total, err = in.Apply(f, total, arg)
+		if partial != nil {
+			partial.Free()
+		}
+	}
+	return total, err
+}
+
+// convertArray is as-type for an array.
+func convertArray(in *interp.Interp, typeSpec, v interp.Value) (interp.Value, error) {
+	a := arrayOf(v)
+	if a == nil { // it was given in place of the type
+		return interp.Absent, nil
+	}
+	if a.Type == dtype.Double.Type() && !a.Session().HasDouble {
+		return labOf(in).convertOnHost(a, typeSpec)
+	}
+	t, err := labOf(in).typeOf(typeSpec)
+	if err != nil {
+		return interp.Void, err
+	}
+	c, err := beginWhole(in, interp.Absent, nil, []interp.Value{v})
+	if err != nil {
+		return interp.Void, err
+	}
+	defer c.recycle()
+	return c.mapToNew("as-type", kernelc.Identity, t)
+}
