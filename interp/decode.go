@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/big"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/clrepl/clrepl/internal/hidden"
 	"github.com/clrepl/clrepl/interp/internal/builtin/hostmem"
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/number"
@@ -264,7 +266,33 @@ func naturalType(v value.Value) reflect.Type {
 	return valueType
 }
 
+// A deviceArray is what the public array.Array hides, which this package cannot import.
+type deviceArray interface {
+	Size() int
+	Decode(ctx context.Context, target any) error
+}
+
+// fetch reads the elements of an array from its device.
+func (d *decoder) fetch(from deviceArray, to reflect.Value) error {
+	ctx := context.Background()
+	if d.in != nil {
+		ctx = d.in.Context()
+		if err := d.in.Reserve(from.Size(), 1); err != nil {
+			return err
+		}
+	}
+	err := from.Decode(ctx, to.Addr().Interface())
+	if err != nil && ctx.Err() == nil {
+		return faultf("%v", err)
+	}
+	return err
+}
+
 func (d *decoder) container(v value.Value, to reflect.Value) error {
+	from, isArray := hidden.Get(hostObject(v)).(deviceArray)
+	if isArray && (to.Kind() == reflect.Slice || to.Kind() == reflect.Array) {
+		return d.fetch(from, to)
+	}
 	var fill func(value.Value, reflect.Value) error
 	switch t := to.Type(); {
 	case t.Kind() == reflect.Slice && isNumeric(t.Elem()) && (hostmem.IsMemory(v) || v.Is(value.KindString)):

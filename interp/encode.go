@@ -185,14 +185,22 @@ func (e *encoder) container(x reflect.Value) (value.Value, error) {
 	return e.opaque(x.Interface())
 }
 
-// opaque tells the memory limit of an object with a size, which a few steps of a script can make many of.
+// opaque tells the memory limit of an object with a size, which a few steps of a script can make many of. It lets a
+// library adopt an object of its own type.
 func (e *encoder) opaque(x any) (value.Value, error) {
 	if sized, ok := x.(Sizer); ok && e.in.machine.MaxMemory > 0 {
 		if err := e.in.machine.Anticipate(sized.MemorySize()); err != nil {
 			return value.Void, err
 		}
 	}
-	return value.Object(x), nil
+	object := Object(x)
+	for _, t := range e.in.adopters {
+		if t.Test(object) {
+			adopted, err := t.Adopt(e.in, object)
+			return adopted.v, err
+		}
+	}
+	return object.v, nil
 }
 
 // pointsToData reports whether a copy of what t points to says all about it. A struct with no name may

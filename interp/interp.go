@@ -63,6 +63,8 @@ type Interp struct {
 	closed  bool
 	runs    atomic.Int32 // that wait for one another
 	hosting int          // host functions that are running
+
+	adopters []Type
 }
 
 var coreLibraries = slices.Concat(expand.Libraries, loader.Libraries, numbers.Libraries, data.Libraries,
@@ -82,7 +84,7 @@ func New(config Config) (*Interp, error) {
 			return nil, errors.New("interp: a module of the Config has no name")
 		}
 	}
-	in := &Interp{files: files{fs: config.FS, system: config.System}}
+	in := &Interp{files: files{fs: config.FS, system: config.System}, adopters: adoptersOf(config.Modules)}
 	in.machine = vm.New(vm.Host{Stdin: config.Stdin, Stdout: config.Stdout, Stderr: config.Stderr, Args: config.Args,
 		MaxSteps: config.MaxSteps, MaxDepth: config.MaxDepth, MaxMemory: config.MaxMemory,
 		Overloads: overloadsOf(config.Modules)})

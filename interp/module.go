@@ -77,6 +77,9 @@ type Type struct {
 	Test     func(Value) bool
 	// Symbols, if set, lists the symbols that such an argument can be, for completion.
 	Symbols func() []string
+	// Adopt, if set, is given each Go object of this type that a conversion brings to an interpreter. Scripts get its
+	// result instead.
+	Adopt func(in *Interp, v Value) (Value, error)
 	// Overload, if set, takes over when the signature of a procedure f, in any module, refuses a value of this type.
 	// That is how + comes to take arrays. args are arranged as for a [Func]. It gives [Absent] to let the refusal
 	// stand, and must not give a value for a test such as <, whose result a compiled branch takes for true.
@@ -114,6 +117,19 @@ func (t Type) overload() vm.Overload {
 		}
 	}
 	return o
+}
+
+// adoptersOf lists the types of modules that have Adopt. The parts of a module may each name the same one.
+func adoptersOf(modules []*Module) (all []Type) {
+	for _, m := range modules {
+		for _, t := range m.Types {
+			isListed := slices.ContainsFunc(all, func(listed Type) bool { return listed.Name == t.Name })
+			if t.Adopt != nil && !isListed {
+				all = append(all, t)
+			}
+		}
+	}
+	return all
 }
 
 // ObjectType is the Type of the Go objects that are, or implement, T.

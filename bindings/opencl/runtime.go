@@ -13,6 +13,7 @@ import (
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
 	"github.com/clrepl/clrepl/bindings/opencl/internal/native"
 	"github.com/clrepl/clrepl/bindings/opencl/internal/trace"
+	"github.com/clrepl/clrepl/internal/hidden"
 )
 
 // Options configure a [Runtime]. The zero value uses every device, in this process.
@@ -56,8 +57,12 @@ func (rt *Runtime) optionNames() OptionNames {
 	}
 }
 
+type slot = hidden.Slot
+
 // Runtime is one user's connection to OpenCL, and owns the objects made through it.
 type Runtime struct {
+	slot // for what package array keeps for the runtime
+
 	options Options
 	connect func() (driver.Driver, error)
 

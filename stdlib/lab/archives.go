@@ -49,7 +49,7 @@ func loadArrays(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 		stream.Data = interruptible{in, stream.Data}
 		a, err := session.Load(stream)
 		if err == nil {
-			entries = append(entries, interp.String(key), interp.Object(a))
+			entries = append(entries, interp.String(key), arrayValue(a))
 		}
 		return err
 	})

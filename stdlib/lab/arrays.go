@@ -3,6 +3,7 @@ package lab
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/bindings/array"
 	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/array/series"
 	"github.com/clrepl/clrepl/internal/dtype"
@@ -97,8 +98,24 @@ func arrayBuiltins() []interp.Builtin {
 
 // arrayOf is the array in v, or nil.
 func arrayOf(v interp.Value) *device.Array {
-	a, _ := v.Object().(*device.Array)
-	return a
+	public, _ := v.Object().(*array.Array)
+	return (*device.Handle)(public).Array()
+}
+
+// arrayValue is the reverse of arrayOf. Scripts hold the public type, so that their hosts can use what they are given.
+func arrayValue(a *device.Array) interp.Value { return interp.Object((*array.Array)(a.Handle())) }
+
+// adoptArray gives scripts their own array over the memory of one that a host made in another runtime.
+func adoptArray(in *interp.Interp, v interp.Value) (interp.Value, error) {
+	a, host := arrayOf(v), labOf(in).host
+	if a.Session().Host == host {
+		return v, nil
+	}
+	loan, err := a.Lend(in.Context())
+	if err != nil {
+		return interp.Void, scriptError(err)
+	}
+	return arrayResult(host.Borrow(loan))
 }
 
 // arrayResult makes an array, or the failure to make it, the result of a builtin.
@@ -106,7 +123,7 @@ func arrayResult(a *device.Array, err error) (interp.Value, error) {
 	if err != nil {
 		return interp.Void, scriptError(err)
 	}
-	return interp.Object(a), nil
+	return arrayValue(a), nil
 }
 
 type makeFunc func(in *interp.Interp, s *device.Session, t *dtype.Type, args []interp.Value) (*device.Array, error)
@@ -269,10 +286,13 @@ func subarray(a *device.Array, indices []interp.Value) (*device.Array, error) {
 
 func arrayRef(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 	part, err := subarray(arrayOf(args[0]), args[1:])
-	if err != nil || len(part.Shape) > 0 {
-		return interp.Object(part), err
+	if err != nil {
+		return interp.Void, err
 	}
-	return arrayToList(in, []interp.Value{interp.Object(part)})
+	if len(part.Shape) > 0 {
+		return arrayValue(part), nil
+	}
+	return arrayToList(in, []interp.Value{arrayValue(part)})
 }
 
 func arraySet(in *interp.Interp, args []interp.Value) (interp.Value, error) {

@@ -58,7 +58,7 @@ func loadArray(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 	if err != nil {
 		return interp.Void, fmt.Errorf("%s: %w", name, err)
 	}
-	return interp.Object(a), nil
+	return arrayValue(a), nil
 }
 
 // openData opens a file of arrays. Its size is negative if it is not known, as for a pipe.

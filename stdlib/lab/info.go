@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/bindings/array"
 	"github.com/clrepl/clrepl/bindings/opencl"
 	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
@@ -135,12 +136,16 @@ func (l *lab) factsOf(v interp.Value) (facts, error) {
 		return f, f.addExtensions(extinfo.Device, object, object.Info)
 	case opencl.Object:
 		f.add(object.Kind().InfoKeys(), object.Info)
-	case *device.Array:
-		f["type"] = func() (interp.Value, error) { return l.typeValue(object.Type) }
-		f.set("shape", listOf(object.Shape, interp.Int))
-		f.set("size", interp.Int(object.Size()))
-		f.set("contiguous", interp.Bool(object.Contiguous()))
-		f.set("device", interp.Object(object.Session().Device))
+	case *array.Array:
+		a := arrayOf(v)
+		if a == nil {
+			return nil, interp.ArgumentError("array?", v)
+		}
+		f["type"] = func() (interp.Value, error) { return l.typeValue(a.Type) }
+		f.set("shape", listOf(a.Shape, interp.Int))
+		f.set("size", interp.Int(a.Size()))
+		f.set("contiguous", interp.Bool(a.Contiguous()))
+		f.set("device", interp.Object(a.Session().Device))
 	case kernelValue:
 		s, err := l.session()
 		if err != nil {

@@ -47,7 +47,7 @@ func part(source string, groups ...func() []interp.Builtin) *interp.Module {
 	return &interp.Module{
 		Name: moduleName, Doc: "Arrays on devices, kernels as procedures, timing and tuning.", Source: source,
 		Types: []interp.Type{
-			interp.ObjectType[*device.Array]("array"),
+			{Name: "array", Test: func(v interp.Value) bool { return arrayOf(v) != nil }, Adopt: adoptArray},
 			interp.ObjectType[kernelValue]("kernel"),
 			interp.ObjectType[*opencl.Buffer]("buffer"),
 			{Name: "type", Contract: "a device type, such as 'float", Test: isType, Symbols: builtinTypeNames},
@@ -80,8 +80,10 @@ func labOf(in *interp.Interp) *lab { return interp.Local(in, newLab) }
 
 func newLab(in *interp.Interp) *lab {
 	bridge := clbridge.Of(in)
+	host := device.HostOf(bridge.Runtime())
+	host.Follow(in.Context)
 	return &lab{
-		in: in, bridge: bridge, host: device.NewHost(bridge.Runtime(), in.Context),
+		in: in, bridge: bridge, host: host,
 		override: interp.Parameter("device", interp.False, nil),
 		structs:  map[string]*dtype.Type{}, structValues: map[*dtype.Type]interp.Value{},
 	}

@@ -95,11 +95,11 @@ func (l *launcher) bind(k *device.Kernel, p *device.Param, v interp.Value, arg *
 		arg.Value, err = l.value(k, p, v)
 		return err
 	}
+	arg.Array = arrayOf(v)
+	if arg.Array != nil && p.Kind == device.ArrayParam {
+		return suits(k, p, arg.Array.Type, v)
+	}
 	switch given := v.Object().(type) {
-	case *device.Array:
-		if arg.Array = given; p.Kind == device.ArrayParam {
-			return suits(k, p, given.Type, v)
-		}
 	case *localMemory:
 		if arg.Local = max(given.count, 1) * given.element.Size; p.Kind == device.LocalParam {
 			return suits(k, p, given.element, v)

@@ -119,7 +119,7 @@ func (l *lab) withReport(
 	if err := array.Write(0, f.ReportLayout().Blank()); err != nil {
 		return scriptError(err)
 	}
-	values[i] = interp.Object(array)
+	values[i] = arrayValue(array)
 	if err := launch(); err != nil {
 		return err
 	}

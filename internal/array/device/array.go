@@ -18,6 +18,7 @@ type Array struct {
 	memory  *memory
 	offset  int   // in bytes
 	strides []int // in bytes; nil if the elements lie in row-major order with no gaps
+	handle  Handle
 }
 
 // Alloc makes an array whose contents the caller must write in full. It needs no driver call if a buffer of this

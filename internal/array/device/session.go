@@ -2,7 +2,7 @@
 //
 // A Host has one Session for each device in use, with a context, a queue that runs in order, and a pool of buffers.
 // Launches and copies only queue work, so one goroutine keeps several devices busy by calling on each in turn.
-// Reads wait. Nothing here may be used from two goroutines at once.
+// Reads wait. Nothing here may be used from two goroutines at once, unless they take turns through [Host.Do].
 package device
 
 import (
@@ -17,11 +17,12 @@ import (
 	"github.com/clrepl/clrepl/internal/quirks"
 )
 
-// Host is one interpreter's use of devices.
+// Host is one runtime's use of devices.
 type Host struct {
 	Runtime *opencl.Runtime
 
 	context   func() context.Context
+	turn      chan struct{} // has an element during a call of Do
 	sessions  map[*opencl.Device]*Session
 	shared    *Shared    // or nil
 	recording *Recording // that is being made
@@ -48,7 +49,7 @@ func Local[T any](h *Host) *T {
 
 // NewHost makes a Host whose waits end when the context that ctx gives at the time does.
 func NewHost(rt *opencl.Runtime, ctx func() context.Context) *Host {
-	return &Host{Runtime: rt, context: ctx, sessions: map[*opencl.Device]*Session{}}
+	return &Host{Runtime: rt, context: ctx, turn: make(chan struct{}, 1), sessions: map[*opencl.Device]*Session{}}
 }
 
 // Session is the use of one device.

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/clrepl/clrepl/internal/hidden"
 	"github.com/clrepl/clrepl/interp/internal/number"
 	"github.com/clrepl/clrepl/interp/internal/value"
 )
@@ -171,6 +172,9 @@ func (p *printer) procedure(v value.Value) {
 }
 
 func (p *printer) object(x any) {
+	if behind, ok := hidden.Get(x).(fmt.Stringer); ok {
+		x = behind
+	}
 	if d, ok := x.(interface{ DisplayString() string }); ok && p.Mode == Display {
 		p.write(d.DisplayString())
 	} else if s, ok := x.(interface{ Summary() string }); ok && p.InError {
