@@ -111,9 +111,9 @@ func arrayHistogram(in *interp.Interp, args []interp.Value) (interp.Value, error
 		return interp.Void, interp.ArgumentError("(list/c real? real?)", args[2])
 	}
 	if args[2] == interp.Absent && a.Len() > 0 && a.Type.Kind == dtype.KindScalar && a.Type.Scalar != dtype.Bool {
-		for i, extreme := range []interp.Func{extremeOf(parallel.Least), extremeOf(parallel.Greatest)} {
+		for i, extreme := range []interp.Func{reducer((*parallel.Engine).Min), reducer((*parallel.Engine).Max)} {
 			var err error
-			ends[i], err = extreme(in, []interp.Value{args[0], interp.Absent})
+			ends[i], err = extreme(in, []interp.Value{args[0], interp.Absent, interp.Absent, interp.Absent})
 			if err != nil {
 				return interp.Void, err
 			}

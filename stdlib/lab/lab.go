@@ -33,6 +33,7 @@ var modules = []*interp.Module{
 	fallback(part("", algorithmBuiltins, archiveBuiltins, assemblyBuiltins, groupBuiltins)),
 	fallback(part("", indexBuiltins)),
 	fallback(withArrayOverloads(part(fuseSource, fuseBuiltins, buildArrayBuiltins, sequenceBuiltins))),
+	fallback(part("", reductionBuiltins)),
 	fallback(part(recordSource, recordBuiltins)),
 	fallback(part(vectorSource, functionBuiltins, vectorBuiltins)),
 }

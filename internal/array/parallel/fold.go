@@ -1,6 +1,7 @@
 package parallel
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/clrepl/clrepl/internal/array/device"
@@ -8,100 +9,277 @@ import (
 	"github.com/clrepl/clrepl/internal/kernelir"
 )
 
-// The kernels of a plan that reduces, scans or filters.
-const reduceKernel, scanKernel = 0, 1
+// Along says what a reduction does away with, and where it runs. Its zero value is every axis, where the arrays are.
+type Along struct {
+	// Axes count from the end if they are negative. Nil stands for all of them, and an empty list for none.
+	Axes []int
+	// Keep leaves the reduced axes in the result, with a length of 1.
+	Keep bool
+	// Devices share the work, unless it is nil.
+	Devices []*device.Session
+}
+
+// A Reduction says how elements become a result.
+type Reduction struct {
+	// Op combines two totals, and is associative.
+	Op Closure
+	// Total is the type that the elements are converted to, and that Op takes. It is not half.
+	Total *dtype.Type
+	// Init is a Total that goes to the left of each result's elements. If it is nil, there must be some.
+	Init []byte
+	// Result is the type of the result, if that is not Total.
+	Result *dtype.Type
+
+	// finish makes a result of a total.
+	finish Closure
+	// ofNothing is the total of no elements, where there is no Init.
+	ofNothing []byte
+}
 
 // Reduce combines the elements, converted to acc, by the associative op. acc is not half. It gives one total for each
 // device that had any elements, in order, and the caller combines those. With no devices it runs where the arrays are.
-func (e *Engine) Reduce(op Closure, acc *dtype.Type, in Elements, devices []*device.Session) (totals []byte, err error) {
+func (e *Engine) Reduce(op Closure, acc *dtype.Type, in Elements, devices []*device.Session) ([]byte, error) {
 	if in.Len() == 0 {
 		return nil, nil
 	}
 	var temps scratch
 	defer temps.free()
-	if in, err = temps.flat(in); err != nil {
+	shares, _, err := e.reduceShares(&temps, Reduction{Op: op, Total: acc}, in, nil, devices)
+	if err != nil {
 		return nil, err
 	}
-	j := job{task: reducing, op: op.Function, acc: acc, out: acc}
-	shares := []share{{session: in.First().Session(), in: in, op: op}}
-	if devices != nil {
-		if shares, err = temps.share(in, op, 0, devices); err != nil {
-			return nil, err
-		}
-	}
-	for i := range shares {
-		s := &shares[i]
-		j.session = s.session
-		for in := s.in; s.result == nil || s.result.Len() > 1; in = Of(s.result) {
-			if _, s.result, err = e.reduceTiles(&temps, j, in, s.op); err != nil {
-				return nil, err
-			}
-		}
-		if len(shares) > 1 {
-			if err := s.session.Flush(); err != nil {
-				return nil, err
-			}
-		}
-	}
-	size := acc.Size
-	totals = make([]byte, len(shares)*size)
+	totals := make([]byte, len(shares)*acc.Size)
 	for i, s := range shares {
-		if err := s.result.Read(0, totals[i*size:][:size]); err != nil {
+		if err := s.result.Read(0, totals[i*acc.Size:][:acc.Size]); err != nil {
 			return nil, err
 		}
 	}
 	return totals, nil
 }
 
-// reduceTiles gives the total of each tile.
-func (e *Engine) reduceTiles(temps *scratch, j job, in Elements, op Closure) (*plan, *device.Array, error) {
-	p, err := e.planFor(j, in, flatWalk(in))
+// ReduceAlong combines the elements along some axes, in the row-major order of those. The result is a new array on
+// the device of the first operand. It has no dimensions if all were reduced.
+func (e *Engine) ReduceAlong(r Reduction, in Elements, along Along) (*device.Array, error) {
+	axes, err := along.axesOf(in.Shape)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	totals, err := temps.array(j.session, kernelir.Held(j.acc), ceilDiv(in.Len(), p.tile()))
-	if err != nil {
-		return nil, nil, err
+	if r.Init != nil {
+		r.ofNothing = r.Init
 	}
-	return p, totals, e.runFlat(p, reduceKernel, nil, totals, in, op)
+	isEmpty := lengthAlong(in.Shape, axes) == 0
+	if isEmpty && r.ofNothing == nil {
+		return nil, emptyError(in.Shape, along, axes)
+	}
+	kept := collapsed(in.Shape, axes)
+	var shape dtype.Shape
+	for axis, length := range kept {
+		if along.Keep || !slices.Contains(axes, axis) {
+			shape = append(shape, length)
+		}
+	}
+	return in.First().Session().Make(cmp.Or(r.Result, r.Total), shape, func(out *device.Array) error {
+		if isEmpty || out.Len() == 0 {
+			nothing := Operand{Type: r.Total, Value: r.ofNothing}
+			return e.Map(out, Elements{Shape: shape, Operands: []Operand{nothing}, Map: r.finish}, nil)
+		}
+		out, err := out.Reshape(kept)
+		if err != nil {
+			return err
+		}
+		if along.Devices == nil {
+			return e.reduceHere(r, out, in)
+		}
+		return e.reduceShared(r, out, in, along.Devices)
+	})
 }
 
-// scanTiles gives the total of everything up to the end of each tile.
-func (e *Engine) scanTiles(temps *scratch, j job, in Elements, op Closure) (*plan, *device.Array, error) {
-	p, totals, err := e.reduceTiles(temps, j, in, op)
-	if err == nil && totals.Len() > 1 {
-		err = e.scanDense(totals, Of(totals), op)
+// axesOf checks the axes, and lists them in order.
+func (along Along) axesOf(shape dtype.Shape) ([]int, error) {
+	if along.Axes == nil {
+		axes := make([]int, len(shape))
+		for axis := range axes {
+			axes[axis] = axis
+		}
+		return axes, nil
 	}
-	return p, totals, err
+	axes, err := shape.Axes(along.Axes)
+	if err != nil {
+		return nil, device.Misusef("%w", err)
+	}
+	slices.Sort(axes)
+	return axes, nil
+}
+
+func emptyError(shape dtype.Shape, along Along, axes []int) error {
+	if along.Axes == nil {
+		return device.Misusef("the array is empty, with the shape %v", shape)
+	}
+	empty := slices.IndexFunc(axes, func(axis int) bool { return shape[axis] == 0 })
+	return device.Misusef("axis %d of the shape %v is empty", axes[empty], shape)
+}
+
+// lengthAlong is the number of elements that go into each result.
+func lengthAlong(shape dtype.Shape, axes []int) int {
+	n := 1
+	for _, axis := range axes {
+		n *= shape[axis]
+	}
+	return n
+}
+
+// collapsed is the shape with a length of 1 along the axes.
+func collapsed(shape dtype.Shape, axes []int) dtype.Shape {
+	shape = slices.Clone(shape)
+	for _, axis := range axes {
+		shape[axis] = 1
+	}
+	return shape
+}
+
+// reduceHere reduces, on the device of out, the axes along which out would have to be broadcast.
+func (e *Engine) reduceHere(r Reduction, out *device.Array, in Elements) error {
+	var temps scratch
+	defer temps.free()
+	in, err := temps.indexable(in)
+	if err != nil {
+		return err
+	}
+	var w walk
+	w.visit(out, in)
+	f := fold{Engine: e, temps: &temps, task: reducing, Reduction: r, out: out}
+	return f.reduce(linesOf(&w, in, func(_ int, d dimension) bool { return d.steps[0] == 0 }))
+}
+
+// reduceShared is reduceHere on several devices.
+func (e *Engine) reduceShared(r Reduction, out *device.Array, in Elements, devices []*device.Session) error {
+	var temps scratch
+	defer temps.free()
+	result := out.Shape
+	if out.Len() == 1 {
+		result = nil
+	}
+	shares, axis, err := e.reduceShares(&temps, r, in, result, devices)
+	if err != nil {
+		return err
+	}
+	if result != nil && result[axis] > 1 {
+		for _, s := range shares {
+			place, err := out.Slice(axis, s.start, s.end)
+			if err != nil {
+				return err
+			}
+			if err := place.CopyFrom(s.result); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	totals, err := temps.array(out.Session(), r.Total, slices.Concat([]int{len(shares)}, result)...)
+	if err != nil {
+		return err
+	}
+	for i, s := range shares {
+		place, err := totals.At([]int{i})
+		if err != nil {
+			return err
+		}
+		if err := place.CopyFrom(s.result); err != nil {
+			return err
+		}
+	}
+	return e.reduceHere(r, out, Of(totals))
+}
+
+// reduceShares cuts the elements along an axis, and starts each device on its share. The result has a length of 1
+// along the reduced axes, or no axes if all are reduced. If the cut is along a reduced axis, each share's result is a
+// total that awaits the others.
+func (e *Engine) reduceShares(
+	temps *scratch, r Reduction, in Elements, result dtype.Shape, devices []*device.Session,
+) (shares []share, axis int, err error) {
+	shares = []share{{session: in.First().Session(), in: in, op: r.Op}}
+	if devices != nil {
+		if result == nil && in.liesInOrder() {
+			if in, err = in.flattened(); err != nil {
+				return nil, 0, err
+			}
+		}
+		axis = axisToCut(in.Shape, result)
+		if shares, err = temps.share(in, r.Op, axis, devices); err != nil {
+			return nil, 0, err
+		}
+	}
+	isKept := result != nil && result[axis] > 1
+	if !isKept {
+		r = Reduction{Op: r.Op, Total: r.Total}
+	}
+	for i := range shares {
+		s, shape := &shares[i], slices.Clone(result)
+		if isKept {
+			shape[axis] = s.end - s.start
+		}
+		if s.result, err = temps.array(s.session, cmp.Or(r.Result, r.Total), shape...); err != nil {
+			return nil, 0, err
+		}
+		r.Op = s.op
+		if err := e.reduceHere(r, s.result, s.in); err != nil {
+			return nil, 0, err
+		}
+		if len(shares) > 1 {
+			if err := s.session.Flush(); err != nil {
+				return nil, 0, err
+			}
+		}
+	}
+	return shares, axis, nil
+}
+
+// axisToCut is the longest axis whose shares can be put together. Of the reduced axes, that is only the first.
+func axisToCut(shape, result dtype.Shape) int {
+	longest, hasReduced := 0, false
+	for axis, length := range shape {
+		isReduced := length > 1 && (result == nil || result[axis] == 1)
+		if length > shape[longest] && !(isReduced && hasReduced) {
+			longest = axis
+		}
+		hasReduced = hasReduced || isReduced
+	}
+	return longest
 }
 
 // Scan gives the running totals of the elements, converted to t, in one dimension.
 func (e *Engine) Scan(op Closure, t *dtype.Type, in Elements) (*device.Array, error) {
-	return in.First().Session().Make(t, dtype.Shape{in.Len()}, func(out *device.Array) error {
+	return e.scan(op, t, in, dtype.Shape{in.Len()}, func(int, dimension) bool { return true })
+}
+
+// ScanAlong gives the running totals along one axis, which counts from the end if it is negative. The result has the
+// shape of the elements.
+func (e *Engine) ScanAlong(op Closure, t *dtype.Type, in Elements, axis int) (*device.Array, error) {
+	axis, err := in.Shape.Axis(axis)
+	if err != nil {
+		return nil, device.Misusef("%w", err)
+	}
+	return e.scan(op, t, in, in.Shape, func(own int, _ dimension) bool { return own == axis })
+}
+
+func (e *Engine) scan(
+	op Closure, t *dtype.Type, in Elements, shape dtype.Shape, isFolded func(axis int, d dimension) bool,
+) (*device.Array, error) {
+	return in.First().Session().Make(t, shape, func(out *device.Array) error {
 		var temps scratch
 		defer temps.free()
-		in, err := temps.flat(in)
+		in, err := temps.indexable(in)
 		if err != nil || in.Len() == 0 {
 			return err
 		}
-		return e.scanDense(out, in, op)
+		if out, err = out.Reshape(in.Shape); err != nil {
+			return err
+		}
+		var w walk
+		w.visit(out, in)
+		f := fold{Engine: e, temps: &temps, task: scanning, Reduction: Reduction{Op: op, Total: kernelir.Held(t)}, out: out}
+		return f.scan(linesOf(&w, in, isFolded))
 	})
-}
-
-// scanDense scans the elements, which may be those of out, into out, which starts its buffer.
-func (e *Engine) scanDense(out *device.Array, in Elements, op Closure) error {
-	var temps scratch
-	defer temps.free()
-	j := job{session: out.Session(), task: scanning, op: op.Function, acc: out.Type, out: out.Type}
-	p, err := e.planFor(j, in, flatWalk(in))
-	var totals *device.Array
-	if err == nil && in.Len() > p.tile() {
-		_, totals, err = e.scanTiles(&temps, j, in, op)
-	}
-	if err != nil {
-		return err
-	}
-	return e.runFlat(p, scanKernel, out, totals, in, op)
 }
 
 // Filter gives the elements of a that keep is true of, in order and in one dimension. keep gives a bool, and is
@@ -113,60 +291,30 @@ func (e *Engine) Filter(keep Closure, a *device.Array) (*device.Array, error) {
 	}
 	var temps scratch
 	defer temps.free()
-	in, err := temps.flat(Elements{Shape: a.Shape, Operands: Of(a).Operands, Map: keep})
+	in, err := temps.indexable(Elements{Shape: a.Shape, Operands: Of(a).Operands, Map: keep})
 	if err != nil {
 		return nil, err
 	}
-	add := Sum(dtype.ULong.Type())
-	p, totals, err := e.scanTiles(&temps, job{session: s, task: filtering, op: add.Function, acc: dtype.ULong.Type(), out: a.Type}, in, add)
+	var w walk
+	w.visit(nil, in)
+	count := dtype.ULong.Type()
+	// Until the result can be made, a stands for it: it gives the device and the type, and nothing is stored in it.
+	f := fold{Engine: e, temps: &temps, task: filtering, Reduction: Reduction{Op: Sum(count), Total: count}, out: a}
+	p, err := f.plan(linesOf(&w, in, func(int, dimension) bool { return true }))
 	if err != nil {
+		return nil, err
+	}
+	if err := f.scanParts(p); err != nil {
 		return nil, err
 	}
 	var kept [8]byte
-	if err := totals.Read(totals.Len()-1, kept[:]); err != nil {
+	if err := p.totals.Read(p.parts-1, kept[:]); err != nil {
 		return nil, err
 	}
 	return s.Make(a.Type, dtype.Shape{int(dtype.ULong.Uint(kept[:]))}, func(out *device.Array) error {
 		if out.Len() == 0 {
 			return nil
 		}
-		return e.runFlat(p, scanKernel, out, totals, in, add)
+		return f.launch(p, scanKernel, out)
 	})
-}
-
-// flat gives the elements one dimension, and copies the arrays that do not lie in order.
-func (t *scratch) flat(in Elements) (Elements, error) {
-	in.Operands = slices.Clone(in.Operands)
-	for i, o := range in.Operands {
-		if o.Array == nil {
-			continue
-		}
-		whole, err := o.Array.Broadcast(in.Shape)
-		if err != nil {
-			return in, err
-		}
-		if _, dense := whole.Offset(); dense {
-			continue
-		}
-		if in.Operands[i].Array, err = t.array(whole.Session(), whole.Type, in.Shape...); err != nil {
-			return in, err
-		}
-		if err := in.Operands[i].Array.CopyFrom(whole); err != nil {
-			return in, err
-		}
-	}
-	return in.flattened()
-}
-
-func flatWalk(in Elements) *walk {
-	var w walk
-	w.visit(nil, in)
-	return &w
-}
-
-// runFlat launches a kernel of p with a work-group for each tile of in. out starts its buffer.
-func (e *Engine) runFlat(p *plan, kernel int, out, totals *device.Array, in Elements, op Closure) error {
-	l := launch{kernel: kernel, walk: flatWalk(in), out: out, totals: totals, in: in, op: op}
-	l.groups = ceilDiv(in.Len(), p.tile())
-	return e.run(p, l, setting(l.walk.isAligned(p.lanes)))
 }

@@ -104,6 +104,7 @@ type Engine struct {
 	// For tests: other work shapes than the device's own, and kernels that checked mode simulates.
 	shapeFor  func(*job) shape
 	retile    func(*mapTile)
+	relimit   func(*foldLimits)
 	untrusted bool
 }
 

@@ -15,7 +15,7 @@ import (
 // smallGroups is the shape for a GPU, cut down so that a few thousand elements are several levels of tiles.
 func smallGroups(j *job) shape {
 	s := j.gpuShape()
-	s.group, s.rounds = 8, min(s.rounds, 2+s.rounds%2)
+	s.group, s.rounds = 8, min(s.rounds, 2)
 	return s
 }
 

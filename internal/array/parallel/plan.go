@@ -23,13 +23,11 @@ var tasks = [...]struct {
 	kernels []string
 	// settings names the numbers that its kernels take beside the walk.
 	settings string
-	// known is how many of the innermost dimensions have their kinds of step in the source.
-	known int
 }{
-	mapping:   {"array-map", []string{"array_map"}, "rows, across, packed, turn_x, turn_y", 1},
-	reducing:  {"array-reduce", []string{"array_reduce"}, "aligned", 1},
-	scanning:  {"array-scan", []string{"array_reduce", "array_scan"}, "aligned", 1},
-	filtering: {"array-filter", []string{"array_reduce", "array_scan"}, "aligned", 1},
+	mapping:   {"array-map", []string{"array_map"}, "rows, across, packed, turn_x, turn_y"},
+	reducing:  {"array-reduce", []string{"array_reduce"}, foldSettings},
+	scanning:  {"array-scan", []string{"array_reduce", "array_scan"}, foldSettings},
+	filtering: {"array-filter", []string{"array_reduce", "array_scan"}, foldSettings},
 }
 
 // A job is all that a program depends on.
@@ -44,6 +42,22 @@ type job struct {
 	rank     int
 	wide     bool
 	outSteps stepKinds
+
+	// These are for a fold. They follow [Reduction].
+	course
+	finish  *Function
+	hasInit bool
+}
+
+// known is how many of the innermost dimensions have their kinds of step in the source.
+func (j *job) known() int {
+	switch {
+	case j.reuses:
+		return 3
+	case j.across && j.folded == 1 && j.onCPU():
+		return 2
+	}
+	return 1
 }
 
 // has reports whether test holds for one of the job's functions.
@@ -92,7 +106,7 @@ const maxPlans = 1024
 
 // planFor builds j for the elements in, and a walk over them.
 func (e *Engine) planFor(j job, in Elements, w *walk) (*plan, error) {
-	known := tasks[j.task].known
+	known := j.known()
 	j.mapper, j.signature = in.Map.Function, e.signatureOf(in.Operands, w, known)
 	j.rank, j.outSteps = len(w.dims), w.kinds(0, known)
 	j.wide = j.onCPU() || w.isWide()
@@ -146,7 +160,8 @@ type launch struct {
 	walk        *walk
 	out, totals *device.Array // totals is passed only with an op
 	in          Elements
-	op          Closure
+	op, finish  Closure
+	init        []byte
 
 	groups int
 	// width is the work-items of a group in dimension 0. The rest lie in dimension 1. Zero stands for all of them.
@@ -170,8 +185,12 @@ func (e *Engine) run(p *plan, l launch, settings ...int) error {
 	}
 	e.args = append(e.args, l.in.Map.Args...)
 	e.args = append(e.args, l.op.Args...)
+	e.args = append(e.args, l.finish.Args...)
 	if l.op.Function != nil {
 		e.args = append(e.args, device.Arg{Array: l.totals})
+	}
+	if l.init != nil {
+		e.args = append(e.args, device.Arg{Value: l.init})
 	}
 	defer clear(e.args) // or the arrays would stay reachable
 

@@ -3,7 +3,6 @@ package parallel
 import (
 	"bytes"
 	"cmp"
-	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -11,11 +10,12 @@ import (
 	"testing"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
+	"github.com/clrepl/clrepl/internal/array/arraytest"
 	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
 )
 
-var exhaustive = flag.Bool("exhaustive", false, "try every type with every shape, and arrays past 2^31 elements: minutes, and 8 GiB")
+var exhaustive = arraytest.Exhaustive
 
 // A rig runs the operations on a device, and compares their results with those of plain loops.
 type rig struct {

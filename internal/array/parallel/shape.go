@@ -10,6 +10,8 @@ import (
 // A shape is how work is cut up. A work-group has a tile, of which each work-item takes rounds packs of lanes elements.
 type shape struct {
 	group, rounds, lanes int
+	// rows is how many lines a work-item has in a fold that goes across.
+	rows int
 	// serial picks the kernels in which a work-group is one work-item that loops.
 	serial bool
 }
@@ -25,6 +27,10 @@ const (
 	mostTotals = 7
 	// A scan keeps its elements in registers.
 	scanRounds, scanLanes = 4, 4
+	// A work-item that goes across has so many elements under way, in packs of at most so many.
+	acrossElements, acrossLanes = 16, 4
+	// reusedRows is how many lines a work-item has where they share an operand, if their totals are small.
+	reusedRows = 8
 )
 
 // onCPU is false for Oclgrind, which claims to be every type, and is most useful on the kernels that share memory.
@@ -60,12 +66,12 @@ func (j *job) gpuShape() shape {
 	if j.task != mapping {
 		bytes = max(bytes, mostTotals*j.acc.Size)
 	}
-	s := shape{group: j.groupOf(min(gpuGroup, j.session.LocalMemory/bytes)), rounds: 1, lanes: 1}
+	s := shape{group: j.groupOf(min(gpuGroup, j.session.LocalMemory/bytes)), rounds: 1, lanes: 1, rows: 1}
 	if s.group == 1 && j.task != mapping {
 		return j.cpuShape()
 	}
 	hasStructs := j.acc.Kind == dtype.KindStruct || j.out.Kind == dtype.KindStruct
-	if j.slow() || j.task == mapping && j.has((*Function).writes) || hasStructs && j.session.Quirks.LosesStructStores {
+	if j.isCostly() || hasStructs && j.session.Quirks.LosesStructStores {
 		return s
 	}
 	widest := 1
@@ -77,20 +83,39 @@ func (j *job) gpuShape() shape {
 			widest = max(widest, o.t.Size)
 		}
 	}
-	if !slices.ContainsFunc(j.types(), func(t *dtype.Type) bool { return t.Kind != dtype.KindScalar }) {
+	packed := j.types()
+	if j.task == reducing {
+		packed = packed[2:] // the operands
+	}
+	if !j.ragged && !slices.ContainsFunc(packed, func(t *dtype.Type) bool { return t.Kind != dtype.KindScalar }) {
 		s.lanes = packBytes / widest // only scalars make a pack
 	}
-	if j.task == reducing {
-		s.rounds = max(reduceBytes/max(j.acc.Size, 4), 1)
-	} else if j.task != mapping {
+	most := powerOfTwo(reduceBytes / max(j.acc.Size, 4))
+	switch {
+	case j.task == mapping:
+	case j.across:
+		s.lanes = min(s.lanes, acrossLanes)
+		if j.reuses {
+			s.rows = min(reusedRows, most)
+		}
+		s.rounds = max(min(acrossElements, 2*most)/s.lanes/s.rows, 1)
+	case j.task == reducing:
+		s.rounds = most
+	case j.ragged:
+		s.rounds = max(most, scanRounds)
+	default:
 		s.rounds, s.lanes = scanRounds, min(s.lanes, scanLanes)
 	}
 	return s
 }
 
+// isCostly reports whether a GPU's work-item should compute one element at a time, and none twice.
+func (j *job) isCostly() bool { return j.slow() || j.has((*Function).writes) }
+
 func (j *job) slow() bool { return j.has(func(f *Function) bool { return f.Slow }) }
 
 // groupOf is the greatest power of two that is at most size, and that the device allows.
-func (j *job) groupOf(size int) int {
-	return 1 << (bits.Len(uint(max(min(size, j.session.MaxGroupSize), 1))) - 1)
-}
+func (j *job) groupOf(size int) int { return powerOfTwo(min(size, j.session.MaxGroupSize)) }
+
+// powerOfTwo is the greatest one that is at most n, or else 1.
+func powerOfTwo(n int) int { return 1 << (bits.Len(uint(max(n, 1))) - 1) }

@@ -58,7 +58,7 @@ func (j *job) writeFunctions(w *writer) {
 	for _, t := range j.types() {
 		preamble = append(preamble, kernelir.TypePreamble(t)...)
 	}
-	for _, f := range []*Function{j.mapper, j.op} {
+	for _, f := range []*Function{j.mapper, j.op, j.finish} {
 		if f != nil {
 			preamble, sources = append(preamble, f.Preamble...), append(sources, f.Source)
 		}
@@ -78,19 +78,35 @@ func (j *job) source(s shape) (string, []device.Param) {
 	w.define("ROUNDS", s.rounds)
 	w.define("LANES", s.lanes)
 	w.include("common", "group")
-	style := "_group"
+	j.writeElements(&w)
+	if j.task == mapping {
+		w.include("elements", "map")
+	} else {
+		j.writeFold(&w, s)
+	}
+	return w.String(), w.params
+}
+
+// writeFold defines what fold.cl asks for, and adds the kernels.
+func (j *job) writeFold(w *writer, s shape) {
+	total, t := "total", j.acc
+	if j.hasInit {
+		total = "COMBINE(init, total)"
+	}
+	if j.finish != nil {
+		total, t = j.finish.call(total), j.finish.Result
+	}
+	w.define("FINISHED(total)", convert(total, t, kernelir.Held(j.out)))
+	w.define("FOLDED", j.folded)
+	w.define("ROWS", s.rows)
+	course, style := "along", "_group"
+	if j.across {
+		course = "across"
+	}
 	if s.serial {
 		style = "_serial"
 	}
-	switch j.task {
-	case mapping:
-		j.writeElements(&w)
-		w.include("elements", "map")
-	default:
-		j.writeElements(&w)
-		w.include("elements", "fold"+style)
-	}
-	return w.String(), w.params
+	w.include("elements", "fold", course+style)
 }
 
 // writeElements defines what elements.cl asks for.
@@ -119,7 +135,7 @@ func (j *job) writeElements(w *writer) {
 		}
 		elements, lanes = append(elements, element), append(lanes, lane)
 	}
-	for _, f := range []*Function{j.mapper, j.op} {
+	for _, f := range []*Function{j.mapper, j.op, j.finish} {
 		for i := 0; f != nil && i < len(f.Params); i++ {
 			declarations.WriteString(", " + f.Params[i].Declaration)
 			w.params = append(w.params, f.Params[i].Param)
@@ -141,6 +157,10 @@ func (j *job) writeElements(w *writer) {
 		declarations.WriteString(", global acc *totals")
 		w.takesArray("totals", false)
 		w.define("COMBINE(a, b)", convert(j.op.call("a", "b"), j.op.Result, acc))
+	}
+	if j.hasInit {
+		declarations.WriteString(", acc init")
+		w.takesValues("init")
 	}
 	fmt.Fprintf(w, "typedef %s acc;\ntypedef %s item;\n", stored(acc), stored(item))
 	w.define("ZERO", kernelir.Zero(acc))

@@ -57,18 +57,3 @@ typedef struct {
 #define LOAD(where) \
 	place loaded = (where); \
 	LOAD_PACKS
-
-// FLAT starts a kernel whose walk has one dimension, of n elements. AT(i) is then the place of element i.
-#define FLAT \
-	START(origin); \
-	ulong n = LENGTH(0); \
-	bool aligned = walk.aligned
-#define AT(i) MOVED(origin, STEP0, i)
-
-// EMIT gives the scan up to and including element i, whose own value was x.
-#ifdef FILTER
-// The limit holds even if the test answers otherwise than when it was counted.
-#define EMIT(i, x, sum) if ((x) && (sum) <= totals[get_num_groups(0) - 1]) out[(sum) - 1] = in0[AT(i).at[1]]
-#else
-#define EMIT(i, x, sum) out[i] = STORED(sum)
-#endif
