@@ -76,10 +76,29 @@ func applyToArrays(in *interp.Interp, f interp.Value, args []interp.Value) (inte
 		return interp.Void, err
 	}
 	defer c.recycle()
-	if exponent, ok := args[len(args)-1].Int64(); name == "expt" && ok && exponent >= 0 {
-		c.request.Naturals = 1 // so that a power of integers is an integer
+	if name == "expt" {
+		c.request = powerRequest(in, f, args[1])
 	}
 	return c.mapToNew(name, f, nil)
+}
+
+// powerRequest tells the compiler what it would know of an exponent that stood in a fuse. A power of integers is then an
+// integer, and a square is one multiplication, where PoCL's general power takes a hundred times as long.
+func powerRequest(in *interp.Interp, expt, exponent interp.Value) kernelc.Request {
+	type square struct{ kernelc.Expression }
+	newSquare := func(*interp.Interp) *square {
+		constant := func(v interp.Value) *interp.Code { return &interp.Code{Op: interp.OpConst, Value: v} }
+		base := constant(interp.Void) // The first argument stands for it.
+		call := &interp.Code{Op: interp.OpCall, Parts: []*interp.Code{constant(expt), base, constant(exponent)}}
+		return &square{kernelc.Expression{Code: call, Operands: []kernelc.Operand{{Code: base, Arg: 0}}}}
+	}
+	switch n, isInteger := exponent.Int64(); {
+	case isInteger && n == 2:
+		return kernelc.Request{Expression: interp.Local(in, newSquare).Expression}
+	case isInteger && n >= 0:
+		return kernelc.Request{Naturals: 1}
+	}
+	return kernelc.Request{}
 }
 
 // mapToNew makes an array of what f gives for the operands. Its type is t, or if that is nil the one that f gives.
@@ -115,6 +134,8 @@ func checkArithmetic(name string, args []interp.Value) error {
 		case a.Type.Kind != dtype.KindScalar && a.Type.Kind != dtype.KindComplex:
 			return interp.ContractErrorf("the elements of %s are lists\n"+
 				"  write (fuse (vec+ a b)) or the like, or take one part of each with array-field", a.Summary())
+		case a.Type.Kind == dtype.KindComplex && name == "abs":
+			return interp.ContractErrorf("the elements of %s are not real; write (magnitude a)", a.Summary())
 		default:
 			hasFloats = hasFloats || a.Type.Scalar.IsFloat()
 		}

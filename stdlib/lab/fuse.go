@@ -137,8 +137,8 @@ func (f *fusion) useOfArrays(call *interp.Code) arrayUse {
 
 // run gives the value of the expression, once its operands are known.
 func (f *fusion) run() (interp.Value, error) {
-	if f.operandFor(f.Code) != interp.Absent && f.Code.Op == interp.OpCall ||
-		!slices.ContainsFunc(f.args, func(v interp.Value) bool { return arrayOf(v) != nil }) {
+	isOneCall := f.Code.Op == interp.OpCall && f.ArgFor(f.Code) >= 0
+	if isOneCall || !slices.ContainsFunc(f.args, isArray) {
 		return f.evaluate(f.Code)
 	}
 	for _, o := range f.Operands {
@@ -222,6 +222,10 @@ func (f *fusion) apply(call *interp.Code, evaluate func(*interp.Code) (interp.Va
 			return interp.Void, err
 		}
 	}
+	if _, name := values[0].Builtin(); name == "array-ref" && len(values) > 2 && slices.ContainsFunc(values[2:], isArray) {
+		return interp.Void, errorAt(call, "array-ref: with arrays for indices it needs one for each dimension, "+
+			"and a variable that holds the array; array-take picks whole rows")
+	}
 	result, err := applyWithKeywords(f.in, values[0], values[1:], call.Keywords)
 	if e, ok := errors.AsType[*interp.Error](err); ok && !e.Pos.IsValid() {
 		return interp.Void, labOf(f.in).errorOfCall(kernelc.Call{Pos: call.Pos}, err, e.Message)
@@ -244,6 +248,8 @@ func applyWithKeywords(in *interp.Interp, proc interp.Value, args []interp.Value
 	}
 	return in.Call(in.Context(), proc, append(all, keyed)...)
 }
+
+func isArray(v interp.Value) bool { return arrayOf(v) != nil }
 
 func errorAt(code *interp.Code, format string, args ...any) error {
 	return &interp.Error{Pos: code.Pos, Message: fmt.Sprintf(format, args...)}

@@ -48,13 +48,14 @@ const (
 		"index the array's own variable, or let the procedure capture it"
 )
 
-// closureOf makes the requested Expression the body of a procedure, which sees the variables that owner captured.
-func (u *unit) closureOf(owner *closure) *closure {
+// expressionClosure makes the requested Expression the body of a procedure, which sees the variables of the first
+// capture.
+func (u *unit) expressionClosure() *closure {
 	if u.expression == nil { // the same in every pass, since what they learn is kept by its address
 		code := u.request.Expression.Code
 		u.expression = &interp.Code{Op: interp.OpLambda, Pos: code.Pos, Parts: []*interp.Code{code}}
 	}
-	return &closure{lambda: u.expression, env: owner.env}
+	return &closure{lambda: u.expression, env: &env{owner: 0}}
 }
 
 // operandName is the name in C for argument i of an Expression, or "" if it stands for no variable.

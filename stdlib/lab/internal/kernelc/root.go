@@ -54,7 +54,7 @@ func (u *unit) mapped(f value) (top entry) {
 		args = append(args, arg)
 	}
 	if r.Expression.Code != nil {
-		f, u.operands, args = u.closureOf(f.(*closure)), args, nil
+		f, u.operands, args = u.expressionClosure(), args, nil
 	}
 	results := u.arrivalsOf(func(x *exit) {
 		if isDatum(f, Identity) {
