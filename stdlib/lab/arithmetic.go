@@ -16,9 +16,8 @@ import (
 
 // withArrayOverloads gives arrays their part in arithmetic and in for, wherever m is granted.
 func withArrayOverloads(m *interp.Module) *interp.Module {
-	t := interp.ObjectType[*device.Array]("overloaded-array")
+	t := &m.Types[slices.IndexFunc(m.Types, func(t interp.Type) bool { return t.Name == "array" })]
 	t.Overload, t.Iterate = applyToArrays, iterateArray
-	m.Types = append(m.Types, t)
 	return m
 }
 

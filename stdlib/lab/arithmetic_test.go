@@ -16,6 +16,10 @@ import (
 // use that to stay quick.
 const defineNone = `(define (none type) (array-zeros type 0))`
 
+func (p *prompt) hasDoubles() bool {
+	return strings.Contains(p.run(`(info (current-device) 'extensions)`), "cl_khr_fp64")
+}
+
 // A formula is one calculation on the arrays a and b, in both languages.
 type formula struct{ lisp, numpy string }
 
@@ -56,7 +60,7 @@ func randomView(r *rand.Rand, kind string, step float64, shape []int) string {
 func TestArithmeticAgreesWithNumPy(t *testing.T) {
 	p, r := newPrompt(t), rand.New(rand.NewPCG(15, 1))
 	kinds := []string{"uchar", "short", "int", "uint", "long", "half", "float"}
-	if p.run(`(info (current-device) 'double?)`) == "#t" {
+	if p.hasDoubles() {
 		kinds = append(kinds, "double")
 	}
 	cases := 4 // each is a build, and so is the saving of a view
@@ -134,7 +138,7 @@ func TestEveryWayToAddTakesArrays(t *testing.T) {
 
 func TestANumberBesideDoublesKeepsItsDigits(t *testing.T) {
 	p := newPrompt(t)
-	if p.run(`(info (current-device) 'double?)`) != "#t" {
+	if !p.hasDoubles() {
 		p.fails(`(* 0.1 (array 'double '(1)))`, "no double precision")
 		return
 	}

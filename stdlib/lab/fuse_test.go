@@ -11,8 +11,8 @@ import (
 func TestFuseAgreesWithTheInterpreter(t *testing.T) {
 	p, r := newPrompt(t), rand.New(rand.NewPCG(15, 2))
 	p.write("library.rkt", `#lang racket
-	  (provide shifted module-level)
-	  (define module-level (make-parameter #f))
+	  (require opencl/lab)
+	  (provide shifted)
 	  (define hidden (array 'int '(100)))
 	  (define-syntax-rule (shifted e) (+ e hidden))`)
 	p.run(`(require "library.rkt")
