@@ -16,10 +16,6 @@ import (
 // use that to stay quick.
 const defineNone = `(define (none type) (array-zeros type 0))`
 
-func (p *prompt) hasDoubles() bool {
-	return strings.Contains(p.run(`(info (current-device) 'extensions)`), "cl_khr_fp64")
-}
-
 // A formula is one calculation on the arrays a and b, in both languages.
 type formula struct{ lisp, numpy string }
 
