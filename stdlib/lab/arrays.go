@@ -51,7 +51,8 @@ func arrayBuiltins() []interp.Builtin {
 			Doc:     "Fetches one element. With fewer indices than dimensions it gives a view, such as a row.",
 			Example: grid + "(array-ref a 1 2) => 6", Fn: arrayRef},
 		{Sig: "(array-set! a:array i-then-v ...) -> void",
-			Doc:     "Sets the element at the indices to v. With fewer indices than dimensions, v is the row or block, or one value for all of it.",
+			Doc: "Sets the element at the indices to v. With fewer indices than dimensions, v is the row or block, " +
+				"or is broadcast to it.",
 			Example: grid + "(array-set! a 0 1 9) (array-ref a 0) => [1 9 3]", Fn: arraySet},
 		{Sig: "(array-slice a:array start:exact-integer [end:exact-integer] [#:axis axis:index=0]) -> array",
 			Doc:     "Gives a view of the part from start up to end along one dimension. It shares its elements with a.",
@@ -304,7 +305,7 @@ func arraySet(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 	if err != nil {
 		return interp.Void, err
 	} else if from := arrayOf(args[last]); from != nil {
-		return interp.Void, scriptError(part.CopyFrom(from))
+		return interp.Void, scriptError(part.Assign(from))
 	}
 	data, shape, err := encodeNested(in, part.Type, args[last])
 	switch {
@@ -315,7 +316,12 @@ func arraySet(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 	case len(shape) == 0:
 		return interp.Void, scriptError(part.Fill(data))
 	}
-	return interp.Void, interp.ContractErrorf("the value has the shape %v, and its place has %v", shape, part.Shape)
+	from, err := part.Session().Upload(part.Type, shape, data)
+	if err != nil {
+		return interp.Void, scriptError(err)
+	}
+	defer from.Free()
+	return interp.Void, scriptError(part.Assign(from))
 }
 
 func arraySlice(a *device.Array, args []interp.Value) (*device.Array, error) {

@@ -60,3 +60,40 @@ func TestArraysOverOneBufferAreKnownToOverlap(t *testing.T) {
 	p.gives(`(tune ([scale '(1 2 3 4 5 6 7 8)]) (saxpy scale ones (array-slice y 1024 1026)) (saxpy scale ones z))
 	  (array-ref z 0)`, "0.0")
 }
+
+func TestSettingAPartBroadcasts(t *testing.T) {
+	p := newPrompt(t)
+	p.run(`(define a (array-range 'int '(2 3)))`)
+	p.gives(`(array-set! a (array-section a 1 '(#f #f -1))) (array->list a)`, "'((5 4 3) (5 4 3))")
+	p.gives(`(array-set! a '((1) (2))) (array->list a)`, "'((1 1 1) (2 2 2))")
+	p.gives(`(array-set! a 0 (array 'int '((7 8 9)))) (array->list a)`, "'((7 8 9) (2 2 2))")
+	p.fails(`(array-set! a (array 'int '(1 2)))`, "(2)", "(2 3)")
+}
+
+func TestMakingAndJoining(t *testing.T) {
+	p := newPrompt(t)
+	p.gives(`(array->list (array-full 'int2 '(1 2) '(3 4)))`, "'(((3 4) (3 4)))")
+	p.fails(`(array-full 'uchar 2 300)`, "array-full: ", "300")
+	p.gives(`(array-linspace 'int 1/2 -3 3)`, "[ 0 -2 -3]")
+	p.fails(`(array-linspace 'float 0 'x 3)`, "number?")
+	p.run(`(define a (array-range 'int '(2 2)))`)
+	p.gives(`(array-shape (array-append a a a))`, "'(6 2)")
+	p.gives(`(array->list (array-append a (array-section a 'all '(0 1)) #:axis -1))`, "'((0 1 0) (2 3 2))")
+	p.fails(`(array-append a (array-ref a 0))`, "array-append: ", "(2 2) and (2)")
+}
+
+func TestTakeAndPut(t *testing.T) {
+	p := newPrompt(t)
+	p.run(`(define points (array 'float '((1 2) (3 4) (5 6)))) (define sums (array-zeros 'float '(2 2)))`)
+	p.gives(`(array-take points -1 #:axis 0)`, "[5. 6.]")
+	p.fails(`(array-take points '(0 6))`, "array-take: ", "index 6", "(3 2)")
+	p.fails(`(array-take points '(0.5))`, "0.5")
+	p.run(`(define limit 7.0) (define (add a b) (min limit (+ a b)))`)
+	p.gives(`(array-put! sums '(1 0 1) points #:axis 0 #:combine add) (array->list sums)`, "'((3.0 4.0) (6.0 7.0))")
+	p.fails(`(array-put! sums '(0 -3) 1 #:axis 0)`, "array-put!: ", "index -3")
+	p.run(`(define where (array 'long '(0)))
+	  (define replay (record-launches (array-put! sums where 1 #:axis 0 #:combine add)))`)
+	p.gives(`(replay 2) (array-ref sums 0)`, "[5. 6.]")
+	p.fails(`(array-set! where 0 2) (replay 1)`, "index 2")
+	p.gives(`(array->list sums)`, "'((5.0 6.0) (6.0 7.0))")
+}

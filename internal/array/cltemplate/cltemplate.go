@@ -11,7 +11,6 @@
 package cltemplate
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 
@@ -58,11 +57,7 @@ func (e *Engine) Run(s *device.Session, l Launch) error {
 	if err != nil {
 		return err
 	}
-	numbers := make([]byte, 0, 8*len(l.Numbers))
-	for _, n := range l.Numbers {
-		numbers = binary.LittleEndian.AppendUint64(numbers, uint64(n))
-	}
-	args := []device.Arg{{Value: numbers}}
+	args := []device.Arg{device.Longs(l.Numbers...)}
 	for _, a := range l.Outputs {
 		args = append(args, device.Arg{Array: a, Whole: true})
 	}

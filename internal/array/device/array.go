@@ -60,7 +60,12 @@ func (s *Session) Make(t *dtype.Type, shape dtype.Shape, fill func(*Array) error
 
 // Zeros makes an array of zeros.
 func (s *Session) Zeros(t *dtype.Type, shape dtype.Shape) (*Array, error) {
-	return s.Make(t, shape, func(a *Array) error { return a.Fill(make([]byte, t.Size)) })
+	return s.Full(t, shape, make([]byte, t.Size))
+}
+
+// Full makes an array whose elements are all the one given.
+func (s *Session) Full(t *dtype.Type, shape dtype.Shape, element []byte) (*Array, error) {
+	return s.Make(t, shape, func(a *Array) error { return a.Fill(element) })
 }
 
 // Upload makes an array of the elements in data.

@@ -118,15 +118,33 @@ func (s *Session) copier(c copier) (*Kernel, error) {
 	return k, err
 }
 
+// commonWord is the size of the widest word that the elements of both arrays consist of, wherever they lie.
+func commonWord(a, b *Array) int {
+	const widest = 16
+	all := widest | a.Type.Size | b.Type.Size | a.offset | b.offset
+	for _, stride := range slices.Concat(a.strides, b.strides) {
+		all |= stride
+	}
+	return all & -all
+}
+
+// Words views two arrays of one type as unsigned words, with one more dimension for those of an element. A kernel can
+// index such views in place, and needs to know nothing of the type to move the elements.
+func Words(a, b *Array) (aWords, bWords *Array) {
+	word, _ := dtype.Lookup(wordTypes[commonWord(a, b)])
+	inWords := func(a *Array) *Array {
+		v := a.derive()
+		v.Type, v.Shape, v.strides = word, append(v.Shape, a.Type.Size/word.Size), append(v.strides, word.Size)
+		return v.settle()
+	}
+	return inWords(a), inWords(b)
+}
+
 // move copies count elements, from the first-th in row-major order, between views of one shape and device.
 func move(dst, src *Array, first, count int) error {
 	const groupSize, mostAtOnce = 256, 1 << 30
 	s, shape, to, from := dst.Session(), slices.Clone(dst.Shape), slices.Clone(dst.steps()), slices.Clone(src.steps())
-	all := dst.Type.Size | dst.offset | src.offset | 16
-	for axis := range shape {
-		all |= to[axis] | from[axis]
-	}
-	word := all & -all
+	word := commonWord(dst, src)
 	if words := dst.Type.Size / word; words > 1 || len(shape) == 0 {
 		shape, to, from, first, count = append(shape, words), append(to, word), append(from, word), first*words, count*words
 	}
@@ -152,7 +170,16 @@ func move(dst, src *Array, first, count int) error {
 }
 
 // Long is an argument of type long or ulong.
-func Long(n int) Arg { return Arg{Value: binary.LittleEndian.AppendUint64(nil, uint64(n))} }
+func Long(n int) Arg { return Longs(n) }
+
+// Longs is an argument that is a struct of longs.
+func Longs(numbers ...int) Arg {
+	value := make([]byte, 0, 8*len(numbers))
+	for _, n := range numbers {
+		value = binary.LittleEndian.AppendUint64(value, uint64(n))
+	}
+	return Arg{Value: value}
+}
 
 // window makes a temporary for count elements of a, and a view in which the start-th element of a's shape is its first.
 func (a *Array) window(start, count int) (temp, placed *Array, err error) {

@@ -108,6 +108,6 @@ func (a *Array) Section(specs ...Spec) (*Array, error) {
 }
 
 // OutOfRange is the error for an index that an axis of a shape does not have.
-func OutOfRange[T int | uint64](index T, axis int, shape dtype.Shape) error {
-	return misuse("the index %d is out of range for axis %d of the shape %v", index, axis, shape)
+func OutOfRange[T int | string](index T, axis int, shape dtype.Shape) error {
+	return misuse("the index %v is out of range for axis %d of the shape %v", index, axis, shape)
 }

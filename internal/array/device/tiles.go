@@ -3,7 +3,6 @@ package device
 import (
 	"cmp"
 	_ "embed"
-	"encoding/binary"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -144,11 +143,7 @@ func (c tiledCopy) run(dst, src *Array, trusted bool) error {
 		}
 		tiles *= (axis.length + side - 1) / side
 	}
-	var layout []byte
-	for _, n := range numbers {
-		layout = binary.LittleEndian.AppendUint64(layout, uint64(n))
-	}
-	args := []Arg{{Value: layout}, {Array: dst, Whole: true}, {Array: src, Whole: true}}
+	args := []Arg{Longs(numbers...), {Array: dst, Whole: true}, {Array: src, Whole: true}}
 	return k.launch(Range{Global: []int{tiles * c.group}, Local: []int{c.group}}, args)
 }
 

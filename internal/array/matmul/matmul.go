@@ -14,8 +14,6 @@
 package matmul
 
 import (
-	"slices"
-
 	"github.com/clrepl/clrepl/internal/array/cltemplate"
 	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
@@ -32,7 +30,7 @@ func Product(e *cltemplate.Engine, a, b *device.Array, devices []*device.Session
 	if err != nil {
 		return nil, err
 	}
-	home, t := a.Session(), resultType(a.Type, b.Type)
+	home, t := a.Session(), dtype.Promote(a.Type, b.Type)
 	if devices == nil && b.Session() != home {
 		return nil, device.Misusef("the arrays are on %s and on %s; move one with (array-copy a #:device spec)",
 			home.Name, b.Session().Name)
@@ -60,18 +58,12 @@ func resultShape(a, b dtype.Shape) (dtype.Shape, error) {
 			"and a column of the second %d", a, b, aTerms, bTerms)
 	}
 	aBatch, bBatch := batchOf(a), batchOf(b)
-	shape := make(dtype.Shape, max(len(aBatch), len(bBatch)))
-	for axis := range shape {
-		aLength, bLength := lengthAt(aBatch, len(shape)-axis), lengthAt(bBatch, len(shape)-axis)
-		if aLength != bLength && aLength != 1 && bLength != 1 {
-			return nil, device.Misusef("the shapes %v and %v do not fit: the batches %v and %v do not broadcast",
-				a, b, aBatch, bBatch)
-		}
-		shape[axis] = aLength
-		if aLength == 1 {
-			shape[axis] = bLength
-		}
+	batch, err := dtype.Broadcast(aBatch, bBatch)
+	if err != nil {
+		return nil, device.Misusef("the shapes %v and %v do not fit: the batches %v and %v do not broadcast",
+			a, b, aBatch, bBatch)
 	}
+	shape := append(dtype.Shape{}, batch...)
 	if len(a) > 1 {
 		shape = append(shape, a[len(a)-2])
 	}
@@ -89,33 +81,6 @@ func lengthAt(shape dtype.Shape, fromEnd int) int {
 		return 1
 	}
 	return shape[len(shape)-fromEnd]
-}
-
-// resultType is NumPy's: the first type that holds every value of both, or else one of doubles.
-func resultType(a, b *dtype.Type) *dtype.Type {
-	if a == b {
-		return a
-	}
-	scalar := dtype.Double
-	for s := dtype.Char; s < dtype.Double; s++ {
-		if holds(s, a.Scalar) && holds(s, b.Scalar) {
-			scalar = s
-			break
-		}
-	}
-	if slices.ContainsFunc([]*dtype.Type{a, b}, cltemplate.IsComplex) {
-		t, _ := scalar.Complex() // it holds a float
-		return t
-	}
-	return scalar.Type()
-}
-
-// holds reports whether every value of narrow is one of wide.
-func holds(wide, narrow dtype.Scalar) bool {
-	if narrow.IsFloat() && !wide.IsFloat() || wide.IsUnsigned() && !narrow.IsUnsigned() {
-		return false
-	}
-	return wide == narrow || narrow == dtype.Bool || wide.Size() > narrow.Size()
 }
 
 // sumType is the type in which the sums for a result of t are kept. Integers have no sign there, so that they wrap.

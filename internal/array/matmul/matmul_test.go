@@ -58,7 +58,7 @@ func randomShapes(r *arraytest.Rig, maxBatchRank int, sides ...int) (a, b []int)
 
 func sweep(r *arraytest.Rig, aType, bType *dtype.Type, turns, maxBatchRank int) {
 	r.Helper()
-	if resultType(aType, bType).Scalar == dtype.Double && !r.Session.HasDouble {
+	if dtype.Promote(aType, bType).Scalar == dtype.Double && !r.Session.HasDouble {
 		return
 	}
 	for range turns {

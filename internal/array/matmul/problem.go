@@ -45,30 +45,22 @@ type problem struct {
 func newProblem(a, b cltemplate.View) problem {
 	aRank, bRank := len(a.Shape), len(b.Shape)
 	p := problem{m: 1, n: 1, k: a.Shape[aRank-1]}
-	p.a = factor{array: a.Array, at: a.Offset, k: stepAt(a, 1)}
-	p.b = factor{array: b.Array, at: b.Offset, k: stepAt(b, min(bRank, 2))}
+	p.a = factor{array: a.Array, at: a.Offset, k: a.Step(1)}
+	p.b = factor{array: b.Array, at: b.Offset, k: b.Step(min(bRank, 2))}
 	if aRank > 1 {
-		p.m, p.a.line = a.Shape[aRank-2], stepAt(a, 2)
+		p.m, p.a.line = a.Shape[aRank-2], a.Step(2)
 	}
 	if bRank > 1 {
-		p.n, p.b.line = b.Shape[bRank-1], stepAt(b, 1)
+		p.n, p.b.line = b.Shape[bRank-1], b.Step(1)
 	}
 	for fromEnd := max(aRank, bRank); fromEnd > 2; fromEnd-- {
 		length := max(lengthAt(a.Shape, fromEnd), lengthAt(b.Shape, fromEnd))
-		p.addBatchAxis(length, stepAt(a, fromEnd), stepAt(b, fromEnd))
+		p.addBatchAxis(length, a.Step(fromEnd), b.Step(fromEnd))
 	}
 	p.mergeBatchIntoRows()
 	p.padBatch(1)
 	p.cRow, p.cColumn, p.span = p.n, 1, p.k
 	return p
-}
-
-// stepAt is the stride of the dimension that is so many from the end. One that is missing or of length 1 has none.
-func stepAt(v cltemplate.View, fromEnd int) int {
-	if lengthAt(v.Shape, fromEnd) == 1 {
-		return 0
-	}
-	return v.Strides[len(v.Shape)-fromEnd]
 }
 
 // addBatchAxis adds an inner dimension to the batch, or merges it with the last where the two lie in order.
