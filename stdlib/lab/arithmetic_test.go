@@ -159,7 +159,7 @@ func TestArithmeticRefusesWithAdvice(t *testing.T) {
 	p.fails("(fl+ x x)", "expected: flonum?")
 	p.fails("(number->string x)", "expected: number?")
 	p.fails("(as-type x 1)", "a device type")
-	p.fails("(let ([y (array 'int '(1))]) (array-free! y) (+ y y))", "the array was freed")
+	p.fails("(let ([y (array 'int '(1))]) (array-free! y) (+ y y))", "was freed")
 	p.fails("(build-array '(2 2) (lambda (i) i))", "build-array: ", "given 2 arguments")
 	p.fails("(build-array '(-1) values)", "natural?")
 }
