@@ -3,13 +3,12 @@ package lab
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/clrepl/clrepl/internal/array/arrayfile"
-	"github.com/clrepl/clrepl/internal/atomicfile"
+	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/interp"
 )
 
@@ -41,42 +40,31 @@ func loadArray(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 	if err != nil {
 		return interp.Void, err
 	}
-	file, size, err := l.openData(name)
+	file, session, err := l.openData(name)
 	if err != nil {
 		return interp.Void, err
 	}
 	defer file.Close()
-	stream, err := arrayfile.Read(name, interruptible{in, file}, size, options)
+	a, err := arrayfile.Load(in.Context(), session, name, file, options)
 	if err != nil {
-		return interp.Void, fmt.Errorf("%s: %w", name, err)
-	}
-	session, err := l.session()
-	if err != nil {
-		return interp.Void, err
-	}
-	a, err := session.Load(stream)
-	if err != nil {
-		return interp.Void, fmt.Errorf("%s: %w", name, err)
+		return interp.Void, inLisp(err)
 	}
 	return arrayValue(a), nil
 }
 
-// openData opens a file of arrays. Its size is negative if it is not known, as for a pipe.
-func (l *lab) openData(name string) (file fs.File, size int64, err error) {
-	file, err = l.in.Open(name)
+// openData opens a file of arrays, and the session that they are for.
+func (l *lab) openData(name string) (fs.File, *device.Session, error) {
+	file, err := l.in.Open(name)
 	if err != nil {
-		return nil, 0, l.explainAbsence(err, name, l.besideScript(name),
+		return nil, nil, l.explainAbsence(err, name, l.besideScript(name),
 			"the path starts at the current folder, and this file is beside the script; name it with define-runtime-path")
 	}
-	stat, err := file.Stat()
-	switch {
-	case err == nil && stat.IsDir():
+	session, err := l.session()
+	if err != nil {
 		file.Close()
-		return nil, 0, fmt.Errorf("%s is a folder", name)
-	case err == nil && stat.Mode().IsRegular():
-		return file, stat.Size(), nil
+		return nil, nil, err
 	}
-	return file, -1, nil
+	return file, session, nil
 }
 
 // explainAbsence adds to the error for a missing file why it was missed: the advice, if it is at the other path.
@@ -92,19 +80,6 @@ func (l *lab) explainAbsence(err error, name, other, advice string) error {
 	}
 	defer file.Close()
 	return fmt.Errorf("%w\n  %s", err, advice)
-}
-
-// An interruptible reader fails once the script must stop.
-type interruptible struct {
-	in     *interp.Interp
-	source io.Reader
-}
-
-func (r interruptible) Read(p []byte) (int, error) {
-	if err := r.in.Context().Err(); err != nil {
-		return 0, err
-	}
-	return r.source.Read(p)
 }
 
 func (l *lab) readOptions(args []interp.Value) (options arrayfile.Options, err error) {
@@ -180,12 +155,5 @@ func saveArray(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 		return interp.Void, err
 	}
 	name, _ := args[1].Path()
-	err := atomicfile.Write(in.Resolve(name), 0o666, func(w io.Writer) error { return arrayfile.Write(name, w, arrayOf(args[0]).Stream()) })
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err // its path is that of the temporary file
-	}
-	if err != nil {
-		return interp.Void, fmt.Errorf("%s: %w", name, err)
-	}
-	return interp.Void, nil
+	return interp.Void, inLisp(arrayfile.Save(name, in.Resolve(name), arrayOf(args[0])))
 }

@@ -1,15 +1,9 @@
 package lab
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
-	"math"
-
-	"github.com/clrepl/clrepl/internal/array/device"
+	"github.com/clrepl/clrepl/internal/array/closeness"
 	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
-	"github.com/clrepl/clrepl/stdlib/lab/internal/measure"
 )
 
 const (
@@ -73,70 +67,30 @@ func differences(in *interp.Interp, got, want interp.Value, options []interp.Val
 	if a := arrayOf(want); a != nil {
 		like = a.Type
 	}
-	actual, err := streamOf(in, got, like, nil)
+	actual, err := sideOf(in, got, like, nil)
 	if err != nil {
 		return "", err
 	}
-	expected, err := streamOf(in, want, actual.Type, actual.Shape)
+	expected, err := sideOf(in, want, actual.Type, actual.Shape)
 	if err != nil {
 		return "", err
 	}
-	tolerance := measure.Tolerance{EqualNaN: options[2].Or(interp.False).Truthy()}
-	switch both := [2]*dtype.Type{actual.Type, expected.Type}; {
-	case both[0].Uses(dtype.Half):
-		tolerance.Relative, tolerance.Absolute = 1e-3, 1e-7
-	case holdsFloats(both[0]) || holdsFloats(both[1]):
-		tolerance.Relative, tolerance.Absolute = 1e-5, 1e-8
-	}
+	tolerance := closeness.DefaultTolerance(actual.Type, expected.Type)
+	tolerance.EqualNaN = options[2].Or(interp.False).Truthy()
 	for i, bound := range []*float64{&tolerance.Relative, &tolerance.Absolute} {
-		if *bound = options[i].Or(interp.Float(*bound)).Float(); !(*bound >= 0) || math.IsInf(*bound, 0) {
+		*bound = options[i].Or(interp.Float(*bound)).Float()
+		if !closeness.IsBound(*bound) {
 			return "", interp.ArgumentError("a tolerance that is finite and not negative", options[i])
 		}
 	}
-	allClose, decided, err := closeOnDevice(in, arrayOf(got), arrayOf(want), expected, tolerance)
-	switch {
-	case err != nil || allClose:
-		return "", scriptError(err)
-	case decided && !detailed:
-		return "some elements differ", nil
-	}
-	c, err := measure.Compare(actual, expected, tolerance)
-	if mismatch, ok := errors.AsType[*measure.ShapeError](err); ok {
-		return mismatch.Error(), nil
-	} else if err != nil || c.Differing == 0 {
-		return "", scriptError(err)
-	}
-	return fmt.Sprintf("%d of %d elements differ (rtol %g, atol %g)\n  first %v\n  worst %v",
-		c.Differing, c.Total, tolerance.Relative, tolerance.Absolute, c.First, c.Worst), nil
+	report, err := closeness.Differences(engineOf(in), actual, expected, tolerance, detailed)
+	return report, scriptError(err)
 }
 
-// closeOnDevice compares a large array where it lies, with another array or with the one number that stream repeats.
-func closeOnDevice(
-	in *interp.Interp, actual, expected *device.Array, stream *dtype.Stream, tolerance measure.Tolerance,
-) (allClose, decided bool, err error) {
-	if actual == nil || !measure.WorthDevice(actual) {
-		return false, false, nil
-	}
-	if one, repeats := stream.Data.(*repeater); repeats {
-		expected, err = actual.Session().Upload(stream.Type, nil, one.pattern)
-		if err != nil {
-			return false, false, err
-		}
-		defer expected.Free()
-	} else if expected == nil || len(expected.Shape) == 0 {
-		return false, false, nil
-	}
-	return measure.AllClose(engineOf(in), actual, expected, tolerance)
-}
-
-func holdsFloats(t *dtype.Type) bool {
-	return t.Uses(dtype.Half) || t.Uses(dtype.Float) || t.Uses(dtype.Double)
-}
-
-// streamOf reads an array, or host data that stands for one like the given one. shape is nil if it is not known.
-func streamOf(in *interp.Interp, v interp.Value, like *dtype.Type, shape dtype.Shape) (*dtype.Stream, error) {
+// sideOf reads an array, or host data that stands for one like the given one. shape is nil if it is not known.
+func sideOf(in *interp.Interp, v interp.Value, like *dtype.Type, shape dtype.Shape) (closeness.Side, error) {
 	if a := arrayOf(v); a != nil {
-		return a.Stream(), nil
+		return closeness.OnDevice(a), nil
 	}
 	if memory, err := v.Memory(); err == nil {
 		t := memoryType(memory)
@@ -146,10 +100,10 @@ func streamOf(in *interp.Interp, v interp.Value, like *dtype.Type, shape dtype.S
 		if n := len(memory.Bytes) / t.Size; shape == nil || shape.Len() != n {
 			shape = dtype.Shape{n}
 		}
-		return &dtype.Stream{Type: t, Shape: shape, Data: bytes.NewReader(memory.Bytes)}, nil
+		return closeness.OnHost(t, shape, memory.Bytes, nil), nil
 	}
 	data, found, err := encodeNested(in, like, v)
-	for _, wider := range widerTypes(like) {
+	for _, wider := range closeness.WiderTypes(like) {
 		if err == nil {
 			break
 		}
@@ -157,38 +111,5 @@ func streamOf(in *interp.Interp, v interp.Value, like *dtype.Type, shape dtype.S
 			like, data, found, err = wider, widerData, widerShape, nil
 		}
 	}
-	if err != nil {
-		return nil, err
-	} else if len(found) == 0 && shape != nil {
-		return &dtype.Stream{Type: like, Shape: shape, Data: &repeater{pattern: data}}, nil
-	}
-	return &dtype.Stream{Type: like, Shape: found, Data: bytes.NewReader(data)}, nil
-}
-
-// widerTypes are what host data may be read as, if t cannot hold it.
-func widerTypes(t *dtype.Type) []*dtype.Type {
-	switch t.Kind {
-	case dtype.KindScalar, dtype.KindComplex:
-		return []*dtype.Type{dtype.Double.Type(), dtype.Complex128, dtype.Bool.Type()}
-	case dtype.KindVector:
-		doubles, _ := dtype.Double.Vector(t.Len)
-		return []*dtype.Type{doubles}
-	}
-	return nil
-}
-
-// A repeater reads as its pattern, for ever.
-type repeater struct {
-	pattern []byte
-	at      int
-}
-
-func (r *repeater) Read(p []byte) (int, error) {
-	for i := range p {
-		p[i] = r.pattern[r.at]
-		if r.at++; r.at == len(r.pattern) {
-			r.at = 0
-		}
-	}
-	return len(p), nil
+	return closeness.OnHost(like, found, data, shape), err
 }

@@ -95,7 +95,7 @@ func scriptError(err error) error {
 	if err == nil {
 		return nil
 	} else if errors.As(err, new(device.Misuse)) {
-		return interp.ContractErrorf("%w", err)
+		return interp.ContractErrorf("%w", inLisp(err))
 	}
-	return clbridge.Error(err)
+	return clbridge.Error(inLisp(err))
 }

@@ -10,8 +10,6 @@ import (
 	"github.com/clrepl/clrepl/bindings/opencl"
 	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
-	"github.com/clrepl/clrepl/internal/paramtype"
-	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/interp"
 )
 
@@ -47,7 +45,7 @@ func (l *lab) sessionOf(values []interp.Value) (*device.Session, error) {
 // launch runs k on values. sizes are the arguments for #:global, #:local, #:offset and #:over.
 func (l *launcher) launch(k *device.Kernel, sizes, values []interp.Value) error {
 	if len(values) != len(k.Params) {
-		return callError(k, wrongCount(len(k.Params), len(values), func(i int) string { return k.Params[i].Name }))
+		return callError(k, device.WrongCount(len(k.Params), len(values), func(i int) string { return k.Params[i].Name }))
 	}
 	l.args, l.bytes = slices.Grow(l.args[:0], len(values))[:len(values)], l.bytes[:0]
 	defer clear(l.args) // or the arrays would stay reachable
@@ -70,16 +68,8 @@ func (l *launcher) launch(k *device.Kernel, sizes, values []interp.Value) error 
 	return scriptError(k.Launch(r, l.args))
 }
 
-func wrongCount(wanted, given int, paramName func(int) string) error {
-	missing := ""
-	if given < wanted {
-		missing = ", so " + paramName(given) + " is missing"
-	}
-	return fmt.Errorf("it takes %s and got %d%s", wording.Count(wanted, "argument"), given, missing)
-}
-
 func callError(k *device.Kernel, err error) error {
-	return interp.ContractErrorf("%w\n  signature: %s", err, k.Signature())
+	return interp.ContractErrorf("%w\n  signature: %s", inLisp(err), k.Signature())
 }
 
 // describe names a wrong argument, without printing a whole array.
@@ -126,22 +116,14 @@ func (l *launcher) bind(k *device.Kernel, p *device.Param, v interp.Value, arg *
 
 // suits checks that a pointer parameter points to a t, which is what v holds.
 func suits(k *device.Kernel, p *device.Param, t *dtype.Type, v interp.Value) error {
-	err := k.Program.Types.CheckElements(p, t)
-	switch {
-	case !errors.Is(err, paramtype.ErrOtherType):
-		return err
-	case p.Type != nil:
-		return fmt.Errorf("it points to %s, and got %s%s", p.Type, describe(v), conversionHint(arrayOf(v), p.Type))
-	case p.Named.Name == "bool":
-		return fmt.Errorf("it points to bool, which takes integers of %s, and got %s",
-			wording.Count(p.Named.Size, "byte"), describe(v))
-	}
-	return fmt.Errorf("it points to %s, and got %s; describe that type with define-device-struct", p.Named.Name, describe(v))
+	return k.CheckPointee(p, t, func() (description, hint string) {
+		return describe(v), conversionHint(arrayOf(v), p.Type)
+	})
 }
 
 // conversionHint says how to make an array of t from a, which may be nil.
 func conversionHint(a *device.Array, t *dtype.Type) string {
-	if a == nil || !a.Type.Builtin() || !t.Builtin() {
+	if a == nil || t == nil || !a.Type.Builtin() || !t.Builtin() {
 		return ""
 	}
 	isScalar := a.Type.Kind == dtype.KindScalar
@@ -237,52 +219,21 @@ func (l *launcher) rangeOf(given []interp.Value) (r device.Range, err error) {
 		if r.Global != nil {
 			return r, errors.New("give #:global or #:over, and not both")
 		}
-		r.Global, err = appendRangeOver(l.sizes[0][:0], over)
-		return r, err
+		a := arrayOf(over)
+		if a == nil {
+			return r, fmt.Errorf("#:over takes an array, and got %v", over)
+		}
+		r.Global = device.AppendRangeOver(l.sizes[0][:0], a.Shape)
 	}
 	if r.Global != nil {
 		return r, nil
 	}
-	for i := range l.args {
-		switch a := l.args[i].Array; {
-		case a == nil && l.args[i].Object != nil && l.args[i].Object.Kind() != opencl.KindSampler:
-			return r, errors.New("give #:global, since a buffer or image of the raw API comes before any array")
-		case a == nil:
-		case r.Offset != nil:
-			return r, errors.New("give #:global with #:offset")
-		case len(a.Shape) != 1:
-			return r, fmt.Errorf("give #:global, since the first array has the shape %v and not one dimension%s", a.Shape, rangeHint(a.Shape))
-		default:
-			r.Global = append(l.sizes[0][:0], a.Shape[0])
-			return r, nil
-		}
+	global, err := device.DefaultGlobal(r, l.args)
+	if err != nil {
+		return r, inLisp(err)
 	}
-	return r, errors.New("give #:global, since there is no array to take it from")
-}
-
-// appendRangeOver appends the global size that has a work-item for each element of the array in v. The last index is
-// dimension 0. A range has three dimensions at most, so the third runs over all the indices that are left.
-func appendRangeOver(global []int, v interp.Value) ([]int, error) {
-	a := arrayOf(v)
-	if a == nil {
-		return nil, fmt.Errorf("#:over takes an array, and got %v", v)
-	}
-	rest := a.Shape
-	for len(rest) > 1 && len(global) < 2 {
-		global = append(global, rest[len(rest)-1])
-		rest = rest[:len(rest)-1]
-	}
-	return append(global, rest.Len()), nil
-}
-
-// rangeHint warns of the order of a launch's dimensions, which is the reverse of a shape's.
-func rangeHint(shape dtype.Shape) string {
-	if len(shape) < 2 || len(shape) > 3 {
-		return ""
-	}
-	reversed := slices.Clone(shape)
-	slices.Reverse(reversed)
-	return fmt.Sprintf("; '%v has get_global_id(0) run along a row, and so has #:over with that array", reversed)
+	r.Global = append(l.sizes[0][:0], global)
+	return r, nil
 }
 
 // readSizes appends a number, or a list of up to three.

@@ -245,7 +245,7 @@ func shufflesFor(s *device.Session, size int, isFlat bool) kernelir.Shuffles {
 // accept checks what the code depends on, and notes it in the request. The launcher checks the rest.
 func (k *lispKernel) accept(sizes, given []interp.Value) (err error) {
 	if len(given) != len(k.declared) {
-		return wrongCount(len(k.declared), len(given), k.paramName)
+		return device.WrongCount(len(k.declared), len(given), k.paramName)
 	}
 	hasArray, wide := false, false
 	for i := range k.declared {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/clrepl/clrepl/internal/array/device"
-	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
 )
 
@@ -16,36 +15,20 @@ func convertsDoubles(f, typeSpec interp.Value, operands []interp.Value) bool {
 		return false
 	}
 	a := arrayOf(operands[0])
-	if a == nil || a.Session().HasDouble || a.Type != dtype.Double.Type() {
+	if a == nil || !a.NeedsHostToCast() {
 		return false
 	}
 	_, name := f.Builtin()
 	return name == "values" || name == "identity"
 }
 
-// convertOnHost makes an array of another type from one of doubles, a piece at a time.
+// convertOnHost makes an array of another type from one of doubles.
 func (l *lab) convertOnHost(doubles *device.Array, typeSpec interp.Value) (interp.Value, error) {
-	const piece = 1 << 18 // elements
 	to, err := l.scalarOf(typeSpec)
 	if err != nil {
 		return interp.Void, err
 	}
-	return arrayResult(doubles.Session().Make(to.Type(), doubles.Shape, func(out *device.Array) error {
-		room := make([]byte, min(piece, out.Len())*dtype.Double.Size())
-		for start := 0; start < out.Len(); start += piece {
-			count := min(piece, out.Len()-start)
-			if err := doubles.Read(start, room[:count*dtype.Double.Size()]); err != nil {
-				return err
-			}
-			for i := range count { // No type is larger than double, so each result can overwrite what has been read.
-				to.Cast(room[i*to.Size():], dtype.Double.Float(room[i*dtype.Double.Size():]))
-			}
-			if err := out.Write(start, room[:count*to.Size()]); err != nil {
-				return err
-			}
-		}
-		return nil
-	}))
+	return arrayResult(doubles.CastOnHost(to))
 }
 
 // sayTotalIsFloat warns, once for each place in a script, that a total which is a double elsewhere is a float here.

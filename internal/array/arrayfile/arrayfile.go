@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/internal/array/advice"
 	"github.com/clrepl/clrepl/internal/dtype"
 )
 
@@ -63,7 +64,8 @@ func Read(name string, r io.Reader, size int64, opts Options) (*dtype.Stream, er
 	case starts(pngMagic), starts(jpegMagic):
 		read = readImage
 	case starts("PK\x03\x04"):
-		return nil, errors.New("this is a ZIP archive, such as .npz or .xlsx; use load-arrays for .npz, or save one sheet as .csv")
+		return nil, advice.Errorf("this is a ZIP archive, such as .npz or .xlsx; use %s for .npz, or save one sheet as .csv",
+			advice.LoadArchive)
 	case starts("\x1f\x8b"):
 		return nil, errors.New("the file is compressed with gzip; unpack it first")
 	case ext == ".csv", ext == ".tsv", ext == ".txt":
@@ -74,7 +76,7 @@ func Read(name string, r io.Reader, size int64, opts Options) (*dtype.Stream, er
 		return nil, errors.New("unknown format; the formats are .npy, .csv, .tsv, .png and .jpg")
 	}
 	if opts.describeTable() {
-		return nil, errors.New("every option but #:type is for CSV and TSV files only")
+		return nil, advice.Errorf("every option but %s is for CSV and TSV files only", advice.Type)
 	}
 	return read(in, size, opts.Type)
 }
@@ -106,8 +108,8 @@ func group(shape dtype.Shape, leaves int, t *dtype.Type) (dtype.Shape, error) {
 	case leaves == 1 && last >= 0 && shape[last] == need:
 		return shape[:last], shape[:last].Check(t.Size)
 	case leaves == 1 && t.Kind == dtype.KindComplex:
-		return nil, fmt.Errorf("%s needs complex numbers, or a last dimension of 2 for their parts, and the file has real "+
-			"numbers of the shape %v; load it as it is, and convert it with (array-map values a #:type '%[1]s)", t, shape)
+		return nil, advice.Errorf("%s needs complex numbers, or a last dimension of 2 for their parts, and the file has real "+
+			"numbers of the shape %v; load it as it is, and convert it with %s", t, shape, advice.Convert.With(t))
 	case leaves == 1:
 		return nil, fmt.Errorf("%s needs a last dimension of %d, and the file's shape is %v", t, need, shape)
 	}

@@ -2,13 +2,13 @@ package arrayfile
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
+	"github.com/clrepl/clrepl/internal/array/advice"
 	"github.com/clrepl/clrepl/internal/cname"
 	"github.com/clrepl/clrepl/internal/dtype"
 )
@@ -36,12 +36,12 @@ func (t *table) findData(opts Options) error {
 	// A label in a column that is read is an error further on.
 	isOpen := opts.Header == Unsaid && t.header == nil && len(data) > 1 && (t.picked || isNumber(data[0].cells[0]))
 	if isOpen && mayBeHeadings(data[0].cells, data[1].cells) {
-		return fmt.Errorf("row %d may be headings or data: %.60q; say #:header? #t or #:header? #f",
-			t.first, strings.Join(data[0].cells, string(t.delimiter)))
+		return advice.Errorf("row %d may be headings or data: %.60q; say %s or %s",
+			t.first, strings.Join(data[0].cells, string(t.delimiter)), advice.Header.With(true), advice.Header.With(false))
 	}
 	if len(t.header) == 1 && t.width == 2 && t.guessedComma && !t.picked && t.readsWithDecimalCommas() {
-		return fmt.Errorf("row %d: under the one heading %q, this may be two columns or one number with a decimal comma; "+
-			`say #:delimiter #\, or #:decimal #\,`, t.first, t.header[0])
+		return advice.Errorf("row %d: under the one heading %q, this may be two columns or one number with a decimal comma; "+
+			"say %s or %s", t.first, t.header[0], advice.Delimiter.With(','), advice.Decimal.With(','))
 	}
 	if len(t.header) < t.width && !t.picked {
 		t.header = nil
@@ -195,9 +195,9 @@ func (t *table) matchFields(element *dtype.Type) error {
 	}
 	for field, column := range byName {
 		if column >= 0 && column != field {
-			return fmt.Errorf("column %d is named %q, and would be read into the field %s; "+
-				"list the columns in the order of the fields with #:columns",
-				column+1, t.header[column], element.LeafPath(column)[1:])
+			return advice.Errorf("column %d is named %q, and would be read into the field %s; "+
+				"list the columns in the order of the fields with %s",
+				column+1, t.header[column], element.LeafPath(column)[1:], advice.Columns)
 		}
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/internal/array/advice"
 	"github.com/clrepl/clrepl/internal/dtype"
 )
 
@@ -23,7 +24,7 @@ const maxMembers = 100_000
 func ReadArchive(file io.ReaderAt, size int64, take func(key string, a *dtype.Stream) error) error {
 	archive, err := zip.NewReader(file, size)
 	if errors.Is(err, zip.ErrFormat) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return errors.New("this is no .npz file, or it is cut off; load-array reads a file of one array")
+		return advice.Errorf("this is no .npz file, or it is cut off; %s reads a file of one array", advice.Load)
 	}
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // the names are keys here, never paths
 		return err

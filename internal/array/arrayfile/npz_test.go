@@ -96,7 +96,7 @@ func faultyArchives(t testing.TB) map[string][]byte {
 	}
 	return map[string][]byte{
 		"no .npz file":                   []byte(npy.String()),
-		"cut off; load-array":            good[:len(good)-30],
+		"cut off; Load":                  good[:len(good)-30],
 		`"x.npy": it is damaged`:         bytes.Replace(good, []byte("data"), []byte("date"), 1),
 		`"sheet.xml": it is no .npy`:     archiveOf(t, "sheet.xml", "<a/>"),
 		`two arrays called "x"`:          archiveOf(t, "x.npy", npy.String(), "x", npy.String()),

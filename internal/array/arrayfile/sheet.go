@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/clrepl/clrepl/internal/array/advice"
 	"github.com/clrepl/clrepl/internal/text"
 )
 
@@ -224,8 +225,8 @@ func (s sheet) isComment(r row, written string, atTop bool) (bool, error) {
 	if cannotBeRow || atTop && !hasNumbers || isSpaced && !mayBeLabel {
 		return true, nil
 	}
-	return true, fmt.Errorf("row %d starts with #, and may be a comment or data: %.60q; "+
-		"say #:comments? #t or #:comments? #f", r.line, written)
+	return true, advice.Errorf("row %d starts with #, and may be a comment or data: %.60q; "+
+		"say %s or %s", r.line, written, advice.Comments.With(true), advice.Comments.With(false))
 }
 
 func trimCell(cell string) string {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/internal/array/advice"
 	"github.com/clrepl/clrepl/internal/dtype"
 )
 
@@ -106,7 +107,7 @@ func (t *table) pickColumns(picks []Column) error {
 		t.columns = append(t.columns, pick.Index)
 	}
 	if len(picks) == 0 {
-		return errors.New("#:columns is empty")
+		return advice.Errorf("%s is empty", advice.Columns)
 	}
 	return nil
 }
@@ -145,32 +146,34 @@ func (t *table) checkNotJoined(line int, cell string) error {
 		return nil
 	}
 	if strings.Contains(cell, " ") {
-		return fmt.Errorf(`row %d: %q may be several columns or one number with a thousands separator; `+
-			`say #:delimiter #\space for columns, or #:delimiter #\; for one number`, line, cell)
+		return advice.Errorf("row %d: %q may be several columns or one number with a thousands separator; "+
+			"say %s for columns, or %s for one number", line, cell, advice.Delimiter.With(' '), advice.Delimiter.With(';'))
 	}
 	if len(t.header) == 1 && strings.Contains(t.header[0], ",") {
-		return fmt.Errorf(`row %d: under the heading %q, %q may be several columns or one number; `+
-			`say #:delimiter #\, for columns, or #:delimiter #\; for one number`, line, t.header[0], cell)
+		return advice.Errorf("row %d: under the heading %q, %q may be several columns or one number; "+
+			"say %s for columns, or %s for one number",
+			line, t.header[0], cell, advice.Delimiter.With(','), advice.Delimiter.With(';'))
 	}
 	return nil
 }
 
 func (t *table) widthError(r row) error {
-	hint := ""
+	err := fmt.Errorf("row %d has %d cells where the table has %d: %.60q",
+		r.line, len(r.cells), t.width, strings.Join(r.cells, string(t.delimiter)))
 	if t.guessedComma && t.width <= 2 && len(r.cells) <= 2 {
-		hint = `; if the commas are decimal commas, say #:decimal #\,`
+		return advice.Errorf("%w; if the commas are decimal commas, say %s", err, advice.Decimal.With(','))
 	}
-	return fmt.Errorf("row %d has %d cells where the table has %d: %.60q%s", r.line, len(r.cells), t.width, strings.Join(r.cells, string(t.delimiter)), hint)
+	return err
 }
 
 // findDecimalMark checks that every cell is a number, and finds the one mark under which they all are.
 func (t *table) findDecimalMark(given rune) (mark marks, rows int, err error) {
-	possible, because := eitherMark, ""
+	possible, because := eitherMark, advice.Errorf("%s was given", advice.Decimal.With(given))
 	switch given {
 	case '.':
-		possible, because = point, `#:decimal is #\.`
+		possible = point
 	case ',':
-		possible, because = comma, `#:decimal is #\,`
+		possible = comma
 	}
 	var doubt error
 	cells := 0
@@ -181,12 +184,14 @@ func (t *table) findDecimalMark(given rune) (mark marks, rows int, err error) {
 		case allowed == 0:
 			return t.notNumber(line, column, cell)
 		case allowed&possible == 0:
-			return fmt.Errorf("%s: the decimal mark of %q does not fit, since %s", t.place(line, column), cell, because)
+			return advice.Errorf("%s: the decimal mark of %q does not fit, since %w", t.place(line, column), cell, because)
 		case allowed&possible != possible:
-			possible, because = allowed, fmt.Sprintf("row %d has %q", line, cell)
+			possible, because = allowed, fmt.Errorf("row %d has %q", line, cell)
 		case ambiguous && doubt == nil && (t.delimiter == ';' || strings.Contains(cell, ",")):
 			// 1.234 is doubtful only beside the semicolons that go with decimal commas.
-			doubt = fmt.Errorf(`%s: %q may have a decimal mark or a thousands separator; say which with #:decimal #\, or #:decimal #\. for the mark`, t.place(line, column), cell)
+			doubt = advice.Errorf("%s: %q may have a decimal mark or a thousands separator; "+
+				"say which with %s or %s for the mark",
+				t.place(line, column), cell, advice.Decimal.With(','), advice.Decimal.With('.'))
 		}
 		return nil
 	})
@@ -201,14 +206,14 @@ func (t *table) notNumber(line, column int, cell string) error {
 	if cell == "" {
 		cause = "the cell is empty; write nan for a missing number"
 	}
+	remedy := advice.Errorf("%s leaves the row out", advice.LeaveOut.With(line))
 	if line == t.first && t.header != nil {
-		cause += fmt.Sprintf("; leave out the column with #:columns, or the row with #:skip-rows '(%d)", line)
+		remedy = advice.Errorf("leave out the column with %s, or the row with %s", advice.Columns, advice.LeaveOut.With(line))
 	} else if line == t.first {
-		cause += fmt.Sprintf("; leave out the column with #:columns, or if the row is a heading, say #:skip-rows %d", line)
-	} else {
-		cause += fmt.Sprintf("; #:skip-rows '(%d) leaves the row out", line)
+		remedy = advice.Errorf("leave out the column with %s, or if the row is a heading, say %s",
+			advice.Columns, advice.SkipRows.With(line))
 	}
-	return fmt.Errorf("%s: %s", t.place(line, column), cause)
+	return advice.Errorf("%s: %s; %w", t.place(line, column), cause, remedy)
 }
 
 // place counts from 1, as an editor or a spreadsheet does.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/clrepl/clrepl/internal/array/advice"
 	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
 )
@@ -14,8 +15,8 @@ func IsComplex(t *dtype.Type) bool { return t.Kind == dtype.KindComplex }
 // CheckNumbers returns an error unless a holds real or complex numbers.
 func CheckNumbers(a *device.Array) error {
 	if a.Type.Kind != dtype.KindScalar && !IsComplex(a.Type) {
-		return device.Misusef("it takes arrays of numbers, and got an array of %s; use array-field or array-view",
-			a.Describe())
+		return device.Misusef("it takes arrays of numbers, and got an array of %s; use %s",
+			a.Describe(), advice.FieldOrView)
 	}
 	return nil
 }

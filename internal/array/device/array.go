@@ -6,6 +6,7 @@ import (
 	"weak"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
+	"github.com/clrepl/clrepl/internal/array/advice"
 	"github.com/clrepl/clrepl/internal/array/display"
 	"github.com/clrepl/clrepl/internal/dtype"
 )
@@ -93,7 +94,7 @@ func (h *Host) Wrap(b *opencl.Buffer, t *dtype.Type, shape dtype.Shape) (*Array,
 			return &Array{Type: t, Shape: shape, memory: m}, nil
 		}
 	}
-	return nil, misuse("the buffer is of another context; make it in (current-context)")
+	return nil, misuse("the buffer is of another context; make it in %s", advice.OwnContext)
 }
 
 // Session is the session of the array's device.
@@ -139,7 +140,7 @@ func (a *Array) Share() (*opencl.Buffer, error) {
 		return nil, err
 	} else if !a.direct() {
 		return nil, misuse("this view has no buffer of its own, which needs its elements in order from a multiple of %d bytes; "+
-			"use array-copy first", a.Session().alignment)
+			"use %s first", a.Session().alignment, advice.Copy)
 	}
 	a.memory.shared = true
 	b, err := a.memory.part(a.offset, a.Size())
@@ -168,7 +169,7 @@ func (a *Array) View(t *dtype.Type) (*Array, error) {
 	last := len(shape) - 1
 	row := shape[last] * a.Type.Size
 	if !a.Contiguous() || a.offset%t.Align != 0 {
-		return nil, misuse("this view is not laid out as %s needs; use array-copy first", t)
+		return nil, misuse("this view is not laid out as %s needs; use %s first", t, advice.Copy)
 	} else if row%t.Size != 0 {
 		return nil, misuse("the last dimension has %d bytes, which are no whole number of %s, which has %d", row, t, t.Size)
 	}

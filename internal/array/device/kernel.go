@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
+	"github.com/clrepl/clrepl/internal/array/advice"
 )
 
 // Kernel is a kernel that is built for one device.
@@ -75,8 +76,8 @@ func (k *Kernel) Launch(r Range, args []Arg) error {
 		} else if a.memory.freed {
 			return misuse("the array for %s was freed", k.Params[i].Name)
 		} else if a.memory.session != s {
-			return misuse("the array for %s is on %s, and the kernel runs on %s; move it with (array-copy a #:device spec)",
-				k.Params[i].Name, a.Session().Name, s.Name)
+			return misuse("the array for %s is on %s, and the kernel runs on %s; move it with %s",
+				k.Params[i].Name, a.Session().Name, s.Name, advice.CopyTo)
 		}
 		indirect = indirect || !args[i].Whole && !a.direct() && a.Len() > 0
 	}
@@ -166,7 +167,8 @@ func (k *Kernel) launchOnCopies(r Range, args []Arg) error {
 				}
 			case !k.Params[i].ReadOnly && !k.Params[j].ReadOnly && view.Overlaps(other.Array):
 				return misuse("the arrays for %s and %s overlap, and that for %[1]s is a view that must be copied in and out; "+
-					"declare the one that the kernel only reads const, or pass an array-copy of it", k.Params[i].Name, k.Params[j].Name)
+					"declare the one that the kernel only reads const, or pass what %[3]s makes of it",
+					k.Params[i].Name, k.Params[j].Name, advice.Copy)
 			}
 		}
 		if passed[i].Array == view {

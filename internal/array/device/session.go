@@ -8,12 +8,12 @@ package device
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
+	"github.com/clrepl/clrepl/internal/array/advice"
 	"github.com/clrepl/clrepl/internal/quirks"
 )
 
@@ -210,10 +210,10 @@ type Misuse struct{ error }
 
 func (m Misuse) Unwrap() error { return m.error }
 
-// Misusef makes a Misuse, for the packages that build on this one.
+// Misusef makes a Misuse, for the packages that build on this one. Its arguments may be phrases of package advice.
 func Misusef(format string, args ...any) error { return misuse(format, args...) }
 
-func misuse(format string, args ...any) error { return Misuse{fmt.Errorf(format, args...)} }
+func misuse(format string, args ...any) error { return Misuse{advice.Errorf(format, args...)} }
 
 // IsCrash reports whether err says that the driver's process ended, now or earlier.
 func IsCrash(err error) bool {

@@ -14,6 +14,7 @@
 package matmul
 
 import (
+	"github.com/clrepl/clrepl/internal/array/advice"
 	"github.com/clrepl/clrepl/internal/array/cltemplate"
 	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
@@ -32,8 +33,8 @@ func Product(e *cltemplate.Engine, a, b *device.Array, devices []*device.Session
 	}
 	home, t := a.Session(), dtype.Promote(a.Type, b.Type)
 	if devices == nil && b.Session() != home {
-		return nil, device.Misusef("the arrays are on %s and on %s; move one with (array-copy a #:device spec)",
-			home.Name, b.Session().Name)
+		return nil, device.Misusef("the arrays are on %s and on %s; move one with %s",
+			home.Name, b.Session().Name, advice.CopyTo)
 	}
 	if shape.Len() == 0 || a.Len() == 0 {
 		return home.Zeros(t, shape)

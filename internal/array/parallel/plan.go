@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/clrepl/clrepl/internal/array/advice"
 	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
 )
@@ -125,8 +126,8 @@ func (e *Engine) planFor(j job, in Elements, w *walk) (*plan, error) {
 
 func (e *Engine) build(j job) (*plan, error) {
 	if j.usesDouble() && !j.session.HasDouble {
-		return nil, device.Misusef("%s has no double precision; (array-map values a #:type 'float) converts an array",
-			j.session.Name)
+		return nil, device.Misusef("%s has no double precision; %s converts an array",
+			j.session.Name, advice.Convert.With(dtype.Float))
 	}
 	p := &plan{shape: j.shape()}
 	if e.shapeFor != nil {

@@ -1,4 +1,4 @@
-// Package measure summarises timings, and compares arrays within a tolerance.
+// Package measure takes and summarises timings.
 package measure
 
 import (

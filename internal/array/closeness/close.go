@@ -1,4 +1,4 @@
-package measure
+package closeness
 
 import (
 	_ "embed"
@@ -15,9 +15,6 @@ var closeSource string
 
 // leastOnDevice is the fewest elements that are worth building a kernel for.
 const leastOnDevice = 1 << 18
-
-// WorthDevice reports whether a is so large that [AllClose] is worth asking.
-func WorthDevice(a *device.Array) bool { return a.Len() >= leastOnDevice }
 
 // AllClose reports, without fetching the arrays, whether [Compare] would find no difference. expected has the shape
 // of actual, or no dimensions if one element stands for all. decided is false where only Compare can tell: for
