@@ -31,6 +31,8 @@ type course struct {
 	// across gives neighbouring lines to neighbouring work-items, or to a CPU's innermost loop. Otherwise those have
 	// the neighbours within a line.
 	across bool
+	// single gives a GPU's work-group just one line, where it goes along.
+	single bool
 	// ragged says that packs are of no use, where a kernel cannot decide that as it runs.
 	ragged bool
 	// reuses gives a work-item several lines along dimension 2, for which some operand is the same.
@@ -75,7 +77,8 @@ func (f *fold) limits() foldLimits {
 		limits.shortLine, limits.mostStretch = 8, 4096
 	}
 	if (&job{session: s}).onCPU() {
-		limits.isSerial, limits.busyItems, limits.mostStretch = true, 4*s.ComputeUnits, 2048
+		limits.isSerial, limits.shortLine = true, 8
+		limits.busyItems, limits.mostStretch = 4*s.ComputeUnits, 2048
 	}
 	if f.relimit != nil {
 		f.relimit(&limits)
@@ -189,6 +192,8 @@ func (p *pass) goesAcross(limits foldLimits, isCostly bool) bool {
 		return false
 	case p.length <= limits.shortLine:
 		return true
+	case limits.isSerial && abs(across.steps[0]) == 1 && abs(along.steps[0]) >= farStep:
+		return true // A scan's result lies across, and stores that are far apart cost more than such loads.
 	case isCostly && !limits.isSerial: // Memory matters little, so long as every work-item has work.
 		return p.count*ceilDiv(p.length, limits.leastStretch) >= limits.busyItems/8
 	}
@@ -205,6 +210,7 @@ func (p *pass) chooseLoads(j *job) {
 			narrowest = min(narrowest, o.Type.Size)
 		}
 	}
+	p.single = !p.across && (p.count == 1 || j.task == scanning && p.length > gpuGroup*scanRounds*scanLanes/2)
 	if j.task == scanning {
 		p.ragged = p.across || !p.hasPacks(scanLanes)
 		return
@@ -240,6 +246,8 @@ func (p *pass) cutAlong(limits foldLimits, task task) {
 	case p.serial:
 		p.bundle = min(serialTiles*p.tile()/min(p.length, p.stretch), p.count/limits.busyItems)
 		p.bundle = max(p.bundle, min(p.count, narrowBundle-1), 1)
+	case p.single:
+		p.bundle = 1
 	default:
 		span := max(ceilDiv(min(p.length, p.tile()), p.lanes), 2)
 		if task != reducing {
@@ -250,12 +258,20 @@ func (p *pass) cutAlong(limits foldLimits, task task) {
 	p.items = ceilDiv(p.count, p.bundle)
 }
 
+// Where lines lie pageStep or more apart, as in a transpose, they may compete for a few sets of a CPU's cache.
+// A bundle then has only crossingLines of them.
+const pageStep, crossingLines = 256, 16
+
 func (p *pass) cutAcross(limits foldLimits) {
 	// A bundle lies along one dimension, and the last along it may be short.
 	var extent int
 	switch {
 	case p.serial:
-		p.bundle, extent = p.rounds, p.walk.dims[p.folded].length
+		across := p.walk.dims[p.folded]
+		p.bundle, extent = p.rounds, across.length
+		if slices.ContainsFunc(across.steps, func(step int) bool { return abs(step) >= pageStep }) {
+			p.bundle = min(p.bundle, crossingLines)
+		}
 	case p.rows > 1:
 		p.bundle, extent = p.rows, p.walk.dims[2].length
 	default:

@@ -238,6 +238,9 @@ func TestTypesOfReductions(t *testing.T) {
 	for i, of := range []dtype.Scalar{dtype.Bool, dtype.Short, dtype.Half} {
 		r.like(namedReductions[i], r.Dense(of.Type(), 30, 50), Along{Axes: []int{-1}, Keep: i == 1})
 	}
+}
+
+func TestReductionsOfEveryType(t *testing.T) {
 	arraytest.EveryType(t, func(rig *arraytest.Rig, of *dtype.Type) {
 		r := foldRig{rig, new(Engine)}
 		if rig.Engine.Retarget != nil {

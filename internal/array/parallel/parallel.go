@@ -29,6 +29,10 @@ type Function struct {
 	Slow bool
 	// MayRace has checked mode simulate the kernels that call it.
 	MayRace bool
+
+	// score is set for an operator that picks the first total with the highest score. It is the integer type that
+	// the function Name_score gives for a total.
+	score *dtype.Type
 }
 
 // writes reports whether the function may change an array, so that it must be called just once for each element.

@@ -99,6 +99,12 @@ func (j *job) writeFold(w *writer, s shape) {
 	w.define("FINISHED(total)", convert(total, t, kernelir.Held(j.out)))
 	w.define("FOLDED", j.folded)
 	w.define("ROWS", s.rows)
+	w.define("MAPPED", setting(j.mapper != nil))
+	w.define("SINGLE", setting(j.single))
+	if j.op.score != nil {
+		w.define("SCORE", stored(j.op.score))
+		w.define("SCORE_OF(total)", j.op.Name+"_score(total)")
+	}
 	course, style := "along", "_group"
 	if j.across {
 		course = "across"

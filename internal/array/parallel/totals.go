@@ -217,13 +217,35 @@ func (s search) functions() searchFunctions {
 		rest = fmt.Sprintf(rest, stored(pair), stored(s.value.Type()), s.index, s.noBetter)
 		return Closure{Function: &Function{Name: name, Result: result, Source: stored(result) + " " + name + rest + "\n"}}
 	}
-	made, _ = searches.LoadOrStore(s, searchFunctions{
+	f := searchFunctions{
 		pair: function("fold_pair", pair, "(%[2]s value, %[3]s index) { return (%[1]s){value, index}; }"),
 		better: function("fold_better", pair, `(%[1]s a, %[1]s b) {
 	bool stays = (b.value %[4]s a.value) | (a.value != a.value);
 	return (%[1]s){stays ? a.value : b.value, stays ? a.index : b.index};
 }`),
 		index: function("fold_index", s.index.Type(), "(%[1]s found) { return found.index; }"),
-	})
+	}
+	score, body := s.score()
+	f.better.score = score.Type()
+	f.better.Source += fmt.Sprintf("%s fold_better_score(%s a) { %s }\n", stored(score.Type()), stored(pair), body)
+	made, _ = searches.LoadOrStore(s, f)
 	return made.(searchFunctions)
+}
+
+// score is the type and the C of an integer that is the higher the better the pair a is.
+func (s search) score() (dtype.Scalar, string) {
+	flip := ""
+	if s.noBetter == ">=" {
+		flip = "~"
+	}
+	if !s.value.IsFloat() {
+		return s.value, "return " + flip + "a.value;"
+	}
+	// The bits of a float, less its sign, are in the order of its size. Both zeros come out as 0.
+	bits, greatest := dtype.Int, "INT_MAX"
+	if s.value == dtype.Double {
+		bits, greatest = dtype.Long, "LONG_MAX"
+	}
+	return bits, fmt.Sprintf("%s bits = as_%[1]s(a.value), size = bits & %s; "+
+		"return a.value != a.value ? %[2]s : %s(bits < 0 ? -size : size);", bits, greatest, flip)
 }

@@ -7,10 +7,10 @@
 #define RUN (ROUNDS < 8 ? 8 : ROUNDS)
 #define SLOT(p) ((p) + (p) / 32) // spreads the runs over the banks
 
-// The bundle is a power of two.
-#define SPAN uint shift = clz((uint)walk.bundle) - clz((uint)PACKS), span = 1 << shift
-#define ROW(p) ((p) >> shift)
-#define COLUMN(p) ((p) & (span - 1))
+// The bundle is a power of two. SINGLE promises that it is 1, which saves most of the arithmetic on indices.
+#define SPAN uint shift = clz((uint)walk.bundle) - clz((uint)PACKS), span = SINGLE ? PACKS : 1 << shift
+#define ROW(p) (SINGLE ? 0 : (p) >> shift)
+#define COLUMN(p) (SINGLE ? (p) : (p) & (span - 1))
 #define IS_LIVE(p) (ROW(p) < rows && COLUMN(p) < live)
 
 // FIND_PACK declares the line of pack p, and the index i in the tile's row of its first element. A pack that lies
@@ -61,9 +61,13 @@ KERNEL array_reduce(PARAMETERS)
 			if (!IS_LIVE(p))
 				continue;
 			acc sum = packs[SLOT(p)];
-			UNROLLED for (uint r = 1; r < RUN && r * stride < PACKS; r++)
-				if (COLUMN(p) + r * stride < live)
+			if (stride * RUN <= PACKS && COLUMN(p) + (RUN - 1) * stride < live) {
+				UNROLLED for (uint r = 1; r < RUN; r++)
 					sum = COMBINE(sum, packs[SLOT(p + r * stride)]);
+			} else {
+				_Pragma("unroll 1") for (uint step = stride; COLUMN(p) + step < live; step += stride)
+					sum = COMBINE(sum, packs[SLOT(p + step)]);
+			}
 			packs[SLOT(p)] = sum;
 		}
 	}
@@ -138,7 +142,10 @@ KERNEL array_scan(PARAMETERS)
 			FIND_PACK(p);
 			acc in_tile = i > 0 ? packs[SLOT(p - 1)] : ZERO, upto[LANES];
 			UNROLLED for (uint l = 0; l < LANES; l++) {
-				in_tile = l > 0 || i > 0 ? COMBINE(in_tile, x[r][l]) : x[r][l];
+				if (LANES == 1)
+					in_tile = packs[SLOT(p)];
+				else
+					in_tile = l > 0 || i > 0 ? COMBINE(in_tile, x[r][l]) : x[r][l];
 				upto[l] = first > 0 ? COMBINE(before, in_tile) : in_tile;
 			}
 #if LANES > 1 && !defined(FILTER)

@@ -2,13 +2,19 @@
 // along a line, and the others lead from line to line. Each line is cut into parts, which are folded independently.
 // The operator is only given neighbours, left one first, so it needs no identity and need not commute.
 //
+// The generator defines, beside FOLDED and the shape of the work:
+//
+//   FINISHED(total)  the result for the total of a whole line
+//   MAPPED           whether elements are computed, and not just loaded
+//   SCORE_OF(total)  a SCORE, if all that the operator does is to pick the first total with the highest
+//
 // The settings are:
 //
 //   length, lines    the elements of a line, and the number of lines
 //   stretch, parts   the elements of a part, and the parts of a line
-//   bundle           how many lines a work-group or a work-item has
+//   bundle, items    how many lines a work-group or a work-item has, and how many such bundles there are
 //   packed           whether LOAD may start at any multiple of LANES along a line
-//   last             whether a line's total is a result, which FINISHED makes of it, and not one for totals
+//   last             whether a line's total gives its result, or else goes to totals
 
 // FIND_LINE declares the place where line n starts.
 #define FIND_LINE(name, n) \
