@@ -68,20 +68,28 @@ type foldLimits struct {
 	// leastStretch and mostStretch bound the parts of a pass that goes across. Short parts make many totals, and the
 	// rounding of a long one grows with its length.
 	leastStretch, mostStretch int
+	// carriedTiles is the most tiles that one work-group scans in a row, which also bounds the rounding.
+	carriedTiles int
 }
 
 func (f *fold) limits() foldLimits {
 	s := f.out.Session()
-	limits := foldLimits{shortLine: 16, busyItems: 4096 * s.ComputeUnits, leastStretch: 64, mostStretch: 16384}
-	if f.task != reducing {
-		limits.shortLine, limits.mostStretch = 8, 4096
-	}
+	limits := gpuLimits(f.task, s.ComputeUnits)
 	if (&job{session: s}).onCPU() {
-		limits.isSerial, limits.shortLine = true, 8
-		limits.busyItems, limits.mostStretch = 4*s.ComputeUnits, 2048
+		limits = foldLimits{isSerial: true, shortLine: 8, busyItems: 4 * s.ComputeUnits,
+			leastStretch: 64, mostStretch: 2048, carriedTiles: 4}
 	}
 	if f.relimit != nil {
 		f.relimit(&limits)
+	}
+	return limits
+}
+
+func gpuLimits(task task, units int) foldLimits {
+	// A compute unit holds up to 2048 work-items, and two waves of those even out their ends.
+	limits := foldLimits{shortLine: 16, busyItems: 4096 * units, leastStretch: 64, mostStretch: 16384, carriedTiles: 64}
+	if task != reducing { // A scan stores each element, and has fewer levels of totals.
+		limits.shortLine, limits.mostStretch = 8, 4096
 	}
 	return limits
 }
@@ -230,16 +238,13 @@ func (p *pass) hasPacks(lanes int) bool {
 	return p.walk.isAligned(lanes) && (p.folded == 1 || p.walk.dims[0].length%lanes == 0)
 }
 
-// carriedTiles is the most tiles that one work-group scans in a row, adding each to the total of those before.
-const carriedTiles = 64
-
 // serialTiles is how many tiles' worth of elements make a CPU's work-group worth its start.
 const serialTiles = 8
 
 func (p *pass) cutAlong(limits foldLimits, task task) {
 	p.stretch = p.tile()
 	// Where there are lines enough, a scan reads them just once.
-	if task == scanning && p.length <= carriedTiles*p.tile() && p.count*p.group >= limits.busyItems/4 {
+	if task == scanning && p.length <= limits.carriedTiles*p.tile() && p.count*p.group >= limits.busyItems/4 {
 		p.stretch = max(p.stretch, p.length)
 	}
 	switch {

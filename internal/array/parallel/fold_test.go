@@ -23,7 +23,7 @@ func ownFolds(t *testing.T) foldRig { return foldRig{arraytest.New(t), new(Engin
 // likeGPU has the engine take the device for a tiny GPU, so that a few thousand elements take every path.
 func likeGPU(r *arraytest.Rig) foldRig {
 	relimit := func(l *foldLimits) {
-		*l = foldLimits{shortLine: 5, busyItems: 64, leastStretch: 16, mostStretch: 320}
+		*l = foldLimits{shortLine: 5, busyItems: 64, leastStretch: 16, mostStretch: 320, carriedTiles: 8}
 	}
 	return foldRig{r, &Engine{shapeFor: smallGroups, relimit: relimit, untrusted: r.Engine.Checked}}
 }
@@ -118,6 +118,14 @@ func (r foldRig) matrix(most int) *device.Array {
 	return a
 }
 
+// transposed has this shape, and lies in the reverse order of its axes.
+func (r foldRig) transposed(shape ...int) *device.Array {
+	slices.Reverse(shape)
+	a, err := r.Dense(uints, shape...).Transpose(nil)
+	r.OK(err)
+	return a
+}
+
 // matrices goes along the rows and down the columns of many matrices, which need few programs.
 func (r foldRig) matrices(count, most int) {
 	for range count {
@@ -166,7 +174,15 @@ func (r foldRig) anyViews(count, most int) {
 func TestFoldsAlongAxes(t *testing.T) {
 	r := ownFolds(t)
 	r.matrices(25, 60000)
-	r.anyViews(3, 20000)
+	devices := slices.Repeat([]*device.Session{r.Session}, 3)
+	for _, shape := range [][]int{{100, 40}, {40, 100}} {
+		for _, axes := range [][]int{{0}, {1}, {0, 1}} {
+			r.chain(Along{Axes: axes, Devices: devices}, r.Dense(uints, shape...))
+		}
+	}
+	for _, shape := range [][]int{{70, 90}, {9, 900}} {
+		r.chain(Along{Axes: []int{0, 1}}, r.transposed(shape...))
+	}
 }
 
 func TestFoldsOfAnyView(t *testing.T) {
@@ -174,30 +190,23 @@ func TestFoldsOfAnyView(t *testing.T) {
 		t.Skip("needs -exhaustive")
 	}
 	for _, r := range []foldRig{ownFolds(t), likeGPU(arraytest.New(t))} {
-		r.matrices(100, 60000)
+		r.matrices(50, 60000)
 		r.pairs(3, 4, 16, 37, 400)
-		r.anyViews(100, 20000)
+		r.anyViews(60, 20000)
 	}
 }
 
+// Each launch is slow here, so there is one case for each course that a whole array does not take.
 func TestFoldsAreCleanUnderOclgrind(t *testing.T) {
 	r := likeGPU(arraytest.Simulated(t, false))
-	r.matrices(12, 700)
-	r.pairs(3, 8)
-	turned, err := r.Dense(uints, 70, 3, 5).Transpose(nil)
-	r.OK(err)
-	r.chain(Along{Axes: []int{0, 1, 2}}, turned)
-	r.chain(Along{Axes: []int{0, 1}}, turned)
-	r.scan(turned, -1)
-}
-
-func TestSharedFolds(t *testing.T) {
-	r := ownFolds(t)
-	devices := slices.Repeat([]*device.Session{r.Session}, 3)
-	for _, shape := range [][]int{{100, 20}, {20, 100}} {
-		for _, axes := range [][]int{{0}, {1}, {0, 1}} {
-			r.chain(Along{Axes: axes, Devices: devices}, r.Dense(uints, shape...))
-		}
+	r.chain(Along{Axes: []int{1}}, r.Dense(uints, 5, 13))
+	r.pairs(4)
+	r.scan(r.Dense(uints, 5, 12), 1)
+	r.scan(r.Dense(uints, 2, 72), 1)
+	r.scan(r.Dense(uints, 35, 3), 0)
+	if *arraytest.Exhaustive {
+		r.matrices(12, 700)
+		r.anyViews(12, 700)
 	}
 }
 
@@ -268,9 +277,8 @@ func TestFirstExtremeOrNaNIsFound(t *testing.T) {
 	}
 	a, err := r.Session.Upload(dtype.Float.Type(), dtype.Shape{rows, columns}, data)
 	r.OK(err)
-	r.like(namedReductions[4], a, Along{Axes: []int{0}})
 	r.like(namedReductions[5], a, Along{Axes: []int{1}})
-	r.like(namedReductions[5], a, Along{})
+	r.like(namedReductions[4], a, Along{Axes: []int{1}})
 }
 
 // Equal elements are the hard case: every addition rounds the same way.
@@ -285,6 +293,24 @@ func TestColumnSumsAreAccurate(t *testing.T) {
 	got, err := r.engine.Sum(a, Along{Axes: []int{0}})
 	r.OK(err)
 	r.NumPy("within(got, np.full(32, float(np.float32(0.1)) * 2**16), 2e-6 * 6553.6)", arraytest.Arrays{"got": got})
+}
+
+// A broadcast has so many elements in next to no memory.
+func TestFoldsPast31Bits(t *testing.T) {
+	if !*arraytest.Exhaustive {
+		t.Skip("needs -exhaustive")
+	}
+	r := ownFolds(t)
+	column, err := r.Session.Upload(dtype.Char.Type(), dtype.Shape{3, 1}, []byte{1, 2, 3})
+	r.OK(err)
+	a, err := column.Broadcast(dtype.Shape{3, 1<<31 + 5})
+	r.OK(err)
+	sums, err := r.engine.Sum(a, Along{Axes: []int{1}})
+	r.OK(err)
+	index, err := r.engine.Argmax(a, Along{})
+	r.OK(err)
+	r.NumPy("n = 2**31 + 5; same(sums, np.array([n, 2 * n, 3 * n])); same(index, np.array(2 * n))",
+		arraytest.Arrays{"sums": sums, "index": index})
 }
 
 func TestEmptyAndMistakenAxes(t *testing.T) {

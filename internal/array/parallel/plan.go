@@ -110,6 +110,9 @@ func (e *Engine) planFor(j job, in Elements, w *walk) (*plan, error) {
 	known := j.known()
 	j.mapper, j.signature = in.Map.Function, e.signatureOf(in.Operands, w, known)
 	j.rank, j.outSteps = len(w.dims), w.kinds(0, known)
+	if j.task == reducing || j.task == filtering {
+		j.outSteps[0] = zeroStep // That holds for a line of one element too, which then needs no program of its own.
+	}
 	j.wide = j.onCPU() || w.isWide()
 	if p := e.plans[j]; p != nil {
 		return p, nil
