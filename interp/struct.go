@@ -1,79 +1,63 @@
 package interp
 
 import (
+	"github.com/clrepl/clrepl/internal/lispstruct"
 	"github.com/clrepl/clrepl/interp/internal/value"
 	"github.com/clrepl/clrepl/interp/internal/vm"
 )
 
-// A RecordType is what one struct form defines. Like [Code], it serves libraries that translate procedures.
-// Types are equal only if they are the same.
-type RecordType struct{ t *value.StructType }
+// This file implements package lispstruct, whose interfaces describe the methods.
 
-// Name is the name in the struct form.
-func (t RecordType) Name() string { return t.t.Name }
+func init() { lispstruct.Provide[Value](structAccess{}) }
 
-// Fields names the fields, a parent's first. The caller must not change the list.
-func (t RecordType) Fields() []string { return t.t.Fields }
+type structType struct{ t *value.StructType }
 
-// Is reports whether an instance of t is one of ancestor.
-func (t RecordType) Is(ancestor RecordType) bool {
-	for own := t.t; own != nil; own = own.Parent {
-		if ancestor.t.Same(own) {
+func (t structType) Name() string         { return t.t.Name }
+func (t structType) Fields() []string     { return t.t.Fields }
+func (t structType) HasGuard() bool       { return t.t.Guard != nil }
+func (t structType) ComparesFields() bool { return t.t.Transparent && t.t.Equality == nil }
+
+func (t structType) Is(ancestor lispstruct.Type) bool {
+	wanted, ok := ancestor.(structType)
+	for own := t.t; ok && own != nil; own = own.Parent {
+		if wanted.t.Same(own) {
 			return true
 		}
 	}
 	return false
 }
 
-// HasGuard reports whether the constructor passes the fields through a procedure.
-func (t RecordType) HasGuard() bool { return t.t.Guard != nil }
+type structAccess struct{}
 
-// ComparesFields reports whether instances are equal? just when their fields are.
-func (t RecordType) ComparesFields() bool { return t.t.Transparent && t.t.Equality == nil }
-
-// New makes an instance from a value for each field, without its guard.
-func (t RecordType) New(fields ...Value) Value { return Value{t.t.New(unwrapAll(fields)...)} }
-
-// Struct takes an instance of a struct apart. The fields are shared.
-func (v Value) Struct() (t RecordType, fields []Value, ok bool) {
-	if !v.v.Is(value.KindStruct) {
-		return t, nil, false
-	}
-	s := v.v.Struct()
-	return RecordType{s.Type}, wrapAll(s.Fields), true
+func (structAccess) New(t lispstruct.Type, fields ...Value) Value {
+	return Value{t.(structType).t.New(unwrapAll(fields)...)}
 }
 
-// A StructRole is what one of the values that a struct form defines is for.
-type StructRole uint8
+func (structAccess) Open(v Value) (t lispstruct.Type, fields []Value, ok bool) {
+	if !v.v.Is(value.KindStruct) {
+		return nil, nil, false
+	}
+	s := v.v.Struct()
+	return structType{s.Type}, wrapAll(s.Fields), true
+}
 
-// The roles.
-const (
-	NoStructRole     StructRole = iota
-	StructDescriptor            // the type itself, as struct:name holds it
-	StructConstructor
-	StructPredicate
-	StructAccessor
-	StructMutator
-)
-
-// StructRole tells whether a struct form defined v, for which type, and for an accessor or a mutator which field.
-func (v Value) StructRole() (role StructRole, t RecordType, field int) {
+func (structAccess) RoleOf(v Value) (role lispstruct.Role, t lispstruct.Type, field int) {
 	data := v.v.Object()
 	if native := vm.AsNative(v.v); native != nil {
 		data = native.Data
 	}
 	switch data := data.(type) {
 	case interface{ StructType() *value.StructType }:
-		return StructDescriptor, RecordType{data.StructType()}, 0
+		return lispstruct.Descriptor, structType{data.StructType()}, 0
 	case *value.StructType:
-		return StructConstructor, RecordType{data}, 0
+		return lispstruct.Constructor, structType{data}, 0
 	case value.StructPredicate:
-		return StructPredicate, RecordType{data.Type}, 0
+		return lispstruct.Predicate, structType{data.Type}, 0
 	case value.FieldAccess:
 		if data.Writes {
-			return StructMutator, RecordType{data.Type}, data.Field
+			return lispstruct.Mutator, structType{data.Type}, data.Field
 		}
-		return StructAccessor, RecordType{data.Type}, data.Field
+		return lispstruct.Accessor, structType{data.Type}, data.Field
 	}
-	return NoStructRole, t, 0
+	return lispstruct.NoRole, nil, 0
 }

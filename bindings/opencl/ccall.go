@@ -8,9 +8,13 @@ import (
 	"github.com/clrepl/clrepl/internal/cabi"
 )
 
-// DriverProcess is the process that the driver is in now, in which clrepl's own libraries call C functions that take
+func init() {
+	cabi.DriverProcess = func(runtime any) cabi.Process { return runtime.(*Runtime).currentProcess() }
+}
+
+// currentProcess is the process that the driver is in now, in which clrepl's own libraries call C functions that take
 // OpenCL objects. A Go program calls those through cgo instead, with each object's Raw handle.
-func (rt *Runtime) DriverProcess() cabi.Process {
+func (rt *Runtime) currentProcess() cabi.Process {
 	rt.mu.Lock()
 	defer rt.mu.Unlock()
 	return driverProcess{rt, rt.generation}

@@ -112,6 +112,10 @@ type Process interface {
 	Remote() bool
 }
 
+// DriverProcess gives the process that the driver of an *opencl.Runtime is in now. Package opencl sets it, so that
+// calls into C need no method in its public API.
+var DriverProcess func(runtime any) Process
+
 // A Grant is the right to call C. An interpreter can make no call without one.
 type Grant interface {
 	// Find loads a library into this process, and gives the address of a symbol. An empty symbol gives 0.

@@ -164,7 +164,7 @@ func (g *grant) Process(openCL bool) cabi.Process {
 	if !openCL {
 		return process{in: g.in}
 	}
-	return process{g.in, clbridge.Of(g.in).Runtime().DriverProcess()}
+	return process{g.in, cabi.DriverProcess(clbridge.Of(g.in).Runtime())}
 }
 
 // A process is the OpenCL driver's or, if driver is nil, this one with no OpenCL.

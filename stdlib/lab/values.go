@@ -8,9 +8,13 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/internal/lispstruct"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/kernelc"
 )
+
+// lispStructs takes instances of Racket's structs apart.
+var lispStructs = lispstruct.For[interp.Value]()
 
 // encode stores v in dst as a t. It leaves padding as it is.
 func encode(in *interp.Interp, dst []byte, t *dtype.Type, v interp.Value) error {
@@ -94,7 +98,7 @@ func partsOf(in *interp.Interp, t *dtype.Type, v interp.Value) ([]interp.Value, 
 			return fieldsOf(t, v)
 		}
 	}
-	if _, fields, ok := v.Struct(); ok && len(fields) == count {
+	if _, fields, ok := lispStructs.Open(v); ok && len(fields) == count {
 		return fields, nil
 	}
 	if car, cdr, ok := v.Pair(); ok && kernelc.HoldsPair(t) {
@@ -123,7 +127,7 @@ func fieldsOf(t *dtype.Type, table interp.Value) ([]interp.Value, error) {
 }
 
 func isRecord(v interp.Value) bool {
-	_, _, ok := v.Struct()
+	_, _, ok := lispStructs.Open(v)
 	return ok
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/clrepl/clrepl/internal/dtype"
 	ir "github.com/clrepl/clrepl/internal/kernelir"
+	"github.com/clrepl/clrepl/internal/lispstruct"
 	"github.com/clrepl/clrepl/interp"
 )
 
@@ -56,7 +57,7 @@ type class struct {
 	kind   classKind
 	typ    *dtype.Type // of a number, or of an array's elements
 	code   *interp.Code
-	record interp.RecordType
+	record lispstruct.Type
 	length int // of a list or a struct, or of an array's shape
 	wide   bool
 }
@@ -166,7 +167,7 @@ func tupleClassOf(v interp.Value) class {
 	if s.room < 0 || !s.hasPassable || length == 0 {
 		return class{}
 	}
-	if record, _, ok := v.Struct(); ok {
+	if record, _, ok := lispStructs.Open(v); ok {
 		return class{kind: recordClass, record: record, length: length}
 	}
 	return class{kind: listClass, length: length}
@@ -185,7 +186,7 @@ func (s *survey) visit(v interp.Value) (parts int) {
 		s.hasPassable = true
 		return 0
 	}
-	_, fields, _ := v.Struct()
+	_, fields, _ := lispStructs.Open(v)
 	for ; parts < len(fields) && s.room >= 0; parts++ {
 		s.visit(fields[parts])
 	}
@@ -204,7 +205,7 @@ func (from source) fetch(owner interp.Value) interp.Value {
 	if !from.isPart {
 		return owner.Free(from.variable)
 	}
-	if _, fields, ok := owner.Struct(); ok {
+	if _, fields, ok := lispStructs.Open(owner); ok {
 		return fields[from.part]
 	}
 	item, rest, _ := owner.Pair()
@@ -229,7 +230,7 @@ func (c *Compiler) matches(f *Function, proc interp.Value) bool {
 		c.found = append(c.found, v)
 	}
 	for _, g := range f.guards {
-		if _, fields, _ := g.instance.Struct(); !slices.Equal(fields, g.fields) {
+		if _, fields, _ := lispStructs.Open(g.instance); !slices.Equal(fields, g.fields) {
 			return false
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/clrepl/clrepl/internal/dtype"
 	ir "github.com/clrepl/clrepl/internal/kernelir"
+	"github.com/clrepl/clrepl/internal/lispstruct"
 	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/interp"
 )
@@ -219,7 +220,7 @@ func (t builtins) addMacroSupport() {
 	t["%iterate"] = impure(2, 2, (*unit).iterate)
 	t["%instance?"] = impure(2, 2, func(u *unit, args []value) value {
 		descriptor, _ := constantOf(args[0])
-		_, record, _ := descriptor.StructRole()
+		_, record, _ := lispStructs.RoleOf(descriptor)
 		return u.isInstance(args[1], record)
 	})
 	t["%field"] = impure(2, 2, func(u *unit, args []value) value {
@@ -232,7 +233,7 @@ func (t builtins) addMacroSupport() {
 	})
 }
 
-func (u *unit) isInstance(v value, record interp.RecordType) value {
+func (u *unit) isInstance(v value, record lispstruct.Type) value {
 	return u.testKind(v, func(_ *unit, v value) *boolean {
 		t, ok := v.(*tuple)
 		return knownTruth(ok && t.kind == recordKind && t.record.Is(record))
@@ -241,13 +242,13 @@ func (u *unit) isInstance(v value, record interp.RecordType) value {
 
 // structProcedure is builtinFor a procedure that struct defined.
 func (u *unit) structProcedure(f interp.Value) (b builtin, ok bool) {
-	role, record, field := f.StructRole()
-	if role == interp.NoStructRole {
+	role, record, field := lispStructs.RoleOf(f)
+	if role == lispstruct.NoRole {
 		return b, false
 	}
 	u.who = record.Name()
 	switch role {
-	case interp.StructConstructor:
+	case lispstruct.Constructor:
 		if record.HasGuard() {
 			u.failIn("a struct with a guard cannot be made on a device")
 		}
@@ -255,9 +256,9 @@ func (u *unit) structProcedure(f interp.Value) (b builtin, ok bool) {
 		return impure(n, n, func(_ *unit, args []value) value {
 			return &tuple{kind: recordKind, record: record, items: args}
 		}), true
-	case interp.StructPredicate:
+	case lispstruct.Predicate:
 		return impure(1, 1, func(u *unit, args []value) value { return u.isInstance(args[0], record) }), true
-	case interp.StructMutator:
+	case lispstruct.Mutator:
 		u.failIn("a struct cannot be changed on a device; make another with struct-copy")
 	}
 	u.who += "-" + record.Fields()[field]

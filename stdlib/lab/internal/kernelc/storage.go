@@ -7,6 +7,7 @@ import (
 
 	"github.com/clrepl/clrepl/internal/dtype"
 	ir "github.com/clrepl/clrepl/internal/kernelir"
+	"github.com/clrepl/clrepl/internal/lispstruct"
 	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/interp"
 )
@@ -21,7 +22,7 @@ type pairOrigin struct{}
 // tupleFor is a tuple with no items yet, of the kind that t holds.
 func tupleFor(t *dtype.Type) *tuple {
 	switch origin := t.Origin.(type) {
-	case interp.RecordType:
+	case lispstruct.Type:
 		return &tuple{kind: recordKind, record: origin, declared: t}
 	case pairOrigin:
 		return &tuple{kind: pairKind, declared: t}

@@ -5,9 +5,13 @@ import (
 
 	"github.com/clrepl/clrepl/internal/dtype"
 	ir "github.com/clrepl/clrepl/internal/kernelir"
+	"github.com/clrepl/clrepl/internal/lispstruct"
 	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/interp"
 )
+
+// lispStructs takes instances of Racket's structs apart.
+var lispStructs = lispstruct.For[interp.Value]()
 
 // A value stands for a Lisp value while compiling. Values do not change. Their expressions have no effects, and read
 // only variables that keep their contents while the value is in use.
@@ -65,7 +69,7 @@ type tuple struct {
 	kind  tupleKind
 	items []value
 	// record is the type of a Racket struct.
-	record interp.RecordType
+	record lispstruct.Type
 	// declared is the device type that the items were read from or converted to, if any.
 	declared *dtype.Type
 }
@@ -243,7 +247,7 @@ func (u *unit) literal(v interp.Value) value {
 
 // partsOf takes apart a list, a pair or a struct. The tuple has no items yet.
 func partsOf(v interp.Value) (*tuple, []interp.Value) {
-	if record, fields, ok := v.Struct(); ok && v.Kind() != interp.KindProcedure {
+	if record, fields, ok := lispStructs.Open(v); ok && v.Kind() != interp.KindProcedure {
 		return &tuple{kind: recordKind, record: record}, fields
 	}
 	car, cdr, isPair := v.Pair()
@@ -293,7 +297,7 @@ func (t *tuple) onHost(parts []interp.Value) interp.Value {
 	case pairKind:
 		return interp.Cons(parts[0], parts[1])
 	case recordKind:
-		return t.record.New(parts...)
+		return lispStructs.New(t.record, parts...)
 	}
 	return interp.List(parts...)
 }
