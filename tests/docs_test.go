@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"html"
 	"io"
 	"os"
 	"path/filepath"
@@ -20,25 +21,27 @@ var (
 // The Lisp blocks of each page run in order, and each "; => result" must be true.
 func TestDocs(t *testing.T) {
 	for _, path := range append(glob(t, "docs/*.md"), filepath.Join(root, "README.md")) {
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			t.Chdir(t.TempDir())
-			in := newInterp(t, io.Discard)
-			for _, block := range lispBlock.FindAllStringSubmatch(readFile(t, path), -1) {
-				for rest := block[1]; rest != ""; {
-					code, want := rest, ""
-					if at := statedResult.FindStringSubmatchIndex(rest); at != nil {
-						code, want, rest = rest[:at[0]], continuation.ReplaceAllString(rest[at[2]:at[3]], "\n"), rest[at[1]:]
-					} else {
-						rest = ""
-					}
-					if got, err := evalPrinted(t.Context(), in, code); err != nil {
-						t.Fatalf("%s\n%v", code, err)
-					} else if want != "" && got != strings.TrimSpace(want) {
-						t.Errorf("%s\n got %s\nwant %s", code, got, want)
-					}
-				}
+		t.Run(filepath.Base(path), func(t *testing.T) { runSnippets(t, path) })
+	}
+}
+
+func runSnippets(t *testing.T, path string) {
+	t.Chdir(t.TempDir())
+	in := newInterp(t, io.Discard)
+	for _, block := range lispBlock.FindAllStringSubmatch(readFile(t, path), -1) {
+		for rest := block[1]; rest != ""; {
+			code, want := rest, ""
+			if at := statedResult.FindStringSubmatchIndex(rest); at != nil {
+				code, want, rest = rest[:at[0]], continuation.ReplaceAllString(rest[at[2]:at[3]], "\n"), rest[at[1]:]
+			} else {
+				rest = ""
 			}
-		})
+			if got, err := evalPrinted(t.Context(), in, code); err != nil {
+				t.Fatalf("%s\n%v", code, err)
+			} else if want != "" && got != strings.TrimSpace(want) {
+				t.Errorf("%s\n got %s\nwant %s", code, got, want)
+			}
+		}
 	}
 }
 
@@ -47,10 +50,14 @@ var (
 	link         = regexp.MustCompile(`\]\(([^)\s]+)\)`)
 	headingLine  = regexp.MustCompile(`(?m)^#+ (.*)$`)
 	notInAnchors = regexp.MustCompile(`[^\pL\pN _-]`)
+	ownAnchor    = regexp.MustCompile(`<a id="([^"]*)">`)
 )
 
-// anchors are the names that GitHub gives to the headings of a page.
+// anchors are the names that GitHub gives to the headings of a page, and those that the page gives itself.
 func anchors(page string) (names []string) {
+	for _, match := range ownAnchor.FindAllStringSubmatch(page, -1) {
+		names = append(names, html.UnescapeString(match[1]))
+	}
 	for _, match := range headingLine.FindAllStringSubmatch(page, -1) {
 		names = append(names, strings.ReplaceAll(notInAnchors.ReplaceAllString(strings.ToLower(match[1]), ""), " ", "-"))
 	}

@@ -3,6 +3,7 @@ package tests
 import (
 	"cmp"
 	"fmt"
+	"html"
 	"maps"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/clrepl/clrepl/internal/lisptext"
 	"github.com/clrepl/clrepl/interp"
 )
 
@@ -22,6 +24,13 @@ func TestReferenceIsFresh(t *testing.T) {
 		}
 	}
 	for name, text := range pages {
+		seen := map[string]bool{}
+		for _, anchor := range ownAnchor.FindAllString(text, -1) {
+			if seen[anchor] {
+				t.Errorf("%s has %s twice", name, anchor)
+			}
+			seen[anchor] = true
+		}
 		if path := filepath.Join(folder, name); *regenerate {
 			writeFile(t, path, text)
 		} else if readFile(t, path) != text {
@@ -61,7 +70,7 @@ var referenceHeadings = map[string]string{
 
 const vectorType = `(?P<T>u?(?:char|short|int|long)|float|double|half)(?P<N>2|3|4|8|16)`
 
-// The names that one of these matches share a row of a table, with those that differ only in its named parts.
+// The names that one of these matches share an entry with those that differ only in its named parts.
 var referenceFamilies = func() (families []*regexp.Regexp) {
 	for _, pattern := range []string{
 		`(?:set-)?cl_` + vectorType + `-f(?P<I>\d+)!?`,
@@ -108,7 +117,8 @@ func reference(t *testing.T) map[string]string {
 	}
 	pages["README.md"] = generatedNote + "# Reference\n\n" +
 		"In a signature, brackets mark what is optional, `:` gives a type, `=` a default and `->` the result. An example is followed by\n" +
-		"its value. Long examples are left out here: `clrepl doc NAME` shows each name in full. For the Go packages, use `go doc -all`.\n\n" +
+		"its value. `clrepl doc NAME` shows the same in a terminal. For the Go packages, use `go doc -all`.\n\n" +
+		"To link to a name, put `#def-` before it, as in [`opencl-lab.md#def-array-map`](opencl-lab.md#def-array-map).\n\n" +
 		"| Module | What it has |\n|---|---|\n"
 	for _, page := range referencePages {
 		pages["README.md"] += rows[page.file]
@@ -123,33 +133,39 @@ func describeModule(module interp.ModuleHelp, names []interp.Help) string {
 		fmt.Fprintf(&text, "It provides all of `%s`.\n", strings.Join(module.Includes, "`, `"))
 	}
 	var families, constants groups
-	gap := "\n"
 	for _, help := range names {
 		if heading, ok := referenceHeadings[help.Name]; ok {
 			fmt.Fprintf(&text, "\n### %s\n", heading)
-			gap = "\n"
 		}
 		if shape, _ := familyOf(help.Name); shape != "" {
 			families.add(shape, help)
 		} else if strings.HasPrefix(help.Sig, "CL_") {
 			constants.add(help.Doc, help)
 		} else {
-			text.WriteString(gap + describeName(help))
-			gap = ""
+			text.WriteString(describeName(help))
 		}
 	}
-	families.writeTable(&text, "Families of names", "| Names | Members | The first |\n|---|---|---|\n", familyRow)
-	constants.writeTable(&text, "Constants", "| What | Names and values |\n|---|---|\n", constantRow)
+	families.write(&text, "Families of names", describeFamily)
+	constants.write(&text, "Constants", describeConstants)
 	return text.String()
 }
 
+// anchorFor marks the place of a name. The anchors that GitHub makes of headings would not do, since they lose the
+// punctuation that tells list from list? and list*.
+func anchorFor(name string) string { return `<a id="def-` + html.EscapeString(name) + `"></a>` }
+
 func describeName(help interp.Help) string {
-	const longestExample = 160
-	entry := fmt.Sprintf("- %s<br>%s", codeSpan(help.Sig), prose(help.Doc))
-	if code, value := exampleOf(help); len(help.Example) <= longestExample && strings.Contains(code, help.Name) && !strings.Contains(value, "\n") {
-		entry += fmt.Sprintf("<br>%s ⇒ %s", codeSpan(code), codeSpan(value))
+	const exampleColumns = 100
+	entry := fmt.Sprintf("\n%s\n#### %s\n\n", anchorFor(help.Name), codeSpan(help.Name))
+	if help.Sig != help.Name {
+		entry += codeSpan(help.Sig) + "\n\n"
 	}
-	return entry + "\n"
+	entry += prose(help.Doc) + "\n"
+	if code, value := exampleOf(help); strings.Contains(code, help.Name) {
+		value = strings.ReplaceAll(value, "\n", "\n;    ")
+		entry += fmt.Sprintf("\n```racket\n%s\n; => %s\n```\n", lisptext.LayOut(code, exampleColumns), value)
+	}
+	return entry
 }
 
 // exampleOf takes an example apart. Its code is empty if it states no value.
@@ -176,9 +192,11 @@ func familyOf(name string) (shape string, parts map[string]string) {
 	return "", nil
 }
 
-func familyRow(shape string, members []interp.Help) []string {
+func describeFamily(shape string, members []interp.Help) string {
+	var anchors strings.Builder
 	values := map[string][]string{}
 	for _, member := range members {
+		anchors.WriteString(anchorFor(member.Name))
 		_, parts := familyOf(member.Name)
 		for letter, part := range parts {
 			if !slices.Contains(values[letter], part) {
@@ -186,20 +204,21 @@ func familyRow(shape string, members []interp.Help) []string {
 			}
 		}
 	}
-	var lists []string
+	entry := fmt.Sprintf("\n%s\n#### %s\n\n", &anchors, codeSpan(shape))
 	for _, letter := range slices.Backward(slices.Sorted(maps.Keys(values))) {
-		lists = append(lists, letter+": "+codeSpan(strings.Join(values[letter], " ")))
+		entry += fmt.Sprintf("‹%s› is one of %s.\n", letter, codeSpan(strings.Join(values[letter], " ")))
 	}
-	return []string{codeSpan(shape), strings.Join(lists, "<br>"), codeSpan(members[0].Sig) + "<br>" + prose(members[0].Doc)}
+	return entry + fmt.Sprintf("\nThe first is %s. %s\n", codeSpan(members[0].Sig), prose(members[0].Doc))
 }
 
-func constantRow(doc string, members []interp.Help) []string {
+func describeConstants(doc string, members []interp.Help) string {
 	var list []string
 	for _, member := range members {
 		_, value := exampleOf(member)
-		list = append(list, codeSpan(member.Name)+" "+value)
+		list = append(list, anchorFor(member.Name)+codeSpan(member.Name)+" "+value)
 	}
-	return []string{prose(doc), strings.Join(list, ", ")}
+	heading, rest, _ := strings.Cut(prose(doc)+" ", ". ")
+	return fmt.Sprintf("\n#### %s\n\n%s%s\n", heading, rest, strings.Join(list, ",\n"))
 }
 
 // groups holds names by a key, in the order in which the keys first came.
@@ -218,15 +237,12 @@ func (g *groups) add(key string, help interp.Help) {
 	g.members[key] = append(g.members[key], help)
 }
 
-func (g *groups) writeTable(text *strings.Builder, heading, header string, row func(string, []interp.Help) []string) {
+func (g *groups) write(text *strings.Builder, heading string, describe func(string, []interp.Help) string) {
 	if len(g.keys) > 0 {
-		fmt.Fprintf(text, "\n### %s\n\n%s", heading, header)
+		fmt.Fprintf(text, "\n### %s\n", heading)
 	}
 	for _, key := range g.keys {
-		for _, cell := range row(key, g.members[key]) {
-			text.WriteString("| " + strings.ReplaceAll(cell, "|", `\|`) + " ")
-		}
-		text.WriteString("|\n")
+		text.WriteString(describe(key, g.members[key]))
 	}
 }
 
