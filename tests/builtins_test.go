@@ -25,12 +25,14 @@ func TestBuiltinExamples(t *testing.T) {
 			continue
 		}
 		ran[code] = true
-		t.Run(help.Module+"/"+help.Name, func(t *testing.T) {
-			if got, err := evalPrinted(t.Context(), newInterp(t, io.Discard), code); err != nil {
-				t.Errorf("%s\n%v", code, err)
-			} else if got != want {
-				t.Errorf("%s\n got %s\nwant %s", code, got, want)
-			}
-		})
+		t.Run(help.Module+"/"+help.Name, func(t *testing.T) { runBuiltinExample(t, code, want) })
+	}
+}
+
+func runBuiltinExample(t *testing.T, code, want string) {
+	if got, err := evalPrinted(t.Context(), newInterp(t, io.Discard), code); err != nil {
+		t.Errorf("%s\n%v", code, err)
+	} else if got != want {
+		t.Errorf("%s\n got %s\nwant %s", code, got, want)
 	}
 }

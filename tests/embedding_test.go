@@ -50,13 +50,18 @@ func goCommand(t *testing.T, dir string, env []string, args ...string) string {
 	return string(out)
 }
 
+// hostModule is the go.mod of a user's module that depends on this checkout.
+func hostModule() string {
+	const module = "github.com/clrepl/clrepl"
+	return fmt.Sprintf("module host\n\ngo 1.26.0\n\nrequire %s v0.0.0\n\nreplace %[1]s => %q\n", module, root)
+}
+
 func TestEmbeddingFromAnotherModule(t *testing.T) {
 	dir := t.TempDir()
 	for name, text := range map[string]string{
 		"main.go": readFile(t, filepath.Join(root, "examples/embed/main.go")),
 		"go.sum":  readFile(t, filepath.Join(root, "go.sum")),
-		"go.mod": fmt.Sprintf("module host\n\ngo 1.26.0\n\nrequire github.com/clrepl/clrepl v0.0.0\n\nreplace github.com/clrepl/clrepl => %q\n",
-			root),
+		"go.mod":  hostModule(),
 	} {
 		sure(0, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}

@@ -14,7 +14,7 @@ func TestPromptTour(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	p := u.prompt("--device", testDevice())
-	typeTranscript(t, p, "docs/repl.md", 10)
+	typeTranscript(t, p, filepath.Join(root, "docs/repl.md"), 10)
 	if got := clrepl(t, u.home, "", "--device", testDevice(), "tour.clscript"); got != (outcome{}) {
 		t.Errorf("the saved tour gave %+v", got)
 	}
@@ -26,13 +26,13 @@ func TestPromptTour(t *testing.T) {
 
 func TestReadmeTranscript(t *testing.T) {
 	t.Parallel()
-	typeTranscript(t, newUser(t).prompt("--device", testDevice()), "README.md", 5)
+	typeTranscript(t, newUser(t).prompt("--device", testDevice()), filepath.Join(root, "README.md"), 5)
 }
 
 // typeTranscript enters what follows each "> " on a page, of which there must be at least least.
-func typeTranscript(t *testing.T, p *terminal, name string, least int) {
+func typeTranscript(t *testing.T, p *terminal, path string, least int) {
 	t.Helper()
-	page := readFile(t, filepath.Join(root, name))
+	page := readFile(t, path)
 	entries := 0
 	for _, block := range regexp.MustCompile("(?ms)^```text(\n> .*?)\n```$").FindAllStringSubmatch(page, -1) {
 		for _, exchange := range strings.Split(block[1], "\n> ")[1:] {
