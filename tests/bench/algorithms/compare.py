@@ -1,4 +1,4 @@
-"""Times clrepl's fixed algorithms beside CuPy's and PyTorch's on a GPU, or NumPy's on a CPU."""
+"""Times work on N-dimensional arrays beside CuPy's and PyTorch's on a GPU, or NumPy's on a CPU."""
 
 import importlib
 import subprocess
@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 Shape = tuple[int, ...]
 Work = Callable[[], object]
 ROUNDS = 5
+SLOW_SECONDS = 0.02
 NUMPY_TYPES = {"half": "float16", "float": "float32", "double": "float64", "complex64": "complex64"}
 
 
@@ -21,10 +22,9 @@ class Row(NamedTuple):
     type: str
     shapes: list[Shape]
     axis: int | Shape = -1
-    target: float | None = None  # in milliseconds on an H100
 
     def __str__(self) -> str:
-        along = f" along {self.axis}" if self.operation in ("fft", "sort", "argsort") else ""
+        along = f" along {self.axis}" if self.operation in ("fft", "sort", "argsort", "sum", "scan") else ""
         return f"{self.operation} {self.type} {' '.join(map(lisp, self.shapes))}{along}"
 
 
@@ -32,42 +32,73 @@ def lisp(value: object) -> str:
     return f"({' '.join(map(lisp, value))})" if isinstance(value, (list, tuple)) else str(value)
 
 
-def square_product(kind: str, n: int, target: float | None = None) -> Row:
-    return Row("matmul", kind, [(n, n), (n, n)], target=target)
+def square_product(kind: str, n: int) -> Row:
+    return Row("matmul", kind, [(n, n), (n, n)])
+
+
+def matrix_rows(n: int, points: int) -> list[Row]:
+    """The work that is mostly moving the elements of a square matrix."""
+    square = [(n, n)]
+    return [
+        Row("add-transpose", "float", square),
+        Row("broadcast", "float", [(n, n), (n,), (n, 1)]),
+        Row("jacobi", "float", square),
+        Row("sum", "float", square, 1),
+        Row("sum", "float", square, 0),
+        Row("argmax", "float", square),
+        Row("scan", "float", square, 1),
+        Row("scan", "float", square, 0),
+        Row("softmax", "float", square),
+        Row("nearest", "float", [(points, 16), (64, 16)]),
+        Row("gather", "float", [(n * n,)]),
+    ]
+
+
+def thin_rows(n: int) -> list[Row]:
+    return [
+        Row("broadcast", "float", [(n, 3), (3,), (n, 1)]),
+        *(Row(operation, "float", [shape], axis)
+          for operation in ("sum", "scan") for shape in ((n, 3), (3, n)) for axis in (0, 1)),
+    ]
 
 
 GPU_ROWS = [
-    square_product("float", 4096, 2.95),
+    *matrix_rows(8192, 2**20),
+    *matrix_rows(8191, 2**20 - 1),
+    *thin_rows(2**24),
+    square_product("float", 4096),
     square_product("float", 4095),
     square_product("float", 4097),
-    square_product("double", 4096, 5),
-    square_product("half", 4096, 0.42),
+    square_product("double", 4096),
+    square_product("half", 4096),
     square_product("half", 4095),
     square_product("complex64", 4096),
-    Row("matmul", "float", [(8192, 8192), (8192,)], target=0.11),
+    Row("matmul", "float", [(8192, 8192), (8192,)]),
     Row("matmul", "float", [(8192,), (8192, 8192)]),
     Row("matmul", "float", [(2**24, 3), (3, 3)]),
     Row("matmul", "float", [(3, 2**24), (2**24, 3)]),
     Row("matmul", "float", [(2**16, 16, 16), (2**16, 16, 16)]),
-    Row("fft", "complex64", [(4096, 4096)], target=0.15),
-    Row("fft", "complex64", [(4096, 4096)], (0, 1), 0.40),
-    Row("fft", "complex64", [(2**24,)], target=0.75),
+    Row("fft", "complex64", [(4096, 4096)]),
+    Row("fft", "complex64", [(4096, 4096)], (0, 1)),
+    Row("fft", "complex64", [(2**24,)]),
     Row("fft", "complex64", [(4000, 4000)]),
     Row("fft", "complex64", [(4099, 4099)]),
     Row("fft", "complex64", [(2**22, 3)]),
-    Row("sort", "float", [(2**27,)], target=4.2),
-    Row("argsort", "float", [(2**26,)], target=5),
+    Row("sort", "float", [(2**27,)]),
+    Row("argsort", "float", [(2**26,)]),
     Row("sort", "float", [(8192, 8192)]),
     Row("sort", "float", [(2**24, 3)]),
-    Row("transpose", "float", [(8192, 8192)], target=0.22),
+    Row("transpose", "float", [(8192, 8192)]),
     Row("transpose", "float", [(8191, 8191)]),
     Row("transpose", "float", [(2**24, 3)]),
-    Row("histogram", "float", [(8192, 8192)], target=0.15),
-    Row("random", "float", [(8192, 8192)], target=0.15),
-    Row("close", "float", [(8192, 8192)], target=0.3),
+    Row("histogram", "float", [(8192, 8192)]),
+    Row("random", "float", [(8192, 8192)]),
+    Row("close", "float", [(8192, 8192)]),
 ]
 
 CPU_ROWS = [
+    *matrix_rows(2048, 2**16),
+    *thin_rows(2**20),
     square_product("float", 2048),
     square_product("float", 2047),
     square_product("double", 2048),
@@ -83,11 +114,42 @@ CPU_ROWS = [
 ]
 
 
+def jacobi(u: Any) -> Any:
+    return 0.25 * (u[:-2, 1:-1] + u[2:, 1:-1] + u[1:-1, :-2] + u[1:-1, 2:])
+
+
+def nearest(points: Any, centres: Any) -> Any:
+    return ((points[:, None] - centres) ** 2).sum(2).argmin(1)
+
+
+def softmax(np: ModuleType, x: Any) -> Any:
+    powers = np.exp(x - x.max(-1, keepdims=True))
+    return powers / powers.sum(-1, keepdims=True)
+
+
+def common_work(row: Row, arrays: list[Any], places: Any) -> dict[str, Work]:
+    """The work that NumPy, CuPy and PyTorch spell alike."""
+    a = arrays[0]
+    return {
+        "add-transpose": lambda: a + a.T,
+        "broadcast": lambda: a * arrays[1] + arrays[2],
+        "jacobi": lambda: jacobi(a),
+        "sum": lambda: a.sum(row.axis),
+        "argmax": lambda: int(a.argmax()),
+        "scan": lambda: a.cumsum(row.axis),
+        "nearest": lambda: nearest(*arrays),
+        "gather": lambda: a[places],
+        "matmul": lambda: a @ arrays[1],
+    }
+
+
 def numpy_work(np: ModuleType, row: Row, arrays: list[Any]) -> Work:
     """Serves for CuPy too."""
     a, same, generator = arrays[0], arrays[0].copy(), np.random.default_rng()
+    places = np.random.randint(0, a.size, a.size, np.int32) if row.operation == "gather" else None
     return {
-        "matmul": lambda: a @ arrays[1],
+        **common_work(row, arrays, places),
+        "softmax": lambda: softmax(np, a),
         "fft": lambda: np.fft.fftn(a, axes=row.axis) if isinstance(row.axis, tuple) else np.fft.fft(a),
         "sort": lambda: np.sort(a),
         "argsort": lambda: np.argsort(a, kind="stable"),
@@ -100,10 +162,12 @@ def numpy_work(np: ModuleType, row: Row, arrays: list[Any]) -> Work:
 
 def torch_work(torch: ModuleType, row: Row, arrays: list[Any]) -> Work:
     """PyTorch's sort always gives the indices as well."""
-    a, *others = (torch.as_tensor(array, device="cuda") for array in arrays)
-    same = a.clone()
+    tensors = [torch.as_tensor(array, device="cuda") for array in arrays]
+    a, same = tensors[0], tensors[0].clone()
+    places = torch.randint(len(a), a.shape, dtype=torch.int32, device="cuda") if row.operation == "gather" else None
     return {
-        "matmul": lambda: a @ others[0],
+        **common_work(row, tensors, places),
+        "softmax": lambda: torch.softmax(a, -1),
         "fft": lambda: torch.fft.fftn(a, dim=row.axis),
         "sort": lambda: torch.sort(a),
         "argsort": lambda: torch.argsort(a, stable=True),
@@ -115,15 +179,22 @@ def torch_work(torch: ModuleType, row: Row, arrays: list[Any]) -> Work:
 
 
 def milliseconds(work: Work, finish: Work, turns: int) -> float:
+    """The best of some rounds, after one that warms up. Slow work gets one turn in each."""
+    work()
+    finish()
+    start = time.perf_counter()
+    work()
+    finish()
+    turns = 1 if time.perf_counter() - start > SLOW_SECONDS else turns
     rounds = []
-    for _ in range(1 + ROUNDS):
+    for _ in range(ROUNDS):
         finish()
         start = time.perf_counter()
         for _ in range(turns):
             work()
         finish()
         rounds.append(time.perf_counter() - start)
-    return min(rounds[1:]) / turns * 1e3
+    return min(rounds) / turns * 1e3
 
 
 def installed(name: str) -> ModuleType | None:
@@ -134,7 +205,7 @@ def installed(name: str) -> ModuleType | None:
         return None
 
 
-def main(clrepl: str) -> None:
+def main(clrepl: str, operations: list[str]) -> None:
     def ask(*args: str, text: str = "") -> list[str]:
         done = subprocess.run([clrepl, *args], input=text, check=True, stdout=subprocess.PIPE, text=True)
         return done.stdout.splitlines()
@@ -142,8 +213,9 @@ def main(clrepl: str) -> None:
     name, kind = ask("-e", "(for ([key '(name type)]) (displayln (info (current-device) key)))")
     on_gpu = "GPU" in kind
     rows, turns = (GPU_ROWS, 10) if on_gpu else (CPU_ROWS, 2)
+    rows = [row for row in rows if row.operation in operations or not operations]
     script = str(Path(__file__).with_name("algorithms.clscript"))
-    ours = ask(script, str(turns), text="\n".join(lisp(row[:4]) for row in rows))
+    ours = ask(script, str(turns), text="\n".join(lisp(row) for row in rows))
 
     np = installed("cupy" if on_gpu else "numpy")
     torch = installed("torch") if on_gpu and np else None
@@ -152,12 +224,12 @@ def main(clrepl: str) -> None:
         peers["torch"] = partial(torch_work, torch)
     finish = np.cuda.Device().synchronize if on_gpu and np else lambda: None
 
-    print(f"{name}\n{'ms':46} {'clrepl':>9} {'target':>7}", *(f"{peer:>9}" for peer in peers))
+    print(f"{name}\n{'ms':52} {'clrepl':>9}", *(f"{peer:>9}" for peer in peers))
     for row, own in zip(rows, ours):
         arrays = [np.random.random(shape).astype(NUMPY_TYPES[row.type]) for shape in row.shapes] if np else []
         theirs = [milliseconds(work_for(row, arrays), finish, turns) for work_for in peers.values()]
-        print(f"{row!s:46} {float(own):9.3f} {row.target or '':>7}", *(f"{ms:9.3f}" for ms in theirs), flush=True)
+        print(f"{row!s:52} {float(own):9.3f}", *(f"{ms:9.3f}" for ms in theirs), flush=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(sys.argv[1], sys.argv[2:])
