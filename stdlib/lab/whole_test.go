@@ -123,3 +123,9 @@ func TestRepeatedScanMakesNoBuffers(t *testing.T) {
 		t.Error(log.String())
 	}
 }
+
+func TestAMapOfViewsNamesTheElementThatFailed(t *testing.T) {
+	p := newPrompt(t)
+	p.fails(`(array->list (array-map (λ (x y) (if (= x 7) (error 'f "bad") y))
+	                                 (array-transpose (array-range 'int '(3 3))) (array-range 'int 3)))`, "work-item (5)")
+}

@@ -40,12 +40,22 @@ func (in Elements) disturbedBy(out *device.Array) bool {
 		slices.ContainsFunc(in.Map.Args, func(arg device.Arg) bool { return arg.Array != nil && out.Overlaps(arg.Array) })
 }
 
+func (in Elements) isSlow() bool { return in.Map.Function != nil && in.Map.Slow }
+
+func (j *job) mapTemplate() string {
+	if j.slow() {
+		return "map_slow"
+	}
+	return "map"
+}
+
 // planMap builds the map for the device of out, and leaves its walk in e.mapWalk.
 func (e *Engine) planMap(out *device.Array, in Elements) (*plan, error) {
 	w := &e.mapWalk
 	w.visit(out, in)
-	// Any order will do, so it is that in which the result lies.
-	slices.SortStableFunc(w.dims, func(a, b dimension) int { return cmp.Compare(abs(a.steps[0]), abs(b.steps[0])) })
+	if !in.isSlow() { // any order will do, so it is that in which the result lies
+		slices.SortStableFunc(w.dims, func(a, b dimension) int { return cmp.Compare(abs(a.steps[0]), abs(b.steps[0])) })
+	}
 	w.dims = merged(w.dims)
 	return e.planFor(job{session: out.Session(), task: mapping, acc: out.Type, out: out.Type}, in, w)
 }
@@ -56,11 +66,14 @@ func (e *Engine) mapHere(out *device.Array, in Elements) error {
 		return err
 	}
 	w := &e.mapWalk
-	t := tileFor(p.shape, w, in)
+	rows := size(w.dims[1:])
+	if in.isSlow() {
+		return e.run(p, launch{walk: w, out: out, in: in, groups: ceilDiv(in.Len(), p.group)}, rows, 0, 0, 0, 0)
+	}
+	t := tileFor(p.shape, w, in, isCPU(out.Session()))
 	if e.retile != nil {
 		e.retile(&t)
 	}
-	rows := size(w.dims[1:])
 	across, down := ceilDiv(w.dims[0].length, t.columns()), ceilDiv(rows, t.rows())
 	turnX, turnY := t.turn()
 	l := launch{walk: w, out: out, in: in, groups: across * down, width: t.width}

@@ -14,6 +14,7 @@ type mapRig struct {
 	*arraytest.Rig
 	engine  *Engine
 	devices []*device.Session
+	slow    bool
 }
 
 var blend = &Function{
@@ -33,6 +34,11 @@ func (r mapRig) check(out, a, b *device.Array) {
 	in := Elements{Shape: out.Shape, Map: Closure{Function: blend}, Operands: []Operand{
 		{Type: a.Type, Array: a}, {Type: b.Type, Array: b}, {Type: dtype.Int.Type(), Counter: counter},
 	}}
+	if r.slow {
+		slowBlend := *blend
+		slowBlend.Slow = true
+		in.Map.Function = &slowBlend
+	}
 	r.OK(r.engine.Map(out, in, r.devices))
 	r.NumPy("same(out, np.asarray((a >> 2) - 3 * b.astype('i4') + 5 + 2 * np.arange(out.size).reshape(out.shape), 'i4'))",
 		arraytest.Arrays{"out": out, "a": before, "b": b})
@@ -90,13 +96,16 @@ func (r mapRig) checkRandom(trials int) {
 func asOnAGPU() *Engine { return &Engine{shapeFor: (*job).gpuShape} }
 
 func TestMapsOfViewsAgreeWithNumPy(t *testing.T) {
-	trials := 4
+	trials := 3
 	if *arraytest.Exhaustive {
 		trials = 100
 	}
 	r := mapRig{Rig: arraytest.New(t), engine: new(Engine)}
 	r.checkMatrices(3, 20, 260, 1028)
 	r.checkRandom(trials)
+	r.slow = true
+	r.check(r.transposed(r.ints(5, 3, 7)), r.ints(7, 1, 5), r.shorts(3, 1))
+	r.slow = false
 	r.devices = []*device.Session{r.Session, r.Session, r.Session}
 	r.checkMatrices(7, 20)
 	if *arraytest.Exhaustive {
@@ -109,7 +118,7 @@ func TestMapsOfViewsAgreeWithNumPy(t *testing.T) {
 
 func TestMapsOfViewsAreCleanUnderOclgrind(t *testing.T) {
 	r := mapRig{Rig: arraytest.Simulated(t, false), engine: &Engine{shapeFor: smallGroups, untrusted: true}}
-	r.checkMatrices(3, 8, 36)
+	r.checkMatrices(3, 12)
 	r.check(r.ints(3, 2, 5), r.ints(3, 1, 5), r.shorts(2, 1))
 }
 

@@ -1,8 +1,6 @@
 package parallel
 
-import "math/bits"
-
-// A mapTile is how one work-group of map.cl covers its part of the rows. Its work-items form a matrix of so wide.
+// A mapTile is how one work-group of map.cl covers its part of the rows. Its work-items form a matrix of that width.
 type mapTile struct {
 	shape
 	width    int
@@ -23,7 +21,7 @@ const (
 const crossingColumns = 32
 
 // tileFor chooses the tile for a walk over the elements.
-func tileFor(s shape, w *walk, in Elements) mapTile {
+func tileFor(s shape, w *walk, in Elements, onCPU bool) mapTile {
 	t := mapTile{shape: s, width: s.group, lanesAre: alongRow}
 	hasGaps, crosses := w.access(in)
 	if w.dims[0].steps[0] == 1 && w.isAligned(s.lanes) && (crosses || !hasGaps) {
@@ -42,7 +40,13 @@ func tileFor(s shape, w *walk, in Elements) mapTile {
 	} else {
 		columns = ceilDiv(columns, s.lanes)
 	}
-	t.width = min(s.group, 1<<bits.Len(uint(columns-1)))
+	ratio := 2
+	if onCPU { // its driver compiles a kernel again for each width, so there are only a few
+		ratio = 8
+	}
+	for t.width/ratio >= columns {
+		t.width /= ratio
+	}
 	return t
 }
 

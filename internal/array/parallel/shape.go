@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
 )
 
@@ -33,8 +34,10 @@ const (
 	reusedRows = 8
 )
 
-// onCPU is false for Oclgrind, which claims to be every type, and is most useful on the kernels that share memory.
-func (j *job) onCPU() bool { return j.session.IsCPU && !j.session.Quirks.Simulator }
+// isCPU is false for Oclgrind, which claims to be every type, and is most useful on the kernels that share memory.
+func isCPU(s *device.Session) bool { return s.IsCPU && !s.Quirks.Simulator }
+
+func (j *job) onCPU() bool { return isCPU(j.session) }
 
 func (j *job) shape() shape {
 	if j.onCPU() {

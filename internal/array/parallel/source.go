@@ -80,7 +80,7 @@ func (j *job) source(s shape) (string, []device.Param) {
 	w.include("common", "group")
 	j.writeElements(&w)
 	if j.task == mapping {
-		w.include("elements", "map")
+		w.include("elements", j.mapTemplate())
 	} else {
 		j.writeFold(&w, s)
 	}

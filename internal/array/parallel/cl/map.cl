@@ -6,7 +6,8 @@ kernel void array_map(PARAMETERS)
 	position width = LENGTH(0), rows = walk.rows, turn_x = walk.turn_x, turn_y = walk.turn_y;
 	natural band = RANK == 1 ? 0 : (natural)get_group_id(0) / (natural)walk.across;
 	natural column = get_group_id(0) - band * (natural)walk.across;
-	position x = column * get_local_size(0) * (turn_x ? LANES : 1) + get_local_id(0) * (LANES > 1 && walk.packed ? LANES : 1);
+	position spacing = walk.packed ? LANES : 1;
+	position x = column * get_local_size(0) * (turn_x ? LANES : 1) + get_local_id(0) * spacing;
 	position y = RANK == 1 ? 0 : band * get_local_size(1) * (turn_y ? LANES : 1) + get_local_id(1);
 	if (x >= width || (RANK > 1 && y >= rows))
 		return;
