@@ -6,9 +6,7 @@ import (
 	"github.com/clrepl/clrepl/internal/array/fft"
 	"github.com/clrepl/clrepl/internal/array/histogram"
 	"github.com/clrepl/clrepl/internal/array/matmul"
-	"github.com/clrepl/clrepl/internal/array/parallel"
 	"github.com/clrepl/clrepl/internal/array/sorting"
-	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
 )
 
@@ -105,19 +103,13 @@ func sorter(sort func(*cltemplate.Engine, *device.Array, int, bool) (*device.Arr
 
 func arrayHistogram(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 	a := arrayOf(args[0])
-	ends, _ := args[2].Or(interp.List(interp.Int(0), interp.Int(1))).Items()
+	if args[2] == interp.Absent {
+		return arrayResult(histogram.CountAll(engineOf(in), a, args[1].Int()))
+	}
+	ends, _ := args[2].Items()
 	isReal := func(v interp.Value) bool { return isNumber(v) && v.Kind() != interp.KindComplex }
 	if len(ends) != 2 || !isReal(ends[0]) || !isReal(ends[1]) {
 		return interp.Void, interp.ArgumentError("(list/c real? real?)", args[2])
-	}
-	if args[2] == interp.Absent && a.Len() > 0 && a.Type.Kind == dtype.KindScalar && a.Type.Scalar != dtype.Bool {
-		for i, extreme := range []interp.Func{reducer((*parallel.Engine).Min), reducer((*parallel.Engine).Max)} {
-			var err error
-			ends[i], err = extreme(in, []interp.Value{args[0], interp.Absent, interp.Absent, interp.Absent})
-			if err != nil {
-				return interp.Void, err
-			}
-		}
 	}
 	return arrayResult(histogram.Count(engineOf(in), a, args[1].Int(), ends[0].Float(), ends[1].Float()))
 }

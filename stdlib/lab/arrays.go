@@ -337,18 +337,10 @@ func arraySlice(a *device.Array, args []interp.Value) (*device.Array, error) {
 }
 
 func arrayField(a *device.Array, args []interp.Value) (*device.Array, error) {
-	at := args[0].Int()
 	if name := args[0].Text(); name != "" {
-		if at = fieldIndex(a.Type, name); a.Type.Kind == dtype.KindVector {
-			at = slices.Index([]string{"x", "y", "z", "w"}, name)
-		} else if a.Type.Kind == dtype.KindComplex {
-			at = slices.Index([]string{"real", "imag"}, name)
-		}
-		if at < 0 {
-			return nil, interp.ContractErrorf("%s has no field %s", a.Type, name)
-		}
+		return a.FieldNamed(name)
 	}
-	return a.Field(at)
+	return a.Field(args[0].Int())
 }
 
 func arrayCopy(in *interp.Interp, args []interp.Value) (_ interp.Value, err error) {

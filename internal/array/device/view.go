@@ -103,3 +103,18 @@ func (a *Array) Field(i int) (*Array, error) {
 	}
 	return v.settle(), nil
 }
+
+// FieldNamed is [Array.Field] by the name of a field, of one of the first four lanes, or of a complex number's part.
+func (a *Array) FieldNamed(name string) (*Array, error) {
+	at := slices.IndexFunc(a.Type.Fields, func(f dtype.Field) bool { return f.Name == name })
+	switch a.Type.Kind {
+	case dtype.KindVector:
+		at = slices.Index([]string{"x", "y", "z", "w"}, name)
+	case dtype.KindComplex:
+		at = slices.Index([]string{"real", "imag"}, name)
+	}
+	if at < 0 {
+		return nil, misuse("%s has no field %s", a.Type, name)
+	}
+	return a.Field(at)
+}

@@ -12,11 +12,28 @@ type Elements struct {
 	Type  *dtype.Type
 	Shape dtype.Shape
 	Data  []byte // which may be the value's own memory
-	// IsFlat says that the value had a single level, and so may stand for any shape of as many elements.
-	IsFlat bool
+
+	isFlat bool // whether the value had a single level
 }
 
-// Encode lays out x as elements of t, or of the type that x has if t is nil. A float type rounds, and an integer type
+// ShapeFor gives the shape wanted if the value was one slice of as many elements, and else its own.
+func (e Elements) ShapeFor(wanted dtype.Shape) dtype.Shape {
+	if e.isFlat && e.Shape.Len() == wanted.Len() {
+		return wanted
+	}
+	return e.Shape
+}
+
+// ItemOf gives the type within the slices and fixed arrays of x, or nil if x is.
+func ItemOf(x any) reflect.Type {
+	if x == nil {
+		return nil
+	}
+	item, _ := itemOf(reflect.TypeOf(x))
+	return item
+}
+
+// Encode lays out x as elements of t. A float type rounds, and an integer type
 // takes only what it can hold. A vector takes up the last level, or in a flat slice as many items as it has lanes.
 func Encode(x any, t *dtype.Type) (Elements, error) {
 	if x == nil {
@@ -25,12 +42,6 @@ func Encode(x any, t *dtype.Type) (Elements, error) {
 	v := reflect.New(reflect.TypeOf(x)).Elem()
 	v.Set(reflect.ValueOf(x))
 	item, levels := itemOf(v.Type())
-	if t == nil {
-		t = TypeOf(item)
-	}
-	if t == nil {
-		return Elements{}, fmt.Errorf("a Go %s holds no plain numbers, so the type of its elements must be given", v.Type())
-	}
 	p, err := pair(item, t)
 	if err != nil {
 		return Elements{}, err
@@ -40,7 +51,7 @@ func Encode(x any, t *dtype.Type) (Elements, error) {
 	if err != nil {
 		return Elements{}, err
 	}
-	encoded := Elements{Type: t, Shape: shape, IsFlat: levels == 1}
+	encoded := Elements{Type: t, Shape: shape, isFlat: levels == 1}
 	if levels <= 1 && p.isBitwise() {
 		encoded.Data = memoryOf(v)
 		return encoded, nil

@@ -12,6 +12,7 @@ import (
 	"github.com/clrepl/clrepl/bindings/opencl"
 	"github.com/clrepl/clrepl/internal/array/cltemplate"
 	"github.com/clrepl/clrepl/internal/array/device"
+	"github.com/clrepl/clrepl/internal/array/parallel"
 	"github.com/clrepl/clrepl/internal/dtype"
 )
 
@@ -24,6 +25,23 @@ const (
 	// localBins fit any GPU's local memory, with their edges.
 	localBins = 2048
 )
+
+// CountAll is [Count] from the least element to the greatest. For booleans, or no elements, it goes from 0 to 1.
+func CountAll(e *cltemplate.Engine, a *device.Array, bins int) (*device.Array, error) {
+	if a.Len() == 0 || a.Type.Kind != dtype.KindScalar || a.Type.Scalar == dtype.Bool {
+		return Count(e, a, bins, 0, 1)
+	}
+	reducer := device.Local[parallel.Engine](a.Session().Host)
+	var ends [2]float64
+	for i, extreme := range []parallel.Closure{parallel.Least(a.Type), parallel.Greatest(a.Type)} {
+		end, err := reducer.Reduce(extreme, extreme.Result, parallel.Of(a), nil)
+		if err != nil {
+			return nil, err
+		}
+		ends[i] = extreme.Result.Scalar.Float(end)
+	}
+	return Count(e, a, bins, ends[0], ends[1])
+}
 
 // Count gives the number of elements in each of so many bins from low to high, as longs. A bin includes its start,
 // and the last one its end as well. Other elements are left out. If low is high, the bins reach 0.5 each way.

@@ -92,7 +92,7 @@ func (u *Universe) addGenerics(pkg *types.Package) error {
 	}
 	u.generics[pkg.Path()] = true
 	name := strings.ReplaceAll(pkg.Path(), "/", "-")
-	if pkg.Path() == symbols.BindingPath {
+	if pkg.Path() == symbols.BindingPath || pkg.Path() == symbols.ArrayPath {
 		name = pkg.Name()
 	}
 	source, err := generic.ReadFile(path.Join("generic", name+".go.txt"))

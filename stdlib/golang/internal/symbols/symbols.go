@@ -45,6 +45,9 @@ type UntypedRune rune
 // BindingPath is the path of the OpenCL binding.
 const BindingPath = "github.com/clrepl/clrepl/bindings/opencl"
 
+// ArrayPath is the path of the package of arrays.
+const ArrayPath = "github.com/clrepl/clrepl/bindings/array"
+
 func (s symbol) reflected() reflect.Value {
 	switch v := s.value.(type) {
 	case variable:

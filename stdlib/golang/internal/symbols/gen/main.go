@@ -25,7 +25,7 @@ const standard = `archive/tar archive/zip bufio bytes
 
 var tables = map[string][]string{
 	"standard": strings.Fields(standard),
-	"binding":  {"github.com/clrepl/clrepl/bindings/opencl"},
+	"binding":  {"github.com/clrepl/clrepl/bindings/opencl", "github.com/clrepl/clrepl/bindings/array"},
 }
 
 func fileOf(table string) string { return table + "_table.go" }
