@@ -52,6 +52,9 @@
 // exported field, and a channel pass as they are, opaque to scripts; [Object] makes any value so. The hash table
 // that a map or a pointer to a struct became is a copy, but goes back to Go as that very map or pointer.
 //
+// A script's array on a device is an *array.Array of package bindings/array, and passes as it is. It also converts to
+// slices, which waits for its elements.
+//
 // An any receives an int, float64, complex128, bool, string, rune, *big.Int, *big.Rat, numeric slice, []any,
 // map[string]any, map[any]any, error or opaque object; nil for void and 'null; and otherwise the [Value].
 //

@@ -106,7 +106,7 @@ func TestGoArraysAreSharedWithGoScripts(t *testing.T) {
 		(define readings (go "device.From(ctx, []reading{{1, 2.5}})"))
 		(array-set! readings 0 '(5 6))
 		(list (array->list x) (go "array.Fetch[[]reading](ctx, readings)") (go "x.Device() == device"))`,
-		"'((3 4) (#hasheq((at . 5) (heat . 6.0))) #t)")
+		"'((3 4) (#hash((at . 5) (heat . 6.0))) #t)")
 }
 
 func TestGoArraysExampleRunsAsAScript(t *testing.T) {
