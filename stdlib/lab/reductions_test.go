@@ -13,6 +13,8 @@ func TestReductionsAlongAxes(t *testing.T) {
 	p.gives(`(array-reduce second 7 (array-zeros 'int '(2 0)) #:axis 1)`, "[7 7]")
 	p.gives(`(array->list (array-reduce (lambda (a b) (list (min (car a) (car b)) (+ (cadr a) (cadr b)))) '(1 0) m
 		#:map (lambda (v) (list v 1)) #:axis 1))`, "'((1 3) (0 3))")
+	p.gives(`(for/list ([f (list + (lambda (a b) (or a b)))]) (array-type (array-scan f (array-zeros 'bool 0))))`,
+		"'(long bool)")
 
 	p.fails(`(array-sum m #:axis 2)`, "array-sum: ", "(2 3) has no axis 2")
 	p.fails(`(array-mean m #:axis '(0 -2))`, "array-mean: ", "twice")

@@ -143,10 +143,7 @@ func arrayScan(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 	if err != nil {
 		return interp.Void, err
 	}
-	acc, err := c.compileOperator(f, c.like.Type, t, func(s dtype.Scalar) dtype.Scalar { return s })
-	if err == nil && mustConvert(c.like.Type, acc) {
-		err = c.compileMap(kernelc.Identity, acc, false)
-	}
+	acc, err := c.compileScan(f, t)
 	if err != nil {
 		return interp.Void, err
 	}

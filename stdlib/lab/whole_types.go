@@ -111,6 +111,23 @@ func (c *wholeCall) compileReduction(f, init, g interp.Value, t *dtype.Type) (*d
 	return acc, err
 }
 
+// compileScan compiles the procedure of array-scan, and gives the type of its result. Booleans are counted as longs,
+// unless f combines booleans.
+func (c *wholeCall) compileScan(f interp.Value, t *dtype.Type) (*dtype.Type, error) {
+	unchanged := func(s dtype.Scalar) dtype.Scalar { return s }
+	acc, err := c.compileOperator(f, c.like.Type, t, unchanged)
+	if err != nil && t == nil && c.like.Type == dtype.Bool.Type() {
+		counts, errOfCounts := c.compileOperator(f, dtype.Long.Type(), nil, unchanged)
+		if errOfCounts == nil {
+			acc, err = counts, nil
+		}
+	}
+	if err == nil && mustConvert(c.like.Type, acc) {
+		err = c.compileMap(kernelc.Identity, acc, false)
+	}
+	return acc, err
+}
+
 // mustConvert reports whether elements need a mapper to become totals. The engine converts only scalars.
 func mustConvert(element, acc *dtype.Type) bool {
 	return element != acc &&
