@@ -25,8 +25,9 @@ func reductionBuiltins() []interp.Builtin {
 	)
 	return []interp.Builtin{
 		{Sig: "(array-mean a:array " + alongOptions + ") -> any",
-			Doc:     "Gives the average of the elements, or NaN if there are none. That of integers is a double." + options,
-			Example: m + "(array->list (array-mean m #:axis 0)) => '(1.5 3.0 3.5)", Fn: reducer((*parallel.Engine).Mean)},
+			Doc:     "Gives the average of the elements, or NaN if there are none." + options,
+			Example: m + "(array->list (array-mean m #:axis 0)) => '(1.5 3.0 3.5)",
+			Fn:      reducer((*parallel.Engine).Mean)},
 		{Sig: "(array-argmin a:array " + alongOptions + ") -> any",
 			Doc: "Gives the index of the first least element, or of the first NaN, as a long. " +
 				"Over several axes it counts in row-major order." + options,

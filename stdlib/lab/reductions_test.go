@@ -1,6 +1,10 @@
 package lab_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/clrepl/clrepl/bindings/opencl"
+)
 
 func TestReductionsAlongAxes(t *testing.T) {
 	p := newPrompt(t)
@@ -23,4 +27,11 @@ func TestReductionsAlongAxes(t *testing.T) {
 	p.fails(`(array-argmax (array-zeros 'float4 2))`, "array-argmax: ", "array-field")
 	p.fails(`(array-reduce + (expt 2 70) m #:axis 0)`, "array-reduce: ", "cannot start from 1180591620717411303424")
 	p.fails(`(array-reduce + 0 m #:map (lambda (v) (if (= v 0) (error "a zero") v)) #:axis 0)`, "a zero")
+}
+
+func TestCheckedReductionAlongAnAxis(t *testing.T) {
+	p := newPromptWith(t, opencl.Options{Check: true})
+	p.run(`(define table (array 'int '(5 6 7))) (define (look i) (array-ref table i))`)
+	p.fails(`(array-reduce + 0 (array 'int '((0 1) (3 2))) #:map look #:axis 1)`,
+		"array-reduce: ", "table[3], which has 3 elements")
 }

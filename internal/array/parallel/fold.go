@@ -277,7 +277,8 @@ func (e *Engine) scan(
 		}
 		var w walk
 		w.visit(out, in)
-		f := fold{Engine: e, temps: &temps, task: scanning, Reduction: Reduction{Op: op, Total: kernelir.Held(t)}, out: out}
+		r := Reduction{Op: op, Total: kernelir.Held(t)}
+		f := fold{Engine: e, temps: &temps, task: scanning, Reduction: r, out: out}
 		return f.scan(linesOf(&w, in, isFolded))
 	})
 }

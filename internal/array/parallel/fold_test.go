@@ -79,8 +79,8 @@ func (r foldRig) chain(along Along, arrays ...*device.Array) {
 	got, err := r.engine.ReduceAlong(Reduction{Op: chained, Total: uints, Init: []byte{7, 0, 3, 0}}, in, along)
 	r.OK(err)
 	named["got"] = got
-	r.NumPy(chainedInPython+fmt.Sprintf(
-		"same(got, chained(np.uint32([0x30007]), running(lines(%s, %s))[..., -1:])[..., 0])", x, tuple(along.Axes)), named)
+	totals := fmt.Sprintf("running(lines(%s, %s))[..., -1:]", x, tuple(along.Axes))
+	r.NumPy(chainedInPython+"same(got, chained(np.uint32([0x30007]), "+totals+")[..., 0])", named)
 }
 
 // scan checks the running totals along an axis, or with a negative one those of all the elements.

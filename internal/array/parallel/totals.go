@@ -49,7 +49,7 @@ func (e *Engine) Dot(a, b *device.Array, along Along) (*device.Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := Elements{Shape: a.Shape, Operands: []Operand{{Type: a.Type, Array: a}, {Type: b.Type, Array: b}}, Map: Product(t)}
+	in := Elements{Shape: a.Shape, Operands: append(Of(a).Operands, Of(b).Operands...), Map: Product(t)}
 	return e.ReduceAlong(adding(t), in, along)
 }
 
@@ -111,7 +111,8 @@ func (e *Engine) Mean(a *device.Array, along Along) (*device.Array, error) {
 	result := a.Type
 	if !result.Scalar.IsFloat() {
 		result = dtype.Double.Type()
-		if !a.Session().HasDouble || slices.ContainsFunc(along.Devices, func(s *device.Session) bool { return !s.HasDouble }) {
+		lacksDouble := func(s *device.Session) bool { return !s.HasDouble }
+		if lacksDouble(a.Session()) || slices.ContainsFunc(along.Devices, lacksDouble) {
 			result = dtype.Float.Type()
 		}
 	}
@@ -191,7 +192,8 @@ func (e *Engine) locate(noBetter string, a *device.Array, along Along) (*device.
 	f := s.functions()
 	in := Of(a)
 	in.Operands, in.Map = append(in.Operands, Operand{Type: s.index.Type(), Counter: index}), f.pair
-	return e.ReduceAlong(Reduction{Op: f.better, Total: f.pair.Result, Result: dtype.Long.Type(), finish: f.index}, in, along)
+	r := Reduction{Op: f.better, Total: f.pair.Result, Result: dtype.Long.Type(), finish: f.index}
+	return e.ReduceAlong(r, in, along)
 }
 
 // A search looks for the index of an extreme. noBetter is the comparison by which a later value loses to an earlier.
@@ -211,11 +213,12 @@ func (s search) functions() searchFunctions {
 	if ok {
 		return made.(searchFunctions)
 	}
-	// These fields are valid.
-	pair, _ := dtype.Struct("candidate", []dtype.Field{{Name: "value", Type: s.value.Type()}, {Name: "index", Type: s.index.Type()}})
+	fields := []dtype.Field{{Name: "value", Type: s.value.Type()}, {Name: "index", Type: s.index.Type()}}
+	pair, _ := dtype.Struct("candidate", fields) // They are valid.
 	function := func(name string, result *dtype.Type, rest string) Closure {
 		rest = fmt.Sprintf(rest, stored(pair), stored(s.value.Type()), s.index, s.noBetter)
-		return Closure{Function: &Function{Name: name, Result: result, Source: stored(result) + " " + name + rest + "\n"}}
+		source := stored(result) + " " + name + rest + "\n"
+		return Closure{Function: &Function{Name: name, Result: result, Source: source}}
 	}
 	f := searchFunctions{
 		pair: function("fold_pair", pair, "(%[2]s value, %[3]s index) { return (%[1]s){value, index}; }"),

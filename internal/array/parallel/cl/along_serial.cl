@@ -41,7 +41,8 @@ KERNEL array_reduce(PARAMETERS)
 		size_t section = 0;
 		for (size_t next = 0; next < count; next += SECTION) {
 			SCORE before = best;
-			EACH_ELEMENT(next, min(next + SECTION, count), SCORE score = SCORE_OF(x); best = score > best ? score : best)
+			EACH_ELEMENT(next, min(next + SECTION, count),
+				SCORE score = SCORE_OF(x); best = score > best ? score : best)
 			section = best > before ? next : section;
 		}
 		uint winner = TILE;

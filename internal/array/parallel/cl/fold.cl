@@ -50,7 +50,8 @@
 #endif
 
 // A GPU's work-item that runs past the end repeats the last element, and EXTEND drops it. With no branch between them,
-// all its loads are under way at once. A function that is slow or has effects gets one round of one lane, and no repeat.
+// all its loads are under way at once. A function that is slow or has effects gets one round of one lane,
+// and no repeat.
 #define REPEATS (ROUNDS * LANES > 1)
 #define EXTEND(sum, x, counts) \
 	do { \
