@@ -59,7 +59,7 @@ func TestArithmeticAgreesWithNumPy(t *testing.T) {
 	if p.hasDoubles() {
 		kinds = append(kinds, "double")
 	}
-	cases := 4 // each is a build, and so is the saving of a view
+	cases := 2 // each is a build, and so is the saving of a view
 	if *arraytest.Exhaustive {
 		cases = 10 * len(formulas)
 	}

@@ -114,6 +114,8 @@ const (
 func (f *fusion) useOfArrays(call *interp.Code) arrayUse {
 	module, name := f.held(call.Parts[0]).Builtin()
 	switch {
+	case f.isLookup(call):
+		return f.useOfLookup(call, name)
 	case module != moduleName || len(call.Parts) < 2:
 		return byElement
 	case !kernelc.HasBuiltin(name) && strings.HasSuffix(name, "!"): // the compiler refuses it
@@ -133,6 +135,42 @@ func (f *fusion) useOfArrays(call *interp.Code) arrayUse {
 		return onHost
 	}
 	return firstIsWhole
+}
+
+// lookups are the builtins that only fetch what a container holds.
+var lookups = strings.Fields(`car cdr cadr caddr first second third fourth fifth sixth seventh eighth ninth tenth last
+	list-ref vector-ref hash-ref unbox`)
+
+// isLookup reports whether code fetches from data of the host by keys that are known, as (layer-bias (first net)) does.
+// Like a variable, that may hold an array.
+func (f *fusion) isLookup(code *interp.Code) bool {
+	if code.Op != interp.OpCall {
+		return false
+	}
+	proc := f.held(code.Parts[0])
+	module, name := proc.Builtin()
+	role, _, _ := proc.StructRole()
+	if role != interp.StructAccessor && (!strings.HasPrefix(module, "racket") || !slices.Contains(lookups, name)) {
+		return false
+	}
+	for _, arg := range code.Parts[1:] {
+		if v := f.held(arg); isArray(v) || v == interp.Absent && !f.isLookup(arg) {
+			return false
+		}
+	}
+	return true
+}
+
+// useOfLookup leaves a lookup in a list or a struct to the kernel unless it gives an array. The kernel takes any value
+// from those, and may guard the lookup with a test.
+func (f *fusion) useOfLookup(call *interp.Code, name string) arrayUse {
+	if name != "" && !kernelc.HasBuiltin(name) {
+		return onHost
+	}
+	if v, err := f.evaluate(call); err == nil && isArray(v) {
+		return onHost
+	}
+	return byElement
 }
 
 // run gives the value of the expression, once its operands are known.
@@ -234,7 +272,9 @@ func (f *fusion) apply(call *interp.Code, evaluate func(*interp.Code) (interp.Va
 }
 
 // applyWithKeywords calls proc, where the last of args belong to keywords.
-func applyWithKeywords(in *interp.Interp, proc interp.Value, args []interp.Value, keywords []string) (interp.Value, error) {
+func applyWithKeywords(
+	in *interp.Interp, proc interp.Value, args []interp.Value, keywords []string,
+) (interp.Value, error) {
 	if len(keywords) == 0 {
 		return in.Apply(proc, args...)
 	}

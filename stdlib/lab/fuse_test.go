@@ -82,6 +82,26 @@ func TestFuseFollowsWhatItsVariablesHold(t *testing.T) {
 	p.gives("(let ([array-section -]) (describe (fuse (array-section m 0))))", "'(int (2 0))")
 }
 
+func TestFuseFindsArraysInContainers(t *testing.T) {
+	p := newPrompt(t)
+	p.run(defineNone + `(struct layer (bias scale))
+	  (define x (none 'int))
+	  (define net (list (layer (none 'long) 0.5)))
+	  (define table (hash "w" (vector (none 'float) 2)))
+	  (define nothing '())`)
+	for code, want := range map[string]string{
+		"(+ x (layer-bias (first net)))": "long", "(* x (layer-scale (car net)))": "float",
+		`(- (vector-ref (hash-ref table "w") 0))`: "float", `(+ x (vector-ref (hash-ref table "w") 1))`: "int",
+		"(if (pair? nothing) (car nothing) x)": "int",
+	} {
+		p.gives("(array-type (fuse "+code+"))", "'"+want)
+	}
+	p.fails(`(fuse (+ x (hash-ref table "b")))`, "test.clscript:1:12: fuse: hash-ref: no value found")
+	p.fails("(fuse (hash-ref table x 0))", "hash-ref: cannot run on a device")
+	p.prints("(define mask (none 'bool)) (define (the-mask) mask) (fuse (if (the-mask) x 0))",
+		"warning: fuse: this tests a whole array")
+}
+
 func TestFuseSaysWhatToWrite(t *testing.T) {
 	p := newPrompt(t)
 	p.run(defineNone + `(define x (none 'float)) (define i (none 'int)) (define m (array-zeros 'int '(2 2)))

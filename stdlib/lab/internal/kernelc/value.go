@@ -317,6 +317,10 @@ func (u *unit) truth(v value) *boolean {
 			u.warn("this tests an element of a numeric array, and every number is true, even 0\n" +
 				"  make a mask with #:type 'bool, or test the element with positive?")
 		}
+	case *array:
+		if u.request.Expression.Code != nil {
+			u.warn("this tests a whole array, which is always true%s", hintToNameArray)
+		}
 	case *unusable:
 		u.mismatch(v, "a test")
 	case *tuple:
