@@ -15,10 +15,12 @@ func (c *countdown) String() string { return fmt.Sprint("down", c.from) }
 
 func startWithCountdowns(t *testing.T) *interp.Interp {
 	kind := interp.ObjectType[*countdown]("countdown")
-	kind.Overload = func(_ *interp.Interp, f interp.Value, args []interp.Value) (interp.Value, error) {
+	kind.Overload = func(in *interp.Interp, f interp.Value, args []interp.Value) (interp.Value, error) {
 		switch _, name := f.Builtin(); name {
 		case "+", "-", "*", "add1", "sqrt", "max":
 			return interp.String(fmt.Sprint(name, args)), nil
+		case "/":
+			return interp.String(in.Site().String()), nil
 		case "<":
 			return interp.Void, interp.ContractErrorf("no order")
 		case "abs":
@@ -55,6 +57,7 @@ func TestOverloadTakesRefusedCalls(t *testing.T) {
 	} {
 		expect(t, in, code, `"`+want+`"`)
 	}
+	expect(t, in, "(define (half x)\n (list (/ x 2))) (half c)", `'("test:2:8")`)
 	refuse(t, in, "(if (< c 1) 1 2)", "test:1:5: <: no order")
 	refuse(t, in, "(abs c)", "abs: panic: by mistake")
 	refuse(t, in, "(exp c)", "exp: contract violation\n  expected: number?\n  given: down3")

@@ -18,6 +18,7 @@ import (
 func withArrayOverloads(m *interp.Module) *interp.Module {
 	t := &m.Types[slices.IndexFunc(m.Types, func(t interp.Type) bool { return t.Name == "array" })]
 	t.Overload, t.Iterate = applyToArrays, iterateArray
+	m.Types = append(m.Types, allElementsType())
 	return m
 }
 
@@ -121,10 +122,10 @@ func comparisonError(name string, arguments int) error {
 
 // checkArithmetic refuses the operands for which array-map has no clear error, or would give a wrong result.
 func checkArithmetic(name string, args []interp.Value) error {
-	hasFloats := false
+	var widest dtype.Scalar
 	for _, v := range args {
 		switch a := arrayOf(v); {
-		case a == nil && v.Kind() == interp.KindBool:
+		case a == nil && !isNumber(v) && !v.IsMemory() && v.Kind() != interp.KindPair: // beginWhole has advice for those
 			return interp.ArgumentError("(or/c array? number?)", v)
 		case a == nil:
 		case a.Type == dtype.Bool.Type():
@@ -136,16 +137,21 @@ func checkArithmetic(name string, args []interp.Value) error {
 		case a.Type.Kind == dtype.KindComplex && name == "abs":
 			return interp.ContractErrorf("the elements of %s are not real; write (magnitude a)", a.Summary())
 		default:
-			hasFloats = hasFloats || a.Type.Scalar.IsFloat()
+			widest = max(widest, a.Type.Scalar)
 		}
+	}
+	divides := name == "quotient" || name == "remainder" || name == "modulo"
+	if divides && args[1] == interp.Int(0) {
+		return interp.ContractErrorf("undefined for 0")
 	}
 	for _, v := range args {
-		if v.Kind() == interp.KindInteger && kernelc.ScalarFor(v).IsFloat() && !hasFloats {
+		switch {
+		case v.Kind() != interp.KindInteger || widest.IsFloat():
+		case kernelc.ScalarFor(v).IsFloat():
 			return interp.ContractErrorf("%v does not fit the 64 bits that integers have on a device", v)
+		case widest == dtype.ULong && v.Float() < 0 && (divides || name == "*"):
+			return interp.ContractErrorf("%v would wrap beside an array of ulong; convert that with (as-type 'long a)", v)
 		}
-	}
-	if (name == "quotient" || name == "remainder" || name == "modulo") && args[1] == interp.Int(0) {
-		return interp.ContractErrorf("undefined for 0")
 	}
 	return nil
 }
@@ -160,7 +166,7 @@ func foldInPairs(in *interp.Interp, f interp.Value, args []interp.Value) (interp
 		}
 		partial := arrayOf(total)
 		total, err = in.Apply(f, total, arg)
-		if partial != nil {
+		if partial != nil && !partial.Session().Host.IsRecording() { // A replay writes it again.
 			partial.Free()
 		}
 	}

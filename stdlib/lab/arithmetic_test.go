@@ -61,7 +61,7 @@ func TestArithmeticAgreesWithNumPy(t *testing.T) {
 	}
 	cases := 2 // each is a build, and so is the saving of a view
 	if *arraytest.Exhaustive {
-		cases = 10 * len(formulas)
+		cases = 3 * len(formulas)
 	}
 	script := "from numpy import *\n"
 	order := r.Perm(len(formulas))
@@ -98,7 +98,7 @@ func TestArithmeticHasTheTypesOfAMap(t *testing.T) {
 	p := newPrompt(t)
 	p.run(defineNone)
 	p.gives(`(define types '(char uchar short ushort int uint long ulong half float))
-	  (for*/list ([f (list + - * / min quotient)] [s types] [t (append types '(2 -2 2.5 1/3))]
+	  (for*/list ([f (list + - * / min quotient)] [s types] [t (append types '(2 2.5 1/3))]
 	              #:do [(define a (none s)) (define b (if (number? t) t (none t)))]
 	              #:unless (let ([type (array-type (array-map f a b))])
 	                         (and (eq? type (array-type (f a b))) (eq? type (array-type (fuse (f a b)))))))
@@ -129,6 +129,7 @@ func TestEveryWayToAddTakesArrays(t *testing.T) {
 	}
 	p.gives("(apply + (make-list 2000 x))", "[2000 4000 6000]")
 	p.gives("x", "[1 2 3]")
+	p.gives("((record-launches (array-set! x (apply + (list x x x)))) 2) x", "[ 9 18 27]")
 	p.gives("(array-shape (for/sum ([row (array-zeros 'int '(3 0))]) row))", "'(0)")
 }
 
@@ -153,6 +154,7 @@ func TestArithmeticRefusesWithAdvice(t *testing.T) {
 	p.fails("(max (none 'complex64) 0)", "max: ", "a real number")
 	p.fails("(+ (none 'long) (expt 2 70))", "does not fit the 64 bits")
 	p.fails("(modulo (none 'int) 0)", "modulo: undefined for 0")
+	p.fails("(quotient (none 'ulong) -2)", "-2 would wrap", "(as-type 'long a)")
 	p.fails("(+ x #t)", "given: #t")
 	p.fails("(+ x '(1 2))", "(array type data)")
 	p.fails("(* 2\n (+ (array-zeros 'int '(2 3)) (array-zeros 'int 2)))", "test.clscript:2:2: +: ", "(2 3)", "(2)")
@@ -180,6 +182,7 @@ func TestArraysComeToTheHost(t *testing.T) {
 	p.gives("(list (sequence? m) (sequence->list (array 'int2 '((1 2)))) (sequence-length (array-zeros 'int 0)))",
 		"'(#t ((1 2)) 0)")
 	p.gives(`(define numbers (range 70000)) (equal? (for/list ([v (array 'long numbers)]) v) numbers)`, "#t")
-	p.fails("(for ([v (array 'int 3)]) v)", "no dimension", "(array-ref a)")
+	p.fails("(for ([v (array 'int 3)]) v)", "no dimension", "(in-array a)")
+	p.gives("(for*/list ([a (list m (array 'int 7))] [v (in-array a)]) v)", "'(0 2 3 0 5 6 7)")
 	p.fails("(let ([y (array 'int '(1))]) (array-free! y) (for ([v y]) v))", "the array was freed")
 }

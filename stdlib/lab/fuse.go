@@ -149,8 +149,7 @@ func (f *fusion) isLookup(code *interp.Code) bool {
 	}
 	proc := f.held(code.Parts[0])
 	module, name := proc.Builtin()
-	role, _, _ := proc.StructRole()
-	if role != interp.StructAccessor && (!strings.HasPrefix(module, "racket") || !slices.Contains(lookups, name)) {
+	if !kernelc.IsAccessor(proc) && (!strings.HasPrefix(module, "racket") || !slices.Contains(lookups, name)) {
 		return false
 	}
 	for _, arg := range code.Parts[1:] {

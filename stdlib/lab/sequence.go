@@ -14,6 +14,12 @@ func sequenceBuiltins() []interp.Builtin {
 			Doc: "Fetches the elements in row-major order into new host memory. " +
 				"It is an f32vector for floats and their vectors, and so on; for structs it is a cvector.",
 			Example: grid + "(s32vector->list (array->memory (array-transpose a))) => '(1 4 2 5 3 6)", Fn: arrayToMemory},
+		{Sig: "(in-array a:array) -> sequence",
+			Doc:     "Gives all the elements in row-major order. The array itself is a sequence of its rows.",
+			Example: grid + "(for/list ([v (in-array a)]) v) => '(1 2 3 4 5 6)",
+			Fn: func(_ *interp.Interp, args []interp.Value) (interp.Value, error) {
+				return interp.Object(&allElements{arrayOf(args[0])}), nil
+			}},
 	}
 }
 
@@ -58,7 +64,7 @@ func iterateArray(_ *interp.Interp, v interp.Value) func() (interp.Value, error)
 	row := 0
 	return func() (interp.Value, error) {
 		if len(a.Shape) == 0 {
-			return interp.Void, interp.ContractErrorf("the array has no dimension to run over; (array-ref a) is its element")
+			return interp.Void, interp.ContractErrorf("the array has no dimension to run over; (in-array a) gives its element")
 		}
 		if row == a.Shape[0] {
 			return interp.Absent, nil
@@ -66,6 +72,19 @@ func iterateArray(_ *interp.Interp, v interp.Value) func() (interp.Value, error)
 		row++
 		return arrayResult(a.At([]int{row - 1}))
 	}
+}
+
+// allElements is the sequence that in-array gives.
+type allElements struct{ array *device.Array }
+
+func (*allElements) String() string { return "#<sequence>" }
+
+func allElementsType() interp.Type {
+	t := interp.ObjectType[*allElements]("array-elements")
+	t.Iterate = func(_ *interp.Interp, v interp.Value) func() (interp.Value, error) {
+		return (&elementReader{array: v.Object().(*allElements).array}).next
+	}
+	return t
 }
 
 // An elementReader fetches the elements of an array a block at a time.

@@ -99,7 +99,9 @@ func TestCheckedArrayMap(t *testing.T) {
 }
 
 func BenchmarkSmallArray(b *testing.B) {
-	for _, call := range []string{"(saxpy i x y)", "(array-map * i x)", "(array-map! y * i x)", "(array-sum x)"} {
+	for _, call := range []string{
+		"(saxpy i x y)", "(array-map * i x)", "(* i x)", "(fuse (* i x))", "(array-map! y * i x)", "(array-sum x)",
+	} {
 		b.Run(call, func(b *testing.B) {
 			p := newPrompt(b)
 			p.run(defineSaxpy + `(define x (array-range 'float 64)) (define y (array-zeros 'float 64))

@@ -14,6 +14,8 @@ import (
 var (
 	returnOne = [2]Instr{{Op: OpHalt}, {Op: OpHalt}}
 	returnAny = [2]Instr{{Op: OpHalt, Flags: AnyResults}, {Op: OpHalt}}
+	// returnScratch is returnOne for a frame of scratchFrame.
+	returnScratch = returnOne
 )
 
 // Apply calls f, which must give one value.

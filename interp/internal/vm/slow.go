@@ -43,7 +43,7 @@ func (m *Machine) slow(pc *Instr, r unsafe.Pointer) (*Instr, unsafe.Pointer, err
 			err = WrongResults(int(pc.C), len(results))
 		}
 	case OpLoop:
-		if _, err = m.scratchFrame(base); err == nil {
+		if _, err = m.scratchFrame(pc, base); err == nil {
 			err = m.poll()
 		}
 		if err == nil {
@@ -164,23 +164,26 @@ func (p *Params) Count() int {
 }
 
 // scratchFrame makes a frame above all the registers of the one at base, as if Go had made it, for
-// an instruction that is no call but must run other code.
-func (m *Machine) scratchFrame(base int) (int, error) {
+// the instruction pc, which is no call but must run other code. The two registers below its header
+// lead Site to pc and base.
+func (m *Machine) scratchFrame(pc *Instr, base int) (int, error) {
 	const mostOperands = 3
 	below := base + int(m.protoAt(base).FrameSize/RegisterSize)
-	frame := below + 1 + FrameHeader
+	frame := below + 2 + FrameHeader
 	if err := m.ensure(frame + mostOperands); err != nil {
 		return 0, err
 	}
-	m.stack[below] = value.Int(base)
-	m.stack[below+1] = value.Value{P: unsafe.Pointer(&returnOne[0]), N: m.stack[base-FrameHeader].N}
+	depth := m.stack[base-FrameHeader].N
+	m.stack[below] = value.Value{P: unsafe.Pointer(pc), N: depth}
+	m.stack[below+1] = value.Int(base)
+	m.stack[below+2] = value.Value{P: unsafe.Pointer(&returnScratch[0]), N: depth}
 	m.frame, m.top = frame, frame
 	return frame, nil
 }
 
 // callBuiltin does an instruction by calling the builtin that it stands for.
 func (m *Machine) callBuiltin(pc *Instr, base int) (*Instr, unsafe.Pointer, error) {
-	frame, err := m.scratchFrame(base)
+	frame, err := m.scratchFrame(pc, base)
 	if err != nil {
 		return m.fail(err, pc, base)
 	}

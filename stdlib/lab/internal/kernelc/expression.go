@@ -3,6 +3,7 @@ package kernelc
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/internal/lispstruct"
 	"github.com/clrepl/clrepl/interp"
 )
 
@@ -37,6 +38,12 @@ func (x *Expression) equals(y *Expression) bool {
 func HasBuiltin(name string) bool {
 	_, ok := allBuiltins()[name]
 	return ok
+}
+
+// IsAccessor reports whether f gives a field of a struct.
+func IsAccessor(f interp.Value) bool {
+	role, _, _ := lispStructs.RoleOf(f)
+	return role == lispstruct.Accessor
 }
 
 // Advice that ends an error in a fuse.
