@@ -47,7 +47,7 @@ func (s *session) library(path string) (name string, members map[string]reflect.
 func (s *session) ownMembers(path string, compiled map[string]reflect.Value) map[string]reflect.Value {
 	switch path {
 	case "errors":
-		return reflected(map[string]any{"Is": dynamic.ErrorsIs, "As": dynamic.ErrorsAs})
+		return reflected(map[string]any{"Is": dynamic.ErrorsIs, "As": dynamic.ErrorsAs(symbols.WrappersFor)})
 	case "flag":
 		return s.flagPackage(compiled)
 	case "fmt":

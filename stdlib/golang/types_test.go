@@ -38,17 +38,24 @@ func TestAFailedDefinitionLeavesTheOldOne(t *testing.T) {
 
 func TestWhatCannotBeCorrectedIsWarnedOf(t *testing.T) {
 	const head = `package main
-import ("encoding/gob"; "encoding/json"; "flag"; "fmt"; "io"; "log/slog"; "reflect"; "text/template")
+import ("container/list"; "encoding/gob"; "encoding/json"; "flag"; "fmt"; "io"; "io/fs"; "log/slog"; "reflect"; "text/template")
 type level int
 func (level) MarshalText() ([]byte, error) { return []byte("high"), nil }
 func (*level) Set(string) error { return nil }
 func (*level) String() string { return "" }
 type job struct{ Level level }
 type toggle struct{ level }
-func (toggle) IsBoolFlag() bool { return true }
+func (toggle) Open(string) (fs.File, error) { return nil, nil }; func (toggle) Glob(string) {}
 func encode(x any) { json.Marshal(x) }
 func main() { fmt.Println("began")
 `
+	const tail = `}
+type getter interface{ get() any; again() holder }
+type holder struct{ x any }
+func (h holder) get() any { return h.x }
+func (h holder) again() holder { return h }
+// The check before the run cannot follow a value through compiled code.
+func hidden(x any) any { return list.New().PushBack(x).Value }`
 	for statement, want := range map[string]string{
 		`json.Marshal([]job{})`:                                                    "job.go:12:1: warning: encoding/json will not find the method MarshalText of main.level",
 		`encode(job{})`:                                                            "job.go:10:22: warning: encoding/json will not find",
@@ -56,27 +63,40 @@ func main() { fmt.Println("began")
 		`reflect.TypeOf(toggle{}).Field(0)`:                                        "job.go:12:1: warning: package reflect sees main.toggle.level as exported",
 		`gob.NewEncoder(io.Discard).Encode(struct{ n int }{})`:                     "job.go:12:1: warning: encoding/gob will take",
 		`template.New("").Funcs(template.FuncMap{"f": func() level { return 0 }})`: "job.go:12:1: warning: text/template",
-		`flag.Var(&toggle{}, "t", "")`:                                             "job.go:12:1: warning: compiled code will not find the method IsBoolFlag",
+		`reflect.ValueOf([]any{job{}}).Index(0).SetZero()`:                         "began\njob.go:12:1: warning: package reflect may change only a copy",
+		`gob.Register(level(0))`:                                                   "job.go:12:1: warning: encoding/gob will decode main.level",
+		`var f fs.FS = toggle{}`:                                                   "job.go:12:1: warning: compiled code will not find the method Glob",
 
-		`var x any = job{}; y := x; encode(y)`:                                  "job.go:10:22: warning: encoding/json",
-		`m := map[string]any{}; m["a"] = job{}; encode(m)`:                      "job.go:10:22: warning: encoding/json",
-		`for _, x := range []any{1, job{}} { encode(x) }`:                       "job.go:10:22: warning: encoding/json",
-		`encode(&struct{ Data any }{Data: []job{}})`:                            "job.go:10:22: warning: encoding/json",
-		`r := new(struct{ Data any }); r.Data = job{}; encode(r)`:               "job.go:10:22: warning: encoding/json",
-		`c := make(chan any, 1); c <- job{}; encode(<-c)`:                       "began\njob.go:10:22: warning: encoding/json",
-		`slog.New(slog.NewJSONHandler(io.Discard, nil)).Info("", "j", job{})`:   "job.go:12:1: warning: log/slog will not find the method MarshalText",
-		`slog.Any("j", func() any { return job{} }()); _ = slog.NewJSONHandler`: "began\njob.go:12:1: warning: log/slog",
+		`var x any = job{}; y := x; encode(y)`:                                                                     "job.go:10:22: warning: encoding/json",
+		`m := map[string]any{}; m["a"] = job{}; encode(m)`:                                                         "job.go:10:22: warning: encoding/json",
+		`for _, x := range []any{1, job{}} { encode(x) }`:                                                          "job.go:10:22: warning: encoding/json",
+		`encode(&struct{ Data any }{Data: []job{}})`:                                                               "job.go:10:22: warning: encoding/json",
+		`r := new(struct{ Data any }); r.Data = job{}; encode(r)`:                                                  "job.go:10:22: warning: encoding/json",
+		`c := make(chan any); go func(out chan any) { out <- job{} }(c); encode(<-c)`:                              "job.go:10:22: warning: encoding/json",
+		`f := func() (x any, n int) { return job{}, 1 }; x, _ := f(); encode(x)`:                                   "job.go:10:22: warning: encoding/json",
+		`var s struct{ in struct{ all []any } }; p := &s; p.in.all = append(p.in.all, job{}); encode(s.in.all[0])`: "job.go:10:22: warning: encoding/json",
+		`var g getter = holder{job{}}; g = g.again(); encode(getter(holder{job{}}).get())`:                         "job.go:10:22: warning: encoding/json",
+		`template.Must(template.New("").Parse("")).Execute(io.Discard, []any{&toggle{}})`:                          "job.go:12:1: warning: text/template will not find the method String",
 
-		`slog.New(slog.NewTextHandler(io.Discard, nil)).Info("", "j", job{})`:          "",
-		`slog.New(slog.NewJSONHandler(io.Discard, nil)).Info("", "l", level(0))`:       "",
-		`var x any = job{}; x = 1; encode(x)`:                                          "",
-		`var x any = job{}; if _, is := x.(job); !is { encode(x) }`:                    "",
-		`var x any = job{}; fmt.Sprint(x); encode(struct{ hidden any }{x})`:            "",
-		`json.Marshal(level(0)); json.Unmarshal(nil, &job{}); encode([]any{level(0)})`: "",
-		`reflect.TypeOf(job{}).Field(0); flag.Var(new(level), "l", "")`:                "",
-		`fmt.Sprint(reflect.TypeOf(1))`:                                                "",
+		`encode(&struct{ Data any }{hidden(job{})})`:                                    "began\njob.go:10:22: warning: encoding/json",
+		`slog.Any("j", &[]any{hidden(job{})}); _ = slog.NewJSONHandler`:                 "began\njob.go:12:1: warning: log/slog",
+		`template.Must(template.New("").Parse("{{.}}")).Execute(io.Discard, &toggle{})`: "began\njob.go:12:1: warning: text/template",
+		`slog.New(slog.NewJSONHandler(io.Discard, nil)).Info("", "j", job{})`:           "job.go:12:1: warning: log/slog will not find the method MarshalText",
+		`slog.Any("j", func() any { return job{} }()); _ = slog.NewJSONHandler`:         "job.go:12:1: warning: log/slog",
+
+		`a, b := make(chan any, 1), make(chan any, 1); a <- job{}; b <- 1; encode(<-b)`:                                "",
+		`a, b := holder{job{}}, holder{1}; fmt.Sprint(a); encode(b.x)`:                                                 "",
+		`template.Must(template.New("").Parse("{{.Level}}")).Execute(io.Discard, struct{ Level int; fmt.Stringer }{})`: "",
+		`slog.New(slog.NewTextHandler(io.Discard, nil)).Info("", "j", job{})`:                                          "",
+		`slog.New(slog.NewJSONHandler(io.Discard, nil)).Info("", "l", level(0))`:                                       "",
+		`var x any = job{}; x = 1; encode(x)`:                                                                          "",
+		`var x any = job{}; if _, is := x.(job); !is { encode(x) }`:                                                    "",
+		`var x any = job{}; fmt.Sprint(x); encode(struct{ hidden any }{x})`:                                            "",
+		`json.Marshal(level(0)); json.Unmarshal(nil, &job{}); encode([]any{level(0)})`:                                 "",
+		`reflect.TypeOf(job{}).Field(0); flag.Var(new(level), "l", "")`:                                                "",
+		`fmt.Sprint(reflect.TypeOf(1))`:                                                                                "",
 	} {
-		p := start(t, "job.go", head+statement+"}")
+		p := start(t, "job.go", head+statement+tail)
 		err := golang.RunFile(t.Context(), p.in, "job.go")
 		if got := p.out.String(); err != nil || !strings.HasPrefix(got, want) || want == "" && got != "began\n" {
 			t.Errorf("%s printed %q, %v; want %q", statement, got, err, want)

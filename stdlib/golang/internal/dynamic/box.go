@@ -34,13 +34,6 @@ func (b Box) Any() any {
 	return errorBox{b}
 }
 
-// Wrap puts b in a new struct of the type wrapper, whose only field is a Box.
-func (b Box) Wrap(wrapper reflect.Type) reflect.Value {
-	wrapped := reflect.New(wrapper).Elem()
-	wrapped.Field(0).Set(reflect.ValueOf(b))
-	return wrapped
-}
-
 // Equal is == for interfaces, which may hold one box in different wrappers.
 func Equal(x, y any) bool {
 	a, isBox := Unbox(x)
@@ -128,6 +121,12 @@ func (e errorBox) As(target any) bool {
 	return as != nil && as(target)
 }
 
+// Timeout is what os.IsTimeout and a url.Error ask for.
+func (e errorBox) Timeout() bool {
+	timeout := MethodOf[func() bool](e.Box, "Timeout")
+	return timeout != nil && timeout()
+}
+
 type joinedErrorBox struct{ errorBox }
 
 func (e joinedErrorBox) Unwrap() []error { return MethodOf[func() []error](e.Box, "Unwrap")() }
@@ -147,20 +146,39 @@ func ErrorsIs(err, target error) bool {
 	})
 }
 
-// ErrorsAs is errors.As for scripts, whose target may point to a variable of a script's type.
-func ErrorsAs(err error, target any) bool {
-	box, isBox := Unbox(target)
-	if !isBox || box.Type.Stored.Kind() != reflect.Pointer {
-		return errors.As(err, Reveal(target))
-	}
-	return anyInTree(err, func(err error) bool {
-		if found, ok := box.Type.Elem.Assert(err); ok {
-			reflect.ValueOf(box.Value).Elem().Set(found)
-			return true
+// ErrorsAs gives errors.As for scripts, whose target may point to a variable of a script's type, or of a compiled
+// interface that a script's type implements.
+func ErrorsAs(wrappersFor func(reflect.Type) *Wrappers) func(err error, target any) bool {
+	return func(err error, target any) bool {
+		variable := reflect.ValueOf(Reveal(target))
+		var assert func(x any) (reflect.Value, bool)
+		switch box, isBox := Unbox(target); {
+		case isBox && box.Type.Stored.Kind() == reflect.Pointer:
+			variable, assert = reflect.ValueOf(box.Value), box.Type.Elem.Assert
+		case variable.Kind() == reflect.Pointer && variable.Elem().Kind() == reflect.Interface:
+			assert = assertionTo(variable.Type().Elem(), wrappersFor(variable.Type().Elem()))
+		default:
+			return errors.As(err, Reveal(target))
 		}
-		matcher, ok := err.(interface{ As(any) bool })
-		return ok && matcher.As(target)
-	})
+		return anyInTree(err, func(err error) bool {
+			if found, ok := assert(err); ok {
+				variable.Elem().Set(found)
+				return true
+			}
+			matcher, ok := err.(interface{ As(any) bool })
+			return ok && matcher.As(target)
+		})
+	}
+}
+
+// assertionTo is [Type.Assert] for a compiled interface of which only reflect knows.
+func assertionTo(compiled reflect.Type, wrappers *Wrappers) func(x any) (reflect.Value, bool) {
+	return func(x any) (reflect.Value, bool) {
+		if box, isBox := Unbox(x); isBox && wrappers != nil {
+			return wrappers.Wrap(box), box.Type.Implements(compiled)
+		}
+		return reflect.ValueOf(x), reflect.TypeOf(x).Implements(compiled)
+	}
 }
 
 // anyInTree reports whether err, or an error that it wraps, matches.

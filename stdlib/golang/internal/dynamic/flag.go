@@ -64,6 +64,21 @@ func zeroText(t *Type, flagName string) (text string, err error) {
 // PrintDefaults is the method of that name of a flag.FlagSet.
 func (s Flags) PrintDefaults(set *flag.FlagSet) { s.withoutZeroDefaults(set, set.PrintDefaults) }
 
+// Parse is the method of that name of a flag.FlagSet. A set with no Usage prints a usage that no wrapper can reach,
+// so meanwhile it has one that prints the same.
+func (s Flags) Parse(set *flag.FlagSet, arguments []string) error {
+	if set.Usage == nil {
+		standard := s.NewFlagSet(set.Name(), flag.ContinueOnError)
+		standard.SetOutput(set.Output())
+		set.Usage = func() {
+			standard.Usage() // It has no flags, so this prints only the heading.
+			s.PrintDefaults(set)
+		}
+		defer func() { set.Usage = nil }()
+	}
+	return set.Parse(arguments)
+}
+
 // NewFlagSet is flag.NewFlagSet.
 func (s Flags) NewFlagSet(name string, handling flag.ErrorHandling) *flag.FlagSet {
 	set := flag.NewFlagSet(name, handling)

@@ -10,29 +10,43 @@ import (
 	"strings"
 )
 
-// The verbs %T and %p never reach a Format method, so [Reformat] puts these private characters in their place.
+// The verbs %T and %p, and a %w that is wrong, never reach a Format method. So [Reformat] puts these private
+// characters in their place.
 const (
-	typeVerb    = '\uE000'
-	pointerVerb = '\uE001'
+	typeVerb      = '\uE000'
+	pointerVerb   = '\uE001'
+	wrongWrapVerb = '\uE002'
 )
+
+// addressKinds are those that %p can print.
+var addressKinds = []reflect.Kind{
+	reflect.Chan, reflect.Func, reflect.Map, reflect.Pointer, reflect.Slice, reflect.UnsafePointer,
+}
 
 // Format prints b as fmt would print a value of the script's type, with the methods of the types within it.
 func (b Box) Format(state fmt.State, verb rune) {
+	whole := part{typ: b.Type, value: reflect.ValueOf(b.Value), isExported: true, isWhole: true}
 	switch verb {
 	case typeVerb:
 		fmt.Fprintf(state, fmt.FormatString(state, 's'), b.Type.Name)
 	case pointerVerb:
-		fmt.Fprintf(state, fmt.FormatString(state, 'p'), b.Value)
+		if slices.Contains(addressKinds, whole.value.Kind()) {
+			fmt.Fprintf(state, fmt.FormatString(state, 'p'), b.Value)
+		} else {
+			printer{State: state, verb: 'p'}.complain(whole)
+		}
+	case wrongWrapVerb:
+		printer{State: state, verb: 'w'}.complain(whole)
 	default:
 		p := printer{State: state, verb: verb, asSource: verb == 'v' && state.Flag('#')}
-		p.print(part{typ: b.Type, value: reflect.ValueOf(b.Value), isExported: true, isWhole: true})
+		p.print(whole)
 	}
 }
 
 // Reformat gives a format in which each %T and %p of a box is a verb that the box gets to see.
 // It also opens, in args, each box that gives a width or a precision, and spells out the complaint about boxes
-// that are left over.
-func Reformat(format string, args []any) string {
+// that are left over. canWrap is true for fmt.Errorf.
+func Reformat(format string, args []any, canWrap bool) string {
 	var result strings.Builder
 	next, inDirective, isReordered := 0, false, false
 	for i, c := range format {
@@ -52,7 +66,7 @@ func Reformat(format string, args []any) string {
 			inDirective = false
 		case !strings.ContainsRune("+-# .0123456789]", c):
 			if next >= 0 && next < len(args) {
-				c = verbFor(args[next], c)
+				c = verbFor(args[next], c, canWrap)
 			}
 			inDirective = false
 			next++
@@ -63,7 +77,7 @@ func Reformat(format string, args []any) string {
 	if !inDirective && !isReordered && next < len(args) {
 		extra = extraFormat(args[next:])
 	}
-	if !strings.ContainsAny(result.String(), string([]rune{typeVerb, pointerVerb})) {
+	if !strings.ContainsAny(result.String(), string([]rune{typeVerb, pointerVerb, wrongWrapVerb})) {
 		return format + extra // which keeps bytes that are not UTF-8
 	}
 	return result.String() + extra
@@ -96,13 +110,16 @@ func asWidth(arg any) any {
 	return arg
 }
 
-func verbFor(arg any, verb rune) rune {
+func verbFor(arg any, verb rune, canWrap bool) rune {
 	_, isBox := Unbox(arg)
+	_, isError := arg.(error)
 	switch {
 	case isBox && verb == 'T':
 		return typeVerb
 	case isBox && verb == 'p':
 		return pointerVerb
+	case isBox && verb == 'w' && (!canWrap || !isError):
+		return wrongWrapVerb
 	}
 	return verb
 }
@@ -173,9 +190,26 @@ func (p printer) print(x part) {
 			address = fmt.Sprintf("%#x", v.Pointer())
 		}
 		p.write("(" + x.typ.Name + ")(" + address + ")")
+	case p.isWrongFor(v.Type()):
+		p.complain(x)
 	default:
 		p.printCompiled(part{value: v})
 	}
+}
+
+// isWrongFor reports whether fmt refuses the verb for a value of the type t, which has no parts to print.
+func (p printer) isWrongFor(t reflect.Type) bool {
+	if p.verb == 'v' || isComposite(t.Kind()) {
+		return false
+	}
+	return strings.HasPrefix(fmt.Sprintf("%"+string(p.verb), reflect.Zero(t)), "%!")
+}
+
+// complain prints what fmt does for a wrong verb. It then calls no methods, and follows a pointer at any depth.
+func (p printer) complain(x part) {
+	p.write("%!" + string(p.verb) + "(" + x.typ.Name + "=")
+	printer{State: p.State, verb: 'v'}.print(part{typ: x.typ, value: x.value, isWhole: true})
+	p.write(")")
 }
 
 func isComposite(kind reflect.Kind) bool {
@@ -248,7 +282,11 @@ func (p printer) printStruct(x part) {
 		if p.showsNames() {
 			p.write(field.Name + ":")
 		}
-		p.print(part{typ: field.Type, value: x.value.Field(i), isExported: x.isExported && field.IsExported})
+		value := x.value.Field(i)
+		if field.Name == "_" {
+			value = reflect.Zero(value.Type()) // which, unlike the field, can be read
+		}
+		p.print(part{typ: field.Type, value: value, isExported: x.isExported && field.IsExported})
 	}
 	p.write("}")
 }

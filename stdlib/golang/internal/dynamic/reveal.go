@@ -1,14 +1,14 @@
 package dynamic
 
 import (
+	"bytes"
 	"encoding/json"
 	"reflect"
-	"slices"
 )
 
 // Reveal takes x out of its box, for compiled code that looks at values by reflection. An error stays one.
 // Boxes within x are opened too, in a copy; what lies behind a pointer is shared, and so is left as it is.
-func Reveal(x any) any { return RevealWith(x, Box.Open) }
+func Reveal(x any) any { return Revealer{Open: Box.Open}.Copy(x) }
 
 // Open gives the value in b, or b as an error if it is one.
 func (b Box) Open() any {
@@ -18,44 +18,123 @@ func (b Box) Open() any {
 	return b.Value
 }
 
-// RevealWith is Reveal with open to say what becomes of each box.
-func RevealWith(x any, open func(Box) any) any { return revealer{open: open}.whole(x) }
-
-// RevealForJSON is RevealWith, but leaves alone the fields that encoding/json skips.
-func RevealForJSON(x any, open func(Box) any) any {
-	return revealer{open: open, isForJSON: true}.whole(x)
+// A Revealer opens the boxes in a value that compiled code is about to look into.
+type Revealer struct {
+	// Open is called with each box. Its result takes the box's place, if the interface there can hold it.
+	Open func(Box) any
+	// Skips, if it is not nil, tells which fields the compiled code does not look at.
+	Skips func(reflect.StructTag) bool
+	// FollowsPointers is for code that looks behind pointers, and does not care about their identity.
+	FollowsPointers bool
 }
 
-func (r revealer) whole(x any) any {
-	if x == nil {
-		return nil
-	}
-	revealed, _ := r.reveal(reflect.ValueOf(&x).Elem())
+// Copy gives x with its boxes opened. It copies the parts that lead to a box, and changes nothing.
+func (r Revealer) Copy(x any) any {
+	revealed, _ := r.walk(nil).reveal(reflect.ValueOf(&x).Elem())
 	return revealed.Interface()
 }
 
-type revealer struct {
-	open      func(Box) any
-	isForJSON bool
-	// within has the maps and slices around the value at hand, to end the search in data that contains itself.
-	within []uintptr
+// InPlace is Copy for a decoder, which writes through the pointers of x, and through those in the interfaces behind
+// them. So the boxes there are opened where they are, until restore is called.
+func (r Revealer) InPlace(x any) (revealed any, restore func()) {
+	var undo []func()
+	result, _ := r.walk(&undo).reveal(reflect.ValueOf([1]any{x}).Index(0)) // x itself is no place to lend.
+	return result.Interface(), func() {
+		for _, f := range undo {
+			f()
+		}
+	}
+}
+
+func (r Revealer) walk(undo *[]func()) *walk {
+	return &walk{Revealer: r, undo: undo, visited: map[reference]reflect.Value{}}
+}
+
+// A walk is one use of a Revealer.
+type walk struct {
+	Revealer
+	undo *[]func() // nil unless it works in place
+	// visited ends the search in data that contains itself. It has the copies, and otherwise invalid values.
+	visited map[reference]reflect.Value
+}
+
+// A reference is the identity of a pointer, a map or a slice.
+type reference struct {
+	typ     reflect.Type
+	address uintptr
+	length  int
 }
 
 // reveal gives v, or a copy of it if there was a box to open.
-func (r revealer) reveal(v reflect.Value) (result reflect.Value, changed bool) {
-	if !mayHoldBox(v.Type()) {
+func (w *walk) reveal(v reflect.Value) (result reflect.Value, changed bool) {
+	if !w.mayHoldBox(v.Type()) {
 		return v, false
 	}
-	if v.Kind() == reflect.Map || v.Kind() == reflect.Slice {
-		if slices.Contains(r.within, v.Pointer()) {
-			return v, false
-		}
-		r.within = append(r.within, v.Pointer())
+	var key reference
+	switch v.Kind() {
+	case reflect.Interface:
+		return w.revealInterface(v)
+	case reflect.Struct, reflect.Array:
+		return w.revealParts(v)
+	case reflect.Slice:
+		key = reference{v.Type(), v.Pointer(), v.Len()}
+	default:
+		key = reference{v.Type(), v.Pointer(), 0}
 	}
+	if _, isVisited := w.visited[key]; !isVisited && !v.IsNil() {
+		w.visited[key] = reflect.Value{}
+		if result, changed = w.revealParts(v); changed {
+			w.visited[key] = result
+		}
+	}
+	if result = w.visited[key]; result.IsValid() {
+		return result, true
+	}
+	return v, false
+}
+
+func (w *walk) revealInterface(v reflect.Value) (result reflect.Value, changed bool) {
+	if v.IsNil() {
+		return v, false
+	}
+	content := v.Elem()
+	if box, isBox := Unbox(v.Interface()); isBox {
+		content, changed = reflect.ValueOf(w.Open(box)), true
+	}
+	if _, isStillBoxed := Unbox(content.Interface()); !isStillBoxed {
+		inner, differs := w.reveal(content)
+		content, changed = inner, changed || differs
+	}
+	if !changed || !content.Type().Implements(v.Type()) {
+		return v, false
+	}
+	if w.undo != nil && v.CanSet() && w.lend(v, content) {
+		return v, false
+	}
+	return content.Convert(v.Type()), true
+}
+
+// lend puts a pointer in the interface v until the walk is undone, unless a decoder has replaced it by then.
+// It does nothing with other content, as a decoder cannot write through that.
+func (w *walk) lend(v, content reflect.Value) (isLent bool) {
+	if content.Kind() != reflect.Pointer {
+		return false
+	}
+	boxed := v.Elem()
+	v.Set(content)
+	*w.undo = append(*w.undo, func() {
+		if v.Elem().Equal(content) {
+			v.Set(boxed)
+		}
+	})
+	return true
+}
+
+func (w *walk) revealParts(v reflect.Value) (result reflect.Value, changed bool) {
 	result = v
 	visit := func(part reflect.Value, replace func(reflect.Value)) {
-		revealed, differs := r.reveal(part)
-		if !differs {
+		revealed, differs := w.reveal(part)
+		if !differs || w.undo != nil {
 			return
 		}
 		if !changed {
@@ -64,19 +143,8 @@ func (r revealer) reveal(v reflect.Value) (result reflect.Value, changed bool) {
 		replace(revealed)
 	}
 	switch v.Kind() {
-	case reflect.Interface:
-		if v.IsNil() {
-			break
-		}
-		content := v.Elem()
-		if box, isBox := Unbox(v.Interface()); isBox {
-			content = reflect.ValueOf(r.open(box))
-			result, changed = shallowCopy(v), true
-			result.Set(content)
-		}
-		if _, stillBoxed := Unbox(content.Interface()); !stillBoxed {
-			visit(content, func(part reflect.Value) { result.Set(part) })
-		}
+	case reflect.Pointer:
+		visit(v.Elem(), func(part reflect.Value) { result.Elem().Set(part) })
 	case reflect.Slice, reflect.Array:
 		for i := range v.Len() {
 			visit(v.Index(i), func(part reflect.Value) { result.Index(i).Set(part) })
@@ -87,7 +155,7 @@ func (r revealer) reveal(v reflect.Value) (result reflect.Value, changed bool) {
 		}
 	case reflect.Struct:
 		for field, item := range v.Fields() {
-			if field.IsExported() && (!r.isForJSON || field.Tag.Get("json") != "-") {
+			if field.IsExported() && (w.Skips == nil || !w.Skips(field.Tag)) {
 				visit(item, func(part reflect.Value) { result.FieldByIndex(field.Index).Set(part) })
 			}
 		}
@@ -96,12 +164,15 @@ func (r revealer) reveal(v reflect.Value) (result reflect.Value, changed bool) {
 }
 
 // mayHoldBox spares reveal a walk over numbers and strings.
-func mayHoldBox(t reflect.Type) bool {
+func (w *walk) mayHoldBox(t reflect.Type) bool {
 	switch t.Kind() {
-	case reflect.Interface:
-		return t.NumMethod() == 0
 	case reflect.Slice, reflect.Array, reflect.Map:
-		return t.Elem().Kind() == reflect.Interface || isComposite(t.Elem().Kind())
+		kind := t.Elem().Kind()
+		return kind == reflect.Interface || kind == reflect.Pointer && w.FollowsPointers || isComposite(kind)
+	case reflect.Pointer:
+		return w.FollowsPointers
+	case reflect.Interface:
+		return t.NumMethod() == 0 || w.FollowsPointers
 	}
 	return t.Kind() == reflect.Struct
 }
@@ -109,6 +180,8 @@ func mayHoldBox(t reflect.Type) bool {
 func shallowCopy(v reflect.Value) reflect.Value {
 	duplicate := reflect.New(v.Type()).Elem()
 	switch v.Kind() {
+	case reflect.Pointer:
+		duplicate.Set(reflect.New(v.Type().Elem())) // Its only part is about to be replaced.
 	case reflect.Slice:
 		duplicate.Set(reflect.AppendSlice(duplicate, v))
 	case reflect.Map:
@@ -129,13 +202,22 @@ func (b Box) MarshalJSON() ([]byte, error) {
 	}
 	marshal := MethodOf[func() ([]byte, error)](b, "MarshalText")
 	if marshal == nil {
-		return json.Marshal(b.Value)
+		return marshalUnescaped(b.Value)
 	}
 	text, err := marshal()
 	if err != nil {
 		return nil, err
 	}
-	return json.Marshal(string(text))
+	return marshalUnescaped(string(text))
+}
+
+// marshalUnescaped leaves it to the encoder that called MarshalJSON whether HTML's characters are escaped.
+func marshalUnescaped(x any) ([]byte, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(x)
+	return bytes.TrimSpace(text.Bytes()), err
 }
 
 // ForHost gives a value of a script to Lisp or the host. Only an empty interface is revealed: in any other the methods

@@ -32,8 +32,8 @@ type Type struct {
 	Fields    []Field  // of an own struct
 	Requires  []Method // of an interface
 	Declares  []string // the names of the methods of an own type and of its pointer
-	// Wrapper is the struct through which a box implements this compiled interface, if there is one.
-	Wrapper reflect.Type
+	// Wrappers are how a box implements this compiled interface, if it can.
+	Wrappers *Wrappers
 
 	methods atomic.Pointer[map[string]Method]
 }
@@ -161,15 +161,15 @@ func (t *Type) Hold(x any) reflect.Value {
 		held.Set(reflect.ValueOf(x))
 	case !t.NeedsWrapper():
 		held.Set(reflect.ValueOf(box.Any()))
-	case t.Wrapper == nil:
+	case t.Wrappers == nil:
 		panic(Error(fmt.Sprintf("interface conversion: the script's type %s cannot be a %s", box.Type.Name, t.Name)))
 	default:
-		held.Set(t.wrap(box))
+		held.Set(t.Wrappers.Wrap(box))
 	}
 	return held
 }
 
-// NeedsWrapper reports whether a box can be in the interface t only within t.Wrapper.
+// NeedsWrapper reports whether a box can be in the interface t only within one of t.Wrappers.
 func (t *Type) NeedsWrapper() bool {
 	return t.Stored.NumMethod() > 0 && t.Stored != reflect.TypeFor[error]()
 }

@@ -43,12 +43,14 @@ func keepsBoxes(function *types.Func) bool {
 	return slices.Contains(keepers, path) || path == "reflect" && function.Name() == "DeepEqual"
 }
 
+func decodes(function *types.Func) bool {
+	return strings.HasPrefix(function.Name(), "Unmarshal") || strings.HasPrefix(function.Name(), "Decode")
+}
+
 // soughtBy gives the interfaces that a compiled function looks for in its arguments and in all that they contain.
 func soughtBy(function *types.Func) []reflect.Type {
-	name := function.Name()
-	reads := strings.HasPrefix(name, "Unmarshal") || strings.HasPrefix(name, "Decode")
 	either := func(writer, reader reflect.Type) reflect.Type {
-		if reads {
+		if decodes(function) {
 			return reader
 		}
 		return writer
@@ -80,11 +82,12 @@ type handover struct {
 	program *Program
 	pos     token.Pos
 	pkg     string
+	name    string // of the function
 	sought  []reflect.Type
 }
 
 func (f *function) handoverTo(function *types.Func) handover {
-	return handover{f.Program, f.pos, function.Pkg().Path(), soughtBy(function)}
+	return handover{f.Program, f.pos, function.Pkg().Path(), function.Name(), soughtBy(function)}
 }
 
 // compiledCallee gives the call of a compiled function, whose value takes its receiver first if it is a method.
@@ -92,26 +95,21 @@ func (f *function) compiledCallee(function *types.Func, value reflect.Value, s *
 	switch {
 	case function.FullName() == "(*flag.FlagSet).PrintDefaults":
 		value = reflect.ValueOf(dynamic.Flags{Recovered: f.host.Recovered}.PrintDefaults)
+	case function.FullName() == "(*flag.FlagSet).Parse":
+		value = reflect.ValueOf(dynamic.Flags{Recovered: f.host.Recovered}.Parse)
 	case function.FullName() == "log/slog.NewJSONHandler":
 		f.logsJSON.Store(true)
 	case !slices.ContainsFunc(slices.Collect(value.Type().Ins()), holdsAny):
 	case !keepsBoxes(function):
-		open, reveal := f.handoverTo(function).open, dynamic.RevealWith
-		if function.Pkg().Path() == "encoding/json" {
-			reveal = dynamic.RevealForJSON
+		if h := f.handoverTo(function); decodes(function) && h.isEncoding() {
+			value = h.decoding(value)
+		} else {
+			value = changingArguments(value, h.reveal)
 		}
-		value = changingArguments(value, func(args []reflect.Value) {
-			for i, arg := range args {
-				if holdsAny(arg.Type()) && !arg.IsNil() {
-					args[i] = reflect.ValueOf(reveal(arg.Interface(), open))
-				}
-			}
-		})
 	case function.Pkg().Path() == "log/slog":
 		value = changingArguments(value, f.handoverTo(function).warnOfLogged)
 	case s.Variadic() && (function.Pkg().Path() == "fmt" || function.Pkg().Path() == "log"):
-		hasFormat := strings.HasSuffix(function.Name(), "f")
-		value = changingArguments(value, func(args []reflect.Value) { prepareToPrint(args, hasFormat) })
+		value = changingArguments(value, func(args []reflect.Value) { prepareToPrint(function.Name(), args) })
 	}
 	call := invocationOf(f.compiledValue(value, s), s)
 	call.compiled = function
@@ -135,12 +133,12 @@ func changingArguments(function reflect.Value, change func(args []reflect.Value)
 
 // prepareToPrint sees to what fmt decides before it calls a box's Format: what %T and %p print, the width that a
 // * stands for, and that Print puts no space beside a string.
-func prepareToPrint(args []reflect.Value, hasFormat bool) {
+func prepareToPrint(function string, args []reflect.Value) {
 	last := len(args) - 1
 	operands := slices.Clone(args[last].Interface().([]any))
 	args[last] = reflect.ValueOf(operands)
-	if hasFormat {
-		args[last-1] = reflect.ValueOf(dynamic.Reformat(args[last-1].String(), operands))
+	if strings.HasSuffix(function, "f") {
+		args[last-1] = reflect.ValueOf(dynamic.Reformat(args[last-1].String(), operands, function == "Errorf"))
 		return
 	}
 	for i, x := range operands {
@@ -150,12 +148,63 @@ func prepareToPrint(args []reflect.Value, hasFormat bool) {
 	}
 }
 
+// isEncoding reports whether the function reads or writes all that its argument leads to.
+func (h handover) isEncoding() bool { return len(h.sought) > 0 && h.pkg != "fmt" }
+
+// reorders reports whether the function only moves the elements of a slice. It must get the slice itself, and no copy
+// in which they are out of their boxes.
+func (h handover) reorders() bool {
+	return h.pkg == "sort" || h.pkg == "reflect" && h.name == "Swapper"
+}
+
+// reveal takes the arguments of a call out of their boxes.
+func (h handover) reveal(args []reflect.Value) {
+	for i, arg := range args {
+		if !holdsAny(arg.Type()) || arg.IsNil() {
+			continue
+		}
+		whole, isBox := dynamic.Unbox(arg.Interface())
+		if h.reorders() {
+			if isBox {
+				args[i] = reflect.ValueOf(whole.Value)
+			}
+			continue
+		}
+		open := func(box dynamic.Box) any {
+			if h.pkg == "reflect" && h.name == "ValueOf" && box.Type != whole.Type {
+				h.program.reflection.warnOfCopy(h.program.host, box.Type)
+			}
+			if h.isTemplate() && (box.Type != whole.Type || printsDot(args[0])) {
+				h.warnIfPrintable(box.Type)
+			}
+			return h.open(box)
+		}
+		revealer := dynamic.Revealer{Open: open, Skips: h.skips, FollowsPointers: h.isEncoding()}
+		args[i] = reflect.ValueOf(revealer.Copy(arg.Interface()))
+	}
+}
+
+// decoding gives the script's version of a decoder, which has one argument of type any and gives an error.
+func (h handover) decoding(decoder reflect.Value) reflect.Value {
+	at := slices.IndexFunc(slices.Collect(decoder.Type().Ins()), holdsAny)
+	return reflect.MakeFunc(decoder.Type(), func(args []reflect.Value) []reflect.Value {
+		target := args[at].Interface()
+		revealed, restore := dynamic.Revealer{Open: h.open, Skips: h.skips, FollowsPointers: true}.InPlace(target)
+		defer restore()
+		args[at] = reflect.ValueOf(&revealed).Elem()
+		results := decoder.Call(args)
+		err, _ := reflect.TypeAssert[error](results[0])
+		dynamic.NameTypesIn(err, target)
+		return results
+	})
+}
+
 // open gives what the function gets for a box: a wrapper with the method that it seeks, or else the value.
 // A warning that could not be given before the script ran, as no [flow] led to the type, is given now.
 func (h handover) open(box dynamic.Box) any {
 	if sought := h.foundIn(box.Type); sought != nil {
-		if wrapper := symbols.WrapperFor(sought); wrapper != nil {
-			return box.Wrap(wrapper).Addr().Interface()
+		if wrappers := symbols.WrappersFor(sought); wrappers != nil {
+			return wrappers.Wrap(box).Addr().Interface()
 		}
 		return box.Any()
 	}
@@ -168,16 +217,17 @@ func (h handover) open(box dynamic.Box) any {
 
 // warnOfLogged gives the warnings of a call of package slog that could not be given before the script ran.
 func (h handover) warnOfLogged(args []reflect.Value) {
-	last := args[len(args)-1].Interface()
-	values, isList := last.([]any)
-	if !isList {
-		values = []any{last}
+	if !h.program.logsJSON.Load() {
+		return
 	}
-	for _, x := range values {
-		if box, isBox := dynamic.Unbox(x); isBox {
-			h.warnOf(box.Type)
+	check := func(box dynamic.Box) any {
+		if h.usesMethodOf(box.Type) {
+			return box
 		}
+		h.warnOf(box.Type)
+		return box.Value
 	}
+	dynamic.Revealer{Open: check, Skips: h.skips, FollowsPointers: true}.Copy(args[len(args)-1].Interface())
 }
 
 // usesMethodOf reports whether the function leaves a whole argument of type t to a method, and so does not look inside.
@@ -192,6 +242,9 @@ func (h handover) warnOf(t *dynamic.Type) {
 	switch {
 	case h.pkg == "reflect":
 		h.program.reflection.warn(h.program.host, t)
+	case h.pkg == "encoding/gob" && strings.HasPrefix(h.name, "Register"):
+		h.program.host.Warn(h.pos, "encoding/gob will decode "+t.Name+" in an interface as its underlying type, as the "+
+			"type is interpreted; give the message a field for each type in place of the interface")
 	case h.pkg == "log/slog" && !h.program.logsJSON.Load(): // the text handler prints with fmt, which misses nothing
 	case !h.usesMethodOf(t):
 		h.warn(t)
@@ -200,9 +253,14 @@ func (h handover) warnOf(t *dynamic.Type) {
 
 // foundIn gives the interface that the function would use for a whole argument of type t, or nil.
 func (h handover) foundIn(t *dynamic.Type) reflect.Type {
-	if strings.HasSuffix(h.pkg, "/template") && t.HasStruct {
+	if h.isTemplate() && t.HasStruct {
 		return nil // a template wants the fields
 	}
+	return h.soughtIn(t)
+}
+
+// soughtIn gives the first interface that the function seeks and that t implements, or nil.
+func (h handover) soughtIn(t *dynamic.Type) reflect.Type {
 	for _, sought := range h.sought {
 		if _, found := t.Method(sought.Method(0).Name); found {
 			return sought
@@ -224,7 +282,7 @@ func (h handover) warn(t *dynamic.Type) {
 		t = t.Elem
 	}
 	seen := map[*dynamic.Type]bool{t: true}
-	for pending := visibleParts(t); len(pending) > 0; pending = pending[1:] {
+	for pending := h.visibleParts(t); len(pending) > 0; pending = pending[1:] {
 		part := pending[0]
 		if part == nil || seen[part] {
 			continue
@@ -232,7 +290,7 @@ func (h handover) warn(t *dynamic.Type) {
 		seen[part] = true
 		at := slices.IndexFunc(h.sought, func(sought reflect.Type) bool { return declares(part, sought) })
 		if at < 0 {
-			pending = append(pending, visibleParts(part)...)
+			pending = append(pending, h.visibleParts(part)...)
 			continue
 		}
 		h.program.host.Warn(h.pos, fmt.Sprintf("%s will not find the method %s of %s within %s, as the type is "+
@@ -246,14 +304,25 @@ func declares(t *dynamic.Type, sought reflect.Type) bool {
 }
 
 // visibleParts gives the types within t that an encoder would reach. Some may be nil.
-func visibleParts(t *dynamic.Type) []*dynamic.Type {
+func (h handover) visibleParts(t *dynamic.Type) []*dynamic.Type {
 	all := []*dynamic.Type{t.Key, t.Elem}
 	for i, field := range t.Fields {
-		if (field.IsExported || field.IsEmbedded) && t.Stored.Field(i).Tag.Get("json") != "-" {
+		if (field.IsExported || field.IsEmbedded) && !h.skips(t.Stored.Field(i).Tag) {
 			all = append(all, field.Type)
 		}
 	}
 	return all
+}
+
+// skips reports whether the function passes over a field that has this tag as it is stored.
+func (h handover) skips(tag reflect.StructTag) bool {
+	switch h.pkg {
+	case "encoding/json", "log/slog":
+		return tag.Get("json") == "-"
+	case "encoding/xml":
+		return tag.Get("xml") == "-"
+	}
+	return len(h.sought) > 0 && strings.HasPrefix(string(tag), hiddenTag)
 }
 
 // handedArguments are the arguments of one handover.
@@ -296,23 +365,22 @@ func (u *unit) warnOfArguments(file *ast.File) {
 			handed.warnOf(t)
 		}
 		for _, value := range handed.values {
-			flow.follow(handed.handover, source{value, anyType}, map[types.Object]bool{})
+			flow.warnOf(handed.handover, value)
 		}
 	}
 }
 
 func (p *Program) holdsAny(t types.Type) bool { return holdsAny(p.stored(t)) }
 
-// upgrades has methods that the standard library looks for beside those of an interface, and that change what it does.
-var upgrades = map[string][]string{
-	"flag.Value":          {"IsBoolFlag"},
-	"http.ResponseWriter": {"Unwrap", "Hijack"},
-	"fs.FS":               {"ReadDir", "Glob", "Sub"},
-	"fs.File":             {"ReadDir"},
+// unwrapped has the methods that the standard library looks for beside those of an interface, that change what it
+// does, and that no [dynamic.Wrappers] has.
+var unwrapped = map[string][]string{
+	"http.ResponseWriter": {"FlushError", "SetReadDeadline", "SetWriteDeadline", "EnableFullDuplex"},
+	"fs.FS":               {"Glob", "Sub", "ReadLink"},
 }
 
-func (f *function) warnOfUpgrades(own, target *dynamic.Type) {
-	for _, name := range upgrades[target.Name] {
+func (f *function) warnOfUnwrapped(own, target *dynamic.Type) {
+	for _, name := range unwrapped[target.Name] {
 		if slices.Contains(own.Declares, name) || own.Elem != nil && slices.Contains(own.Elem.Declares, name) {
 			f.host.Warn(f.pos, fmt.Sprintf("compiled code will not find the method %s of %s, as it is not one of %s; "+
 				"use a compiled type here, or call the method yourself", name, own.Name, target.Name))

@@ -37,14 +37,14 @@ func (f *function) toInterface(x operand, t types.Type) operand {
 		return f.apply(t, func(args []reflect.Value) reflect.Value { return target.Hold(args[0].Interface()) }, x)
 	}
 	own := f.describe(x.typ)
-	if target.NeedsWrapper() && target.Wrapper == nil {
+	if target.NeedsWrapper() && target.Wrappers == nil {
 		f.refuse(
 			"the script's type %s cannot be a %s, as only compiled types can implement that",
 			own.Name,
 			target.Name,
 		)
 	}
-	f.warnOfUpgrades(own, target)
+	f.warnOfUnwrapped(own, target)
 	return f.apply(t, func(args []reflect.Value) reflect.Value {
 		return target.Hold(dynamic.Box{Type: own, Value: args[0].Interface()})
 	}, x)

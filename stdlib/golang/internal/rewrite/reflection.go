@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/tools/go/types/typeutil"
@@ -50,6 +51,7 @@ type reflectionUses struct {
 	mutex  sync.Mutex
 	names  []token.Pos // that ask for names or methods
 	fields []token.Pos // that could tell an unexported field from an exported one
+	writes []token.Pos // that could change an element of a slice or a map
 }
 
 func (r *reflectionUses) add(places *[]token.Pos, pos token.Pos) {
@@ -80,6 +82,14 @@ func (r *reflectionUses) warn(host Host, t *dynamic.Type) {
 	}
 }
 
+// warnOfCopy is called when reflect is given a copy of a value, as an interface within it holds the own type t.
+func (r *reflectionUses) warnOfCopy(host Host, t *dynamic.Type) {
+	for _, pos := range r.take(&r.writes) {
+		host.Warn(pos, "package reflect may change only a copy, as it was given a value with "+t.Name+" in an interface; "+
+			"give it a pointer to the value")
+	}
+}
+
 // noteMethod is told of each call of a compiled method, or of a method of an interface.
 func (f *function) noteMethod(receiver types.Type, name string) {
 	var aboutNames, aboutFields []string
@@ -99,6 +109,9 @@ func (f *function) noteMethod(receiver types.Type, name string) {
 	case reflect.TypeFor[reflect.Value]():
 		aboutNames = []string{"Method", "Methods", "MethodByName", "NumMethod"}
 		aboutFields = []string{"Fields", "FieldByName", "CanSet", "CanInterface"}
+		if strings.HasPrefix(name, "Set") || name == "Clear" {
+			f.reflection.add(&f.reflection.writes, f.pos)
+		}
 	}
 	if slices.Contains(aboutNames, name) {
 		f.reflection.add(&f.reflection.names, f.pos)

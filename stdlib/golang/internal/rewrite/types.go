@@ -165,6 +165,9 @@ func (p *Program) compose(t types.Type, parts []reflect.Type) reflect.Type {
 	return p.composeStruct(t.(*types.Struct), parts)
 }
 
+// hiddenTag starts the tag of a field that is exported only as it is stored.
+const hiddenTag = `json:"-" xml:"-" `
+
 // composeStruct exports every field, as yaegi could not set it otherwise: n becomes Xn, with a tag that hides it.
 func (p *Program) composeStruct(t *types.Struct, parts []reflect.Type) reflect.Type {
 	taken := map[string]bool{}
@@ -182,9 +185,12 @@ func (p *Program) composeStruct(t *types.Struct, parts []reflect.Type) reflect.T
 			taken[name] = true
 		}
 		if !isPromoted && (!field.Exported() || field.Embedded() && isClosed(field.Type())) {
-			tag = `json:"-" xml:"-" ` + tag
+			tag = hiddenTag + tag
 		}
 		fields[i] = reflect.StructField{Name: name, Type: parts[i], Anonymous: isPromoted, Tag: reflect.StructTag(tag)}
+		if field.Name() == "_" { // No script sets it, and encoding/binary knows padding by this name.
+			fields[i].Name, fields[i].PkgPath = "_", PackageName
+		}
 	}
 	return reflect.StructOf(fields)
 }
@@ -232,7 +238,7 @@ func (p *Program) describe(t types.Type) *dynamic.Type {
 	d := &dynamic.Type{Name: p.nameOf(t), Stored: p.stored(t), IsOwn: p.isOwn(t), HasStruct: p.hasStruct(t)}
 	p.described.Set(t, d)
 	if methods, ok := under[*types.Interface](t); ok {
-		d.Wrapper = symbols.WrapperFor(d.Stored)
+		d.Wrappers = symbols.WrappersFor(d.Stored)
 		for method := range methods.Methods() {
 			d.Requires = append(d.Requires, dynamic.Method{Name: method.Name(), Signature: p.describe(method.Type())})
 		}

@@ -3304,6 +3304,188 @@ var standard = []library{
 	}},
 }
 
+var standardVariants = []variants{
+	{(*_flag_Value)(nil), []any{
+		(*dynamic.BoolFlag)(nil),
+	}, []any{
+		(*_flag_Value_1)(nil),
+	}},
+	{(*_image_Image)(nil), []any{
+		(*image.PalettedImage)(nil),
+		(*dynamic.OpaqueImage)(nil),
+	}, []any{
+		(*_image_Image_1)(nil),
+		(*_image_Image_2)(nil),
+		(*_image_Image_3)(nil),
+	}},
+	{(*_io_ReadCloser)(nil), []any{
+		(*io.WriterTo)(nil),
+	}, []any{
+		(*_io_ReadCloser_1)(nil),
+	}},
+	{(*_io_ReadSeekCloser)(nil), []any{
+		(*io.WriterTo)(nil),
+	}, []any{
+		(*_io_ReadSeekCloser_1)(nil),
+	}},
+	{(*_io_ReadSeeker)(nil), []any{
+		(*io.WriterTo)(nil),
+	}, []any{
+		(*_io_ReadSeeker_1)(nil),
+	}},
+	{(*_io_ReadWriteCloser)(nil), []any{
+		(*io.WriterTo)(nil),
+		(*io.ReaderFrom)(nil),
+		(*io.StringWriter)(nil),
+	}, []any{
+		(*_io_ReadWriteCloser_1)(nil),
+		(*_io_ReadWriteCloser_2)(nil),
+		(*_io_ReadWriteCloser_3)(nil),
+		(*_io_ReadWriteCloser_4)(nil),
+		(*_io_ReadWriteCloser_5)(nil),
+		(*_io_ReadWriteCloser_6)(nil),
+		(*_io_ReadWriteCloser_7)(nil),
+	}},
+	{(*_io_ReadWriteSeeker)(nil), []any{
+		(*io.WriterTo)(nil),
+		(*io.ReaderFrom)(nil),
+		(*io.StringWriter)(nil),
+	}, []any{
+		(*_io_ReadWriteSeeker_1)(nil),
+		(*_io_ReadWriteSeeker_2)(nil),
+		(*_io_ReadWriteSeeker_3)(nil),
+		(*_io_ReadWriteSeeker_4)(nil),
+		(*_io_ReadWriteSeeker_5)(nil),
+		(*_io_ReadWriteSeeker_6)(nil),
+		(*_io_ReadWriteSeeker_7)(nil),
+	}},
+	{(*_io_ReadWriter)(nil), []any{
+		(*io.WriterTo)(nil),
+		(*io.ReaderFrom)(nil),
+		(*io.StringWriter)(nil),
+	}, []any{
+		(*_io_ReadWriter_1)(nil),
+		(*_io_ReadWriter_2)(nil),
+		(*_io_ReadWriter_3)(nil),
+		(*_io_ReadWriter_4)(nil),
+		(*_io_ReadWriter_5)(nil),
+		(*_io_ReadWriter_6)(nil),
+		(*_io_ReadWriter_7)(nil),
+	}},
+	{(*_io_Reader)(nil), []any{
+		(*io.WriterTo)(nil),
+		(*io.ByteReader)(nil),
+		(*io.RuneScanner)(nil),
+		(*io.Closer)(nil),
+	}, []any{
+		(*_io_Reader_1)(nil),
+		(*_io_Reader_2)(nil),
+		(*_io_Reader_3)(nil),
+		(*_io_Reader_4)(nil),
+		(*_io_Reader_5)(nil),
+		(*_io_Reader_6)(nil),
+		(*_io_Reader_7)(nil),
+		(*_io_Reader_8)(nil),
+		(*_io_Reader_9)(nil),
+		(*_io_Reader_10)(nil),
+		(*_io_Reader_11)(nil),
+		(*_io_Reader_12)(nil),
+		(*_io_Reader_13)(nil),
+		(*_io_Reader_14)(nil),
+		(*_io_Reader_15)(nil),
+	}},
+	{(*_io_WriteCloser)(nil), []any{
+		(*io.ReaderFrom)(nil),
+		(*io.StringWriter)(nil),
+	}, []any{
+		(*_io_WriteCloser_1)(nil),
+		(*_io_WriteCloser_2)(nil),
+		(*_io_WriteCloser_3)(nil),
+	}},
+	{(*_io_WriteSeeker)(nil), []any{
+		(*io.ReaderFrom)(nil),
+		(*io.StringWriter)(nil),
+	}, []any{
+		(*_io_WriteSeeker_1)(nil),
+		(*_io_WriteSeeker_2)(nil),
+		(*_io_WriteSeeker_3)(nil),
+	}},
+	{(*_io_Writer)(nil), []any{
+		(*io.ReaderFrom)(nil),
+		(*io.StringWriter)(nil),
+	}, []any{
+		(*_io_Writer_1)(nil),
+		(*_io_Writer_2)(nil),
+		(*_io_Writer_3)(nil),
+	}},
+	{(*_io_fs_FS)(nil), []any{
+		(*io_fs.ReadDirFS)(nil),
+		(*io_fs.ReadFileFS)(nil),
+		(*io_fs.StatFS)(nil),
+	}, []any{
+		(*_io_fs_FS_1)(nil),
+		(*_io_fs_FS_2)(nil),
+		(*_io_fs_FS_3)(nil),
+		(*_io_fs_FS_4)(nil),
+		(*_io_fs_FS_5)(nil),
+		(*_io_fs_FS_6)(nil),
+		(*_io_fs_FS_7)(nil),
+	}},
+	{(*_io_fs_File)(nil), []any{
+		(*io_fs.ReadDirFile)(nil),
+		(*io.Seeker)(nil),
+		(*io.WriterTo)(nil),
+	}, []any{
+		(*_io_fs_File_1)(nil),
+		(*_io_fs_File_2)(nil),
+		(*_io_fs_File_3)(nil),
+		(*_io_fs_File_4)(nil),
+		(*_io_fs_File_5)(nil),
+		(*_io_fs_File_6)(nil),
+		(*_io_fs_File_7)(nil),
+	}},
+	{(*_math_rand_Source)(nil), []any{
+		(*math_rand.Source64)(nil),
+	}, []any{
+		(*_math_rand_Source_1)(nil),
+	}},
+	{(*_net_Conn)(nil), []any{
+		(*io.WriterTo)(nil),
+		(*io.ReaderFrom)(nil),
+		(*io.StringWriter)(nil),
+	}, []any{
+		(*_net_Conn_1)(nil),
+		(*_net_Conn_2)(nil),
+		(*_net_Conn_3)(nil),
+		(*_net_Conn_4)(nil),
+		(*_net_Conn_5)(nil),
+		(*_net_Conn_6)(nil),
+		(*_net_Conn_7)(nil),
+	}},
+	{(*_net_http_ResponseWriter)(nil), []any{
+		(*net_http.Flusher)(nil),
+		(*net_http.Hijacker)(nil),
+		(*dynamic.WrappedResponse)(nil),
+		(*io.ReaderFrom)(nil),
+	}, []any{
+		(*_net_http_ResponseWriter_1)(nil),
+		(*_net_http_ResponseWriter_2)(nil),
+		(*_net_http_ResponseWriter_3)(nil),
+		(*_net_http_ResponseWriter_4)(nil),
+		(*_net_http_ResponseWriter_5)(nil),
+		(*_net_http_ResponseWriter_6)(nil),
+		(*_net_http_ResponseWriter_7)(nil),
+		(*_net_http_ResponseWriter_8)(nil),
+		(*_net_http_ResponseWriter_9)(nil),
+		(*_net_http_ResponseWriter_10)(nil),
+		(*_net_http_ResponseWriter_11)(nil),
+		(*_net_http_ResponseWriter_12)(nil),
+		(*_net_http_ResponseWriter_13)(nil),
+		(*_net_http_ResponseWriter_14)(nil),
+		(*_net_http_ResponseWriter_15)(nil),
+	}},
+}
+
 var standardWrappers = []wrapper{
 	{(*archive_tar.FileInfoNames)(nil), (*_archive_tar_FileInfoNames)(nil)},
 	{(*compress_flate.Reader)(nil), (*_compress_flate_Reader)(nil)},
@@ -3857,6 +4039,16 @@ func (w _flag_Value) Set(a0 string) error {
 }
 func (w _flag_Value) String() string { return dynamic.MethodOf[func() string](w.Box, "String")() }
 
+type _flag_Value_1 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _flag_Value_1) Set(a0 string) error {
+	return dynamic.MethodOf[func(a0 string) error](w.Box, "Set")(a0)
+}
+func (w _flag_Value_1) String() string   { return dynamic.MethodOf[func() string](w.Box, "String")() }
+func (w _flag_Value_1) IsBoolFlag() bool { return dynamic.MethodOf[func() bool](w.Box, "IsBoolFlag")() }
+
 type _fmt_Formatter struct {
 	dynamic.Box `lisp:"-"`
 }
@@ -4010,6 +4202,56 @@ func (w _image_Image) Bounds() image.Rectangle {
 func (w _image_Image) ColorModel() image_color.Model {
 	return dynamic.MethodOf[func() image_color.Model](w.Box, "ColorModel")()
 }
+
+type _image_Image_1 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _image_Image_1) At(a0 int, a1 int) image_color.Color {
+	return dynamic.MethodOf[func(a0 int, a1 int) image_color.Color](w.Box, "At")(a0, a1)
+}
+func (w _image_Image_1) Bounds() image.Rectangle {
+	return dynamic.MethodOf[func() image.Rectangle](w.Box, "Bounds")()
+}
+func (w _image_Image_1) ColorModel() image_color.Model {
+	return dynamic.MethodOf[func() image_color.Model](w.Box, "ColorModel")()
+}
+func (w _image_Image_1) ColorIndexAt(a0 int, a1 int) uint8 {
+	return dynamic.MethodOf[func(a0 int, a1 int) uint8](w.Box, "ColorIndexAt")(a0, a1)
+}
+
+type _image_Image_2 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _image_Image_2) At(a0 int, a1 int) image_color.Color {
+	return dynamic.MethodOf[func(a0 int, a1 int) image_color.Color](w.Box, "At")(a0, a1)
+}
+func (w _image_Image_2) Bounds() image.Rectangle {
+	return dynamic.MethodOf[func() image.Rectangle](w.Box, "Bounds")()
+}
+func (w _image_Image_2) ColorModel() image_color.Model {
+	return dynamic.MethodOf[func() image_color.Model](w.Box, "ColorModel")()
+}
+func (w _image_Image_2) Opaque() bool { return dynamic.MethodOf[func() bool](w.Box, "Opaque")() }
+
+type _image_Image_3 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _image_Image_3) At(a0 int, a1 int) image_color.Color {
+	return dynamic.MethodOf[func(a0 int, a1 int) image_color.Color](w.Box, "At")(a0, a1)
+}
+func (w _image_Image_3) Bounds() image.Rectangle {
+	return dynamic.MethodOf[func() image.Rectangle](w.Box, "Bounds")()
+}
+func (w _image_Image_3) ColorModel() image_color.Model {
+	return dynamic.MethodOf[func() image_color.Model](w.Box, "ColorModel")()
+}
+func (w _image_Image_3) ColorIndexAt(a0 int, a1 int) uint8 {
+	return dynamic.MethodOf[func(a0 int, a1 int) uint8](w.Box, "ColorIndexAt")(a0, a1)
+}
+func (w _image_Image_3) Opaque() bool { return dynamic.MethodOf[func() bool](w.Box, "Opaque")() }
 
 type _image_PalettedImage struct {
 	dynamic.Box `lisp:"-"`
@@ -4181,6 +4423,18 @@ func (w _io_ReadCloser) Read(a0 []byte) (int, error) {
 	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
 }
 
+type _io_ReadCloser_1 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_ReadCloser_1) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _io_ReadCloser_1) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadCloser_1) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+
 type _io_ReadSeekCloser struct {
 	dynamic.Box `lisp:"-"`
 }
@@ -4191,6 +4445,21 @@ func (w _io_ReadSeekCloser) Read(a0 []byte) (int, error) {
 }
 func (w _io_ReadSeekCloser) Seek(a0 int64, a1 int) (int64, error) {
 	return dynamic.MethodOf[func(a0 int64, a1 int) (int64, error)](w.Box, "Seek")(a0, a1)
+}
+
+type _io_ReadSeekCloser_1 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_ReadSeekCloser_1) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _io_ReadSeekCloser_1) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadSeekCloser_1) Seek(a0 int64, a1 int) (int64, error) {
+	return dynamic.MethodOf[func(a0 int64, a1 int) (int64, error)](w.Box, "Seek")(a0, a1)
+}
+func (w _io_ReadSeekCloser_1) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
 }
 
 type _io_ReadSeeker struct {
@@ -4204,6 +4473,20 @@ func (w _io_ReadSeeker) Seek(a0 int64, a1 int) (int64, error) {
 	return dynamic.MethodOf[func(a0 int64, a1 int) (int64, error)](w.Box, "Seek")(a0, a1)
 }
 
+type _io_ReadSeeker_1 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_ReadSeeker_1) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadSeeker_1) Seek(a0 int64, a1 int) (int64, error) {
+	return dynamic.MethodOf[func(a0 int64, a1 int) (int64, error)](w.Box, "Seek")(a0, a1)
+}
+func (w _io_ReadSeeker_1) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+
 type _io_ReadWriteCloser struct {
 	dynamic.Box `lisp:"-"`
 }
@@ -4214,6 +4497,126 @@ func (w _io_ReadWriteCloser) Read(a0 []byte) (int, error) {
 }
 func (w _io_ReadWriteCloser) Write(a0 []byte) (int, error) {
 	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+
+type _io_ReadWriteCloser_1 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_ReadWriteCloser_1) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _io_ReadWriteCloser_1) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadWriteCloser_1) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_ReadWriteCloser_1) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+
+type _io_ReadWriteCloser_2 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_ReadWriteCloser_2) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _io_ReadWriteCloser_2) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadWriteCloser_2) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_ReadWriteCloser_2) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+
+type _io_ReadWriteCloser_3 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_ReadWriteCloser_3) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _io_ReadWriteCloser_3) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadWriteCloser_3) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_ReadWriteCloser_3) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+func (w _io_ReadWriteCloser_3) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+
+type _io_ReadWriteCloser_4 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_ReadWriteCloser_4) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _io_ReadWriteCloser_4) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadWriteCloser_4) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_ReadWriteCloser_4) WriteString(a0 string) (int, error) {
+	return dynamic.MethodOf[func(a0 string) (int, error)](w.Box, "WriteString")(a0)
+}
+
+type _io_ReadWriteCloser_5 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_ReadWriteCloser_5) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _io_ReadWriteCloser_5) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadWriteCloser_5) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_ReadWriteCloser_5) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+func (w _io_ReadWriteCloser_5) WriteString(a0 string) (int, error) {
+	return dynamic.MethodOf[func(a0 string) (int, error)](w.Box, "WriteString")(a0)
+}
+
+type _io_ReadWriteCloser_6 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_ReadWriteCloser_6) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _io_ReadWriteCloser_6) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadWriteCloser_6) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_ReadWriteCloser_6) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+func (w _io_ReadWriteCloser_6) WriteString(a0 string) (int, error) {
+	return dynamic.MethodOf[func(a0 string) (int, error)](w.Box, "WriteString")(a0)
+}
+
+type _io_ReadWriteCloser_7 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_ReadWriteCloser_7) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _io_ReadWriteCloser_7) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadWriteCloser_7) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_ReadWriteCloser_7) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+func (w _io_ReadWriteCloser_7) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+func (w _io_ReadWriteCloser_7) WriteString(a0 string) (int, error) {
+	return dynamic.MethodOf[func(a0 string) (int, error)](w.Box, "WriteString")(a0)
 }
 
 type _io_ReadWriteSeeker struct {
@@ -4230,6 +4633,140 @@ func (w _io_ReadWriteSeeker) Write(a0 []byte) (int, error) {
 	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
 }
 
+type _io_ReadWriteSeeker_1 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_ReadWriteSeeker_1) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadWriteSeeker_1) Seek(a0 int64, a1 int) (int64, error) {
+	return dynamic.MethodOf[func(a0 int64, a1 int) (int64, error)](w.Box, "Seek")(a0, a1)
+}
+func (w _io_ReadWriteSeeker_1) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_ReadWriteSeeker_1) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+
+type _io_ReadWriteSeeker_2 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_ReadWriteSeeker_2) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadWriteSeeker_2) Seek(a0 int64, a1 int) (int64, error) {
+	return dynamic.MethodOf[func(a0 int64, a1 int) (int64, error)](w.Box, "Seek")(a0, a1)
+}
+func (w _io_ReadWriteSeeker_2) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_ReadWriteSeeker_2) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+
+type _io_ReadWriteSeeker_3 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_ReadWriteSeeker_3) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadWriteSeeker_3) Seek(a0 int64, a1 int) (int64, error) {
+	return dynamic.MethodOf[func(a0 int64, a1 int) (int64, error)](w.Box, "Seek")(a0, a1)
+}
+func (w _io_ReadWriteSeeker_3) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_ReadWriteSeeker_3) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+func (w _io_ReadWriteSeeker_3) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+
+type _io_ReadWriteSeeker_4 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_ReadWriteSeeker_4) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadWriteSeeker_4) Seek(a0 int64, a1 int) (int64, error) {
+	return dynamic.MethodOf[func(a0 int64, a1 int) (int64, error)](w.Box, "Seek")(a0, a1)
+}
+func (w _io_ReadWriteSeeker_4) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_ReadWriteSeeker_4) WriteString(a0 string) (int, error) {
+	return dynamic.MethodOf[func(a0 string) (int, error)](w.Box, "WriteString")(a0)
+}
+
+type _io_ReadWriteSeeker_5 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_ReadWriteSeeker_5) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadWriteSeeker_5) Seek(a0 int64, a1 int) (int64, error) {
+	return dynamic.MethodOf[func(a0 int64, a1 int) (int64, error)](w.Box, "Seek")(a0, a1)
+}
+func (w _io_ReadWriteSeeker_5) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_ReadWriteSeeker_5) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+func (w _io_ReadWriteSeeker_5) WriteString(a0 string) (int, error) {
+	return dynamic.MethodOf[func(a0 string) (int, error)](w.Box, "WriteString")(a0)
+}
+
+type _io_ReadWriteSeeker_6 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_ReadWriteSeeker_6) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadWriteSeeker_6) Seek(a0 int64, a1 int) (int64, error) {
+	return dynamic.MethodOf[func(a0 int64, a1 int) (int64, error)](w.Box, "Seek")(a0, a1)
+}
+func (w _io_ReadWriteSeeker_6) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_ReadWriteSeeker_6) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+func (w _io_ReadWriteSeeker_6) WriteString(a0 string) (int, error) {
+	return dynamic.MethodOf[func(a0 string) (int, error)](w.Box, "WriteString")(a0)
+}
+
+type _io_ReadWriteSeeker_7 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_ReadWriteSeeker_7) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadWriteSeeker_7) Seek(a0 int64, a1 int) (int64, error) {
+	return dynamic.MethodOf[func(a0 int64, a1 int) (int64, error)](w.Box, "Seek")(a0, a1)
+}
+func (w _io_ReadWriteSeeker_7) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_ReadWriteSeeker_7) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+func (w _io_ReadWriteSeeker_7) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+func (w _io_ReadWriteSeeker_7) WriteString(a0 string) (int, error) {
+	return dynamic.MethodOf[func(a0 string) (int, error)](w.Box, "WriteString")(a0)
+}
+
 type _io_ReadWriter struct {
 	dynamic.Box `lisp:"-"`
 }
@@ -4241,6 +4778,119 @@ func (w _io_ReadWriter) Write(a0 []byte) (int, error) {
 	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
 }
 
+type _io_ReadWriter_1 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_ReadWriter_1) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadWriter_1) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_ReadWriter_1) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+
+type _io_ReadWriter_2 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_ReadWriter_2) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadWriter_2) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_ReadWriter_2) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+
+type _io_ReadWriter_3 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_ReadWriter_3) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadWriter_3) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_ReadWriter_3) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+func (w _io_ReadWriter_3) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+
+type _io_ReadWriter_4 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_ReadWriter_4) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadWriter_4) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_ReadWriter_4) WriteString(a0 string) (int, error) {
+	return dynamic.MethodOf[func(a0 string) (int, error)](w.Box, "WriteString")(a0)
+}
+
+type _io_ReadWriter_5 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_ReadWriter_5) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadWriter_5) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_ReadWriter_5) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+func (w _io_ReadWriter_5) WriteString(a0 string) (int, error) {
+	return dynamic.MethodOf[func(a0 string) (int, error)](w.Box, "WriteString")(a0)
+}
+
+type _io_ReadWriter_6 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_ReadWriter_6) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadWriter_6) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_ReadWriter_6) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+func (w _io_ReadWriter_6) WriteString(a0 string) (int, error) {
+	return dynamic.MethodOf[func(a0 string) (int, error)](w.Box, "WriteString")(a0)
+}
+
+type _io_ReadWriter_7 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_ReadWriter_7) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_ReadWriter_7) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_ReadWriter_7) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+func (w _io_ReadWriter_7) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+func (w _io_ReadWriter_7) WriteString(a0 string) (int, error) {
+	return dynamic.MethodOf[func(a0 string) (int, error)](w.Box, "WriteString")(a0)
+}
+
 type _io_Reader struct {
 	dynamic.Box `lisp:"-"`
 }
@@ -4248,6 +4898,230 @@ type _io_Reader struct {
 func (w _io_Reader) Read(a0 []byte) (int, error) {
 	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
 }
+
+type _io_Reader_1 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_Reader_1) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_Reader_1) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+
+type _io_Reader_2 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_Reader_2) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_Reader_2) ReadByte() (byte, error) {
+	return dynamic.MethodOf[func() (byte, error)](w.Box, "ReadByte")()
+}
+
+type _io_Reader_3 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_Reader_3) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_Reader_3) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+func (w _io_Reader_3) ReadByte() (byte, error) {
+	return dynamic.MethodOf[func() (byte, error)](w.Box, "ReadByte")()
+}
+
+type _io_Reader_4 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_Reader_4) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_Reader_4) ReadRune() (rune, int, error) {
+	return dynamic.MethodOf[func() (rune, int, error)](w.Box, "ReadRune")()
+}
+func (w _io_Reader_4) UnreadRune() error {
+	return dynamic.MethodOf[func() error](w.Box, "UnreadRune")()
+}
+
+type _io_Reader_5 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_Reader_5) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_Reader_5) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+func (w _io_Reader_5) ReadRune() (rune, int, error) {
+	return dynamic.MethodOf[func() (rune, int, error)](w.Box, "ReadRune")()
+}
+func (w _io_Reader_5) UnreadRune() error {
+	return dynamic.MethodOf[func() error](w.Box, "UnreadRune")()
+}
+
+type _io_Reader_6 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_Reader_6) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_Reader_6) ReadByte() (byte, error) {
+	return dynamic.MethodOf[func() (byte, error)](w.Box, "ReadByte")()
+}
+func (w _io_Reader_6) ReadRune() (rune, int, error) {
+	return dynamic.MethodOf[func() (rune, int, error)](w.Box, "ReadRune")()
+}
+func (w _io_Reader_6) UnreadRune() error {
+	return dynamic.MethodOf[func() error](w.Box, "UnreadRune")()
+}
+
+type _io_Reader_7 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_Reader_7) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_Reader_7) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+func (w _io_Reader_7) ReadByte() (byte, error) {
+	return dynamic.MethodOf[func() (byte, error)](w.Box, "ReadByte")()
+}
+func (w _io_Reader_7) ReadRune() (rune, int, error) {
+	return dynamic.MethodOf[func() (rune, int, error)](w.Box, "ReadRune")()
+}
+func (w _io_Reader_7) UnreadRune() error {
+	return dynamic.MethodOf[func() error](w.Box, "UnreadRune")()
+}
+
+type _io_Reader_8 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_Reader_8) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_Reader_8) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+
+type _io_Reader_9 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_Reader_9) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_Reader_9) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+func (w _io_Reader_9) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+
+type _io_Reader_10 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_Reader_10) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_Reader_10) ReadByte() (byte, error) {
+	return dynamic.MethodOf[func() (byte, error)](w.Box, "ReadByte")()
+}
+func (w _io_Reader_10) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+
+type _io_Reader_11 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_Reader_11) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_Reader_11) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+func (w _io_Reader_11) ReadByte() (byte, error) {
+	return dynamic.MethodOf[func() (byte, error)](w.Box, "ReadByte")()
+}
+func (w _io_Reader_11) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+
+type _io_Reader_12 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_Reader_12) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_Reader_12) ReadRune() (rune, int, error) {
+	return dynamic.MethodOf[func() (rune, int, error)](w.Box, "ReadRune")()
+}
+func (w _io_Reader_12) UnreadRune() error {
+	return dynamic.MethodOf[func() error](w.Box, "UnreadRune")()
+}
+func (w _io_Reader_12) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+
+type _io_Reader_13 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_Reader_13) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_Reader_13) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+func (w _io_Reader_13) ReadRune() (rune, int, error) {
+	return dynamic.MethodOf[func() (rune, int, error)](w.Box, "ReadRune")()
+}
+func (w _io_Reader_13) UnreadRune() error {
+	return dynamic.MethodOf[func() error](w.Box, "UnreadRune")()
+}
+func (w _io_Reader_13) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+
+type _io_Reader_14 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_Reader_14) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_Reader_14) ReadByte() (byte, error) {
+	return dynamic.MethodOf[func() (byte, error)](w.Box, "ReadByte")()
+}
+func (w _io_Reader_14) ReadRune() (rune, int, error) {
+	return dynamic.MethodOf[func() (rune, int, error)](w.Box, "ReadRune")()
+}
+func (w _io_Reader_14) UnreadRune() error {
+	return dynamic.MethodOf[func() error](w.Box, "UnreadRune")()
+}
+func (w _io_Reader_14) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+
+type _io_Reader_15 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_Reader_15) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_Reader_15) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+func (w _io_Reader_15) ReadByte() (byte, error) {
+	return dynamic.MethodOf[func() (byte, error)](w.Box, "ReadByte")()
+}
+func (w _io_Reader_15) ReadRune() (rune, int, error) {
+	return dynamic.MethodOf[func() (rune, int, error)](w.Box, "ReadRune")()
+}
+func (w _io_Reader_15) UnreadRune() error {
+	return dynamic.MethodOf[func() error](w.Box, "UnreadRune")()
+}
+func (w _io_Reader_15) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
 
 type _io_ReaderAt struct {
 	dynamic.Box `lisp:"-"`
@@ -4309,6 +5183,45 @@ func (w _io_WriteCloser) Write(a0 []byte) (int, error) {
 	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
 }
 
+type _io_WriteCloser_1 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_WriteCloser_1) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _io_WriteCloser_1) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_WriteCloser_1) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+
+type _io_WriteCloser_2 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_WriteCloser_2) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _io_WriteCloser_2) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_WriteCloser_2) WriteString(a0 string) (int, error) {
+	return dynamic.MethodOf[func(a0 string) (int, error)](w.Box, "WriteString")(a0)
+}
+
+type _io_WriteCloser_3 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_WriteCloser_3) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _io_WriteCloser_3) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_WriteCloser_3) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+func (w _io_WriteCloser_3) WriteString(a0 string) (int, error) {
+	return dynamic.MethodOf[func(a0 string) (int, error)](w.Box, "WriteString")(a0)
+}
+
 type _io_WriteSeeker struct {
 	dynamic.Box `lisp:"-"`
 }
@@ -4320,12 +5233,93 @@ func (w _io_WriteSeeker) Write(a0 []byte) (int, error) {
 	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
 }
 
+type _io_WriteSeeker_1 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_WriteSeeker_1) Seek(a0 int64, a1 int) (int64, error) {
+	return dynamic.MethodOf[func(a0 int64, a1 int) (int64, error)](w.Box, "Seek")(a0, a1)
+}
+func (w _io_WriteSeeker_1) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_WriteSeeker_1) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+
+type _io_WriteSeeker_2 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_WriteSeeker_2) Seek(a0 int64, a1 int) (int64, error) {
+	return dynamic.MethodOf[func(a0 int64, a1 int) (int64, error)](w.Box, "Seek")(a0, a1)
+}
+func (w _io_WriteSeeker_2) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_WriteSeeker_2) WriteString(a0 string) (int, error) {
+	return dynamic.MethodOf[func(a0 string) (int, error)](w.Box, "WriteString")(a0)
+}
+
+type _io_WriteSeeker_3 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_WriteSeeker_3) Seek(a0 int64, a1 int) (int64, error) {
+	return dynamic.MethodOf[func(a0 int64, a1 int) (int64, error)](w.Box, "Seek")(a0, a1)
+}
+func (w _io_WriteSeeker_3) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_WriteSeeker_3) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+func (w _io_WriteSeeker_3) WriteString(a0 string) (int, error) {
+	return dynamic.MethodOf[func(a0 string) (int, error)](w.Box, "WriteString")(a0)
+}
+
 type _io_Writer struct {
 	dynamic.Box `lisp:"-"`
 }
 
 func (w _io_Writer) Write(a0 []byte) (int, error) {
 	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+
+type _io_Writer_1 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_Writer_1) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_Writer_1) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+
+type _io_Writer_2 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_Writer_2) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_Writer_2) WriteString(a0 string) (int, error) {
+	return dynamic.MethodOf[func(a0 string) (int, error)](w.Box, "WriteString")(a0)
+}
+
+type _io_Writer_3 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_Writer_3) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _io_Writer_3) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+func (w _io_Writer_3) WriteString(a0 string) (int, error) {
+	return dynamic.MethodOf[func(a0 string) (int, error)](w.Box, "WriteString")(a0)
 }
 
 type _io_WriterAt struct {
@@ -4365,6 +5359,98 @@ func (w _io_fs_FS) Open(a0 string) (io_fs.File, error) {
 	return dynamic.MethodOf[func(a0 string) (io_fs.File, error)](w.Box, "Open")(a0)
 }
 
+type _io_fs_FS_1 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_fs_FS_1) Open(a0 string) (io_fs.File, error) {
+	return dynamic.MethodOf[func(a0 string) (io_fs.File, error)](w.Box, "Open")(a0)
+}
+func (w _io_fs_FS_1) ReadDir(a0 string) ([]io_fs.DirEntry, error) {
+	return dynamic.MethodOf[func(a0 string) ([]io_fs.DirEntry, error)](w.Box, "ReadDir")(a0)
+}
+
+type _io_fs_FS_2 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_fs_FS_2) Open(a0 string) (io_fs.File, error) {
+	return dynamic.MethodOf[func(a0 string) (io_fs.File, error)](w.Box, "Open")(a0)
+}
+func (w _io_fs_FS_2) ReadFile(a0 string) ([]byte, error) {
+	return dynamic.MethodOf[func(a0 string) ([]byte, error)](w.Box, "ReadFile")(a0)
+}
+
+type _io_fs_FS_3 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_fs_FS_3) Open(a0 string) (io_fs.File, error) {
+	return dynamic.MethodOf[func(a0 string) (io_fs.File, error)](w.Box, "Open")(a0)
+}
+func (w _io_fs_FS_3) ReadDir(a0 string) ([]io_fs.DirEntry, error) {
+	return dynamic.MethodOf[func(a0 string) ([]io_fs.DirEntry, error)](w.Box, "ReadDir")(a0)
+}
+func (w _io_fs_FS_3) ReadFile(a0 string) ([]byte, error) {
+	return dynamic.MethodOf[func(a0 string) ([]byte, error)](w.Box, "ReadFile")(a0)
+}
+
+type _io_fs_FS_4 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_fs_FS_4) Open(a0 string) (io_fs.File, error) {
+	return dynamic.MethodOf[func(a0 string) (io_fs.File, error)](w.Box, "Open")(a0)
+}
+func (w _io_fs_FS_4) Stat(a0 string) (io_fs.FileInfo, error) {
+	return dynamic.MethodOf[func(a0 string) (io_fs.FileInfo, error)](w.Box, "Stat")(a0)
+}
+
+type _io_fs_FS_5 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_fs_FS_5) Open(a0 string) (io_fs.File, error) {
+	return dynamic.MethodOf[func(a0 string) (io_fs.File, error)](w.Box, "Open")(a0)
+}
+func (w _io_fs_FS_5) ReadDir(a0 string) ([]io_fs.DirEntry, error) {
+	return dynamic.MethodOf[func(a0 string) ([]io_fs.DirEntry, error)](w.Box, "ReadDir")(a0)
+}
+func (w _io_fs_FS_5) Stat(a0 string) (io_fs.FileInfo, error) {
+	return dynamic.MethodOf[func(a0 string) (io_fs.FileInfo, error)](w.Box, "Stat")(a0)
+}
+
+type _io_fs_FS_6 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_fs_FS_6) Open(a0 string) (io_fs.File, error) {
+	return dynamic.MethodOf[func(a0 string) (io_fs.File, error)](w.Box, "Open")(a0)
+}
+func (w _io_fs_FS_6) ReadFile(a0 string) ([]byte, error) {
+	return dynamic.MethodOf[func(a0 string) ([]byte, error)](w.Box, "ReadFile")(a0)
+}
+func (w _io_fs_FS_6) Stat(a0 string) (io_fs.FileInfo, error) {
+	return dynamic.MethodOf[func(a0 string) (io_fs.FileInfo, error)](w.Box, "Stat")(a0)
+}
+
+type _io_fs_FS_7 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_fs_FS_7) Open(a0 string) (io_fs.File, error) {
+	return dynamic.MethodOf[func(a0 string) (io_fs.File, error)](w.Box, "Open")(a0)
+}
+func (w _io_fs_FS_7) ReadDir(a0 string) ([]io_fs.DirEntry, error) {
+	return dynamic.MethodOf[func(a0 string) ([]io_fs.DirEntry, error)](w.Box, "ReadDir")(a0)
+}
+func (w _io_fs_FS_7) ReadFile(a0 string) ([]byte, error) {
+	return dynamic.MethodOf[func(a0 string) ([]byte, error)](w.Box, "ReadFile")(a0)
+}
+func (w _io_fs_FS_7) Stat(a0 string) (io_fs.FileInfo, error) {
+	return dynamic.MethodOf[func(a0 string) (io_fs.FileInfo, error)](w.Box, "Stat")(a0)
+}
+
 type _io_fs_File struct {
 	dynamic.Box `lisp:"-"`
 }
@@ -4375,6 +5461,126 @@ func (w _io_fs_File) Read(a0 []byte) (int, error) {
 }
 func (w _io_fs_File) Stat() (io_fs.FileInfo, error) {
 	return dynamic.MethodOf[func() (io_fs.FileInfo, error)](w.Box, "Stat")()
+}
+
+type _io_fs_File_1 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_fs_File_1) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _io_fs_File_1) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_fs_File_1) Stat() (io_fs.FileInfo, error) {
+	return dynamic.MethodOf[func() (io_fs.FileInfo, error)](w.Box, "Stat")()
+}
+func (w _io_fs_File_1) ReadDir(a0 int) ([]io_fs.DirEntry, error) {
+	return dynamic.MethodOf[func(a0 int) ([]io_fs.DirEntry, error)](w.Box, "ReadDir")(a0)
+}
+
+type _io_fs_File_2 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_fs_File_2) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _io_fs_File_2) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_fs_File_2) Stat() (io_fs.FileInfo, error) {
+	return dynamic.MethodOf[func() (io_fs.FileInfo, error)](w.Box, "Stat")()
+}
+func (w _io_fs_File_2) Seek(a0 int64, a1 int) (int64, error) {
+	return dynamic.MethodOf[func(a0 int64, a1 int) (int64, error)](w.Box, "Seek")(a0, a1)
+}
+
+type _io_fs_File_3 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_fs_File_3) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _io_fs_File_3) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_fs_File_3) Stat() (io_fs.FileInfo, error) {
+	return dynamic.MethodOf[func() (io_fs.FileInfo, error)](w.Box, "Stat")()
+}
+func (w _io_fs_File_3) ReadDir(a0 int) ([]io_fs.DirEntry, error) {
+	return dynamic.MethodOf[func(a0 int) ([]io_fs.DirEntry, error)](w.Box, "ReadDir")(a0)
+}
+func (w _io_fs_File_3) Seek(a0 int64, a1 int) (int64, error) {
+	return dynamic.MethodOf[func(a0 int64, a1 int) (int64, error)](w.Box, "Seek")(a0, a1)
+}
+
+type _io_fs_File_4 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_fs_File_4) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _io_fs_File_4) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_fs_File_4) Stat() (io_fs.FileInfo, error) {
+	return dynamic.MethodOf[func() (io_fs.FileInfo, error)](w.Box, "Stat")()
+}
+func (w _io_fs_File_4) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+
+type _io_fs_File_5 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_fs_File_5) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _io_fs_File_5) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_fs_File_5) Stat() (io_fs.FileInfo, error) {
+	return dynamic.MethodOf[func() (io_fs.FileInfo, error)](w.Box, "Stat")()
+}
+func (w _io_fs_File_5) ReadDir(a0 int) ([]io_fs.DirEntry, error) {
+	return dynamic.MethodOf[func(a0 int) ([]io_fs.DirEntry, error)](w.Box, "ReadDir")(a0)
+}
+func (w _io_fs_File_5) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+
+type _io_fs_File_6 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_fs_File_6) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _io_fs_File_6) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_fs_File_6) Stat() (io_fs.FileInfo, error) {
+	return dynamic.MethodOf[func() (io_fs.FileInfo, error)](w.Box, "Stat")()
+}
+func (w _io_fs_File_6) Seek(a0 int64, a1 int) (int64, error) {
+	return dynamic.MethodOf[func(a0 int64, a1 int) (int64, error)](w.Box, "Seek")(a0, a1)
+}
+func (w _io_fs_File_6) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+
+type _io_fs_File_7 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _io_fs_File_7) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _io_fs_File_7) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _io_fs_File_7) Stat() (io_fs.FileInfo, error) {
+	return dynamic.MethodOf[func() (io_fs.FileInfo, error)](w.Box, "Stat")()
+}
+func (w _io_fs_File_7) ReadDir(a0 int) ([]io_fs.DirEntry, error) {
+	return dynamic.MethodOf[func(a0 int) ([]io_fs.DirEntry, error)](w.Box, "ReadDir")(a0)
+}
+func (w _io_fs_File_7) Seek(a0 int64, a1 int) (int64, error) {
+	return dynamic.MethodOf[func(a0 int64, a1 int) (int64, error)](w.Box, "Seek")(a0, a1)
+}
+func (w _io_fs_File_7) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
 }
 
 type _io_fs_FileInfo struct {
@@ -4516,6 +5722,16 @@ type _math_rand_Source struct {
 func (w _math_rand_Source) Int63() int64  { return dynamic.MethodOf[func() int64](w.Box, "Int63")() }
 func (w _math_rand_Source) Seed(a0 int64) { dynamic.MethodOf[func(a0 int64)](w.Box, "Seed")(a0) }
 
+type _math_rand_Source_1 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _math_rand_Source_1) Int63() int64  { return dynamic.MethodOf[func() int64](w.Box, "Int63")() }
+func (w _math_rand_Source_1) Seed(a0 int64) { dynamic.MethodOf[func(a0 int64)](w.Box, "Seed")(a0) }
+func (w _math_rand_Source_1) Uint64() uint64 {
+	return dynamic.MethodOf[func() uint64](w.Box, "Uint64")()
+}
+
 type _math_rand_Source64 struct {
 	dynamic.Box `lisp:"-"`
 }
@@ -4581,6 +5797,231 @@ func (w _net_Conn) SetWriteDeadline(a0 time.Time) error {
 }
 func (w _net_Conn) Write(a0 []byte) (int, error) {
 	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+
+type _net_Conn_1 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _net_Conn_1) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _net_Conn_1) LocalAddr() net.Addr {
+	return dynamic.MethodOf[func() net.Addr](w.Box, "LocalAddr")()
+}
+func (w _net_Conn_1) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _net_Conn_1) RemoteAddr() net.Addr {
+	return dynamic.MethodOf[func() net.Addr](w.Box, "RemoteAddr")()
+}
+func (w _net_Conn_1) SetDeadline(a0 time.Time) error {
+	return dynamic.MethodOf[func(a0 time.Time) error](w.Box, "SetDeadline")(a0)
+}
+func (w _net_Conn_1) SetReadDeadline(a0 time.Time) error {
+	return dynamic.MethodOf[func(a0 time.Time) error](w.Box, "SetReadDeadline")(a0)
+}
+func (w _net_Conn_1) SetWriteDeadline(a0 time.Time) error {
+	return dynamic.MethodOf[func(a0 time.Time) error](w.Box, "SetWriteDeadline")(a0)
+}
+func (w _net_Conn_1) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _net_Conn_1) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+
+type _net_Conn_2 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _net_Conn_2) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _net_Conn_2) LocalAddr() net.Addr {
+	return dynamic.MethodOf[func() net.Addr](w.Box, "LocalAddr")()
+}
+func (w _net_Conn_2) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _net_Conn_2) RemoteAddr() net.Addr {
+	return dynamic.MethodOf[func() net.Addr](w.Box, "RemoteAddr")()
+}
+func (w _net_Conn_2) SetDeadline(a0 time.Time) error {
+	return dynamic.MethodOf[func(a0 time.Time) error](w.Box, "SetDeadline")(a0)
+}
+func (w _net_Conn_2) SetReadDeadline(a0 time.Time) error {
+	return dynamic.MethodOf[func(a0 time.Time) error](w.Box, "SetReadDeadline")(a0)
+}
+func (w _net_Conn_2) SetWriteDeadline(a0 time.Time) error {
+	return dynamic.MethodOf[func(a0 time.Time) error](w.Box, "SetWriteDeadline")(a0)
+}
+func (w _net_Conn_2) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _net_Conn_2) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+
+type _net_Conn_3 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _net_Conn_3) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _net_Conn_3) LocalAddr() net.Addr {
+	return dynamic.MethodOf[func() net.Addr](w.Box, "LocalAddr")()
+}
+func (w _net_Conn_3) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _net_Conn_3) RemoteAddr() net.Addr {
+	return dynamic.MethodOf[func() net.Addr](w.Box, "RemoteAddr")()
+}
+func (w _net_Conn_3) SetDeadline(a0 time.Time) error {
+	return dynamic.MethodOf[func(a0 time.Time) error](w.Box, "SetDeadline")(a0)
+}
+func (w _net_Conn_3) SetReadDeadline(a0 time.Time) error {
+	return dynamic.MethodOf[func(a0 time.Time) error](w.Box, "SetReadDeadline")(a0)
+}
+func (w _net_Conn_3) SetWriteDeadline(a0 time.Time) error {
+	return dynamic.MethodOf[func(a0 time.Time) error](w.Box, "SetWriteDeadline")(a0)
+}
+func (w _net_Conn_3) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _net_Conn_3) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+func (w _net_Conn_3) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+
+type _net_Conn_4 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _net_Conn_4) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _net_Conn_4) LocalAddr() net.Addr {
+	return dynamic.MethodOf[func() net.Addr](w.Box, "LocalAddr")()
+}
+func (w _net_Conn_4) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _net_Conn_4) RemoteAddr() net.Addr {
+	return dynamic.MethodOf[func() net.Addr](w.Box, "RemoteAddr")()
+}
+func (w _net_Conn_4) SetDeadline(a0 time.Time) error {
+	return dynamic.MethodOf[func(a0 time.Time) error](w.Box, "SetDeadline")(a0)
+}
+func (w _net_Conn_4) SetReadDeadline(a0 time.Time) error {
+	return dynamic.MethodOf[func(a0 time.Time) error](w.Box, "SetReadDeadline")(a0)
+}
+func (w _net_Conn_4) SetWriteDeadline(a0 time.Time) error {
+	return dynamic.MethodOf[func(a0 time.Time) error](w.Box, "SetWriteDeadline")(a0)
+}
+func (w _net_Conn_4) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _net_Conn_4) WriteString(a0 string) (int, error) {
+	return dynamic.MethodOf[func(a0 string) (int, error)](w.Box, "WriteString")(a0)
+}
+
+type _net_Conn_5 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _net_Conn_5) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _net_Conn_5) LocalAddr() net.Addr {
+	return dynamic.MethodOf[func() net.Addr](w.Box, "LocalAddr")()
+}
+func (w _net_Conn_5) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _net_Conn_5) RemoteAddr() net.Addr {
+	return dynamic.MethodOf[func() net.Addr](w.Box, "RemoteAddr")()
+}
+func (w _net_Conn_5) SetDeadline(a0 time.Time) error {
+	return dynamic.MethodOf[func(a0 time.Time) error](w.Box, "SetDeadline")(a0)
+}
+func (w _net_Conn_5) SetReadDeadline(a0 time.Time) error {
+	return dynamic.MethodOf[func(a0 time.Time) error](w.Box, "SetReadDeadline")(a0)
+}
+func (w _net_Conn_5) SetWriteDeadline(a0 time.Time) error {
+	return dynamic.MethodOf[func(a0 time.Time) error](w.Box, "SetWriteDeadline")(a0)
+}
+func (w _net_Conn_5) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _net_Conn_5) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+func (w _net_Conn_5) WriteString(a0 string) (int, error) {
+	return dynamic.MethodOf[func(a0 string) (int, error)](w.Box, "WriteString")(a0)
+}
+
+type _net_Conn_6 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _net_Conn_6) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _net_Conn_6) LocalAddr() net.Addr {
+	return dynamic.MethodOf[func() net.Addr](w.Box, "LocalAddr")()
+}
+func (w _net_Conn_6) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _net_Conn_6) RemoteAddr() net.Addr {
+	return dynamic.MethodOf[func() net.Addr](w.Box, "RemoteAddr")()
+}
+func (w _net_Conn_6) SetDeadline(a0 time.Time) error {
+	return dynamic.MethodOf[func(a0 time.Time) error](w.Box, "SetDeadline")(a0)
+}
+func (w _net_Conn_6) SetReadDeadline(a0 time.Time) error {
+	return dynamic.MethodOf[func(a0 time.Time) error](w.Box, "SetReadDeadline")(a0)
+}
+func (w _net_Conn_6) SetWriteDeadline(a0 time.Time) error {
+	return dynamic.MethodOf[func(a0 time.Time) error](w.Box, "SetWriteDeadline")(a0)
+}
+func (w _net_Conn_6) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _net_Conn_6) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+func (w _net_Conn_6) WriteString(a0 string) (int, error) {
+	return dynamic.MethodOf[func(a0 string) (int, error)](w.Box, "WriteString")(a0)
+}
+
+type _net_Conn_7 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _net_Conn_7) Close() error { return dynamic.MethodOf[func() error](w.Box, "Close")() }
+func (w _net_Conn_7) LocalAddr() net.Addr {
+	return dynamic.MethodOf[func() net.Addr](w.Box, "LocalAddr")()
+}
+func (w _net_Conn_7) Read(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Read")(a0)
+}
+func (w _net_Conn_7) RemoteAddr() net.Addr {
+	return dynamic.MethodOf[func() net.Addr](w.Box, "RemoteAddr")()
+}
+func (w _net_Conn_7) SetDeadline(a0 time.Time) error {
+	return dynamic.MethodOf[func(a0 time.Time) error](w.Box, "SetDeadline")(a0)
+}
+func (w _net_Conn_7) SetReadDeadline(a0 time.Time) error {
+	return dynamic.MethodOf[func(a0 time.Time) error](w.Box, "SetReadDeadline")(a0)
+}
+func (w _net_Conn_7) SetWriteDeadline(a0 time.Time) error {
+	return dynamic.MethodOf[func(a0 time.Time) error](w.Box, "SetWriteDeadline")(a0)
+}
+func (w _net_Conn_7) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _net_Conn_7) WriteTo(a0 io.Writer) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Writer) (int64, error)](w.Box, "WriteTo")(a0)
+}
+func (w _net_Conn_7) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+func (w _net_Conn_7) WriteString(a0 string) (int, error) {
+	return dynamic.MethodOf[func(a0 string) (int, error)](w.Box, "WriteString")(a0)
 }
 
 type _net_Error struct {
@@ -4712,6 +6153,296 @@ func (w _net_http_ResponseWriter) Write(a0 []byte) (int, error) {
 }
 func (w _net_http_ResponseWriter) WriteHeader(a0 int) {
 	dynamic.MethodOf[func(a0 int)](w.Box, "WriteHeader")(a0)
+}
+
+type _net_http_ResponseWriter_1 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _net_http_ResponseWriter_1) Header() net_http.Header {
+	return dynamic.MethodOf[func() net_http.Header](w.Box, "Header")()
+}
+func (w _net_http_ResponseWriter_1) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _net_http_ResponseWriter_1) WriteHeader(a0 int) {
+	dynamic.MethodOf[func(a0 int)](w.Box, "WriteHeader")(a0)
+}
+func (w _net_http_ResponseWriter_1) Flush() { dynamic.MethodOf[func()](w.Box, "Flush")() }
+
+type _net_http_ResponseWriter_2 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _net_http_ResponseWriter_2) Header() net_http.Header {
+	return dynamic.MethodOf[func() net_http.Header](w.Box, "Header")()
+}
+func (w _net_http_ResponseWriter_2) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _net_http_ResponseWriter_2) WriteHeader(a0 int) {
+	dynamic.MethodOf[func(a0 int)](w.Box, "WriteHeader")(a0)
+}
+func (w _net_http_ResponseWriter_2) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	return dynamic.MethodOf[func() (net.Conn, *bufio.ReadWriter, error)](w.Box, "Hijack")()
+}
+
+type _net_http_ResponseWriter_3 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _net_http_ResponseWriter_3) Header() net_http.Header {
+	return dynamic.MethodOf[func() net_http.Header](w.Box, "Header")()
+}
+func (w _net_http_ResponseWriter_3) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _net_http_ResponseWriter_3) WriteHeader(a0 int) {
+	dynamic.MethodOf[func(a0 int)](w.Box, "WriteHeader")(a0)
+}
+func (w _net_http_ResponseWriter_3) Flush() { dynamic.MethodOf[func()](w.Box, "Flush")() }
+func (w _net_http_ResponseWriter_3) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	return dynamic.MethodOf[func() (net.Conn, *bufio.ReadWriter, error)](w.Box, "Hijack")()
+}
+
+type _net_http_ResponseWriter_4 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _net_http_ResponseWriter_4) Header() net_http.Header {
+	return dynamic.MethodOf[func() net_http.Header](w.Box, "Header")()
+}
+func (w _net_http_ResponseWriter_4) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _net_http_ResponseWriter_4) WriteHeader(a0 int) {
+	dynamic.MethodOf[func(a0 int)](w.Box, "WriteHeader")(a0)
+}
+func (w _net_http_ResponseWriter_4) Unwrap() net_http.ResponseWriter {
+	return dynamic.MethodOf[func() net_http.ResponseWriter](w.Box, "Unwrap")()
+}
+
+type _net_http_ResponseWriter_5 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _net_http_ResponseWriter_5) Header() net_http.Header {
+	return dynamic.MethodOf[func() net_http.Header](w.Box, "Header")()
+}
+func (w _net_http_ResponseWriter_5) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _net_http_ResponseWriter_5) WriteHeader(a0 int) {
+	dynamic.MethodOf[func(a0 int)](w.Box, "WriteHeader")(a0)
+}
+func (w _net_http_ResponseWriter_5) Flush() { dynamic.MethodOf[func()](w.Box, "Flush")() }
+func (w _net_http_ResponseWriter_5) Unwrap() net_http.ResponseWriter {
+	return dynamic.MethodOf[func() net_http.ResponseWriter](w.Box, "Unwrap")()
+}
+
+type _net_http_ResponseWriter_6 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _net_http_ResponseWriter_6) Header() net_http.Header {
+	return dynamic.MethodOf[func() net_http.Header](w.Box, "Header")()
+}
+func (w _net_http_ResponseWriter_6) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _net_http_ResponseWriter_6) WriteHeader(a0 int) {
+	dynamic.MethodOf[func(a0 int)](w.Box, "WriteHeader")(a0)
+}
+func (w _net_http_ResponseWriter_6) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	return dynamic.MethodOf[func() (net.Conn, *bufio.ReadWriter, error)](w.Box, "Hijack")()
+}
+func (w _net_http_ResponseWriter_6) Unwrap() net_http.ResponseWriter {
+	return dynamic.MethodOf[func() net_http.ResponseWriter](w.Box, "Unwrap")()
+}
+
+type _net_http_ResponseWriter_7 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _net_http_ResponseWriter_7) Header() net_http.Header {
+	return dynamic.MethodOf[func() net_http.Header](w.Box, "Header")()
+}
+func (w _net_http_ResponseWriter_7) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _net_http_ResponseWriter_7) WriteHeader(a0 int) {
+	dynamic.MethodOf[func(a0 int)](w.Box, "WriteHeader")(a0)
+}
+func (w _net_http_ResponseWriter_7) Flush() { dynamic.MethodOf[func()](w.Box, "Flush")() }
+func (w _net_http_ResponseWriter_7) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	return dynamic.MethodOf[func() (net.Conn, *bufio.ReadWriter, error)](w.Box, "Hijack")()
+}
+func (w _net_http_ResponseWriter_7) Unwrap() net_http.ResponseWriter {
+	return dynamic.MethodOf[func() net_http.ResponseWriter](w.Box, "Unwrap")()
+}
+
+type _net_http_ResponseWriter_8 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _net_http_ResponseWriter_8) Header() net_http.Header {
+	return dynamic.MethodOf[func() net_http.Header](w.Box, "Header")()
+}
+func (w _net_http_ResponseWriter_8) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _net_http_ResponseWriter_8) WriteHeader(a0 int) {
+	dynamic.MethodOf[func(a0 int)](w.Box, "WriteHeader")(a0)
+}
+func (w _net_http_ResponseWriter_8) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+
+type _net_http_ResponseWriter_9 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _net_http_ResponseWriter_9) Header() net_http.Header {
+	return dynamic.MethodOf[func() net_http.Header](w.Box, "Header")()
+}
+func (w _net_http_ResponseWriter_9) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _net_http_ResponseWriter_9) WriteHeader(a0 int) {
+	dynamic.MethodOf[func(a0 int)](w.Box, "WriteHeader")(a0)
+}
+func (w _net_http_ResponseWriter_9) Flush() { dynamic.MethodOf[func()](w.Box, "Flush")() }
+func (w _net_http_ResponseWriter_9) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+
+type _net_http_ResponseWriter_10 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _net_http_ResponseWriter_10) Header() net_http.Header {
+	return dynamic.MethodOf[func() net_http.Header](w.Box, "Header")()
+}
+func (w _net_http_ResponseWriter_10) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _net_http_ResponseWriter_10) WriteHeader(a0 int) {
+	dynamic.MethodOf[func(a0 int)](w.Box, "WriteHeader")(a0)
+}
+func (w _net_http_ResponseWriter_10) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	return dynamic.MethodOf[func() (net.Conn, *bufio.ReadWriter, error)](w.Box, "Hijack")()
+}
+func (w _net_http_ResponseWriter_10) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+
+type _net_http_ResponseWriter_11 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _net_http_ResponseWriter_11) Header() net_http.Header {
+	return dynamic.MethodOf[func() net_http.Header](w.Box, "Header")()
+}
+func (w _net_http_ResponseWriter_11) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _net_http_ResponseWriter_11) WriteHeader(a0 int) {
+	dynamic.MethodOf[func(a0 int)](w.Box, "WriteHeader")(a0)
+}
+func (w _net_http_ResponseWriter_11) Flush() { dynamic.MethodOf[func()](w.Box, "Flush")() }
+func (w _net_http_ResponseWriter_11) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	return dynamic.MethodOf[func() (net.Conn, *bufio.ReadWriter, error)](w.Box, "Hijack")()
+}
+func (w _net_http_ResponseWriter_11) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+
+type _net_http_ResponseWriter_12 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _net_http_ResponseWriter_12) Header() net_http.Header {
+	return dynamic.MethodOf[func() net_http.Header](w.Box, "Header")()
+}
+func (w _net_http_ResponseWriter_12) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _net_http_ResponseWriter_12) WriteHeader(a0 int) {
+	dynamic.MethodOf[func(a0 int)](w.Box, "WriteHeader")(a0)
+}
+func (w _net_http_ResponseWriter_12) Unwrap() net_http.ResponseWriter {
+	return dynamic.MethodOf[func() net_http.ResponseWriter](w.Box, "Unwrap")()
+}
+func (w _net_http_ResponseWriter_12) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+
+type _net_http_ResponseWriter_13 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _net_http_ResponseWriter_13) Header() net_http.Header {
+	return dynamic.MethodOf[func() net_http.Header](w.Box, "Header")()
+}
+func (w _net_http_ResponseWriter_13) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _net_http_ResponseWriter_13) WriteHeader(a0 int) {
+	dynamic.MethodOf[func(a0 int)](w.Box, "WriteHeader")(a0)
+}
+func (w _net_http_ResponseWriter_13) Flush() { dynamic.MethodOf[func()](w.Box, "Flush")() }
+func (w _net_http_ResponseWriter_13) Unwrap() net_http.ResponseWriter {
+	return dynamic.MethodOf[func() net_http.ResponseWriter](w.Box, "Unwrap")()
+}
+func (w _net_http_ResponseWriter_13) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+
+type _net_http_ResponseWriter_14 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _net_http_ResponseWriter_14) Header() net_http.Header {
+	return dynamic.MethodOf[func() net_http.Header](w.Box, "Header")()
+}
+func (w _net_http_ResponseWriter_14) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _net_http_ResponseWriter_14) WriteHeader(a0 int) {
+	dynamic.MethodOf[func(a0 int)](w.Box, "WriteHeader")(a0)
+}
+func (w _net_http_ResponseWriter_14) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	return dynamic.MethodOf[func() (net.Conn, *bufio.ReadWriter, error)](w.Box, "Hijack")()
+}
+func (w _net_http_ResponseWriter_14) Unwrap() net_http.ResponseWriter {
+	return dynamic.MethodOf[func() net_http.ResponseWriter](w.Box, "Unwrap")()
+}
+func (w _net_http_ResponseWriter_14) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
+}
+
+type _net_http_ResponseWriter_15 struct {
+	dynamic.Box `lisp:"-"`
+}
+
+func (w _net_http_ResponseWriter_15) Header() net_http.Header {
+	return dynamic.MethodOf[func() net_http.Header](w.Box, "Header")()
+}
+func (w _net_http_ResponseWriter_15) Write(a0 []byte) (int, error) {
+	return dynamic.MethodOf[func(a0 []byte) (int, error)](w.Box, "Write")(a0)
+}
+func (w _net_http_ResponseWriter_15) WriteHeader(a0 int) {
+	dynamic.MethodOf[func(a0 int)](w.Box, "WriteHeader")(a0)
+}
+func (w _net_http_ResponseWriter_15) Flush() { dynamic.MethodOf[func()](w.Box, "Flush")() }
+func (w _net_http_ResponseWriter_15) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	return dynamic.MethodOf[func() (net.Conn, *bufio.ReadWriter, error)](w.Box, "Hijack")()
+}
+func (w _net_http_ResponseWriter_15) Unwrap() net_http.ResponseWriter {
+	return dynamic.MethodOf[func() net_http.ResponseWriter](w.Box, "Unwrap")()
+}
+func (w _net_http_ResponseWriter_15) ReadFrom(a0 io.Reader) (int64, error) {
+	return dynamic.MethodOf[func(a0 io.Reader) (int64, error)](w.Box, "ReadFrom")(a0)
 }
 
 type _net_http_RoundTripper struct {

@@ -9,6 +9,8 @@ import (
 	"go/token"
 	"reflect"
 	"slices"
+
+	"github.com/clrepl/clrepl/stdlib/golang/internal/dynamic"
 )
 
 //go:generate go run ./gen
@@ -22,6 +24,13 @@ type library struct {
 
 // A wrapper has nil pointers to an interface, and to the struct through which a script's value implements it.
 type wrapper struct{ of, is any }
+
+// variants has nil pointers to a wrapper, to the optional interfaces that it lacks, and to the wrappers for their
+// combinations, in the order of [dynamic.Wrappers].
+type variants struct {
+	of                any
+	optional, structs []any
+}
 
 type symbol struct {
 	name  string
@@ -88,15 +97,34 @@ func Package(path string) (name string, members map[string]reflect.Value) {
 	return "", members
 }
 
-// WrapperFor gives a struct that embeds a dynamic.Box and has the methods of the interface t, or nil if there is none.
-func WrapperFor(t reflect.Type) reflect.Type {
+// WrappersFor gives the structs through which a box implements the interface t, or nil if there are none.
+func WrappersFor(t reflect.Type) *dynamic.Wrappers {
 	if t.NumMethod() == 0 {
 		return nil
 	}
 	for _, w := range slices.Concat(standardWrappers, bindingWrappers) {
 		if of := reflect.TypeOf(w.of).Elem(); of.NumMethod() == t.NumMethod() && of.Implements(t) {
-			return reflect.TypeOf(w.is).Elem()
+			return w.withVariants()
 		}
 	}
 	return nil
+}
+
+func (w wrapper) withVariants() *dynamic.Wrappers {
+	all := &dynamic.Wrappers{Structs: pointees(w.is)}
+	for _, v := range standardVariants {
+		if v.of == w.is {
+			all.Optional = pointees(v.optional...)
+			all.Structs = append(all.Structs, pointees(v.structs...)...)
+		}
+	}
+	return all
+}
+
+func pointees(pointers ...any) []reflect.Type {
+	all := make([]reflect.Type, len(pointers))
+	for i, pointer := range pointers {
+		all[i] = reflect.TypeOf(pointer).Elem()
+	}
+	return all
 }

@@ -21,17 +21,18 @@ const dynamicPath = "github.com/clrepl/clrepl/stdlib/golang/internal/dynamic"
 
 // A table is a Go file that is being written.
 type table struct {
-	entries, wrappers, methods bytes.Buffer
-	imports                    map[string]string // names by path
+	entries, wrappers, variants, methods bytes.Buffer
+	packages                             types.Importer
+	imports                              map[string]string // names by path
 }
 
 // generate gives the file that lists the packages at paths in a variable of this name.
 func generate(name string, paths []string) ([]byte, error) {
-	packages, err := compiledPackages(paths)
+	packages, err := compiledPackages(slices.Concat(paths, []string{dynamicPath}))
 	if err != nil {
 		return nil, err
 	}
-	t := &table{imports: map[string]string{}}
+	t := &table{packages: packages, imports: map[string]string{}}
 	for _, path := range paths {
 		p, err := packages.Import(path)
 		if err != nil {
@@ -51,6 +52,9 @@ func generate(name string, paths []string) ([]byte, error) {
 		fmt.Fprintf(&file, "%s %q\n", t.imports[path], path)
 	}
 	fmt.Fprintf(&file, ")\n\nvar %s = []library{\n%s}\n", name, &t.entries)
+	if t.variants.Len() > 0 {
+		fmt.Fprintf(&file, "\nvar %sVariants = []variants{\n%s}\n", name, &t.variants)
+	}
 	fmt.Fprintf(&file, "\nvar %sWrappers = []wrapper{\n%s}\n%s", name, &t.wrappers, &t.methods)
 	return format.Source(file.Bytes())
 }
@@ -104,7 +108,8 @@ func (t *table) add(object types.Object) {
 		if isInterface && !methods.Empty() && !slices.ContainsFunc(slices.Collect(methods.Methods()), func(f *types.Func) bool { return !f.Exported() }) {
 			wrapper := "_" + strings.ReplaceAll(qualified, ".", "_")
 			fmt.Fprintf(&t.wrappers, "{(*%s)(nil), (*%s)(nil)},\n", qualified, wrapper)
-			t.wrap(wrapper, methods)
+			t.wrap(wrapper, slices.Collect(methods.Methods()))
+			t.wrapVariants(wrapper, object)
 		}
 	}
 }
@@ -133,12 +138,57 @@ func (t *table) constant(c *types.Const, qualified string) string {
 	return qualified
 }
 
+// wrapVariants declares a wrapper of the interface base for each combination of its [optional] ones.
+func (t *table) wrapVariants(wrapper string, base *types.TypeName) {
+	names := optional[base.Pkg().Path()+"."+base.Name()]
+	if names == nil {
+		return
+	}
+	combinations := [][]*types.Func{withMethodsOf(nil, base)}
+	fmt.Fprintf(&t.variants, "{(*%s)(nil), []any{\n", wrapper)
+	for _, name := range names {
+		extra := t.lookup(name)
+		fmt.Fprintf(&t.variants, "(*%s)(nil),\n", types.TypeString(extra.Type(), t.qualifier))
+		for _, methods := range combinations {
+			combinations = append(combinations, withMethodsOf(methods, extra))
+		}
+	}
+	t.variants.WriteString("}, []any{\n")
+	for i := 1; i < len(combinations); i++ {
+		variant := fmt.Sprint(wrapper, "_", i)
+		fmt.Fprintf(&t.variants, "(*%s)(nil),\n", variant)
+		t.wrap(variant, combinations[i])
+	}
+	t.variants.WriteString("}},\n")
+}
+
+// lookup finds a name such as "io/fs.File".
+func (t *table) lookup(qualified string) types.Object {
+	dot := strings.LastIndex(qualified, ".")
+	p, err := t.packages.Import(qualified[:dot])
+	if err != nil {
+		panic(err)
+	}
+	return p.Scope().Lookup(qualified[dot+1:])
+}
+
+// withMethodsOf gives a copy of methods, with those of an interface that it lacks.
+func withMethodsOf(methods []*types.Func, named types.Object) []*types.Func {
+	methods = slices.Clone(methods)
+	for method := range named.Type().Underlying().(*types.Interface).Methods() {
+		if !slices.ContainsFunc(methods, func(known *types.Func) bool { return known.Name() == method.Name() }) {
+			methods = append(methods, method)
+		}
+	}
+	return methods
+}
+
 // wrap declares the struct through which an interpreted type implements an interface. Each of its methods calls
 // the script's.
-func (t *table) wrap(wrapper string, methods *types.Interface) {
+func (t *table) wrap(wrapper string, methods []*types.Func) {
 	dynamic := t.qualifier(types.NewPackage(dynamicPath, "dynamic"))
 	fmt.Fprintf(&t.methods, "\ntype %s struct{ %s.Box `lisp:\"-\"` }\n\n", wrapper, dynamic)
-	for method := range methods.Methods() {
+	for _, method := range methods {
 		signature := method.Signature()
 		var params, args, results []string
 		for i := range signature.Params().Len() {
