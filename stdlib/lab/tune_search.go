@@ -173,13 +173,27 @@ func (t *tuner) conclude(search *tuning.Search, outcome tuning.Outcome, memory *
 			return fmt.Errorf("no combination ran and was right\n%s", strings.Join(outcome.Failures(&t.space), "\n"))
 		}
 	} else if search.Settled && outcome.Resumed == len(outcome.Results) {
-		return t.say(tuning.Remembered(&t.space, best, t.exact))
+		table := tuning.Remembered(&t.space, best, t.exact)
+		if !outcome.IsWhole() {
+			table.Title += "; " + outcome.Shortfall(&t.space)
+		}
+		return t.report(outcome, table)
 	}
 	if memory != nil {
 		memory.Finish(search, best)
 	}
-	return t.say(outcome.Ranking(&t.space, t.exact))
+	return t.report(outcome, outcome.Ranking(&t.space, t.exact))
 }
+
+// report prints the table. A quiet search still warns if it left combinations out without being asked to.
+func (t *tuner) report(outcome tuning.Outcome, table measure.Table) error {
+	if t.quiet && t.tries == 0 && t.budget == 0 && !outcome.IsWhole() {
+		t.warn(outcome.Shortfall(&t.space))
+	}
+	return t.say(table)
+}
+
+func (t *tuner) warn(message string) { fmt.Fprintf(t.in.Stderr(), "%s: %s\n", t.name, message) }
 
 func (t *tuner) say(table measure.Table) error {
 	if t.quiet {
@@ -212,10 +226,9 @@ func (t *tuner) openMemory(form tuneForm) (*tuning.Memory, error) {
 	if !t.remember || t.in.RequireSystem() != nil {
 		return nil, nil
 	}
-	warn := func(message string) { fmt.Fprintf(t.in.Stderr(), "%s: %s\n", t.name, message) }
 	path, err := userdir.State("tune.json")
 	if err != nil {
-		warn("cannot remember the results: " + err.Error())
+		t.warn("cannot remember the results: " + err.Error())
 		return nil, nil
 	}
 	session, err := t.session()
@@ -228,7 +241,7 @@ func (t *tuner) openMemory(form tuneForm) (*tuning.Memory, error) {
 	}
 	settings := fmt.Sprintf("%s %v %v %v", t.space.Parameters, t.exact, t.seed, t.timeout)
 	question := tuning.Question{Device: session.Name, Driver: session.Driver, Form: tuning.Digest(code.String(), settings)}
-	memory := &tuning.Memory{Path: path, Question: question, Space: &t.space, Exact: t.exact, Warn: warn}
+	memory := &tuning.Memory{Path: path, Question: question, Space: &t.space, Exact: t.exact, Warn: t.warn}
 	if form.version1 != interp.Absent {
 		digest := sha256.New()
 		err = t.in.Print(digest, form.version1, 0)

@@ -69,23 +69,34 @@ func (o Outcome) headline(space *Space, exact bool) string {
 	if exact {
 		verb = "measured"
 	}
-	all := wording.Count(o.Allowed, "combination")
-	if o.Allowed < 0 {
-		all = fmt.Sprintf("%.0f combinations", space.Size())
-		if space.Allows != nil {
-			all = "the combinations that #:when allows"
-		}
-	}
-	line := fmt.Sprintf("%s %d of %s", verb, len(o.Successes()), all)
+	line := fmt.Sprintf("%s %d of %s", verb, len(o.Successes()), o.allText(space))
 	if o.OutOfTime {
 		line += fmt.Sprintf("; the budget ran out after a sample of %d", len(o.Results))
-	} else if len(o.Results) != o.Allowed {
+	} else if !o.IsWhole() {
 		line += fmt.Sprintf("; a guided search tried %d, and #:tries changes that", len(o.Results))
 	}
 	if o.Resumed > 0 {
 		line += fmt.Sprintf("; resumed with %s from an earlier search", wording.Count(o.Resumed, "result"))
 	}
 	return line
+}
+
+func (o Outcome) allText(space *Space) string {
+	switch {
+	case o.Allowed >= 0:
+		return wording.Count(o.Allowed, "combination")
+	case space.Allows != nil:
+		return "the combinations that #:when allows"
+	}
+	return fmt.Sprintf("%.0f combinations", space.Size())
+}
+
+// IsWhole reports whether every allowed combination was tried.
+func (o Outcome) IsWhole() bool { return len(o.Results) == o.Allowed }
+
+// Shortfall says how much of the space was tried, for a search that was not whole.
+func (o Outcome) Shortfall(space *Space) string {
+	return fmt.Sprintf("only %d of %s were tried, and #:tries changes that", len(o.Results), o.allText(space))
 }
 
 // Failures has a line for each reason why combinations failed.
