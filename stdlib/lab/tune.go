@@ -39,6 +39,13 @@ const tuneSource = `
                     rest ...)]
     [(_ names (call ...) key value rest ...) (%tune-clauses names (call ... key value) rest ...)]))
 
+(define (%tune-answer v . offers)
+  (if (procedure? v)
+      (apply v (or (findf (lambda (args) (procedure-arity-includes? v (length args))) offers) (car offers)))
+      v))
+`
+
+const searchSource = `
 (define (tune-search space work #:when [ok? #f] #:check [right? #f] #:restore [arrays '()] #:budget [seconds #f]
                      #:remember? [remember #t] #:quiet? [quiet #f] #:tries [n #f] #:seed [s 0] #:timeout [limit #f]
                      #:cost [what 'time] #:output [path #f])
@@ -48,11 +55,6 @@ const tuneSource = `
                 #:check (and right? (lambda (result c) (%tune-answer right? (list result) '() (list result c))))
                 #:restore arrays #:budget seconds #:remember? remember #:quiet? quiet #:tries n #:seed s
                 #:timeout limit #:cost what #:output path))
-
-(define (%tune-answer v . offers)
-  (if (procedure? v)
-      (apply v (or (findf (lambda (args) (procedure-arity-includes? v (length args))) offers) (car offers)))
-      v))
 `
 
 // searchParams are the options of both, in the order of readSearchOptions.
@@ -69,6 +71,15 @@ func tuneBuiltins() []interp.Builtin {
 				"limit is the seconds that one run may take. With #:cost 'result it minimises the body's value. " +
 				"#:output writes the results as T4 JSON. Results are kept as they come, so a stopped search resumes.",
 			Example: "(tune ([n '(1 2 3)]) #:when (= n 2) #:quiet? #t (array-zeros 'int n)) => '#hash((n . 2))"},
+		{Sig: "(%tune options:list body:list names:list candidates:list run:procedure " + searchParams + ")", Fn: tune},
+		{Sig: "%tune-sorted"},
+		{Sig: "%tune-clauses"},
+		{Sig: "%tune-answer"},
+	}
+}
+
+func searchBuiltins() []interp.Builtin {
+	return []interp.Builtin{
 		{Sig: "(tune-search space work " + searchParams + ") -> list",
 			Doc: "Is tune for a space that is data, such as '((TILE (8 16))). work, and ok?, take a hash that #:define " +
 				"accepts, and right? takes work's result, that and the hash, or nothing. It gives every result, best first, " +
@@ -77,10 +88,6 @@ func tuneBuiltins() []interp.Builtin {
 			Example: "(hash-ref (first (tune-search '((N (1 2 3))) (λ (c) (abs (- (hash-ref c 'N) 2))) " +
 				"#:cost 'result #:quiet? #t)) 'config) => '#hash((N . 2))"},
 		{Sig: "(%tune-search code space work " + searchParams + ")", Fn: tuneSearch},
-		{Sig: "(%tune options:list body:list names:list candidates:list run:procedure " + searchParams + ")", Fn: tune},
-		{Sig: "%tune-sorted"},
-		{Sig: "%tune-clauses"},
-		{Sig: "%tune-answer"},
 	}
 }
 

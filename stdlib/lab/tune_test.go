@@ -208,3 +208,36 @@ func TestAnIsolatedSearchOutlivesACrashAndAHang(t *testing.T) {
 	p.gives(`(list (search) (array->list x) (array->list y))`, "'((ok ok crashed timeout) (0 1 2 3) (0 0 0 0))")
 	p.prints(`(search)`, "remembered")
 }
+
+func TestASearchThatIsNotWholeSaysSo(t *testing.T) {
+	p := newPrompt(t)
+	search := func(options string) string {
+		return `(tune ([n 1001]) #:cost 'result ` + options + ` n)`
+	}
+	p.prints(search("#:tries 3"), "measured 3 of 1001 combinations; a guided search tried 3")
+	if out := p.prints(search("#:tries 3 #:quiet? #t")); out != "" {
+		t.Errorf("a quiet search with a limit printed %q", out)
+	}
+	p.prints(search("#:quiet? #t"), "tune: only 200 of 1001 combinations were tried")
+
+	p.run(defineSpin)
+	const timed = `(tune ([turns 50]) #:tries 2 (spin state turns))`
+	p.run(timed)
+	p.prints(timed, "remembered", "only 2 of 50 combinations were tried")
+}
+
+func TestALaterEntryMayDefineTheNamesOfMeasuring(t *testing.T) {
+	p := newPrompt(t)
+	p.run(`(define (calls x) (list (profile (+ x 1)) (record-launches x) (tune-search x) (profile)))`)
+	p.run(`(define (mapped) (map profile '(1 2)))`)
+	p.run(`(define (measured) (profile (void) #:quiet? #t))`)
+	p.run(`(define (recorded) (record-launches (define unused 1) unused))`)
+	p.gives(`(list (measured) (procedure? (recorded)))`, "'(() #t)")
+	p.fails(`(mapped)`, "profile: undefined", "(profile body ...+")
+	p.fails(`profile`, "bad syntax")
+	p.fails(`(define (broken) (profile (let)))`, "let: bad syntax")
+
+	p.run(`(define (profile [x 0]) (* 10 x))`)
+	p.run(`(define (record-launches x) 'recorded) (define (tune-search x) 'searched)`)
+	p.gives(`(list (calls 1) (mapped))`, "'((20 recorded searched 0) (10 20))")
+}

@@ -207,6 +207,8 @@ func (x *expander) expandHead(form *syntax.Node, here *Scope) (*syntax.Node, *Sc
 		case b.compileTime != nil:
 			x.lastMacro = form
 			form, here = x.transform(b, form, name, here)
+		case b.rules != nil && isCall && x.mayBeCall(name, b, here):
+			return form, here, &binding{meaning: meaning{special: macroOrCall}}
 		case b.rules != nil && isCall:
 			x.lastMacro = form
 			form, here = x.applyRules(b, form, here)

@@ -42,35 +42,6 @@ func (x *expander) undefinedCell(id *syntax.Node, here *Scope) *vm.Cell {
 	return cell
 }
 
-// provisionalCell is for a name of a Fallback library, where definitions come one by one. The script may be about to
-// define that name, so it gets the cell that the definition would fill, with the library's value until then.
-// For any other name it is nil.
-func (x *expander) provisionalCell(id *syntax.Node, b *binding, here *Scope) *vm.Cell {
-	if b == nil || b.library == nil || !b.library.Fallback || x.module.complete || x.phase != 0 {
-		return nil
-	}
-	home := id.Context.At(here).Top()
-	if home == nil || !topOf(home).open {
-		return nil
-	}
-	var provided value.Value
-	switch {
-	case b.constant != nil:
-		provided = *b.constant
-	case b.global != nil:
-		provided = b.global.cell.Value
-	default:
-		return nil
-	}
-	key := phasedName{id.Datum.Name(), 0}
-	cell := topOf(home).undefined[key]
-	if cell == nil || cell.Value != provided {
-		cell = &vm.Cell{Name: key.text, Value: provided}
-		put(&topOf(home).undefined, key, cell)
-	}
-	return cell
-}
-
 func (x *expander) failUnbound(id *syntax.Node, phase int, here *Scope) {
 	if reason := unsupported(id.Datum.Name()); reason != "" {
 		fail(id, id, "%s", reason)
