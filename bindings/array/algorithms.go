@@ -56,7 +56,8 @@ func (a *Array) Sort(ctx context.Context, options ...Option) (*Array, error) {
 	return a.sortBy(ctx, "Sort", options, sorting.Sort)
 }
 
-// Argsort gives the indices, as longs, that put the elements in order as [Array.Sort] does. Equal ones keep their order.
+// Argsort gives the indices, as longs, that put the elements in order as [Array.Sort] does. Equal ones keep their
+// order.
 func (a *Array) Argsort(ctx context.Context, options ...Option) (*Array, error) {
 	return a.sortBy(ctx, "Argsort", options, sorting.Argsort)
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/clrepl/clrepl/internal/array/device"
 )
 
-// Load reads a .npy, CSV, TSV, PNG or JPEG file, of which the host holds only a piece at a time where the format allows.
-// NumPy's booleans are uchars and its complex numbers are vectors, unless the option [As] asks for [Bool] or a complex
-// type. A table that can be read in two ways is an error, which names the option that settles it.
+// Load reads a .npy, CSV, TSV, PNG or JPEG file. NumPy's booleans are uchars and its complex numbers are vectors,
+// unless the option [As] asks for [Bool] or a complex type.
+// A table that can be read in two ways is an error, which names the option that settles it.
 func (d Device) Load(ctx context.Context, path string, options ...Option) (*Array, error) {
 	return d.make(ctx, "Load", options, func(c *call) (*device.Array, error) {
 		file, err := os.Open(path)
@@ -34,7 +34,8 @@ func (d Device) LoadArchive(ctx context.Context, path string) (map[string]*Array
 			return err
 		}
 		defer file.Close()
-		return arrayfile.LoadArchive(ctx, c.session, path, file, func(key string, a *device.Array) { arrays[key] = public(a) })
+		keep := func(key string, a *device.Array) { arrays[key] = public(a) }
+		return arrayfile.LoadArchive(ctx, c.session, path, file, keep)
 	})
 	if err != nil {
 		return nil, err

@@ -14,21 +14,26 @@ import (
 	"github.com/clrepl/clrepl/internal/dtype"
 )
 
-// A Kernel is a kernel in OpenCL C, whose arguments are checked and converted. It is built for each device that it runs on.
+// A Kernel is a kernel in OpenCL C, whose arguments are checked and converted. It is built for each device that it
+// runs on.
 type Kernel struct {
 	home      Device
-	source    device.Source
+	source    *kernelSource
 	name      string
 	signature string
 }
 
-// Kernel builds source, and gives its kernel of this name. The name may be "" if there is only one. A mistake in the
-// source is an [*opencl.BuildError]. Of the options, Devices is not used.
+// Kernel builds source, and gives its kernel of this name. The name may be "" if there is only one. Headers are read
+// as they are now, from the current folder and the options' Includes. A mistake in the source is an
+// [*opencl.BuildError]. The options' Devices are not used.
 func (d Device) Kernel(ctx context.Context, source, name string, options opencl.BuildOptions) (*Kernel, error) {
-	k := &Kernel{home: d, name: name}
-	k.source = device.Source{Name: "<kernel>", Text: cmp.Or(source, "\n"), Options: options.String()}
+	k := &Kernel{home: d, source: newKernelSource(source, options)}
 	err := d.run(ctx, "Kernel", nil, func(c *call) error {
-		built, err := k.builtFor(c.session)
+		program, _, err := k.source.build(c.session)
+		if err != nil {
+			return err
+		}
+		built, err := kernelOf(program, name)
 		if err == nil {
 			k.name, k.signature = built.Name, built.Signature()
 		}
@@ -40,22 +45,15 @@ func (d Device) Kernel(ctx context.Context, source, name string, options opencl.
 	return k, nil
 }
 
-func (k *Kernel) builtFor(s *device.Session) (*device.Kernel, error) {
-	program, err := s.Build(k.source)
-	if err != nil {
-		return nil, err
-	}
-	if k.name != "" {
-		return program.Kernel(k.name)
-	}
+func kernelOf(program *device.Program, name string) (*device.Kernel, error) {
 	names := program.Names()
-	switch len(names) {
-	case 0:
+	switch {
+	case len(names) == 0:
 		return nil, errors.New(`the source has no kernel; one starts with "kernel void"`)
-	case 1:
-		return program.Kernel(names[0])
+	case name == "" && len(names) > 1:
+		return nil, fmt.Errorf("the source has the kernels %s; name one", strings.Join(names, ", "))
 	}
-	return nil, fmt.Errorf("the source has the kernels %s; name one", strings.Join(names, ", "))
+	return program.Kernel(cmp.Or(name, names[0]))
 }
 
 // String gives the kernel's name and parameters.
@@ -74,8 +72,8 @@ func Over(a *Array) opencl.Range {
 // sees a view as it prints, from index 0, which may take a copy in and out. A local pointer takes an [opencl.Local],
 // and an image or a sampler takes that object. Any other parameter takes a Go value, which is converted to its type.
 func (k *Kernel) Launch(ctx context.Context, r opencl.Range, args ...any) error {
-	if k == nil {
-		return failure("Launch", errors.New("the kernel is nil"))
+	if k == nil || k.source == nil {
+		return failure("Launch", errors.New("the kernel is nil, or was not made by a Device"))
 	}
 	on := k.home
 	for _, x := range args {
@@ -85,7 +83,11 @@ func (k *Kernel) Launch(ctx context.Context, r opencl.Range, args ...any) error 
 		}
 	}
 	return on.run(ctx, "Launch", nil, func(c *call) error {
-		built, err := k.builtFor(c.session)
+		program, unit, err := k.source.build(c.session)
+		if err != nil {
+			return err
+		}
+		built, err := program.Kernel(k.name)
 		if err != nil {
 			return err
 		}
@@ -97,7 +99,7 @@ func (k *Kernel) Launch(ctx context.Context, r opencl.Range, args ...any) error 
 		if err != nil {
 			return fmt.Errorf("%w\n  signature: %s", err, built.Signature())
 		}
-		return built.Launch(r, bound)
+		return placed(built.Launch(r, bound), unit)
 	})
 }
 

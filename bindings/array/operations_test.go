@@ -2,6 +2,8 @@ package array_test
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/clrepl/clrepl/bindings/array"
@@ -32,12 +34,10 @@ func TestAMistakeIsShownInTheUsersText(t *testing.T) {
 	fails(t, mapError(t, "x); } float f() { return (1", array.Args{"x": x}), "this ) closes nothing")
 }
 
-func TestReduceScanAndFilter(t *testing.T) {
+func TestReduce(t *testing.T) {
 	ctx, d := t.Context(), newDevice(t)
 	a := must(d.From(ctx, [][]float32{{3, 1, 2}, {0, 5, 4}}))
 	holds(t, must(a.Reduce(ctx, array.Float, "max(a, b)", 4, array.Axis(-1), array.KeepAxes())), [][]int{{4}, {5}})
-	holds(t, must(a.Scan(ctx, array.Float, "max(a, b)", array.Axis(1))), [][]int{{3, 3, 3}, {0, 5, 5}})
-	holds(t, must(a.Filter(ctx, "x > limit", array.Args{"limit": 2.5})), []int{3, 5, 4})
 	fails(t, errorOf(a.Filter(ctx, "x > y", array.Args{"y": a})), "y must be the same for every element")
 }
 
@@ -59,6 +59,8 @@ func TestEveryOperation(t *testing.T) {
 	holds(t, must(a.Reduce(ctx, array.Half, "a + b", 0.5)), 15.5)
 	holds(t, must(a.Scan(ctx, array.Int, "a + b")), []int{3, 4, 6, 6, 11, 15})
 	holds(t, must(a.Scan(ctx, array.Half, "a + b", array.Axis(0))), []int{3, 1, 2, 3, 6, 6})
+	holds(t, must(a.Scan(ctx, array.Float, "max(a, b)", array.Axis(1))), [][]int{{3, 3, 3}, {0, 5, 5}})
+	holds(t, must(a.Filter(ctx, "x > limit", array.Args{"limit": 2.5})), []int{3, 5, 4})
 	holds(t, must(a.Sort(ctx, array.Descending())), []int{5, 4, 3, 2, 1, 0})
 	holds(t, must(a.Argsort(ctx, array.Axis(-1))), [][]int{{1, 2, 0}, {0, 2, 1}})
 	holds(t, must(a.Histogram(ctx, 2)), []int{3, 3})
@@ -95,6 +97,8 @@ func TestEveryOperation(t *testing.T) {
 	if !must(first.AllClose(ctx, again)) || must(first.AllClose(ctx, must(d.Random(ctx, array.Float, []int{9}, 2)))) {
 		t.Error("the seed does not decide the numbers")
 	}
+	given := array.Args{"p": Particle{Alive: true, Tags: [2]int16{3, 4}}, "flag": true, "big": 1 << 40}
+	holds(t, must(d.Build(ctx, array.Long, nil, "p.alive + p.tags[1] + flag + big", given)), 1<<40+6)
 	particles := must(d.Build(ctx, must(array.TypeOf(Particle{})), []int{1}, "(particle){1, (float3)(2), {3, 4}}", nil))
 	holds(t, particles, Particle{true, [3]float32{2, 2, 2}, [2]int16{3, 4}})
 }
@@ -133,4 +137,36 @@ func TestLaunchesAreChecked(t *testing.T) {
 	}
 	fails(t, tag.Launch(ctx, opencl.Range{}, particles, 1), "it takes one particle as a Go struct")
 	fails(t, errorOf(d.Kernel(ctx, source, "", opencl.BuildOptions{})), "has the kernels shift, tag; name one")
+}
+
+func TestKernelsGetTheirHeadersAsTheyAreNow(t *testing.T) {
+	ctx, d := t.Context(), newDevice(t)
+	folder := filepath.Join(t.TempDir(), "with a space")
+	header := filepath.Join(folder, "part.h")
+	options := opencl.BuildOptions{Includes: []string{folder}, Defines: []opencl.Define{{Name: "SUM", Value: "(1 + 2)"}}}
+	const source = "#include \"part.h\"\nkernel void set(global int *x) { x[0] = SUM * factor(); }"
+	check(os.Mkdir(folder, 0o700))
+	check(os.WriteFile(header, []byte("int factor(void) { return 2; }"), 0o600))
+	x := must(d.Zeros(ctx, array.Int, 1))
+	check(must(d.Kernel(ctx, source, "", options)).Launch(ctx, opencl.Range{}, x))
+	holds(t, x, 6)
+
+	check(os.WriteFile(header, []byte("\nint factor(void) { return oops; }"), 0o600))
+	err := errorOf(d.Kernel(ctx, source, "", options))
+	fails(t, err, "array: Kernel: "+header+":2:27: error: ")
+	if !errors.As(err, new(*opencl.BuildError)) {
+		t.Errorf("%v is no BuildError", err)
+	}
+}
+
+func TestAFindingNamesTheUsersLine(t *testing.T) {
+	ctx, d := t.Context(), newDevice(t)
+	d.OpenCL().Runtime().SetCheck(true)
+	options := opencl.BuildOptions{Defines: []opencl.Define{{Name: "PAST", Value: "1"}}}
+	k := must(d.Kernel(ctx, "kernel void set(global int *x) {\n  x[PAST] = 1;\n}", "", options))
+	err := k.Launch(ctx, opencl.Range{}, must(d.Zeros(ctx, array.Int, 1)))
+	fails(t, err, "array: Launch: <kernel>:2: set: ")
+	if !errors.As(err, new(*opencl.Finding)) {
+		t.Errorf("%v is no Finding", err)
+	}
 }

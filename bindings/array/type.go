@@ -93,7 +93,8 @@ func (t Type) Declaration() string {
 // TypeOf gives the type for a Go number, boolean or struct. An int is a [Long].
 //
 // A struct is laid out as OpenCL C lays it out, whatever Go does. Its name and its fields' are in lower case. A fixed
-// array stays one, unless a tag such as `array:"float3"` gives the field a type with as many numbers.
+// array stays one, unless a tag such as `array:"float3"` gives the field a type with as many numbers. A struct with no
+// name is called record, and so is each struct of a Go script.
 func TypeOf(element any) (Type, error) {
 	t, err := typeFor(reflect.TypeOf(element))
 	if err == nil && t.Kind == dtype.KindArray {

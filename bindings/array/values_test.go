@@ -89,6 +89,7 @@ func TestMistakesAreErrors(t *testing.T) {
 	a := must(d.From(ctx, [][]int64{{1, 1<<24 + 1}, {-1, 0}}))
 	freed := must(a.Copy(ctx))
 	check(freed.Free(ctx))
+	three := must(d.Zeros(ctx, array.Int, 3))
 	var none *array.Array
 	for words, err := range map[string]error{
 		"array: From: the rows differ in length":  errorOf(d.From(ctx, [][]int{{1}, {2, 3}})),
@@ -117,7 +118,7 @@ func TestMistakesAreErrors(t *testing.T) {
 		"use Copy first":                          errorOf(must(a.Transpose()).Buffer(ctx)),
 		"use Field or ViewAs":                     errorOf(must(a.ViewAs("long2")).FFT(ctx)),
 		"long2 cannot be converted to long":       errorOf(must(a.ViewAs("long2")).Convert(ctx, array.Long)),
-		"(2 2) and (3)":                           mapError(t, "x + y", array.Args{"x": a, "y": must(d.Zeros(ctx, array.Int, 3))}),
+		"(2 2) and (3)":                           mapError(t, "x + y", array.Args{"x": a, "y": three}),
 		"y: it takes an array, a number":          mapError(t, "x + y", array.Args{"x": a, "y": []int{1}}),
 		`"int" cannot be the name of a variable`:  mapError(t, "x", array.Args{"x": a, "int": 1}),
 		"it needs at least one array":             mapError(t, "1", nil),

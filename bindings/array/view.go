@@ -83,7 +83,8 @@ func (a *Array) Lane(i int) (*Array, error) {
 	})
 }
 
-// ViewAs gives a view of the same bytes as another type, such as floats as "float4". The last dimension changes to suit.
+// ViewAs gives a view of the same bytes as another type, such as floats as "float4". The last dimension changes
+// to suit.
 func (a *Array) ViewAs(t Type) (*Array, error) {
 	return a.view("ViewAs", func(a *device.Array) (*device.Array, error) {
 		resolved, err := t.resolve()

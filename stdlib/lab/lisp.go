@@ -186,7 +186,7 @@ func (l *lab) placeSimulated(who string, err error, positionOf func(line int) in
 		return at
 	}
 	l.bridge.ShowWarningsOf(who, func(p *opencl.Position) { place(p) })
-	findings := findingsOf(err)
+	findings := device.Findings(err)
 	if findings == nil {
 		return err
 	}

@@ -105,30 +105,14 @@ func (s *kernelSource) start(args []interp.Value) error {
 		}
 		options.Includes = append(options.Includes, folder)
 	}
-	for _, folder := range options.Includes {
-		s.request.Include = append(s.request.Include, s.lab.besideScript(folder))
+	for i, folder := range options.Includes {
+		options.Includes[i] = s.lab.besideScript(folder)
 	}
-	// A driver takes the folders of -I from the current one, and looks there too.
-	s.request.Include = slices.Concat(s.request.Include, csource.IncludeFolders(options.Raw), []string{"."})
-	s.request.Identify = s.lab.identifyFile
-	for _, d := range append(options.Defines, defines...) {
-		s.request.Defines = append(s.request.Defines, csource.Define(d))
-	}
-	options.Defines, options.Includes = nil, nil
-	s.options, s.request.Prelude, s.request.Read = options.String(), dtype.Declarations(declared...), s.lab.in.ReadText
+	options.Defines = append(options.Defines, defines...)
+	s.options = s.request.TakeOptions(options)
+	s.request.Identify = func(path string) string { return csource.Identify(s.lab.in.Resolve(path)) }
+	s.request.Prelude, s.request.Read = dtype.Declarations(declared...), s.lab.in.ReadText
 	return s.read()
-}
-
-// identifyFile gives the one path of a file that has no links in it.
-func (l *lab) identifyFile(path string) string {
-	absolute, err := filepath.Abs(l.in.Resolve(path))
-	if err == nil {
-		absolute, err = filepath.EvalSymlinks(absolute)
-	}
-	if err != nil {
-		return path // It is in a host's fs.FS.
-	}
-	return absolute
 }
 
 func oneOrMany(v interp.Value) []interp.Value {
@@ -270,7 +254,7 @@ func (s *kernelSource) positionIn(file csource.File, line, column int) interp.Po
 
 // placeFindings makes what checked mode found in a launch point into the user's files. Any other error stays as it is.
 func (s *kernelSource) placeFindings(err error) error {
-	findings := findingsOf(err)
+	findings := device.Findings(err)
 	if findings == nil {
 		return err
 	}
@@ -296,20 +280,6 @@ func (s *kernelSource) place(p *opencl.Position) interp.Position {
 	}
 	*p = clbridge.Position(at)
 	return at
-}
-
-func findingsOf(err error) (all []*opencl.Finding) {
-	switch e := err.(type) { //nolint:errorlint // this is the walk of the tree
-	case *opencl.Finding:
-		return []*opencl.Finding{e}
-	case interface{ Unwrap() error }:
-		return findingsOf(e.Unwrap())
-	case interface{ Unwrap() []error }:
-		for _, part := range e.Unwrap() {
-			all = append(all, findingsOf(part)...)
-		}
-	}
-	return all
 }
 
 // findingError points at the first finding, and has a line for each of the others.

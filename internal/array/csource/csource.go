@@ -26,6 +26,8 @@ import (
 	"slices"
 	"strconv"
 	"syscall"
+
+	"github.com/clrepl/clrepl/bindings/opencl"
 )
 
 // File is a piece of source with \n line ends.
@@ -140,6 +142,29 @@ func (u *Unit) Locate(line int) (file File, at int, ok bool) {
 
 // -I may be joined to its folder, and the folder may be in quotes.
 var includeOption = regexp.MustCompile(`(?:^|\s)-I\s*(?:"([^"]*)"|'([^']*)'|(\S+))`)
+
+// TakeOptions adds the macros and the folders of a build's options to s, and gives the command line for the rest.
+func (s *Source) TakeOptions(options opencl.BuildOptions) string {
+	// A driver takes the folders of -I from the current one, and looks there too.
+	s.Include = slices.Concat(options.Includes, IncludeFolders(options.Raw), []string{"."})
+	for _, d := range options.Defines {
+		s.Defines = append(s.Defines, Define(d))
+	}
+	options.Defines, options.Includes = nil, nil
+	return options.String()
+}
+
+// Identify gives the one path of a file that has no links in it, or else path itself.
+func Identify(path string) string {
+	absolute, err := filepath.Abs(path)
+	if err == nil {
+		absolute, err = filepath.EvalSymlinks(absolute)
+	}
+	if err != nil {
+		return path // It may be in a host's fs.FS.
+	}
+	return absolute
+}
 
 // IncludeFolders lists the folders that -I names in the options of a build.
 func IncludeFolders(options string) []string {

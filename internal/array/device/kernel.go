@@ -206,3 +206,18 @@ func (c *Call) String() string {
 	}
 	return text
 }
+
+// Findings lists what checked mode found, in the error of a launch.
+func Findings(err error) (all []*opencl.Finding) {
+	switch e := err.(type) { //nolint:errorlint // this is the walk of the tree
+	case *opencl.Finding:
+		return []*opencl.Finding{e}
+	case interface{ Unwrap() error }:
+		return Findings(e.Unwrap())
+	case interface{ Unwrap() []error }:
+		for _, part := range e.Unwrap() {
+			all = append(all, Findings(part)...)
+		}
+	}
+	return all
+}

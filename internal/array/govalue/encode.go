@@ -88,7 +88,8 @@ func (p pairing) elements(units dtype.Shape) (dtype.Shape, error) {
 	case last == 0 && units[0]%p.lanes == 0:
 		shape = dtype.Shape{units[0] / p.lanes}
 	default:
-		return nil, fmt.Errorf("%s needs a last dimension of %d, and the Go value has the shape %v", p.element, p.lanes, units)
+		return nil, fmt.Errorf("%s needs a last dimension of %d, and the Go value has the shape %v",
+			p.element, p.lanes, units)
 	}
 	return shape, shape.Check(p.element.Size)
 }

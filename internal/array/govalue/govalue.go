@@ -1,4 +1,4 @@
-// Package govalue converts between Go's numbers, slices and structs and the elements of arrays as a device lays them out.
+// Package govalue converts between Go's numbers, slices and structs and the elements of arrays on devices.
 //
 // A Go value is levels of slices or fixed arrays around items, each of which is a number or a struct. An array is
 // dimensions around units, each of which is a scalar, a complex number or a struct: the lanes of a vector count as one
@@ -37,7 +37,7 @@ func TypeOf(t reflect.Type) *dtype.Type {
 
 func isLevel(t reflect.Type) bool { return t.Kind() == reflect.Slice || t.Kind() == reflect.Array }
 
-// itemOf looks through the levels of t. A type that contains itself is taken for an item, which then pairs with nothing.
+// itemOf looks through the levels of t. A type that contains itself ends as an item that pairs with nothing.
 func itemOf(t reflect.Type) (item reflect.Type, levels int) {
 	for ; isLevel(t) && levels <= dtype.MaxRank; t = t.Elem() {
 		levels++

@@ -134,7 +134,9 @@ func (r Request) around(last string) (before, after string) {
 }
 
 // complexFunctions has what C lacks for a complex type. The divisor is scaled, or its square could overflow.
-const complexFunctions = `%[1]s complex_mul(%[1]s a, %[1]s b) { return (%[1]s)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
+const complexFunctions = `%[1]s complex_mul(%[1]s a, %[1]s b) {
+	return (%[1]s)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
+}
 %[1]s complex_div(%[1]s a, %[1]s b) {
 	%[2]s scale = fmax(fabs(b.x), fabs(b.y));
 	b /= scale;
