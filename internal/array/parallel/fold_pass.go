@@ -174,7 +174,7 @@ func (f *fold) plan(l lines) (_ *pass, err error) {
 	limits := f.limits()
 	p.across = p.goesAcross(limits, j.isCostly())
 	if !limits.isSerial {
-		p.chooseLoads(&j)
+		p.chooseLoads(f.task)
 	}
 	j.course = p.course
 	if p.plan, err = f.planFor(j, l.in, &p.walk); err != nil {
@@ -200,7 +200,7 @@ func (p *pass) goesAcross(limits foldLimits, isCostly bool) bool {
 		return false
 	case p.length <= limits.shortLine:
 		return true
-	case limits.isSerial && abs(across.steps[0]) == 1 && abs(along.steps[0]) >= farStep:
+	case !isCostly && abs(across.steps[0]) == 1 && abs(along.steps[0]) >= farStep:
 		return true // A scan's result lies across, and stores that are far apart cost more than such loads.
 	case isCostly && !limits.isSerial: // Memory matters little, so long as every work-item has work.
 		return p.count*ceilDiv(p.length, limits.leastStretch) >= limits.busyItems/8
@@ -210,27 +210,20 @@ func (p *pass) goesAcross(limits foldLimits, isCostly bool) bool {
 }
 
 // chooseLoads settles the part of a GPU's course that decides how elements are loaded.
-func (p *pass) chooseLoads(j *job) {
-	operands, dims := p.lines.arrayTracks(), p.walk.dims
-	narrowest := packBytes
-	for _, o := range p.lines.in.Operands {
-		if o.Array != nil {
-			narrowest = min(narrowest, o.Type.Size)
-		}
-	}
-	p.single = !p.across && (p.count == 1 || j.task == scanning && p.length > gpuGroup*scanRounds*scanLanes/2)
-	if j.task == scanning {
-		p.ragged = p.across || !p.hasPacks(scanLanes)
-		return
-	}
+func (p *pass) chooseLoads(task task) {
 	if !p.across {
+		p.single = p.count == 1 || task == scanning && p.length > gpuGroup*scanRounds*scanLanes/2
+		p.ragged = task == scanning && !p.hasPacks(scanLanes)
 		return
 	}
-	lanes := min(packBytes/narrowest, acrossLanes)
-	hasNeighbours := slices.ContainsFunc(operands, func(track int) bool { return dims[0].steps[track] == 1 })
-	p.ragged = !hasNeighbours || p.length%lanes != 0 || !p.hasPacks(lanes)
-	isReused := func(track int) bool { return dims[2].steps[track] == 0 && dims[0].steps[track] != 0 }
-	p.reuses = p.folded == 1 && len(dims) > 2 && dims[2].length >= reusedRows && slices.ContainsFunc(operands, isReused)
+	operands, dims := p.lines.arrayTracks(), p.walk.dims
+	isUnit := func(track int) bool { return dims[0].steps[track] == 1 }
+	hasNeighbours := isUnit(0) || slices.ContainsFunc(operands, isUnit)
+	p.ragged = !hasNeighbours || p.length%acrossLanes != 0 || !p.hasPacks(acrossLanes)
+	if task == reducing && p.folded == 1 && len(dims) > 2 && dims[2].length >= reusedRows {
+		isReused := func(track int) bool { return dims[2].steps[track] == 0 && dims[0].steps[track] != 0 }
+		p.reuses = slices.ContainsFunc(operands, isReused)
+	}
 }
 
 // hasPacks reports whether a pack of so many lanes may start at any multiple of that along a line.

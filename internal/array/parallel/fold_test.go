@@ -192,6 +192,8 @@ func TestFoldsOfAnyView(t *testing.T) {
 	for _, r := range []foldRig{ownFolds(t), likeGPU(arraytest.New(t))} {
 		r.matrices(50, 60000)
 		r.pairs(3, 4, 16, 37, 400)
+		r.scan(r.transposed(100, 108), 0)
+		r.scan(r.transposed(100, 108), 1)
 		r.anyViews(60, 20000)
 	}
 }
@@ -205,7 +207,9 @@ func TestFoldsAreCleanUnderOclgrind(t *testing.T) {
 	r.scan(r.Dense(uints, 2, 72), 1)
 	r.scan(r.Dense(uints, 35, 3), 0)
 	if *arraytest.Exhaustive {
-		r.matrices(12, 700)
+		r.scan(r.transposed(36, 40), 0)
+		r.scan(r.transposed(36, 40), 1)
+		r.matrices(8, 700)
 		r.anyViews(12, 700)
 	}
 }

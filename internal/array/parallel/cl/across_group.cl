@@ -82,36 +82,56 @@ KERNEL array_reduce(PARAMETERS)
 }
 
 #ifdef SCAN
+// STORE_LANES stores the running totals of a pack, at once if the result has neighbours along a line.
+#if LANES == 1
+#define STORE_LANES(here, upto) out[(here).at[0]] = STORED(upto[0])
+#else
+#define STORE_LANES(here, upto) \
+	PACK(OUT) result; \
+	UNROLLED for (int l = 0; l < LANES; l++) \
+		result.lane[l] = STORED(upto[l]); \
+	if (STEP0.at[0] == 1) \
+		STORE_PACK(OUT, result, out + (here).at[0]); \
+	else \
+		UNROLLED for (int l = 0; l < LANES; l++) \
+			out[(here).at[0] + l * STEP0.at[0]] = result.lane[l]
+#endif
+
 // SCAN_BLOCK loads all its elements before it stores any, since the compiler cannot know that they are apart.
 #define SCAN_BLOCK(rounds, counts) \
-	item x[rounds]; \
+	item x[rounds][LANES]; \
 	UNROLLED for (int r = 0; r < (rounds); r++) { \
-		FIND(here, line, r == 0 || counts(i + r) ? i + r : i); \
-		x[r] = ELEMENT(here); \
+		FIND(here, line, r == 0 || counts(i + r * LANES) ? i + r * LANES : i); \
+		LOAD(here); \
+		UNROLLED for (int l = 0; l < LANES; l++) \
+			x[r][l] = LANE(l); \
 	} \
-	acc block = x[0], sum = ZERO; \
+	acc block = x[0][0], upto[LANES]; \
 	UNROLLED for (int r = 0; r < (rounds); r++) { \
-		if (r > 0) \
-			block = COMBINE(block, x[r]); \
-		sum = i > 0 ? COMBINE(before, block) : block; \
-		FIND(here, line, i + r); \
-		if (counts(i + r)) \
-			EMIT(here, x[r], sum); \
+		UNROLLED for (int l = 0; l < LANES; l++) { \
+			if (r + l > 0) \
+				block = COMBINE(block, x[r][l]); \
+			upto[l] = i > 0 ? COMBINE(before, block) : block; \
+		} \
+		FIND(here, line, i + r * LANES); \
+		if (counts(i + r * LANES)) { \
+			STORE_LANES(here, upto); \
+		} \
 	} \
-	before = sum
+	before = upto[LANES - 1]
 
-// It has one lane and one row.
+// It has one row.
 KERNEL array_scan(PARAMETERS)
 {
 	PART((natural)walk.lines);
 	FIND_LINE(line, turn);
 	acc before = part > 0 ? totals[id - (natural)walk.lines] : ZERO;
 	position i = begin, stop = end;
-	_Pragma("unroll 1") for (; i + ROUNDS <= stop; i += ROUNDS) {
+	_Pragma("unroll 1") for (; i + BLOCK <= stop; i += BLOCK) {
 		SCAN_BLOCK(ROUNDS, ALWAYS);
 	}
 #if ROUNDS > 1
-	_Pragma("unroll 1") for (; i < stop; i += TAIL_ROUNDS) {
+	_Pragma("unroll 1") for (; i < stop; i += TAIL_ROUNDS * LANES) {
 		SCAN_BLOCK(TAIL_ROUNDS, BEFORE_STOP);
 	}
 #endif
