@@ -239,7 +239,7 @@ func axisToCut(shape, result dtype.Shape) int {
 	longest, hasReduced := 0, false
 	for axis, length := range shape {
 		isReduced := length > 1 && (result == nil || result[axis] == 1)
-		if length > shape[longest] && !(isReduced && hasReduced) {
+		if length > shape[longest] && (!isReduced || !hasReduced) {
 			longest = axis
 		}
 		hasReduced = hasReduced || isReduced
