@@ -5,7 +5,7 @@
 // A job (plan.go) has all that the kernel's source depends on, and source.go writes that source around the templates.
 //
 // No work-group waits for another, and nothing depends on the width of a warp. The order of operations depends only
-// on the device and the length, so floats round the same way each time.
+// on the device, the shape and the strides, so floats round the same way each time.
 package parallel
 
 import (
