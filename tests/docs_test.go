@@ -67,6 +67,7 @@ func anchors(page string) (names []string) {
 // Each link within the project leads to a file and a heading that exist, and each page has a link to it.
 func TestDocLinks(t *testing.T) {
 	pages, linked := slices.Concat(glob(t, "docs/*.md"), glob(t, "docs/*/*.md")), map[string]bool{}
+	anchorsIn := map[string][]string{} // The reference is large, so each page is searched once.
 	for _, page := range append(pages, filepath.Join(root, "README.md")) {
 		for _, match := range link.FindAllStringSubmatch(codeInPage.ReplaceAllString(readFile(t, page), ""), -1) {
 			if strings.Contains(match[1], "://") {
@@ -80,7 +81,12 @@ func TestDocLinks(t *testing.T) {
 			}
 			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s links to %s: %v", page, match[1], err)
-			} else if anchor != "" && !slices.Contains(anchors(readFile(t, target)), anchor) {
+				continue
+			}
+			if anchor != "" && anchorsIn[target] == nil {
+				anchorsIn[target] = anchors(readFile(t, target))
+			}
+			if anchor != "" && !slices.Contains(anchorsIn[target], anchor) {
 				t.Errorf("%s links to %s, which has no such heading", page, match[1])
 			}
 		}
