@@ -67,6 +67,7 @@ func TestOverloadTakesRefusedCalls(t *testing.T) {
 func TestIterateMakesASequence(t *testing.T) {
 	in := startWithCountdowns(t)
 	expect(t, in, "(for/list ([n c] [i 9]) (list n i))", "'((3 0) (2 1) (1 2))")
-	expect(t, in, "(list (sequence? c) (sequence->list (in-sequences c c)) (sequence-length c))", "'(#t (3 2 1 3 2 1) 3)")
+	expect(t, in, "(list (sequence? c) (sequence->list (in-sequences c c)) (sequence-length c))",
+		"'(#t (3 2 1 3 2 1) 3)")
 	refuse(t, in, "(for ([n broken]) n)", "below zero")
 }

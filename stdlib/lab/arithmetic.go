@@ -82,8 +82,8 @@ func applyToArrays(in *interp.Interp, f interp.Value, args []interp.Value) (inte
 	return c.mapToNew(name, f, nil)
 }
 
-// powerRequest tells the compiler what it would know of an exponent that stood in a fuse. A power of integers is then an
-// integer, and a square is one multiplication, where PoCL's general power takes a hundred times as long.
+// powerRequest tells the compiler what it would know of an exponent that stood in a fuse. A power of integers is then
+// an integer, and a square is one multiplication, where PoCL's general power takes a hundred times as long.
 func powerRequest(in *interp.Interp, expt, exponent interp.Value) kernelc.Request {
 	type square struct{ kernelc.Expression }
 	newSquare := func(*interp.Interp) *square {
@@ -117,7 +117,8 @@ func comparisonError(name string, arguments int) error {
 		call += " b"
 	}
 	return interp.ContractErrorf("an array has an answer for each element\n"+
-		"  for an array of booleans, write (fuse (%s))\n  to choose between elements, write (fuse (if (%[1]s) x y))", call)
+		"  for an array of booleans, write (fuse (%s))\n"+
+		"  to choose between elements, write (fuse (if (%[1]s) x y))", call)
 }
 
 // checkArithmetic refuses the operands for which array-map has no clear error, or would give a wrong result.
@@ -125,9 +126,9 @@ func checkArithmetic(name string, args []interp.Value) error {
 	var widest dtype.Scalar
 	for _, v := range args {
 		switch a := arrayOf(v); {
-		case a == nil && !isNumber(v) && !v.IsMemory() && v.Kind() != interp.KindPair: // beginWhole has advice for those
+		case a == nil && !isNumber(v) && !v.IsMemory() && v.Kind() != interp.KindPair:
 			return interp.ArgumentError("(or/c array? number?)", v)
-		case a == nil:
+		case a == nil: // beginWhole has advice for a list or memory.
 		case a.Type == dtype.Bool.Type():
 			return interp.ContractErrorf("the elements of %s are no numbers\n"+
 				"  write (fuse (if mask x 0)), or make 0 and 1 of them with (as-type 'int mask)", a.Summary())
@@ -150,7 +151,8 @@ func checkArithmetic(name string, args []interp.Value) error {
 		case kernelc.ScalarFor(v).IsFloat():
 			return interp.ContractErrorf("%v does not fit the 64 bits that integers have on a device", v)
 		case widest == dtype.ULong && v.Float() < 0 && (divides || name == "*"):
-			return interp.ContractErrorf("%v would wrap beside an array of ulong; convert that with (as-type 'long a)", v)
+			return interp.ContractErrorf(
+				"%v would wrap beside an array of ulong; convert that with (as-type 'long a)", v)
 		}
 	}
 	return nil

@@ -27,8 +27,8 @@ func fuseBuiltins() []interp.Builtin {
 	return []interp.Builtin{
 		{Sig: "(fuse expr)",
 			Doc: "Runs expr once for each element of the arrays that its variables hold, broadcast to one shape, " +
-				"as one kernel. A call in it such as array-section or array-mean takes whole arrays, and is made first. " +
-				"With no arrays it is expr.",
+				"as one kernel. A call in it such as array-section or array-mean takes whole arrays, " +
+				"and is made first. With no arrays it is expr.",
 			Example: "(define x (array 'int '(3 -1 2))) (fuse (if (< x 0) 0 (* x x))) => [9 0 4]"},
 		{Sig: "(%fuse body:procedure)", Fn: fuse},
 	}
@@ -243,8 +243,8 @@ func (f *fusion) evaluate(code *interp.Code) (interp.Value, error) {
 		if x := code.Vars[0]; x.IsGlobal() {
 			return interp.Void, errorAt(code, "%s: undefined", x.Name())
 		}
-		return interp.Void, errorAt(code, "a call on whole arrays is made before the kernel runs, so it cannot use %s, "+
-			"which is bound inside the fuse%s", code.Vars[0].Name(), kernelc.NameItFirst)
+		return interp.Void, errorAt(code, "a call on whole arrays is made before the kernel runs, "+
+			"so it cannot use %s, which is bound inside the fuse%s", code.Vars[0].Name(), kernelc.NameItFirst)
 	}
 	return interp.Void, errorAt(code, "a call on whole arrays is made before the kernel runs, "+
 		"where fuse can evaluate only variables, calls and if%s", kernelc.NameItFirst)
@@ -259,7 +259,8 @@ func (f *fusion) apply(call *interp.Code, evaluate func(*interp.Code) (interp.Va
 			return interp.Void, err
 		}
 	}
-	if _, name := values[0].Builtin(); name == "array-ref" && len(values) > 2 && slices.ContainsFunc(values[2:], isArray) {
+	_, name := values[0].Builtin()
+	if name == "array-ref" && len(values) > 2 && slices.ContainsFunc(values[2:], isArray) {
 		return interp.Void, errorAt(call, "array-ref: with arrays for indices it needs one for each dimension, "+
 			"and a variable that holds the array; array-take picks whole rows")
 	}

@@ -13,7 +13,8 @@ func sequenceBuiltins() []interp.Builtin {
 		{Sig: "(array->memory a:array) -> memory",
 			Doc: "Fetches the elements in row-major order into new host memory. " +
 				"It is an f32vector for floats and their vectors, and so on; for structs it is a cvector.",
-			Example: grid + "(s32vector->list (array->memory (array-transpose a))) => '(1 4 2 5 3 6)", Fn: arrayToMemory},
+			Example: grid + "(s32vector->list (array->memory (array-transpose a))) => '(1 4 2 5 3 6)",
+			Fn:      arrayToMemory},
 		{Sig: "(in-array a:array) -> sequence",
 			Doc:     "Gives all the elements in row-major order. The array itself is a sequence of its rows.",
 			Example: grid + "(for/list ([v (in-array a)]) v) => '(1 2 3 4 5 6)",
@@ -64,7 +65,8 @@ func iterateArray(_ *interp.Interp, v interp.Value) func() (interp.Value, error)
 	row := 0
 	return func() (interp.Value, error) {
 		if len(a.Shape) == 0 {
-			return interp.Void, interp.ContractErrorf("the array has no dimension to run over; (in-array a) gives its element")
+			return interp.Void, interp.ContractErrorf(
+				"the array has no dimension to run over; (in-array a) gives its element")
 		}
 		if row == a.Shape[0] {
 			return interp.Absent, nil
