@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
 	"github.com/clrepl/clrepl/internal/array/device"
@@ -37,10 +38,13 @@ func (a *Array) Device() Device {
 	return Device{s.Host, s.Device}
 }
 
+// goBooleans respells the booleans in printed elements, which are otherwise only numbers and brackets.
+var goBooleans = strings.NewReplacer("#t", "true", "#f", "false")
+
 // String prints the elements as NumPy does. It waits for the device, and fetches only those that it shows.
 func (a *Array) String() (text string) {
 	err := a.run(context.Background(), "String", nil, func(_ *call, a *device.Array) error {
-		text = a.String()
+		text = goBooleans.Replace(a.String())
 		return nil
 	})
 	if err != nil {

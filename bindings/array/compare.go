@@ -37,7 +37,7 @@ func (a *Array) compare(
 		report, err = closeness.Differences(c.templates(), closeness.OnDevice(actual), side, tolerance, detailed)
 		return err
 	})
-	return report, err
+	return goBooleans.Replace(report), err
 }
 
 func (c *call) sideOf(expected any, actual *device.Array) (closeness.Side, error) {

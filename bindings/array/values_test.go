@@ -67,6 +67,9 @@ func TestReadingAndWriting(t *testing.T) {
 		"  first at (1 0): 2, expected 2.5\n  worst at (1 0): 2, expected 2.5" {
 		t.Error(diff)
 	}
+	if got := must(d.From(ctx, []bool{true, false})).String(); got != "[true false]" {
+		t.Error(got)
+	}
 	if must(a.AllClose(ctx, 1)) || !must(a.AllClose(ctx, 1, array.Tolerance(0, 2))) {
 		t.Error("the tolerance is not heeded")
 	}
