@@ -120,15 +120,16 @@ func TestPut(t *testing.T) {
 func TestManyIndicesOnFewPlaces(t *testing.T) {
 	r := arraytest.New(t)
 	const n, places = 1 << 17, 64
-	indices, values := fillIndices(r, r.Dense(longs, n), places), r.Dense(uints, n)
-	a, err := r.Session.Full(uints, dtype.Shape{places}, opencl.Bytes([]uint32{1 << 16}))
+	indices, values := fillIndices(r, r.Dense(longs, n), places), r.Dense(uints, n, 1)
+	a, err := r.Session.Full(uints, dtype.Shape{places, 2}, opencl.Bytes([]uint32{1 << 16}))
 	r.OK(err)
 	r.OK(Put(r.Engine, a, indices, values, 0, compose))
 	r.NumPy(`
 scale, shift = [1] * 64, [0] * 64
-for k, g in zip(i.tolist(), v.tolist()):
+for k, g in zip(i.tolist(), v[:, 0].tolist()):
     scale[k], shift[k] = scale[k] * (g >> 16 | 1) % 65536, (shift[k] * (g >> 16 | 1) + g) % 65536
-same(a, (np.array(scale) << 16 | shift).astype('u4'))`, arraytest.Arrays{"a": a, "i": indices, "v": values})
+same(a.T, np.array([np.array(scale) << 16 | shift] * 2, 'u4'))`,
+		arraytest.Arrays{"a": a, "i": indices, "v": values})
 }
 
 func TestIndicesOutOfRangeAreNamedAndChangeNothing(t *testing.T) {

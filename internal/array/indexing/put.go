@@ -92,10 +92,15 @@ func (p *putting) separate(values, a *device.Array) (*device.Array, error) {
 
 // scatter does the put for arrays that are indexable. They may be views of words.
 func (p *putting) scatter(a, values *device.Array) error {
+	target, err := p.engine.Target(p.session)
+	if err != nil {
+		return err
+	}
 	p.to = a
 	p.layout = putLayout{
 		indices: p.indices.Len(), entries: p.indices.Len(), span: 1, width: values.Len() / p.indices.Len(),
 		to: sideOf(a, p.first, p.end), from: sideOf(values, p.first, p.first+len(p.indices.Shape)),
+		onCPU: target.Serial && p.session.IsCPU,
 	}
 	if err := p.makeKeys(); err != nil {
 		return err

@@ -19,7 +19,7 @@ var putSource string
 // A putLayout mirrors the struct in put.cl.
 type putLayout struct {
 	indices, entries, span, width int
-	storing                       bool
+	storing, onCPU                bool
 	to, from                      side
 }
 
@@ -50,9 +50,9 @@ const (
 	usualRoom = 3
 )
 
-// chunk is the number of entries in a chunk. It depends on the shapes alone, so floats round alike on every device.
+// chunk is the number of entries in a chunk. One core of a CPU puts single elements sooner than several sort them.
 func (l putLayout) chunk() int {
-	if l.entries <= mostAlone {
+	if l.entries <= mostAlone || l.onCPU && l.width == 1 {
 		return l.entries
 	}
 	return max(leastChunk, cltemplate.CeilDiv(l.entries*l.width, plentyOfItems))

@@ -62,10 +62,24 @@ def thin_rows(n: int) -> list[Row]:
     ]
 
 
+def indexed_rows(n: int) -> list[Row]:
+    """Each has a random index into the first array for each row of the last."""
+    return [
+        Row("gather", "float", [(n // 64, 64)]),
+        Row("put", "float", [(n,), (n,)]),
+        Row("add-at", "float", [(n,), (n,)]),
+        Row("add-at", "float", [(64,), (2**20,)]),
+        Row("add-at", "float", [(64, 16), (2**20, 16)]),
+    ]
+
+
+INDEXED = ("gather", "put", "add-at")
+
 GPU_ROWS = [
     *matrix_rows(8192, 2**20),
     *matrix_rows(8191, 2**20 - 1),
     *thin_rows(2**24),
+    *indexed_rows(2**26),
     square_product("float", 4096),
     square_product("float", 4095),
     square_product("float", 4097),
@@ -99,6 +113,7 @@ GPU_ROWS = [
 CPU_ROWS = [
     *matrix_rows(2048, 2**16),
     *thin_rows(2**20),
+    *indexed_rows(2**22),
     square_product("float", 2048),
     square_product("float", 2047),
     square_product("double", 2048),
@@ -146,10 +161,12 @@ def common_work(row: Row, arrays: list[Any], places: Any) -> dict[str, Work]:
 def numpy_work(np: ModuleType, row: Row, arrays: list[Any]) -> Work:
     """Serves for CuPy too."""
     a, same, generator = arrays[0], arrays[0].copy(), np.random.default_rng()
-    places = np.random.randint(0, a.size, a.size, np.int32) if row.operation == "gather" else None
+    places = np.random.randint(0, len(a), len(arrays[-1]), np.int32) if row.operation in INDEXED else None
     return {
         **common_work(row, arrays, places),
         "softmax": lambda: softmax(np, a),
+        "put": lambda: a.put(places, arrays[1]),
+        "add-at": lambda: np.add.at(a, places, arrays[1]),
         "fft": lambda: np.fft.fftn(a, axes=row.axis) if isinstance(row.axis, tuple) else np.fft.fft(a),
         "sort": lambda: np.sort(a),
         "argsort": lambda: np.argsort(a, kind="stable"),
@@ -164,10 +181,14 @@ def torch_work(torch: ModuleType, row: Row, arrays: list[Any]) -> Work:
     """PyTorch's sort always gives the indices as well."""
     tensors = [torch.as_tensor(array, device="cuda") for array in arrays]
     a, same = tensors[0], tensors[0].clone()
-    places = torch.randint(len(a), a.shape, dtype=torch.int32, device="cuda") if row.operation == "gather" else None
+    places = None
+    if row.operation in INDEXED:
+        places = torch.randint(len(a), (len(tensors[-1]),), dtype=torch.int32, device="cuda")
     return {
         **common_work(row, tensors, places),
         "softmax": lambda: torch.softmax(a, -1),
+        "put": lambda: a.index_put_((places,), tensors[1]),
+        "add-at": lambda: a.index_add_(0, places, tensors[1]),
         "fft": lambda: torch.fft.fftn(a, dim=row.axis),
         "sort": lambda: torch.sort(a),
         "argsort": lambda: torch.argsort(a, stable=True),
