@@ -8,3 +8,12 @@
 #define JOIN_TOKENS(a, b) a##b
 #define JOIN(a, b) JOIN_TOKENS(a, b)
 
+// FETCH_AHEAD asks a CPU's cache for the line so many bytes after p, which need not exist. PoCL 3's prefetch does
+// nothing, so this is Clang's, where that compiles straight for the processor.
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define FETCH_AHEAD(p, bytes) __builtin_prefetch((const void *)((size_t)(p) + (bytes)))
+#else
+#define FETCH_AHEAD(p, bytes) (void)0
+#endif
+#define CACHE_LINE 64
+

@@ -5,6 +5,8 @@
 #define SUMS 32
 // The terms are taken in stretches that stay in the cache from column to column. That also keeps rounding small.
 #define STRETCH 2048
+// A core reads memory faster along several lines of a at once.
+#define LINES 4
 
 INLINE number dot_product(global const a_type *a, long a_step, global const b_type *b, long b_step, int terms)
 {
@@ -25,6 +27,33 @@ INLINE number dot_product(global const a_type *a, long a_step, global const b_ty
 	return total;
 }
 
+// add_dot_products adds to LINES totals the product of b with a line of a each. Terms are neighbours in both. The
+// compiler may reorder the sums, and so makes vectors of them.
+INLINE void add_dot_products(number *totals, global const a_type *a, long line, global const b_type *b, int terms)
+{
+	number sums[LINES] = {0};
+	_Pragma("clang loop vectorize(enable)") for (int k = 0; k < terms; k++)
+		UNROLLED for (int l = 0; l < LINES; l++)
+			sums[l] = multiply_add(load_a(a + l * line + k), load_b(b + k), sums[l]);
+	UNROLLED for (int l = 0; l < LINES; l++)
+		totals[l] += sums[l];
+}
+
+// add_multiples adds to the totals LINES runs of a, which lie a_step apart, each times its element of b.
+INLINE void add_multiples(number *totals, int height, global const a_type *a, long a_step,
+	global const b_type *b, long b_step)
+{
+	number factors[LINES];
+	UNROLLED for (int l = 0; l < LINES; l++)
+		factors[l] = load_b(b + l * b_step);
+	for (int i = 0; i < height; i++) {
+		number total = totals[i];
+		UNROLLED for (int l = 0; l < LINES; l++)
+			total = multiply_add(load_a(a + l * a_step + i), factors[l], total);
+		totals[i] = total;
+	}
+}
+
 INLINE void multiply_block(PARAMETERS(), long product, long split, long top)
 {
 	SEEK(product, split);
@@ -35,18 +64,28 @@ INLINE void multiply_block(PARAMETERS(), long product, long split, long top)
 		for (int i = 0; i < height; i++)
 			sums[j][i] = 0;
 	if (p.a.line == 1 && height >= SUMS) {
-		for (int k = 0; k < terms; k++)
+		int k = 0;
+		for (; k + LINES <= terms; k += LINES)
+			for (int j = 0; j < p.n; j++)
+				add_multiples(sums[j], height, a + k * p.a.k, p.a.k, b + j * p.b.line + k * p.b.k, p.b.k);
+		for (; k < terms; k++)
 			for (int j = 0; j < p.n; j++) {
 				number y = load_b(b + j * p.b.line + k * p.b.k);
 				for (int i = 0; i < height; i++)
 					sums[j][i] = multiply_add(load_a(a + k * p.a.k + i), y, sums[j][i]);
 			}
 	} else {
-		for (int k = 0; k < terms; k += STRETCH)
-			for (int i = 0; i < height; i++)
+		int together = terms >= SUMS && p.a.k == 1 && p.b.k == 1 ? height / LINES * LINES : 0;
+		for (int k = 0; k < terms; k += STRETCH) {
+			int length = min(terms - k, STRETCH);
+			for (int i = 0; i < together; i += LINES)
+				for (int j = 0; j < p.n; j++)
+					add_dot_products(sums[j] + i, a + i * p.a.line + k, p.a.line, b + j * p.b.line + k, length);
+			for (int i = together; i < height; i++)
 				for (int j = 0; j < p.n; j++)
 					sums[j][i] += dot_product(a + i * p.a.line + k * p.a.k, p.a.k,
-						b + j * p.b.line + k * p.b.k, p.b.k, min(terms - k, STRETCH));
+						b + j * p.b.line + k * p.b.k, p.b.k, length);
+		}
 	}
 	for (int j = 0; j < p.n; j++)
 		for (int i = 0; i < height; i++)

@@ -1,18 +1,32 @@
 // The sort for a CPU, where a work-group is one work-item.
 
 #define KEY_AT(i) (FIRST_PASS ? key_of(keys_in[i], p.flip) : keys_in[i])
+#define TABLES 4
+#define READ_AHEAD 2048 // bytes; a CPU does not read ahead past the end of a page by itself
 
 KERNEL count_digits(PARAMETERS)
 {
 	ENTER_SPAN;
-	position seen[DIGITS] = {0};
-	for (ulong i = first; i < end; i++)
-		seen[DIGIT(KEY_AT(i))]++;
-	for (uint d = 0; d < DIGITS; d++)
-		counts[span * DIGITS + d] = seen[d];
+	// Neighbours often have one digit. With a table each, they do not wait for each other's additions.
+	position seen[TABLES][DIGITS] = {0};
+	ulong i = first;
+	for (; i + TABLES <= end; i += TABLES) {
+		FETCH_AHEAD(keys_in + i, READ_AHEAD);
+		UNROLLED for (int table = 0; table < TABLES; table++)
+			seen[table][DIGIT(KEY_AT(i + table))]++;
+	}
+	for (; i < end; i++)
+		seen[0][DIGIT(KEY_AT(i))]++;
+	for (uint d = 0; d < DIGITS; d++) {
+		position count = 0;
+		UNROLLED for (int table = 0; table < TABLES; table++)
+			count += seen[table][d];
+		counts[span * DIGITS + d] = count;
+	}
 }
 
-// A row has few spans here, so each adds up the counts for itself.
+// A row has few spans here, so each adds up the counts for itself. The stores go to more places than a CPU follows by
+// itself, so each asks for the next line of its digit.
 KERNEL place_digits(PARAMETERS)
 {
 	ENTER_SPAN;
@@ -29,11 +43,15 @@ KERNEL place_digits(PARAMETERS)
 		position origin = FIRST_PASS || !CARRY ? i : origins_in[row_start + i];
 		if (CARRY && LAST_PASS) {
 			indices[to] = origin;
+			FETCH_AHEAD(indices + to, CACHE_LINE);
 			continue;
 		}
 		keys_out[to] = LAST_PASS ? element_of(key, p.flip) : key;
-		if (CARRY)
+		FETCH_AHEAD(keys_out + to, CACHE_LINE);
+		if (CARRY) {
 			origins_out[to] = origin;
+			FETCH_AHEAD(origins_out + to, CACHE_LINE);
+		}
 	}
 }
 
@@ -60,21 +78,32 @@ INLINE void sort_by_insertion(short_row *row, int n)
 	}
 }
 
-INLINE void sort_by_digit(short_row *to, const short_row *from, int n, uint shift)
+// sort_by_digits goes from one of two rows to the other for each byte, and counts the digits of all bytes at the start.
+INLINE void sort_by_digits(short_row *rows, int n)
 {
-	uint next[DIGITS] = {0}, sum = 0;
-	for (int i = 0; i < n; i++)
-		next[(uchar)(from->keys[i] >> shift)]++;
-	for (uint d = 0; d < DIGITS; d++) {
-		uint count = next[d];
-		next[d] = sum;
-		sum += count;
-	}
+	uint next[sizeof(word)][DIGITS] = {0};
 	for (int i = 0; i < n; i++) {
-		uint place = next[(uchar)(from->keys[i] >> shift)]++;
-		to->keys[place] = from->keys[i];
-		if (CARRY)
-			to->origins[place] = from->origins[i];
+		word key = rows[0].keys[i];
+		UNROLLED for (uint pass = 0; pass < sizeof(word); pass++)
+			next[pass][(uchar)(key >> 8 * pass)]++;
+	}
+	uint sums[sizeof(word)] = {0};
+	for (uint d = 0; d < DIGITS; d++)
+		UNROLLED for (uint pass = 0; pass < sizeof(word); pass++) {
+			uint count = next[pass][d];
+			next[pass][d] = sums[pass];
+			sums[pass] += count;
+		}
+	UNROLLED for (uint pass = 0; pass < sizeof(word); pass++) {
+		const short_row *from = rows + pass % 2;
+		short_row *to = rows + (pass + 1) % 2;
+		for (int i = 0; i < n; i++) {
+			word key = from->keys[i];
+			uint place = next[pass][(uchar)(key >> 8 * pass)]++;
+			to->keys[place] = key;
+			if (CARRY)
+				to->origins[place] = from->origins[i];
+		}
 	}
 }
 
@@ -92,8 +121,8 @@ KERNEL sort_short(PARAMETERS)
 		uint passes = n > MAX_INSERTED ? sizeof(word) : 0;
 		if (passes == 0)
 			sort_by_insertion(rows, n);
-		for (uint pass = 0; pass < passes; pass++)
-			sort_by_digit(rows + (pass + 1) % 2, rows + pass % 2, n, 8 * pass);
+		else
+			sort_by_digits(rows, n);
 		for (int i = 0; i < n; i++)
 			if (CARRY)
 				indices[start + i] = rows[passes % 2].origins[i];
