@@ -118,28 +118,6 @@ func (s *Session) copier(c copier) (*Kernel, error) {
 	return k, err
 }
 
-// commonWord is the size of the widest word that the elements of both arrays consist of, wherever they lie.
-func commonWord(a, b *Array) int {
-	const widest = 16
-	all := widest | a.Type.Size | b.Type.Size | a.offset | b.offset
-	for _, stride := range slices.Concat(a.strides, b.strides) {
-		all |= stride
-	}
-	return all & -all
-}
-
-// Words views two arrays of one type as unsigned words, with one more dimension for those of an element. A kernel can
-// index such views in place, and needs to know nothing of the type to move the elements.
-func Words(a, b *Array) (aWords, bWords *Array) {
-	word, _ := dtype.Lookup(wordTypes[commonWord(a, b)])
-	inWords := func(a *Array) *Array {
-		v := a.derive()
-		v.Type, v.Shape, v.strides = word, append(v.Shape, a.Type.Size/word.Size), append(v.strides, word.Size)
-		return v.settle()
-	}
-	return inWords(a), inWords(b)
-}
-
 // move copies count elements, from the first-th in row-major order, between views of one shape and device.
 func move(dst, src *Array, first, count int) error {
 	const groupSize, mostAtOnce = 256, 1 << 30

@@ -57,6 +57,17 @@ func newSelection(e *cltemplate.Engine, a, indices *device.Array, axis int) (*se
 // places is how many positions an index can name.
 func (s *selection) places() int { return s.from[s.first:s.end].Len() }
 
+// leastMerged is the fewest elements for which wider words are worth another build.
+const leastMerged = 1 << 16
+
+// innerToMerge is how many of the last dimensions [device.Words] may merge: those after the indexed ones.
+func (s *selection) innerToMerge() int {
+	if s.shape.Len() < leastMerged {
+		return 0
+	}
+	return len(s.from) - s.end
+}
+
 func checkDevice(a, b *device.Array) error {
 	if a.Session() != b.Session() {
 		return device.Misusef("the arrays are on %s and on %s; copy one to the device of the other",

@@ -104,6 +104,7 @@ func TestTake(t *testing.T) {
 		checkTake(r, r.Dense(uints, 1+r.IntN(9), 2+r.IntN(9)), r.Dense(longs, 2+r.IntN(300)), 0)
 	}
 	checkTake(r, r.View(uints, 3, 9, 4), r.View(longs, 5, 2), 1)
+	checkTake(r, r.Dense(uints, 9, 2, 6), r.Dense(longs, leastMerged/12+1), 0)
 }
 
 func TestPut(t *testing.T) {
@@ -212,6 +213,9 @@ func TestEveryTypeAndLayout(t *testing.T) {
 				checkPut(r, r.View(kind, shape...), indices, axis, parallel.Greatest(kind), "np.maximum")
 			}
 		}
+		many := r.Dense(longs, leastMerged/12+1)
+		checkTake(r, r.View(kind, 9, 3, 4), many, 0)
+		checkPut(r, r.Dense(kind, 9, 3, 4), many, 0, parallel.Closure{}, lastWins)
 		checkAppend(r, kind, arraytest.Pick(r, r.Types()...), kind)
 	})
 }

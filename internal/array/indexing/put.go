@@ -41,7 +41,7 @@ func Put(e *cltemplate.Engine, a, indices, values *device.Array, axis int, combi
 		return err
 	}
 	if combine.Function == nil {
-		return p.scatter(device.Words(a, values))
+		return p.scatter(device.Words(a, values, s.innerToMerge()))
 	}
 	isDisturbed := func(arg device.Arg) bool { return arg.Array != nil && arg.Array.Overlaps(a) }
 	if a.Indexable() && !slices.ContainsFunc(combine.Args, isDisturbed) {

@@ -21,7 +21,7 @@ func Take(e *cltemplate.Engine, a, indices *device.Array, axis int) (*device.Arr
 		if err := s.check(); err != nil || a.Len() == 0 {
 			return err
 		}
-		return s.gather(device.Words(out, a))
+		return s.gather(device.Words(out, a, s.innerToMerge()))
 	})
 }
 
