@@ -2,6 +2,8 @@
 package compile
 
 import (
+	"slices"
+
 	"github.com/clrepl/clrepl/interp/internal/ir"
 	"github.com/clrepl/clrepl/interp/internal/source"
 	"github.com/clrepl/clrepl/interp/internal/value"
@@ -78,7 +80,7 @@ func (f *function) emit(instr vm.Instr, pos source.Pos) int {
 func (f *function) emitNoted(instr vm.Instr, note vm.Note) int {
 	f.proto.Code = append(f.proto.Code, instr)
 	f.proto.Notes = append(f.proto.Notes, note)
-	f.reachable = instr.Op != vm.OpJump && instr.Op != vm.OpLoop && instr.Op != vm.OpReturn
+	f.reachable = !slices.Contains([]vm.Op{vm.OpJump, vm.OpLoop, vm.OpReturn, vm.OpReturnK}, instr.Op)
 	return len(f.proto.Code) - 1
 }
 

@@ -71,6 +71,10 @@ func (f *function) compileInPlace(e ir.Expr, t target) {
 	case *ir.If:
 		f.conditional(e, t)
 	case *ir.Block:
+		if or := asConditional(e); or != nil && f.isInlineTest(or.Test) {
+			f.conditional(or, t) // A test that holds gives #t, so its value need not be kept.
+			return
+		}
 		for _, s := range e.Steps {
 			f.step(s, pos)
 		}
@@ -80,7 +84,7 @@ func (f *function) compileInPlace(e ir.Expr, t target) {
 	case *ir.Continue:
 		f.continueLoop(e)
 	case *ir.Call:
-		if !f.inline(e, t) {
+		if !f.inline(e, t) && !f.fetch(e, t) {
 			f.call(e, t)
 		}
 	}
@@ -107,7 +111,9 @@ func (f *function) finish(from register, t target, pos source.Pos) {
 }
 
 func (f *function) give(v value.Value, t target, pos source.Pos) {
-	if t.use != dropped {
+	if t.use == returned && !v.Is(value.KindValues) {
+		f.emit(vm.Instr{Op: vm.OpReturnK, K: v}, pos)
+	} else if t.use != dropped {
 		to := f.resultRegister(t)
 		f.emit(vm.Instr{Op: vm.OpConst, A: to, K: v}, pos)
 		f.finish(to, t, pos)
@@ -166,7 +172,10 @@ func (f *function) branch(e ir.Expr, when bool, l *label) {
 		}
 		return
 	}
-	switch e := asTest(e).(type) {
+	if or := asConditional(e); or != nil {
+		e = or
+	}
+	switch e := e.(type) {
 	case *ir.If:
 		f.branchOnConditional(e, when, l)
 		return
@@ -184,18 +193,18 @@ func (f *function) branch(e ir.Expr, when bool, l *label) {
 	*l = append(*l, f.emit(vm.Instr{Op: vm.OpIfTrue, B: f.operand(e), When: when}, e.Position()))
 }
 
-// asTest drops the variable in which or keeps a value, when only its truth matters.
-func asTest(e ir.Expr) ir.Expr {
+// asConditional turns (or a b) into (if a #t b), which needs no variable for a. It is nil for any other expression.
+func asConditional(e ir.Expr) *ir.If {
 	block, ok := e.(*ir.Block)
 	if !ok || len(block.Steps) != 1 || block.Steps[0].Kind != ir.Bind || len(block.Steps[0].Vars) != 1 {
-		return e
+		return nil
 	}
 	// Only the variables that the expander makes for itself have no counted uses.
 	kept := block.Steps[0].Vars[0]
 	if or, ok := block.Body.(*ir.If); ok && kept.Uses == 0 && or.Test == or.Then {
 		return &ir.If{At: or.At, Test: block.Steps[0].Exprs[0], Then: &ir.Const{At: or.At, Value: value.True}, Else: or.Else}
 	}
-	return e
+	return nil
 }
 
 func (f *function) branchOnConditional(e *ir.If, when bool, l *label) {
@@ -222,44 +231,4 @@ func (f *function) branchOnConditional(e *ir.If, when bool, l *label) {
 		f.branch(e.Else, when, l)
 	}
 	f.land(end)
-}
-
-func (f *function) call(e *ir.Call, t target) {
-	frame := f.allocate(vm.FrameHeader)
-	instr := vm.Instr{Op: vm.OpCall, A: frame, B: frame, C: int32(len(e.Args))}
-	callee, _ := f.constant(e.Fn)
-	native := vm.AsNative(callee)
-	global, isGlobal := e.Fn.(*ir.Global)
-	padding := 0
-	switch {
-	case len(e.Keywords) > 0:
-		instr.Op, instr.K = vm.OpCallKeywords, value.NewVector(e.Keywords)
-	case native != nil && native.Pads(len(e.Args)):
-		instr.Op, instr.K = vm.OpCallNative, callee
-		padding = max(native.Required+native.Optional+len(native.Keywords)-len(e.Args), 0)
-	case isGlobal && !global.Cell.Assigned && global.Cell.Hint == nil: // an unknown name is reported before its arguments
-		instr.Op, instr.K = vm.OpCallGlobal, vm.Operand(global.Cell)
-	}
-	if instr.Op == vm.OpCall || instr.Op == vm.OpCallKeywords {
-		f.compile(e.Fn, into(frame+vm.RegisterSize))
-	}
-	for _, arg := range e.Args {
-		f.compile(arg, into(f.allocate(1)))
-	}
-	for range padding {
-		f.give(value.Absent, into(f.allocate(1)), e.Pos)
-		instr.C++
-	}
-	switch t.use {
-	case single:
-		instr.A = t.register
-	case packed:
-		instr.A, instr.Flags = t.register, vm.AnyResults
-	case returned:
-		instr.Flags = vm.Tail
-	default:
-		instr.Flags = vm.AnyResults
-	}
-	f.emit(instr, e.Pos)
-	f.finish(instr.A, t, e.Pos)
 }

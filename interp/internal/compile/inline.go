@@ -246,6 +246,16 @@ func (f *function) compute(e *ir.Call, p primitive, t target) {
 	f.finish(to, t, e.Pos)
 }
 
+// isInlineTest reports whether e is a call of a predicate that has an instruction.
+func (f *function) isInlineTest(e ir.Expr) bool {
+	call, ok := e.(*ir.Call)
+	if !ok {
+		return false
+	}
+	p, ok := f.primitiveOf(call)
+	return ok && p.isTest()
+}
+
 func (f *function) inlineTest(e *ir.Call, when bool, l *label) bool {
 	p, ok := f.primitiveOf(e)
 	if !ok || !p.isTest() {

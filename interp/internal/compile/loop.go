@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/interp/internal/ir"
+	"github.com/clrepl/clrepl/interp/internal/source"
 	"github.com/clrepl/clrepl/interp/internal/value"
 	"github.com/clrepl/clrepl/interp/internal/vm"
 )
@@ -20,31 +21,11 @@ func (f *function) loop(e *ir.Loop, t target) {
 	f.compile(e.Body, t)
 }
 
-// continueLoop gives the loop's variables their next values, each in place unless an argument that
-// is still to come reads the old one.
+// continueLoop gives the loop's variables their next values, and jumps back.
 func (f *function) continueLoop(e *ir.Continue) {
 	start := f.loops[e.Loop]
 	counter := f.counter(e)
-	type move struct{ to, from register }
-	var moves []move
-	for i, arg := range e.Args {
-		if i == counter {
-			continue
-		}
-		home := f.variables[e.Loop.Vars[i]].register
-		to := home
-		if from, ok := f.home(arg); ok && from == home && !e.Loop.Vars[i].Assigned {
-			continue
-		}
-		if len(e.Args)-i > widestLoop || slices.ContainsFunc(e.Args[i+1:], func(later ir.Expr) bool { return f.mayUse(later, home) }) {
-			to = f.allocate(1)
-			moves = append(moves, move{home, to})
-		}
-		f.compile(arg, into(to))
-	}
-	for _, m := range moves {
-		f.move(m.to, m.from, e.Pos)
-	}
+	f.assignAtOnce(e.Args, e.Pos, func(i int) (register, bool) { return f.variables[e.Loop.Vars[i]].register, i != counter })
 	if counter >= 0 {
 		step := f.proto.Code[start]
 		step.Op, step.A = vm.OpStep, f.distanceTo(start+1)
@@ -55,6 +36,29 @@ func (f *function) continueLoop(e *ir.Continue) {
 		f.compile(e.Args[counter], into(step.B))
 	}
 	f.emit(vm.Instr{Op: vm.OpLoop, A: f.distanceTo(start)}, e.Pos)
+}
+
+// assignAtOnce evaluates args into their homes, each in place unless an argument that is still to come reads what is
+// there. It passes over those that homeOf does not want.
+func (f *function) assignAtOnce(args []ir.Expr, pos source.Pos, homeOf func(i int) (home register, wanted bool)) {
+	type move struct{ to, from register }
+	var moves []move
+	for i, arg := range args {
+		home, wanted := homeOf(i)
+		if from, ok := f.home(arg); !wanted || ok && from == home && !arg.(*ir.Local).Var.Assigned {
+			continue
+		}
+		to := home
+		usesHome := func(later ir.Expr) bool { return f.mayUse(later, home) }
+		if len(args)-i > widestLoop || slices.ContainsFunc(args[i+1:], usesHome) {
+			to = f.allocate(1)
+			moves = append(moves, move{home, to})
+		}
+		f.compile(arg, into(to))
+	}
+	for _, m := range moves {
+		f.move(m.to, m.from, pos)
+	}
 }
 
 // widestLoop bounds the search for arguments that can be computed in place.

@@ -138,7 +138,9 @@ func (w *World) prepare(b *binding) error {
 		if !isBuiltin { // the compilers know the language's own by their full names
 			signature.Name = strings.TrimPrefix(signature.Name, "%") // %name does the work of the macro name, and fails as that
 		}
-		b.constant = new((&vm.Native{Signature: *signature, Fn: d.Fn, Quick: d.Quick, Builtin: isBuiltin, Library: b.library.Name}).Value())
+		b.constant = new((&vm.Native{
+			Signature: *signature, Fn: d.Fn, Quick: d.Quick, Fetching: d.Fetching, Builtin: isBuiltin, Library: b.library.Name,
+		}).Value())
 	case d.Make != nil:
 		b.constant = new(d.Make(w.machine))
 		if n := vm.AsNative(*b.constant); n != nil && n.Library == "" {

@@ -47,10 +47,11 @@ type Decl struct {
 	// Example is Lisp, then " => " and the last value as print shows it. It runs as a test.
 	Example string
 
-	Fn    vm.Func
-	Quick vm.Quick                      // may stand beside Fn
-	Make  func(*vm.Machine) value.Value // a constant or parameter, made once for each interpreter
-	Macro Macro
+	Fn       vm.Func
+	Quick    vm.Quick                      // may stand beside Fn
+	Fetching vm.Fetching                   // likewise
+	Make     func(*vm.Machine) value.Value // a constant or parameter, made once for each interpreter
+	Macro    Macro
 	// Special is the expander's own code for a core form.
 	Special any
 }

@@ -118,7 +118,7 @@ func ListLength(v Value) (n int, proper bool) {
 }
 
 // IsList reports whether v is a proper list.
-func (v Value) IsList() bool { return v.N == listPair && v.P != nil && v.P != FlonumTag() || v == Null }
+func (v Value) IsList() bool { return v.N == listPair && v.hasKindByte() || v == Null }
 
 // Elements ranges over the cars of the list v: for x := range v.Elements.
 func (v Value) Elements(yield func(Value) bool) {

@@ -38,7 +38,7 @@ func Rat(r *big.Rat) Value {
 }
 
 // IsSmallFraction reports whether v is a ratnum whose parts fit 32 bits.
-func (v Value) IsSmallFraction() bool { return v.N == smallRatnum && v.P != nil && v.P != FlonumTag() }
+func (v Value) IsSmallFraction() bool { return v.N == smallRatnum && v.hasKindByte() }
 
 // SmallParts gives the numerator and the denominator of an exact number, if both fit 32 bits.
 func (v Value) SmallParts() (num, den int64, ok bool) {

@@ -47,15 +47,22 @@ const (
 	KindMarker // Absent and the VM's own markers; never seen by a script
 )
 
-// The addresses of these tell apart the values that point to nothing.
-var flonumTag, falseTag, immediateTag byte
+// Two kinds of value have a fixed P, so that one comparison with a constant finds them. These are the lowest
+// addresses that Go lets a pointer hold. No object lies there, and the collector ignores them.
+const (
+	flonumTag = 4096
+	falseTag  = flonumTag + 1
+)
+
+// The address of immediateTag is the P of the other values that point to nothing.
+var immediateTag byte
 
 // FlonumTag is the P of every flonum.
-func FlonumTag() unsafe.Pointer { return unsafe.Pointer(&flonumTag) }
+func FlonumTag() unsafe.Pointer { return unsafe.Add(nil, flonumTag) }
 
 // The values of which there is one each.
 var (
-	False = Value{unsafe.Pointer(&falseTag), uint64(KindBool)}
+	False = Value{unsafe.Add(nil, falseTag), uint64(KindBool)}
 	True  = Value{unsafe.Pointer(&immediateTag), uint64(KindBool)}
 	Null  = Value{unsafe.Pointer(&immediateTag), uint64(KindNull)}
 	Void  = Value{unsafe.Pointer(&immediateTag), uint64(KindVoid)}
@@ -69,20 +76,23 @@ func Tagged(k Kind, p unsafe.Pointer) Value { return Value{p, uint64(k)} }
 
 // Kind tells how v is stored.
 func (v Value) Kind() Kind {
-	switch v.P {
-	case nil:
+	switch {
+	case v.hasKindByte():
+		return Kind(v.N)
+	case v.IsFixnum():
 		return KindFixnum
-	case FlonumTag():
-		return KindFlonum
 	}
-	return Kind(v.N)
+	return KindFlonum
 }
 
+// hasKindByte reports whether v is neither a fixnum nor a flonum, whose N is all number.
+func (v Value) hasKindByte() bool { return uintptr(v.P) > flonumTag }
+
 // Is reports whether v has kind k, which must be neither KindFixnum nor KindFlonum.
-func (v Value) Is(k Kind) bool { return Kind(v.N) == k && v.P != nil && v.P != FlonumTag() }
+func (v Value) Is(k Kind) bool { return Kind(v.N) == k && v.hasKindByte() }
 
 // Truthy is true of everything but #f.
-func (v Value) Truthy() bool { return v.P != unsafe.Pointer(&falseTag) }
+func (v Value) Truthy() bool { return uintptr(v.P) != falseTag }
 
 // IsSet reports whether an optional argument was given, and is true.
 func (v Value) IsSet() bool { return v != Absent && v.Truthy() }
@@ -145,7 +155,7 @@ func Keyword(name string) Value { return Tagged(KindKeyword, intern(name)) }
 func (v Value) IsFixnum() bool { return v.P == nil }
 
 // IsFlonum reports whether v is a float.
-func (v Value) IsFlonum() bool { return v.P == FlonumTag() }
+func (v Value) IsFlonum() bool { return uintptr(v.P) == flonumTag }
 
 // IsNumber reports whether v is a number, which may be complex.
 func (v Value) IsNumber() bool { return v.Kind() <= KindComplex }

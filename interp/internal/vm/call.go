@@ -10,27 +10,27 @@ import (
 	"github.com/clrepl/clrepl/interp/internal/value"
 )
 
-// A call from Go is linked to one of these, and so returns to the OpHalt after it.
+// A call from Go is linked to one of these, and so returns to Go.
 var (
-	returnOne = [2]Instr{{Op: OpHalt}, {Op: OpHalt}}
-	returnAny = [2]Instr{{Op: OpHalt, Flags: AnyResults}, {Op: OpHalt}}
+	returnOne = Instr{Op: OpHalt}
+	returnAny = Instr{Op: OpHalt, Flags: AnyResults}
 	// returnScratch is returnOne for a frame of scratchFrame.
 	returnScratch = returnOne
 )
 
 // Apply calls f, which must give one value.
 func (m *Machine) Apply(f value.Value, args ...value.Value) (value.Value, error) {
-	return m.enter(&returnOne[0], f, args, nil)
+	return m.apply(&returnOne, f, args)
 }
 
 // ApplyAny calls f, which may give any number of values, packed as by value.Values.
 func (m *Machine) ApplyAny(f value.Value, args ...value.Value) (value.Value, error) {
-	return m.enter(&returnAny[0], f, args, nil)
+	return m.apply(&returnAny, f, args)
 }
 
 // ApplyKeywords is ApplyAny where the last len(keywords) of args belong to those keywords.
 func (m *Machine) ApplyKeywords(f value.Value, args, keywords []value.Value) (value.Value, error) {
-	return m.enter(&returnAny[0], f, args, keywords)
+	return m.enter(&returnAny, f, args, keywords)
 }
 
 // ApplyAside is Apply for code that has no way to fail, such as a table's lookup. After an error
@@ -72,9 +72,42 @@ func (m *Machine) TailCall(f value.Value, args, keywords []value.Value) (value.V
 	return tailCallMarker, nil
 }
 
-func (m *Machine) enter(link *Instr, f value.Value, args, keywords []value.Value) (result value.Value, err error) {
+// linkToGo fills in the header of a frame at r, for a call from the running builtin. The register
+// below the header leads Site to that builtin.
+func (m *Machine) linkToGo(r unsafe.Pointer, link *Instr, f value.Value) {
+	*at(r, -headerSize-RegisterSize) = value.Int(m.frame)
+	*at(r, -headerSize) = value.Value{P: unsafe.Pointer(link), N: m.stack[m.frame-FrameHeader].N + 1}
+	*at(r, -RegisterSize) = f
+}
+
+// apply is the short way through enter, for a closure that takes args as they stand. Builtins such as map and sort
+// spend much of their time here.
+//
+//go:nocheckptr
+func (m *Machine) apply(link *Instr, f value.Value, args []value.Value) (value.Value, error) {
+	if !f.Is(value.KindClosure) || m.meter != nil || m.reentries >= MaxReentries {
+		return m.enter(link, f, args, nil)
+	}
+	frame, top, proto := m.frame, m.top, (*Closure)(f.P).Proto
+	base := top + 1 + FrameHeader
+	if int(proto.Exact) != len(args) || base+int(uint32(proto.FrameSize)/uint32(RegisterSize)) >= len(m.stack) || !m.tick() {
+		return m.enter(link, f, args, nil)
+	}
+	r := m.address(base)
+	m.linkToGo(r, link, f)
+	for i := range args {
+		set(at(r, int32(i)*RegisterSize), &args[i])
+	}
+	m.reentries++
+	result, err := m.run(unsafe.SliceData(proto.Code), r)
+	m.reentries--
+	m.frame, m.top = frame, top
+	return result, err
+}
+
+// enter is the general way for Go to call a procedure.
+func (m *Machine) enter(link *Instr, f value.Value, args, keywords []value.Value) (value.Value, error) {
 	frame, top := m.frame, m.top
-	// The register below the header leads Site to the builtin that made this call.
 	base := top + 1 + FrameHeader
 	if m.reentries >= MaxReentries {
 		return value.Void, tooDeep(MaxReentries, "nested calls through builtins")
@@ -84,22 +117,15 @@ func (m *Machine) enter(link *Instr, f value.Value, args, keywords []value.Value
 			return value.Void, err
 		}
 	}
-	r := m.address(base)
-	setInt(at(r, -headerSize-RegisterSize), int64(frame))
-	set(at(r, -headerSize), &value.Value{P: unsafe.Pointer(link), N: m.stack[frame-FrameHeader].N + 1})
-	set(at(r, -RegisterSize), &f)
+	m.linkToGo(m.address(base), link, f)
 	for i := range args {
-		set(at(r, int32(i)*RegisterSize), &args[i])
+		set(&m.stack[base+i], &args[i])
 	}
 
 	m.reentries++
-	closure := AsClosure(f)
-	if m.steps++; closure == nil || keywords != nil || !m.fits(closure.Proto, base, len(args)) {
-		result, closure, err = m.dispatch(base, len(args), keywords)
-		r = m.address(base)
-	}
+	result, closure, err := m.dispatch(base, len(args), keywords)
 	if closure != nil {
-		result, err = m.run(unsafe.SliceData(closure.Proto.Code), r)
+		result, err = m.run(unsafe.SliceData(closure.Proto.Code), m.address(base))
 	} else if err == nil && link.Flags&AnyResults == 0 && result.Is(value.KindValues) {
 		err = WrongResults(1, len(result.Results()))
 	}
@@ -113,11 +139,6 @@ func (m *Machine) enter(link *Instr, f value.Value, args, keywords []value.Value
 	m.reentries--
 	m.frame, m.top = frame, top
 	return result, err
-}
-
-// fits reports whether a frame at base with argc arguments can run p as it is.
-func (m *Machine) fits(p *Proto, base, argc int) bool {
-	return int(p.Exact) == argc && base+int(p.FrameSize/RegisterSize) < len(m.stack) && m.steps < m.alarm.Load()
 }
 
 // dispatch is the general way to call the procedure of the linked frame at base. It gives the

@@ -211,7 +211,7 @@ func (c *census) operand(pc *Instr) {
 	switch pc.Op {
 	case OpClosure:
 		c.object(reflect.ValueOf((*Proto)(pc.K.P)))
-	case OpGlobal, OpSetGlobal, OpDefine, OpCallGlobal:
+	case OpGlobal, OpSetGlobal, OpDefine, OpCallGlobal, OpTailCallGlobal:
 		c.object(reflect.ValueOf((*Cell)(pc.K.P)))
 	default:
 		c.value(pc.K)

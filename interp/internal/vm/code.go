@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"math"
 	"unsafe"
 
 	"github.com/clrepl/clrepl/interp/internal/source"
@@ -37,8 +38,14 @@ const (
 	OpCallGlobal   // the procedure is in the Cell in K
 	OpCallNative   // the procedure is K, and takes exactly these arguments
 	OpCallKeywords // K is a vector of the keywords of the last arguments
-	OpReturn       // B
-	OpHalt
+	// A tail call has put its arguments in the first registers. It uses its frame only if it calls no closure.
+	OpTailCall
+	OpTailCallGlobal
+	OpReturn  // B
+	OpReturnK // K
+	// OpArgument is the OpMove of the only argument of the OpCallGlobal after it. If that would read a field of a
+	// struct, this does so in its place.
+	OpArgument
 
 	// The rest stand for builtins. They handle the common cases, and call the builtin for the others.
 	// A = B op C, or with the suffix K, which must come next, B op K.
@@ -73,6 +80,8 @@ const (
 	OpBytesRef
 	OpBytesRefK
 
+	OpFetch // A = what the Fetcher in K reads from B at index C
+
 	// A = op B.
 	OpCar
 	OpCdr
@@ -105,6 +114,10 @@ const (
 	OpIfOdd
 	OpIfKind // B's kind is in the KindSet C
 	OpIfTrue
+
+	// OpHalt is never run: a frame that is linked to one returns to Go. With the last number it makes the table
+	// of operations cover every byte, so that an Op needs no check of its range.
+	OpHalt Op = math.MaxUint8
 )
 
 // Flags qualify an Instr.
@@ -180,8 +193,14 @@ type Cell struct {
 	Hint func() string
 }
 
-// Operand makes the K that refers to a Cell or Proto.
-func Operand[T Cell | Proto](p *T) value.Value {
+// A Fetcher is a Fetch, with the constant arguments that it was made for.
+type Fetcher struct {
+	Fetch   Fetch
+	Between []value.Value
+}
+
+// Operand makes the K that refers to a Cell, Proto or Fetcher.
+func Operand[T Cell | Proto | Fetcher](p *T) value.Value {
 	return value.Tagged(value.KindMarker, unsafe.Pointer(p))
 }
 

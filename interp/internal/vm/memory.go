@@ -2,6 +2,7 @@ package vm
 
 import (
 	"errors"
+	"math/bits"
 	"reflect"
 	"runtime"
 	"runtime/metrics"
@@ -28,7 +29,7 @@ func (m *Machine) Reserve(count, size int) error {
 	if m.MaxMemory > 0 {
 		limit = min(limit, m.MaxMemory)
 	}
-	if size > 0 && int64(count) > limit/int64(size) {
+	if high, low := bits.Mul64(uint64(max(count, 0)), uint64(max(size, 0))); high != 0 || low > uint64(limit) {
 		return exn.New(exn.OutOfMemory, "%w: %d items of %d bytes are more than the limit of %d bytes", ErrMemoryLimit, count, size, limit)
 	}
 	bytes := int64(count) * int64(size)

@@ -22,21 +22,24 @@ func (pc *Instr) branch(outcome bool) *Instr {
 	return pc.next()
 }
 
-// arguments are those of the call pc.
-func (pc *Instr) arguments(r unsafe.Pointer) []value.Value {
+// registers are the n from the one at first.
+func registers(first unsafe.Pointer, n int32) []value.Value {
 	const most = 1 << 26
-	return (*[most]value.Value)(unsafe.Add(r, pc.B+headerSize))[:pc.C:pc.C]
+	return (*[most]value.Value)(first)[:n:n]
 }
+
+// cell is the variable that pc names.
+func (pc *Instr) cell() *Cell { return (*Cell)(pc.K.P) }
 
 // fixnums reports whether x and y are both fixnums, and pc is for such.
 func (pc *Instr) fixnums(x, y *value.Value) bool {
-	return uintptr(x.P)|uintptr(y.P)|uintptr(pc.Flags&FlonumOnly) == 0
+	return x.P == nil && y.P == nil && pc.Flags&FlonumOnly == 0
 }
 
 // float is v as an operand of float arithmetic. An exact zero is none, as (* 0 x) is exact, and
 // neither is an integer that a float cannot hold.
 func (pc *Instr) float(v *value.Value) (float64, bool) {
-	if v.P == value.FlonumTag() {
+	if v.IsFlonum() {
 		return math.Float64frombits(v.N), pc.Flags&FixnumOnly == 0
 	}
 	return float64(int32(v.N)), v.P == nil && int64(int32(v.N)) == int64(v.N) && v.N != 0 && pc.Flags&FlonumOnly == 0
@@ -44,7 +47,7 @@ func (pc *Instr) float(v *value.Value) (float64, bool) {
 
 // comparand is like float, with zero.
 func (pc *Instr) comparand(v *value.Value) (float64, bool) {
-	if v.P == value.FlonumTag() {
+	if v.IsFlonum() {
 		return math.Float64frombits(v.N), pc.Flags&FixnumOnly == 0
 	}
 	return float64(int32(v.N)), v.P == nil && int64(int32(v.N)) == int64(v.N) && pc.Flags&FlonumOnly == 0
@@ -58,7 +61,7 @@ func setInt(v *value.Value, n int64) {
 }
 
 func setFloat(v *value.Value, f float64) {
-	if v.N = math.Float64bits(f); v.P != value.FlonumTag() {
+	if v.N = math.Float64bits(f); !v.IsFlonum() {
 		v.P = value.FlonumTag()
 	}
 }
@@ -66,14 +69,52 @@ func setFloat(v *value.Value, f float64) {
 // set copies word by word: a wider load would stall on the two stores that just made the value.
 func set(to, from *value.Value) {
 	p, n := from.P, from.N
-	if to.N = n; to.P != p {
-		to.P = p
-	}
+	to.N = n
+	to.P = p
 }
 
 func (m *Machine) tick() bool {
 	m.steps++
 	return m.steps < m.alarm.Load()
+}
+
+// hasRoom reports whether the stack holds a frame of p at r.
+func (m *Machine) hasRoom(r unsafe.Pointer, p *Proto) bool {
+	end := uintptr(unsafe.Pointer(unsafe.SliceData(m.stack))) + uintptr(len(m.stack))*uintptr(RegisterSize)
+	return uintptr(r)+uintptr(p.FrameSize) < end
+}
+
+// The next three functions do the instructions that call Go. They are given pc and r and give them back, so that run
+// keeps neither across a call. Otherwise Go would store both to its stack before every instruction.
+
+//go:noinline
+func (pc *Instr) cons(r unsafe.Pointer, cdr *value.Value) (*Instr, unsafe.Pointer) {
+	pair := value.Cons(*at(r, pc.B), *cdr)
+	set(at(r, pc.A), &pair)
+	return pc.next(), r
+}
+
+// quick tries the Quick of n on the arguments from first. If that declines, it gives pc itself.
+//
+//go:noinline
+//go:nocheckptr
+func (pc *Instr) quick(r unsafe.Pointer, n *Native, first unsafe.Pointer) (*Instr, unsafe.Pointer, bool) {
+	result, ok := n.Quick(registers(first, pc.C))
+	if !ok {
+		return pc, r, false
+	}
+	set(at(r, pc.A), &result)
+	return pc.next(), r, true
+}
+
+//go:noinline
+func (pc *Instr) fetch(r unsafe.Pointer) (*Instr, unsafe.Pointer, bool) {
+	result, ok := (*Fetcher)(pc.K.P).Fetch(*at(r, pc.B), *at(r, pc.C))
+	if !ok {
+		return pc, r, false
+	}
+	set(at(r, pc.A), &result)
+	return pc.next(), r, true
 }
 
 // run executes from pc, with registers at r, until the frame returns to Go. Each case handles what is
@@ -98,13 +139,13 @@ func (m *Machine) run(pc *Instr, r unsafe.Pointer) (value.Value, error) {
 			pc = pc.next()
 			continue
 		case OpGlobal:
-			if v := &(*Cell)(y.P).Value; !v.Is(value.KindMarker) {
+			if v := &pc.cell().Value; !v.Is(value.KindMarker) {
 				set(at(r, pc.A), v)
 				pc = pc.next()
 				continue
 			}
 		case OpSetGlobal:
-			if v := &(*Cell)(y.P).Value; !v.Is(value.KindMarker) {
+			if v := &pc.cell().Value; !v.Is(value.KindMarker) {
 				set(v, at(r, pc.B))
 				pc = pc.next()
 				continue
@@ -140,65 +181,82 @@ func (m *Machine) run(pc *Instr, r unsafe.Pointer) (value.Value, error) {
 			}
 			continue
 
+		case OpArgument:
+			x, call := at(r, pc.B), pc.next()
+			if f := &call.cell().Value; f.Is(value.KindNative) && x.Is(value.KindStruct) {
+				access, ok := (*Native)(f.P).Data.(value.FieldAccess)
+				if s := x.Struct(); ok && s.Type == access.Type && !access.Writes {
+					set(at(r, call.A), &s.Fields[access.Field])
+					pc = call.next()
+					continue
+				}
+			}
+			set(at(r, pc.A), x)
+			pc = call
+			fallthrough
 		case OpCallGlobal:
-			set(at(r, pc.B+RegisterSize), &(*Cell)(y.P).Value)
+			set(at(r, pc.B+RegisterSize), &pc.cell().Value)
 			fallthrough
 		case OpCall:
+			callee := unsafe.Add(r, int(pc.B)+int(headerSize))
+			if f := at(callee, -RegisterSize); f.Is(value.KindClosure) {
+				proto, depth := (*Closure)(f.P).Proto, at(r, -headerSize).N+1
+				if proto.Exact == pc.C && m.hasRoom(callee, proto) && int64(depth) <= m.deepest && m.tick() {
+					set(at(callee, -headerSize), &value.Value{P: unsafe.Pointer(pc), N: depth})
+					pc, r = unsafe.SliceData(proto.Code), callee
+					continue
+				}
+			} else if n := AsNative(*f); n != nil && n.Quick != nil && n.Exactly(int(pc.C)) {
+				var done bool
+				if pc, r, done = pc.quick(r, n, callee); done {
+					continue
+				}
+			}
+		case OpTailCall, OpTailCallGlobal:
 			f := at(r, pc.B+RegisterSize)
-			if !f.Is(value.KindClosure) {
-				if n := AsNative(*f); n != nil && n.Quick != nil && n.Exactly(int(pc.C)) {
-					if result, ok := n.Quick(pc.arguments(r)); ok {
-						set(at(r, pc.A), &result)
-						pc = pc.next()
-						continue
-					}
-				}
-				break
+			if pc.Op == OpTailCallGlobal {
+				f = &pc.cell().Value
 			}
-			proto := (*Closure)(f.P).Proto
-			end := uintptr(unsafe.Pointer(unsafe.SliceData(m.stack))) + uintptr(len(m.stack))*uintptr(RegisterSize)
-			if proto.Exact != pc.C || uintptr(r)+uintptr(pc.B+headerSize+proto.FrameSize) >= end || !m.tick() {
-				break
-			}
-			if pc.Flags&Tail != 0 {
-				for i := int32(0); i <= pc.C*RegisterSize; i += RegisterSize {
-					set(at(r, i-RegisterSize), at(unsafe.Pointer(f), i))
+			if f.Is(value.KindClosure) {
+				if proto := (*Closure)(f.P).Proto; proto.Exact == pc.C && m.hasRoom(r, proto) && m.tick() {
+					set(at(r, -RegisterSize), f)
+					pc = unsafe.SliceData(proto.Code)
+					continue
 				}
-			} else {
-				depth := at(r, -headerSize).N + 1
-				if int64(depth) > m.deepest {
-					break
+			} else if n := AsNative(*f); n != nil && n.Quick != nil && n.Exactly(int(pc.C)) {
+				var done bool
+				if pc, r, done = pc.quick(r, n, r); done {
+					continue
 				}
-				set(at(r, pc.B), &value.Value{P: unsafe.Pointer(pc), N: depth})
-				r = unsafe.Add(r, pc.B+headerSize)
 			}
-			pc = unsafe.SliceData(proto.Code)
-			continue
 		case OpCallNative:
-			n := (*Native)(y.P)
-			if n.Quick != nil {
-				if result, ok := n.Quick(pc.arguments(r)); ok {
-					set(at(r, pc.A), &result)
-					pc = pc.next()
+			if n := (*Native)(y.P); n.Quick != nil {
+				var done bool
+				if pc, r, done = pc.quick(r, n, unsafe.Add(r, pc.B+headerSize)); done {
 					continue
 				}
 			}
 			var err error
-			if pc, r, err = m.callKnown(pc, m.index(r), n); err != nil {
+			if pc, r, err = m.callKnown(pc, m.index(r), (*Native)(pc.K.P)); err != nil {
 				return value.Void, err
 			}
 			continue
 		case OpReturn:
-			result, call := at(r, pc.B), (*Instr)(at(r, -headerSize).P)
-			if result.Is(value.KindValues) && call.Flags&AnyResults == 0 {
+			y = at(r, pc.B)
+			if y.Is(value.KindValues) && (*Instr)(at(r, -headerSize).P).Flags&AnyResults == 0 {
 				break
 			}
-			r = unsafe.Add(r, -headerSize-call.B)
-			set(at(r, call.A), result)
+			fallthrough
+		case OpReturnK:
+			call := (*Instr)(at(r, -headerSize).P)
+			if call.Op == OpHalt {
+				return *y, nil
+			}
+			r = unsafe.Add(r, -int(headerSize)-int(call.B))
+			set(at(r, call.A), y)
 			pc = call.next()
 			continue
 		case OpHalt:
-			return *at(r, 0), nil
 
 		case OpAdd:
 			y = at(r, pc.C)
@@ -339,8 +397,7 @@ func (m *Machine) run(pc *Instr, r unsafe.Pointer) (value.Value, error) {
 			y = at(r, pc.C)
 			fallthrough
 		case OpConsK:
-			*at(r, pc.A) = value.Cons(*at(r, pc.B), *y)
-			pc = pc.next()
+			pc, r = pc.cons(r, y)
 			continue
 		case OpVectorRef:
 			y = at(r, pc.C)
@@ -374,6 +431,11 @@ func (m *Machine) run(pc *Instr, r unsafe.Pointer) (value.Value, error) {
 					pc = pc.next()
 					continue
 				}
+			}
+		case OpFetch:
+			var done bool
+			if pc, r, done = pc.fetch(r); done {
+				continue
 			}
 
 		case OpCar:

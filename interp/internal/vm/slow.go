@@ -13,6 +13,14 @@ func (m *Machine) slow(pc *Instr, r unsafe.Pointer) (*Instr, unsafe.Pointer, err
 	base := m.index(r)
 	var err error
 	switch pc.Op {
+	case OpTailCallGlobal:
+		*at(r, pc.B+RegisterSize) = pc.cell().Value
+		fallthrough
+	case OpTailCall:
+		for i := int32(0); i < pc.C*RegisterSize; i += RegisterSize {
+			set(at(r, pc.B+headerSize+i), at(r, i))
+		}
+		fallthrough
 	case OpCall, OpCallGlobal:
 		f := *at(r, pc.B+RegisterSize)
 		if n := AsNative(f); n != nil && n.Exactly(int(pc.C)) {
@@ -21,7 +29,7 @@ func (m *Machine) slow(pc *Instr, r unsafe.Pointer) (*Instr, unsafe.Pointer, err
 		if f != value.Absent {
 			return m.call(pc, base, int(pc.C), nil)
 		}
-		err = (*Cell)(pc.K.P).undefined(useBeforeDefinition)
+		err = pc.cell().undefined(useBeforeDefinition)
 	case OpCallKeywords:
 		return m.call(pc, base, int(pc.C), pc.K.Vector().Items)
 	case OpNewBox:
@@ -35,7 +43,7 @@ func (m *Machine) slow(pc *Instr, r unsafe.Pointer) (*Instr, unsafe.Pointer, err
 	case OpRecapture:
 		AsClosure(*at(r, pc.B)).capture(r)
 	case OpDefine:
-		(*Cell)(pc.K.P).Value = *at(r, pc.B)
+		pc.cell().Value = *at(r, pc.B)
 	case OpUnpack:
 		if results := at(r, pc.B).Results(); len(results) == int(pc.C) {
 			copy(m.stack[base+int(pc.A/RegisterSize):], results)
@@ -50,9 +58,9 @@ func (m *Machine) slow(pc *Instr, r unsafe.Pointer) (*Instr, unsafe.Pointer, err
 			return pc.by(pc.A), m.address(base), nil
 		}
 	case OpGlobal:
-		err = (*Cell)(pc.K.P).undefined(useBeforeDefinition)
+		err = pc.cell().undefined(useBeforeDefinition)
 	case OpSetGlobal:
-		err = (*Cell)(pc.K.P).undefined("assignment disallowed;\n cannot set variable before its definition")
+		err = pc.cell().undefined("assignment disallowed;\n cannot set variable before its definition")
 	case OpUnbox:
 		err = exn.New(exn.Variable, "undefined;\n cannot use before initialization").From(m.protoAt(base).note(pc).Variable)
 	case OpReturn:
@@ -176,7 +184,7 @@ func (m *Machine) scratchFrame(pc *Instr, base int) (int, error) {
 	depth := m.stack[base-FrameHeader].N
 	m.stack[below] = value.Value{P: unsafe.Pointer(pc), N: depth}
 	m.stack[below+1] = value.Int(base)
-	m.stack[below+2] = value.Value{P: unsafe.Pointer(&returnScratch[0]), N: depth}
+	m.stack[below+2] = value.Value{P: unsafe.Pointer(&returnScratch), N: depth}
 	m.frame, m.top = frame, frame
 	return frame, nil
 }
@@ -200,6 +208,9 @@ func (m *Machine) callBuiltin(pc *Instr, base int) (*Instr, unsafe.Pointer, erro
 	}
 	if len(args) > 2 {
 		args[2] = *at(r, pc.A)
+		if pc.Op == OpFetch {
+			args[1], args[2] = (*Fetcher)(pc.K.P).Between[0], args[1]
+		}
 	}
 	m.top = frame + len(args)
 	result, err := m.callNative(note.Builtin, frame, len(args), nil)

@@ -81,7 +81,7 @@ func (m *Machine) protoAt(base int) *Proto { return AsClosure(m.stack[base-1]).P
 func (m *Machine) Site() source.Pos {
 	for base := m.frame; base > FrameHeader; {
 		pc, below := m.caller(base)
-		if header := base - FrameHeader; m.stack[header].P == unsafe.Pointer(&returnScratch[0]) {
+		if header := base - FrameHeader; m.stack[header].P == unsafe.Pointer(&returnScratch) {
 			pc, below = (*Instr)(m.stack[header-2].P), m.stack[header-1].Int()
 		}
 		if pc == nil {

@@ -43,7 +43,7 @@ func pointerDecls() []library.Decl {
 			Doc:     "Frees a block from malloc. Using it afterwards is an error. A transfer that is in flight finishes first.",
 			Example: "(void? (free (malloc 16 'raw))) => #t"},
 		// The two below check their own arguments, which is faster.
-		{Sig: "(ptr-ref pointer type index ...) -> any", Fn: ptrRef, Quick: quickPtrRef,
+		{Sig: "(ptr-ref pointer type index ...) -> any", Fn: ptrRef, Quick: quickPtrRef, Fetching: ptrFetch,
 			Doc:     "Reads an item of type: the first, the one at index, or with (ptr-ref pointer type 'abs offset) the one at a byte offset.",
 			Example: `(ptr-ref #"abc" _uint8 1) => 98`},
 		{Sig: "(ptr-set! pointer type index-or-value value ...) -> void", Fn: ptrSet, Quick: quickPtrSet,

@@ -4,12 +4,15 @@ import (
 	"math"
 
 	"github.com/clrepl/clrepl/interp/internal/value"
+	"github.com/clrepl/clrepl/interp/internal/vm"
 )
+
+// mostItems bounds an index so that its offset cannot overflow.
+const mostItems = maxOffset / 8
 
 // number is the bytes of item i of the number type t from p. It is nil in every other case, for
 // which the general way knows the result or the error.
 func (p *Pointer) number(t *CType, i value.Value) []byte {
-	const mostItems = maxOffset / 8
 	if !t.isNumber() || !i.IsFixnum() || uint64(i.Int64()) >= mostItems {
 		return nil
 	}
@@ -22,11 +25,8 @@ func (p *Pointer) number(t *CType, i value.Value) []byte {
 
 func (p *Pointer) quickLoad(t *CType, i value.Value) (value.Value, bool) {
 	b := p.number(t, i)
-	switch {
-	case b == nil:
+	if b == nil {
 		return value.Value{}, false
-	case t.kind == kindFloat: // The commonest type is spared the call of decode.
-		return value.Float(float64(math.Float32frombits(native.Uint32(b)))), true
 	}
 	return t.decode(b), true
 }
@@ -45,6 +45,37 @@ func quickPtrRef(args []value.Value) (value.Value, bool) {
 	return value.Value{}, false
 }
 
+// ptrFetch is the vm.Fetching of ptr-ref.
+func ptrFetch(between []value.Value) vm.Fetch {
+	if len(between) != 1 {
+		return nil
+	}
+	switch t := value.PointerTo[CType](between[0]); {
+	case t == nil || !t.isNumber():
+		return nil
+	case t.kind == kindFloat:
+		return fetchFloat
+	default:
+		return func(from, i value.Value) (value.Value, bool) {
+			if p := value.PointerTo[Pointer](from); p != nil {
+				return p.quickLoad(t, i)
+			}
+			return value.Value{}, false
+		}
+	}
+}
+
+// fetchFloat reads the commonest type with no further call.
+func fetchFloat(from, i value.Value) (value.Value, bool) {
+	const size = 4
+	if p := value.PointerTo[Pointer](from); p != nil && i.IsFixnum() && uint64(i.Int64()) < mostItems {
+		if data, start := p.block.data, p.offset+i.Int()*size; start >= 0 && start <= len(data)-size {
+			return value.Float(float64(math.Float32frombits(native.Uint32(data[start : start+size])))), true
+		}
+	}
+	return value.Value{}, false
+}
+
 func quickPtrSet(args []value.Value) (value.Value, bool) {
 	if len(args) == 4 {
 		if p, t := value.PointerTo[Pointer](args[0]), value.PointerTo[CType](args[1]); p != nil && t != nil {
@@ -54,23 +85,23 @@ func quickPtrSet(args []value.Value) (value.Value, bool) {
 	return value.Value{}, false
 }
 
-// indexed is the vector of this family at the front of args, if the index after it is in range.
-func (f family) indexed(args []value.Value) *Vector {
-	if v := value.PointerTo[Vector](args[0]); v != nil && v.family == string(f) && uint64(args[1].Int64()) < uint64(v.length) {
+// indexed unwraps a vector of this family, if the index i is in range.
+func (f family) indexed(vector, i value.Value) *Vector {
+	if v := value.PointerTo[Vector](vector); v != nil && v.family == string(f) && uint64(i.Int64()) < uint64(v.length) {
 		return v
 	}
 	return nil
 }
 
-func (f family) quickRef(args []value.Value) (value.Value, bool) {
-	if v := f.indexed(args); v != nil {
-		return v.start.quickLoad(v.element, args[1])
+func (f family) fetch(vector, i value.Value) (value.Value, bool) {
+	if v := f.indexed(vector, i); v != nil {
+		return v.start.quickLoad(v.element, i)
 	}
 	return value.Value{}, false
 }
 
 func (f family) quickSet(args []value.Value) (value.Value, bool) {
-	if v := f.indexed(args); v != nil {
+	if v := f.indexed(args[0], args[1]); v != nil {
 		return v.start.quickStore(v.element, args[1], args[2])
 	}
 	return value.Value{}, false

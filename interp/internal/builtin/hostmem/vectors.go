@@ -138,7 +138,8 @@ func (f family) decls(pointerSuffix, sample, one, two string) []library.Decl {
 		{Sig: "(NAME? v) -> boolean", Doc: "Tells whether v is of the type NAME.", Example: "(NAME? SAMPLE) => #t", Fn: library.Predicate(f.has)},
 		{Sig: "(NAME-length v) -> integer", Doc: "Counts the elements of the NAME.", Example: "(NAME-length SAMPLE) => 2",
 			Fn: f.reader(func(_ *vm.Machine, v *Vector) (value.Value, error) { return value.Int(v.length), nil })},
-		{Sig: "(NAME-ref v index) -> any", Doc: "Reads an element of the NAME.", Example: "(NAME-ref SAMPLE 1) => TWO", Quick: f.quickRef,
+		{Sig: "(NAME-ref v index) -> any", Doc: "Reads an element of the NAME.", Example: "(NAME-ref SAMPLE 1) => TWO",
+			Fetching: vm.Fetch(f.fetch).Only,
 			Fn: func(m *vm.Machine, args []value.Value) (value.Value, error) {
 				v, offset, err := f.locate(args)
 				if err != nil {

@@ -44,8 +44,8 @@ func stringDecls() []library.Decl {
 				return value.Int(args[0].Str().Len()), nil
 			}),
 		{Sig: "(string-ref s:string i:index) -> char", Doc: "Gives character i of s, counting from 0.", Example: `(string-ref "abc" 1) => #\b`,
-			Quick: stringRef, Fn: func(_ *vm.Machine, args []value.Value) (value.Value, error) {
-				if c, ok := stringRef(args); ok {
+			Fetching: vm.Fetch(stringRef).Only, Fn: func(_ *vm.Machine, args []value.Value) (value.Value, error) {
+				if c, ok := stringRef(args[0], args[1]); ok {
 					return c, nil
 				}
 				return value.Void, badIndex(args[0], args[1])
@@ -197,8 +197,8 @@ func isASCII(text string) bool {
 	return true
 }
 
-func stringRef(args []value.Value) (value.Value, bool) {
-	if s, i := args[0], args[1]; s.Is(value.KindString) && i.IsFixnum() && uint(i.Int()) < uint(s.Str().Len()) {
+func stringRef(s, i value.Value) (value.Value, bool) {
+	if s.Is(value.KindString) && i.IsFixnum() && uint(i.Int()) < uint(s.Str().Len()) {
 		return value.Char(s.Str().At(i.Int())), true
 	}
 	return value.Value{}, false
