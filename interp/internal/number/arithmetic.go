@@ -119,14 +119,18 @@ func Divide(a, b value.Value) (value.Value, error) {
 	return fractionProduct(an, ad, bd, bn)
 }
 
-// A ratio is an exact number whose parts fit 32 bits, so that the sum of two products of them fits 64.
+// A ratio is an exact number with small parts.
 type ratio struct{ num, den int64 }
 
+// width counts the bits of the larger part.
+func (x ratio) width() int { return bits.Len64(uint64(max(x.num, -x.num) | x.den)) }
+
+// bothSmall gives the parts of a and b, if the sum of two products of a part of each fits an int64.
 func bothSmall(a, b value.Value) (x, y ratio, ok bool) {
 	var aIsSmall, bIsSmall bool
 	x.num, x.den, aIsSmall = a.SmallParts()
 	y.num, y.den, bIsSmall = b.SmallParts()
-	return x, y, aIsSmall && bIsSmall
+	return x, y, aIsSmall && bIsSmall && x.width()+y.width() <= 62
 }
 
 // lowestTerms makes num/den, for a den that is not 0.

@@ -103,6 +103,8 @@ func (s *store) add(e entry) {
 func (s *store) makeSlots() {
 	width := bits.Len(uint(max(s.used*3/2, minSlots-1)))
 	s.slots, s.shift = make([]slot, 1<<width), uint8(32-width)
+	// A fresh page that is read before it is written costs two faults, and a search reads first.
+	clear(s.slots)
 }
 
 func (s *store) link(at slot) {

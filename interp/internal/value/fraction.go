@@ -1,19 +1,19 @@
 package value
 
 import (
-	"math"
 	"math/big"
 	"unsafe"
 )
 
-// A ratnum whose two parts fit 32 bits is always kept as a smallFraction, and any other as a big.Rat. Sums and products
-// of small ones then fit 64 bits, and need none of math/big's allocations.
+// A ratnum whose two parts are small is always kept as a smallFraction, and any other as a big.Rat. Most arithmetic
+// on fractions then needs none of math/big's allocations.
 type smallFraction struct{ num, den int64 }
 
 // smallRatnum is the N of a value that points to a smallFraction.
 const smallRatnum = uint64(KindRatnum) | 1<<8
 
-func isSmallPart(n int64) bool { return -math.MaxInt32 <= n && n <= math.MaxInt32 }
+// isSmallPart holds of the integers up to 53 bits, all of which a float holds exactly.
+func isSmallPart(n int64) bool { return -1<<53 < n && n < 1<<53 }
 
 // Fraction makes the exact number num/den, which must be in lowest terms, with den above 0.
 func Fraction(num, den int64) Value {
@@ -37,10 +37,10 @@ func Rat(r *big.Rat) Value {
 	return Tagged(KindRatnum, unsafe.Pointer(r))
 }
 
-// IsSmallFraction reports whether v is a ratnum whose parts fit 32 bits.
+// IsSmallFraction reports whether v is a ratnum whose parts fit 53 bits.
 func (v Value) IsSmallFraction() bool { return v.N == smallRatnum && v.hasKindByte() }
 
-// SmallParts gives the numerator and the denominator of an exact number, if both fit 32 bits.
+// SmallParts gives the numerator and the denominator of an exact number, if both fit 53 bits.
 func (v Value) SmallParts() (num, den int64, ok bool) {
 	if v.IsSmallFraction() {
 		f := (*smallFraction)(v.P)

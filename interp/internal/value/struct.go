@@ -56,7 +56,9 @@ type Struct struct {
 func (t *StructType) New(fields ...Value) Value {
 	s, room := WithRoom[Struct](len(fields))
 	s.Type, s.Fields = t, room
-	copy(room, fields)
+	for i := range room { // For so few, a loop is faster than copy.
+		room[i].P, room[i].N = fields[i].P, fields[i].N
+	}
 	return Tagged(KindStruct, unsafe.Pointer(s))
 }
 

@@ -157,6 +157,11 @@ func (m *Machine) dispatch(base, argc int, keywords []value.Value) (value.Value,
 			}
 			return value.Void, AsClosure(f), nil
 		case f.Is(value.KindNative):
+			if len(keywords) == 0 {
+				if result, done := AsNative(f).tryQuick(m.stack[base:m.top:m.top]); done {
+					return result, nil, nil
+				}
+			}
 			result, err := m.callNative(AsNative(f), base, argc, keywords)
 			if err != nil || result != tailCallMarker {
 				return result, nil, err
@@ -220,6 +225,14 @@ func (m *Machine) callNative(n *Native, base, argc int, keywords []value.Value) 
 		return value.Void, m.Blame(n.Name, err)
 	}
 	return result, nil
+}
+
+// tryQuick takes the short way through n, if it has one for args.
+func (n *Native) tryQuick(args []value.Value) (result value.Value, done bool) {
+	if n.Quick == nil || !n.Exactly(len(args)) {
+		return value.Void, false
+	}
+	return n.Quick(args)
 }
 
 func (n *Native) invoke(m *Machine, args []value.Value) (value.Value, error) {

@@ -68,20 +68,27 @@ func restoreBindings(m *Machine, outer *binding, result value.Value, err error) 
 
 // A Winder is a dynamic-wind whose body is running.
 type Winder struct {
-	before, After value.Value
+	before, after value.Value
 	bindings      *binding
 	outer         *Winder
 }
 
 // Wind notes that the body of a dynamic-wind starts, so that a pause within it calls after, and going on calls before.
+// Outside a coroutine nothing can pause, and it gives nil.
 func (m *Machine) Wind(before, after value.Value) *Winder {
+	if m.routine == nil {
+		return nil
+	}
 	m.winder = &Winder{before, after, m.bindings, m.winder}
 	return m.winder
 }
 
-// Unwind notes that the body of w has ended. It reports whether w.After is still to be called: it is not if the body
-// failed while it was pausing or going on.
+// Unwind notes that the body of w has ended. It reports whether its after thunk is still to be called: it is not if
+// the body failed while it was pausing or going on.
 func (m *Machine) Unwind(w *Winder) bool {
+	if w == nil {
+		return true
+	}
 	if m.winder != w {
 		return false
 	}
@@ -94,7 +101,7 @@ func (m *Machine) unwindAll() (left []*Winder, err error) {
 	for m.winder != nil && err == nil {
 		w := m.winder
 		left, m.winder = append(left, w), w.outer
-		err = m.applyAt(w, w.After)
+		err = m.applyAt(w, w.after)
 	}
 	return left, err
 }

@@ -141,6 +141,9 @@ func Accepts(f value.Value, n int) bool {
 	if c := AsClosure(f); c != nil {
 		return c.Proto.Accepts(n)
 	}
+	if native := AsNative(f); native != nil && native.Data == nil {
+		return native.Accepts(n)
+	}
 	for _, p := range ParamsOf(f) {
 		if p.Accepts(n) {
 			return true

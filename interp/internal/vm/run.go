@@ -36,6 +36,17 @@ func (pc *Instr) fixnums(x, y *value.Value) bool {
 	return x.P == nil && y.P == nil && pc.Flags&FlonumOnly == 0
 }
 
+// flonums reports whether x and y are both flonums, and pc is for such.
+func (pc *Instr) flonums(x, y *value.Value) bool {
+	return x.IsFlonum() && y.IsFlonum() && pc.Flags&FixnumOnly == 0
+}
+
+// productFits reports whether a product of integers surely needs no more than 64 bits.
+func productFits(a, b int64) bool {
+	// Factors of 32 bits are the usual case. For others the float product is near enough to tell.
+	return uint64(a+1<<31)|uint64(b+1<<31) < 1<<32 || math.Abs(float64(a)*float64(b)) < 1<<62
+}
+
 // float is v as an operand of float arithmetic. An exact zero is none, as (* 0 x) is exact, and
 // neither is an integer that a float cannot hold.
 func (pc *Instr) float(v *value.Value) (float64, bool) {
@@ -84,13 +95,23 @@ func (m *Machine) hasRoom(r unsafe.Pointer, p *Proto) bool {
 	return uintptr(r)+uintptr(p.FrameSize) < end
 }
 
-// The next three functions do the instructions that call Go. They are given pc and r and give them back, so that run
+// The next four functions do the instructions that call Go. They are given pc and r and give them back, so that run
 // keeps neither across a call. Otherwise Go would store both to its stack before every instruction.
 
 //go:noinline
 func (pc *Instr) cons(r unsafe.Pointer, cdr *value.Value) (*Instr, unsafe.Pointer) {
 	pair := value.Cons(*at(r, pc.B), *cdr)
 	set(at(r, pc.A), &pair)
+	return pc.next(), r
+}
+
+//go:noinline
+func (pc *Instr) closure(r unsafe.Pointer) (*Instr, unsafe.Pointer) {
+	proto := (*Proto)(pc.K.P)
+	closure, free := value.WithRoom[Closure](len(proto.Captures))
+	closure.Proto, closure.Free = proto, free
+	closure.capture(r)
+	*at(r, pc.A) = closure.Value()
 	return pc.next(), r
 }
 
@@ -159,6 +180,9 @@ func (m *Machine) run(pc *Instr, r unsafe.Pointer) (value.Value, error) {
 		case OpSetBox:
 			set(&at(r, pc.B).Box().Content, at(r, pc.C))
 			pc = pc.next()
+			continue
+		case OpClosure:
+			pc, r = pc.closure(r)
 			continue
 
 		case OpJump:
@@ -268,6 +292,10 @@ func (m *Machine) run(pc *Instr, r unsafe.Pointer) (value.Value, error) {
 					pc = pc.next()
 					continue
 				}
+			} else if pc.flonums(x, y) {
+				setFloat(at(r, pc.A), x.Float()+y.Float())
+				pc = pc.next()
+				continue
 			} else if a, ok := pc.float(x); ok {
 				if b, ok := pc.float(y); ok {
 					setFloat(at(r, pc.A), a+b)
@@ -285,6 +313,10 @@ func (m *Machine) run(pc *Instr, r unsafe.Pointer) (value.Value, error) {
 					pc = pc.next()
 					continue
 				}
+			} else if pc.flonums(x, y) {
+				setFloat(at(r, pc.A), x.Float()-y.Float())
+				pc = pc.next()
+				continue
 			} else if a, ok := pc.float(x); ok {
 				if b, ok := pc.float(y); ok {
 					setFloat(at(r, pc.A), a-b)
@@ -297,12 +329,15 @@ func (m *Machine) run(pc *Instr, r unsafe.Pointer) (value.Value, error) {
 			fallthrough
 		case OpMulK:
 			if x := at(r, pc.B); pc.fixnums(x, y) {
-				// The float product is near enough to tell that the exact one fits.
-				if math.Abs(float64(x.Int64())*float64(y.Int64())) < 1<<62 {
+				if productFits(x.Int64(), y.Int64()) {
 					setInt(at(r, pc.A), x.Int64()*y.Int64())
 					pc = pc.next()
 					continue
 				}
+			} else if pc.flonums(x, y) {
+				setFloat(at(r, pc.A), x.Float()*y.Float())
+				pc = pc.next()
+				continue
 			} else if a, ok := pc.float(x); ok {
 				if b, ok := pc.float(y); ok {
 					setFloat(at(r, pc.A), a*b)

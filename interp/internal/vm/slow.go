@@ -26,6 +26,9 @@ func (m *Machine) slow(pc *Instr, r unsafe.Pointer) (*Instr, unsafe.Pointer, err
 		if n := AsNative(f); n != nil && n.Exactly(int(pc.C)) {
 			return m.callKnown(pc, base, n)
 		}
+		if p := AsParameter(f); p != nil && pc.C == 0 {
+			return m.deliver(p.Current, pc, base)
+		}
 		if f != value.Absent {
 			return m.call(pc, base, int(pc.C), nil)
 		}
@@ -34,12 +37,6 @@ func (m *Machine) slow(pc *Instr, r unsafe.Pointer) (*Instr, unsafe.Pointer, err
 		return m.call(pc, base, int(pc.C), pc.K.Vector().Items)
 	case OpNewBox:
 		*at(r, pc.A) = value.NewBox(*at(r, pc.B))
-	case OpClosure:
-		proto := (*Proto)(pc.K.P)
-		closure, free := value.WithRoom[Closure](len(proto.Captures))
-		closure.Proto, closure.Free = proto, free
-		closure.capture(r)
-		*at(r, pc.A) = closure.Value()
 	case OpRecapture:
 		AsClosure(*at(r, pc.B)).capture(r)
 	case OpDefine:
@@ -93,9 +90,9 @@ func (c *Cell) undefined(message string) error {
 func (c *Closure) capture(r unsafe.Pointer) {
 	for i, from := range c.Proto.Captures {
 		if from.FromFree {
-			c.Free[i] = AsClosure(*at(r, -RegisterSize)).Free[from.Index/RegisterSize]
+			set(&c.Free[i], &AsClosure(*at(r, -RegisterSize)).Free[from.Index/RegisterSize])
 		} else {
-			c.Free[i] = *at(r, from.Index)
+			set(&c.Free[i], at(r, from.Index))
 		}
 	}
 }
@@ -197,25 +194,13 @@ func (m *Machine) callBuiltin(pc *Instr, base int) (*Instr, unsafe.Pointer, erro
 	}
 	note, r := m.protoAt(base).note(pc), m.address(base)
 	args := m.stack[frame : frame+note.Operands]
-	args[0] = *at(r, pc.B)
-	if len(args) > 1 {
-		if args[1] = pc.K; pc.Flags&ConstOperand == 0 {
-			args[1] = *at(r, pc.C)
+	pc.loadOperands(args, r)
+	result, done := note.Builtin.tryQuick(args)
+	if !done {
+		m.top = frame + len(args)
+		if result, err = m.callNative(note.Builtin, frame, len(args), nil); err != nil {
+			return m.fail(err, pc, base)
 		}
-		if pc.Flags&Swapped != 0 {
-			args[0], args[1] = args[1], args[0]
-		}
-	}
-	if len(args) > 2 {
-		args[2] = *at(r, pc.A)
-		if pc.Op == OpFetch {
-			args[1], args[2] = (*Fetcher)(pc.K.P).Between[0], args[1]
-		}
-	}
-	m.top = frame + len(args)
-	result, err := m.callNative(note.Builtin, frame, len(args), nil)
-	if err != nil {
-		return m.fail(err, pc, base)
 	}
 	r = m.address(base)
 	switch {
@@ -225,4 +210,22 @@ func (m *Machine) callBuiltin(pc *Instr, base int) (*Instr, unsafe.Pointer, erro
 		*at(r, pc.A) = result
 	}
 	return pc.next(), r, nil
+}
+
+// loadOperands fills in the arguments of the builtin that pc stands for.
+func (pc *Instr) loadOperands(args []value.Value, r unsafe.Pointer) {
+	set(&args[0], at(r, pc.B))
+	switch {
+	case len(args) == 3 && pc.Op == OpFetch:
+		args[1], args[2] = (*Fetcher)(pc.K.P).Between[0], *at(r, pc.C)
+	case len(args) == 3:
+		args[1], args[2] = *at(r, pc.C), *at(r, pc.A)
+	case len(args) == 2 && pc.Flags&ConstOperand != 0:
+		args[1] = pc.K
+	case len(args) == 2:
+		set(&args[1], at(r, pc.C))
+	}
+	if pc.Flags&Swapped != 0 {
+		args[0], args[1] = args[1], args[0]
+	}
 }

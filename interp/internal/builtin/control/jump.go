@@ -78,17 +78,23 @@ func dynamicWind(m *vm.Machine, args []value.Value) (value.Value, error) {
 	if _, err := m.ApplyAny(args[0]); err != nil {
 		return value.Void, err
 	}
-	return vm.ApplyThen(m, args[1], nil, m.Wind(args[0], args[2]), cleanUp)
+	return vm.ApplyThen(m, args[1], nil, wind{m.Wind(args[0], args[2]), args[2]}, cleanUp)
+}
+
+// A wind is a dynamic-wind whose body is running.
+type wind struct {
+	winder *vm.Winder
+	after  value.Value
 }
 
 // cleanUp calls the after thunk of a dynamic-wind whose body has ended.
-func cleanUp(m *vm.Machine, w *vm.Winder, result value.Value, err error) (value.Value, error) {
-	isInside := m.Unwind(w)
+func cleanUp(m *vm.Machine, w wind, result value.Value, err error) (value.Value, error) {
+	isInside := m.Unwind(w.winder)
 	if _, exiting := errors.AsType[*Exit](err); exiting || !isInside {
 		return value.Void, err
 	}
 	// A clean-up can replace an error with its own, but cannot undo a cancellation.
-	_, cleanupErr := m.ApplyAny(w.After)
+	_, cleanupErr := m.ApplyAny(w.after)
 	if e, ok := errors.AsType[*exn.Error](err); cleanupErr == nil || ok && e.Fatal {
 		return result, err
 	}

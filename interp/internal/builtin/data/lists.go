@@ -10,8 +10,9 @@ func listDecls() []library.Decl {
 	return []library.Decl{
 		direct("(list? v) -> boolean", "Tells whether v is a list: the empty list, or a pair whose cdr is a list.", "(list? '(1 . 2)) => #f",
 			func(args []value.Value) value.Value { return value.Bool(args[0].IsList()) }),
-		direct("(list v ...) -> list", "Makes a list of the arguments.", "(list 1 2) => '(1 2)",
+		hastened(simple("(list v ...) -> list", "Makes a list of the arguments.", "(list 1 2) => '(1 2)",
 			func(args []value.Value) value.Value { return value.List(args...) }),
+			func(args []value.Value) (value.Value, bool) { return value.List(args...), true }),
 		simple("(list* v more ...)", "Like list, but the last argument is the tail.", "(list* 1 2 '(3)) => '(1 2 3)",
 			func(args []value.Value) value.Value { return value.ListWithTail(args[:len(args)-1], args[len(args)-1]) }),
 		fn("(build-list n:index proc:unary) -> list", "Makes the list of (proc 0) up to (proc (- n 1)).", "(build-list 3 add1) => '(1 2 3)",
@@ -103,10 +104,10 @@ func prefix(m *vm.Machine, list value.Value, n int, tail value.Value) (value.Val
 
 // appendShort joins two lists, if the first is so short that copying it need not be counted.
 func appendShort(args []value.Value) (value.Value, bool) {
-	var items [16]value.Value
 	if len(args) != 2 {
 		return value.Void, false
 	}
+	var items [16]value.Value
 	n, rest := 0, args[0]
 	for ; rest.IsPair() && n < len(items); rest = rest.Pair().Cdr {
 		items[n] = rest.Pair().Car

@@ -24,10 +24,12 @@ var roundings = [...]struct {
 
 func arithmeticDecls() []library.Decl {
 	decls := []library.Decl{
-		decl("(+ z:number ...)", "Adds numbers.", "(+ 1 2 1/2) => 7/2", fold(zero, number.Add)),
-		decl("(- z:number w:number ...)", "Subtracts each w from z, or negates z alone.", "(- 10 1 2) => 7", fold(zero, number.Subtract)),
-		decl("(* z:number ...)", "Multiplies numbers.", "(* 2 3 1.5) => 9.0", fold(one, number.Multiply)),
-		decl("(/ z:number w:number ...)", "Divides z by each w, or 1 by z alone. Exact numbers give an exact fraction.", "(/ 6 4) => 3/2", fold(one, number.Divide)),
+		operatorDecl("(+ z:number ...)", "Adds numbers.", "(+ 1 2 1/2) => 7/2", zero, number.Add),
+		operatorDecl("(- z:number w:number ...)", "Subtracts each w from z, or negates z alone.", "(- 10 1 2) => 7",
+			zero, number.Subtract),
+		operatorDecl("(* z:number ...)", "Multiplies numbers.", "(* 2 3 1.5) => 9.0", one, number.Multiply),
+		operatorDecl("(/ z:number w:number ...)", "Divides z by each w, or 1 by z alone. Exact numbers give an exact fraction.", "(/ 6 4) => 3/2",
+			one, number.Divide),
 		decl("(add1 z:number)", "Adds 1 to z.", "(add1 41) => 42", step(number.Add)),
 		decl("(sub1 z:number)", "Subtracts 1 from z.", "(sub1 43) => 42", step(number.Subtract)),
 		decl("(quotient n:integer m:integer)", "Divides n by m, rounding toward zero.", "(quotient -7 2) => -3", binary(number.Quotient)),
@@ -55,6 +57,19 @@ func arithmeticDecls() []library.Decl {
 			fmt.Sprintf("(%s -2.5) => %d.0", r.name, r.ofExample), total(r.Round)))
 	}
 	return append(decls, comparisonDecls("", "real")...)
+}
+
+// operatorDecl declares a fold of op, with a short way for two small numbers.
+func operatorDecl(sig, doc, example string, identity value.Value, op binaryOp) library.Decl {
+	d := decl(sig, doc, example, fold(identity, op))
+	d.Quick = func(args []value.Value) (value.Value, bool) {
+		if len(args) != 2 || !isSmall(args[0]) || !isSmall(args[1]) {
+			return zero, false
+		}
+		result, err := op(args[0], args[1])
+		return result, err == nil
+	}
+	return d
 }
 
 func numerator(q value.Value) value.Value {

@@ -60,15 +60,30 @@ func interleave(list, separator value.Value) []value.Value {
 
 func joinStrings(m *vm.Machine, args []value.Value) (value.Value, error) {
 	separator, first, last, after := args[1].Or(value.NewString(" ")), args[2], args[3], args[4]
-	parts := interleave(args[0], separator)
-	if len(parts) > 1 {
-		parts[len(parts)-2] = last.Or(separator)
+	// The parts are gone over twice, to measure and to copy, which spares a slice of them all.
+	pieces := func(visit func(value.Value)) {
+		if first != value.Absent {
+			visit(first)
+		}
+		for rest := args[0]; rest.IsPair(); {
+			visit(rest.Pair().Car)
+			rest = rest.Pair().Cdr
+			if rest.IsPair() && rest.Pair().Cdr.IsPair() {
+				visit(separator)
+			} else if rest.IsPair() {
+				visit(last.Or(separator))
+			}
+		}
+		if after != value.Absent {
+			visit(after)
+		}
 	}
-	if first != value.Absent {
-		parts = slices.Insert(parts, 0, first)
+	size := 0
+	pieces(func(piece value.Value) { size += len(piece.Text()) })
+	if err := m.Reserve(size, 1); err != nil {
+		return value.Void, err
 	}
-	if after != value.Absent {
-		parts = append(parts, after)
-	}
-	return appendStrings(m, parts)
+	joined, room := value.BlankString(size)
+	pieces(func(piece value.Value) { room = room[copy(room, piece.Text()):] })
+	return joined, nil
 }
