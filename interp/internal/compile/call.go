@@ -76,27 +76,33 @@ func (f *function) onlyArgument(arg ir.Expr) {
 	}
 }
 
-// fetch compiles a call of a builtin that has a vm.Fetch for it, and reports whether e is one.
+// fetch compiles a call of a builtin that has a vm.Fetcher for it, and reports whether e is one.
 func (f *function) fetch(e *ir.Call, t target) bool {
 	callee, _ := f.constant(e.Fn)
 	native, count := vm.AsNative(callee), len(e.Args)
 	if native == nil || native.Fetching == nil || len(e.Keywords) > 0 || count < 2 || count > 3 || !native.Exactly(count) {
 		return false
 	}
-	fetcher := new(vm.Fetcher)
+	var between []value.Value
 	if count == 3 {
-		between, ok := f.constant(e.Args[1])
+		middle, ok := f.constant(e.Args[1])
 		if !ok {
 			return false
 		}
-		fetcher.Between = []value.Value{between}
+		between = []value.Value{middle}
 	}
-	if fetcher.Fetch = native.Fetching(fetcher.Between); fetcher.Fetch == nil {
+	fetcher := native.Fetching(between)
+	if fetcher == nil {
 		return false
 	}
-	to, index := f.resultRegister(t), e.Args[count-1]
-	instr := vm.Instr{Op: vm.OpFetch, A: to, B: f.operand(e.Args[0], index), C: f.operand(index), K: vm.Operand(fetcher)}
+	fetcher.Between = between
+	instr := vm.Instr{Op: vm.OpFetch, A: f.resultRegister(t), K: vm.Operand(fetcher)}
+	if fetcher.Fetch == nil {
+		instr.Op = vm.OpLoad
+	}
+	instr.B = f.operand(e.Args[0], e.Args[count-1])
+	instr.C = f.operand(e.Args[count-1])
 	f.emitNoted(instr, vm.Note{Pos: e.Pos, Builtin: native, Operands: count})
-	f.finish(to, t, e.Pos)
+	f.finish(instr.A, t, e.Pos)
 	return true
 }

@@ -80,7 +80,9 @@ const (
 	OpBytesRef
 	OpBytesRefK
 
-	OpFetch // A = what the Fetcher in K reads from B at index C
+	// A = what the Fetcher in K reads from B at index C: by its Fetch, or straight from memory.
+	OpFetch
+	OpLoad
 
 	// A = op B.
 	OpCar
@@ -191,12 +193,6 @@ type Cell struct {
 	Assigned bool
 	// Hint, if set, gives a line to add to the error for using the cell undefined.
 	Hint func() string
-}
-
-// A Fetcher is a Fetch, with the constant arguments that it was made for.
-type Fetcher struct {
-	Fetch   Fetch
-	Between []value.Value
 }
 
 // Operand makes the K that refers to a Cell, Proto or Fetcher.

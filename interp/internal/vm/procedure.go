@@ -16,17 +16,6 @@ type Func func(m *Machine, args []value.Value) (value.Value, error)
 // Lisp; or it changes nothing and declines, and then the Func runs.
 type Quick func(args []value.Value) (result value.Value, ok bool)
 
-// A Fetch is a Quick for a builtin that reads an element. It takes its operands where they are, without their being
-// moved to a frame.
-type Fetch func(from, index value.Value) (result value.Value, ok bool)
-
-// A Fetching gives the Fetch for the calls that have these constants between their first argument and their last,
-// as (ptr-ref p _float i) has its type. It gives nil if it has none.
-type Fetching func(between []value.Value) Fetch
-
-// Only is the Fetching of a builtin with two parameters.
-func (f Fetch) Only([]value.Value) Fetch { return f }
-
 // A Native is a procedure written in Go.
 type Native struct {
 	Signature

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"encoding/binary"
 	"math"
 	"unsafe"
 
@@ -471,6 +472,18 @@ func (m *Machine) run(pc *Instr, r unsafe.Pointer) (value.Value, error) {
 			var done bool
 			if pc, r, done = pc.fetch(r); done {
 				continue
+			}
+		case OpLoad:
+			if f, x, i := (*Fetcher)(y.P), at(r, pc.B), at(r, pc.C); f.takes(x, i) {
+				if bytes := (*Address)(x.P).element(i.Int()); bytes != nil {
+					if bits := binary.NativeEndian.Uint32(bytes[:]); f.Element == Float32 {
+						setFloat(at(r, pc.A), float64(math.Float32frombits(bits)))
+					} else {
+						setInt(at(r, pc.A), int64(int32(bits)))
+					}
+					pc = pc.next()
+					continue
+				}
 			}
 
 		case OpCar:

@@ -216,7 +216,7 @@ func (m *Machine) callBuiltin(pc *Instr, base int) (*Instr, unsafe.Pointer, erro
 func (pc *Instr) loadOperands(args []value.Value, r unsafe.Pointer) {
 	set(&args[0], at(r, pc.B))
 	switch {
-	case len(args) == 3 && pc.Op == OpFetch:
+	case len(args) == 3 && (pc.Op == OpFetch || pc.Op == OpLoad):
 		args[1], args[2] = (*Fetcher)(pc.K.P).Between[0], *at(r, pc.C)
 	case len(args) == 3:
 		args[1], args[2] = *at(r, pc.C), *at(r, pc.A)

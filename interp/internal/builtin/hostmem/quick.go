@@ -1,18 +1,16 @@
 package hostmem
 
 import (
-	"math"
+	"unsafe"
 
 	"github.com/clrepl/clrepl/interp/internal/value"
 	"github.com/clrepl/clrepl/interp/internal/vm"
 )
 
-// mostItems bounds an index so that its offset cannot overflow.
-const mostItems = maxOffset / 8
-
 // number is the bytes of item i of the number type t from p. It is nil in every other case, for
 // which the general way knows the result or the error.
 func (p *Pointer) number(t *CType, i value.Value) []byte {
+	const mostItems = maxOffset / 8
 	if !t.isNumber() || !i.IsFixnum() || uint64(i.Int64()) >= mostItems {
 		return nil
 	}
@@ -46,35 +44,33 @@ func quickPtrRef(args []value.Value) (value.Value, bool) {
 }
 
 // ptrFetch is the vm.Fetching of ptr-ref.
-func ptrFetch(between []value.Value) vm.Fetch {
+func ptrFetch(between []value.Value) *vm.Fetcher {
 	if len(between) != 1 {
 		return nil
 	}
-	switch t := value.PointerTo[CType](between[0]); {
+	t := value.PointerTo[CType](between[0])
+	switch {
 	case t == nil || !t.isNumber():
 		return nil
 	case t.kind == kindFloat:
-		return fetchFloat
-	default:
-		return func(from, i value.Value) (value.Value, bool) {
-			if p := value.PointerTo[Pointer](from); p != nil {
-				return p.quickLoad(t, i)
-			}
-			return value.Value{}, false
-		}
+		return &vm.Fetcher{Pointer: value.Object(new(Pointer)), Element: vm.Float32}
+	case t.kind == kindInt32:
+		return &vm.Fetcher{Pointer: value.Object(new(Pointer)), Element: vm.Int32}
 	}
+	return &vm.Fetcher{Fetch: func(from, i value.Value) (value.Value, bool) {
+		if p := value.PointerTo[Pointer](from); p != nil {
+			return p.quickLoad(t, i)
+		}
+		return value.Value{}, false
+	}}
 }
 
-// fetchFloat reads the commonest type with no further call.
-func fetchFloat(from, i value.Value) (value.Value, bool) {
-	const size = 4
-	if p := value.PointerTo[Pointer](from); p != nil && i.IsFixnum() && uint64(i.Int64()) < mostItems {
-		if data, start := p.block.data, p.offset+i.Int()*size; start >= 0 && start <= len(data)-size {
-			return value.Float(float64(math.Float32frombits(native.Uint32(data[start : start+size])))), true
-		}
-	}
-	return value.Value{}, false
-}
+// The machine reads a Pointer as a vm.Address. These fail to compile if the layouts part.
+var (
+	_ [0]byte = [unsafe.Offsetof(Pointer{}.block) - unsafe.Offsetof(vm.Address{}.Memory)]byte{}
+	_ [0]byte = [unsafe.Offsetof(Pointer{}.offset) - unsafe.Offsetof(vm.Address{}.Offset)]byte{}
+	_ [0]byte = [unsafe.Offsetof(block{}.data)]byte{}
+)
 
 func quickPtrSet(args []value.Value) (value.Value, bool) {
 	if len(args) == 4 {
