@@ -151,7 +151,7 @@ func TestNoScriptKillsTheProcess(t *testing.T) {
 		{"(define (f n) (if (= n 0) 0 (+ 1 (car (map f (list (- n 1))))))) (f 10000)", "10000"},
 		{"(define (f n) (unless (= n 0) (sort '(1 2) (λ (a b) (f (- n 1)) #f))) n) (f 10000)", "10000"},
 		{"(define (f) (+ 1 (f))) (f)", "caught"},
-		{"(define (f x) (map f (list x))) (f 1)", "caught"},
+		{"(define (f x) (for-each f (list x))) (f 1)", "caught"},
 		{"(eval '(define (f) (eval '(f)) 1)) (eval '(f))", "caught"},
 		{"(eval '(begin (define-syntax-rule (m x) (m (x))) (m 1)))", "caught"},
 		{nested + "(equal? (nested) (nested))", "#t"},

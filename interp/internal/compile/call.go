@@ -2,6 +2,7 @@ package compile
 
 import (
 	"github.com/clrepl/clrepl/interp/internal/ir"
+	"github.com/clrepl/clrepl/interp/internal/source"
 	"github.com/clrepl/clrepl/interp/internal/value"
 	"github.com/clrepl/clrepl/interp/internal/vm"
 )
@@ -46,6 +47,9 @@ func (f *function) call(e *ir.Call, t target) {
 		f.give(value.Absent, into(f.allocate(1)), e.Pos)
 		instr.C++
 	}
+	if instr.Op == vm.OpCallNative && vm.BuiltinName(callee) == "map" && len(e.Args) == 2 {
+		f.mapLoop(frame, e.Pos)
+	}
 	switch t.use {
 	case single:
 		instr.A = t.register
@@ -58,6 +62,14 @@ func (f *function) call(e *ir.Call, t target) {
 	}
 	f.emit(instr, e.Pos)
 	f.finish(instr.A, t, e.Pos)
+}
+
+// mapLoop emits the shortcut for a call of map over one list, whose arguments are in frame.
+func (f *function) mapLoop(frame register, pos source.Pos) {
+	inner := f.allocate(vm.FrameHeader + 1)
+	f.emit(vm.Instr{Op: vm.OpMapStart, B: frame}, pos)
+	f.emit(vm.Instr{Op: vm.OpCall, A: inner, B: inner, C: 1}, pos)
+	f.emit(vm.Instr{Op: vm.OpMapNext, B: frame}, pos)
 }
 
 // tailArguments puts the arguments of e in the first registers, where the procedure that replaces this one finds them.

@@ -51,6 +51,9 @@ func TestVariablesAndCalls(t *testing.T) {
 			"((λ (a [b (* a 2)] . rest) (list a b rest)) 2)", "'(2 4 ())"},
 		{"several values pass through begin0",
 			"(call-with-values (λ () (begin0 (values 1 2) 3)) list)", "'(1 2)"},
+		{"a generator pauses within map",
+			"(require racket/generator) (let ([g (generator () (map (λ (x) (yield x)) '(1 2)))]) (list (g) (g 'a) (g 'b)))",
+			"'(1 2 (a b))"},
 		{"two values are not one", "(+ 1 (values 1 2))", "result arity mismatch"},
 	} {
 		if got := evaluate(t, shallow(t), c.source); !strings.HasSuffix(got, c.want) && !strings.Contains(got, ": "+c.want) {
@@ -78,7 +81,8 @@ func TestInstructionsAgreeWithTheirBuiltins(t *testing.T) {
 	operators := strings.Fields(
 		"+ - * / quotient remainder modulo bitwise-and bitwise-ior bitwise-xor < > <= >= = eq? min max cons")
 	operands := strings.Fields(
-		"0 1 -1 7 -7 0.0 -0.0 2.5 +nan.0 1/2 9223372036854775807 -9223372036854775808 9007199254740993 'a")
+		"0 1 -1 7 -7 0.0 -0.0 2.5 +nan.0 1/2 -2147483648 4294967296 9223372036854775807 -9223372036854775808 " +
+			"9007199254740993 'a")
 	in := shallow(t)
 	evaluate(t, in, "(define (try thunk) (with-handlers ([exn:fail? exn-message]) (thunk)))")
 	random := rand.New(rand.NewPCG(1, 2))
@@ -93,6 +97,73 @@ func TestInstructionsAgreeWithTheirBuiltins(t *testing.T) {
 		call := fmt.Sprintf("(%s %s %s)", operator, pick([]string{"a", a}), pick([]string{"b", b}))
 		if got, want := run(call), run("(f a b)"); got != want {
 			t.Errorf("%s in %s, with a = %s and b = %s\n got %s\nwant %s", call, context, a, b, got, want)
+		}
+	}
+}
+
+// A tail call overwrites its caller's variables with its arguments, which may still read or assign them.
+func TestTailCallsAgreeWithOtherCalls(t *testing.T) {
+	arguments := []string{
+		"a", "b", "c", "d", "0", "(+ a c)", "(list b d)", "((λ () b))", "(let ([e c]) e)", "(begin (set! a (+ a 10)) a)",
+		"(let loop ([i 0]) (if (< i b) (loop (+ i 1)) i))", "(or (zero? a) c)",
+	}
+	in := shallow(t)
+	evaluate(t, in, `(define (three x y z) (list x y z)) (define (any . all) all) (define builtin vector)
+		(struct triple (x y z) #:transparent)`)
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 400 {
+		callee := []string{"three", "any", "builtin", "triple", "g", "a"}[random.IntN(6)]
+		call := callee
+		for range []int{0, 1, 3, 3, 3, 7, 20}[random.IntN(7)] {
+			call += " " + arguments[random.IntN(len(arguments))]
+		}
+		run := func(context string) string {
+			return evaluate(t, in, fmt.Sprintf(
+				"(with-handlers ([exn:fail? exn-message]) ((λ (a g b c) (let ([d b]) "+context+")) 1 three 2 3))", call))
+		}
+		if got, want := run("(%s)"), run("(car (list (%s)))"); got != want {
+			t.Errorf("(%s)\n got %s\nwant %s", call, got, want)
+		}
+	}
+}
+
+// Some calls have instructions for their usual case. In every case they must agree with a call through apply.
+func TestShortcutsAgreeWithTheirProcedures(t *testing.T) {
+	in := shallow(t)
+	if got := evaluate(t, in, `(require ffi/unsafe ffi/vector racket/flonum racket/fixnum)
+		(struct point (x y) #:mutable) (struct spot point (z)) (struct other (x y))
+		(define block (malloc 16 'raw)) (define freed (malloc 16 'raw)) (free freed)
+		(for ([i 4]) (ptr-set! block _int i (- (* i 400000000) 1100000000)))
+		'ready`); got != "'ready" {
+		t.Fatal(got)
+	}
+	indices := "0|1|3|4|-1|1.0|1073741824|4611686018427387904"
+	pointers := `block|(ptr-add block 2)|(ptr-add block -4)|freed|#"abcdefgh"|(f32vector 1.0 2.0)|#f|7|2.5`
+	for _, c := range []struct{ call, as, bs string }{
+		{"ptr-ref a _float b", pointers, indices},
+		{"ptr-ref a _int b", pointers, indices},
+		{"ptr-ref a _uint16 b", pointers, indices},
+		{"f32vector-ref a b", "(f32vector 1.0 2.0)|(s32vector 1 2)|block", indices},
+		{"string-ref a b", `"abcd"|"año"|'a`, indices},
+		{"point-y a", "(point 1 2)|(spot 1 2 3)|(other 1 2)|5", "0"},
+		{"set-point-y! a", "(point 1 2)", "0"},
+		{"point? a", "(point 1 2)|5", "0"},
+		{"fl* a b", "1.5|2", "2.5|3"},
+		{"fx+ a b", "1.5|2", "2.5|3"},
+		{"map a b",
+			"(λ (x) (* x x))|add1|(λ (x [y 1]) y)|(λ () 0)|(λ (x) (values x x))|(λ (x) (map list (range x)))|5",
+			"'()|'(1)|'(1 2 3)|'(1 a)|'(1 2 . 3)|(range 64)|(range 65)|5"},
+	} {
+		for a := range strings.SplitSeq(c.as, "|") {
+			for b := range strings.SplitSeq(c.bs, "|") {
+				run := func(call string) string {
+					return evaluate(t, in, fmt.Sprintf(
+						"(with-handlers ([exn:fail? exn-message]) ((λ (a b) (list %s b)) %s %s))", call, a, b))
+				}
+				if got, want := run("("+c.call+")"), run("(apply "+c.call+" '())"); got != want {
+					t.Errorf("%s with a = %s and b = %s\n got %s\nwant %s", c.call, a, b, got, want)
+				}
+			}
 		}
 	}
 }

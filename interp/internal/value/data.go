@@ -16,11 +16,14 @@ const (
 func Cons(car, cdr Value) Value { return (&Pair{car, cdr}).Value() }
 
 // Value wraps p, whose Cdr must be set.
-func (p *Pair) Value() Value {
-	if p.Cdr.IsList() {
-		return Value{unsafe.Pointer(p), listPair}
+func (p *Pair) Value() Value { return Value{unsafe.Pointer(p), pairKind(p.Cdr)} }
+
+// pairKind is the N of the pairs in front of tail.
+func pairKind(tail Value) uint64 {
+	if tail.IsList() {
+		return listPair
 	}
-	return Value{unsafe.Pointer(p), dottedPair}
+	return dottedPair
 }
 
 // Pair unwraps a pair.
@@ -34,12 +37,13 @@ func List(items ...Value) Value { return ListWithTail(items, Null) }
 
 // ListWithTail puts items in front of tail.
 func ListWithTail(items []Value, tail Value) Value {
+	kind := pairKind(tail)
 	for len(items) > 0 {
 		batch := make([]Pair, min(len(items), maxBatch))
 		start := len(items) - len(batch)
 		for i := len(batch) - 1; i >= 0; i-- {
 			batch[i].Car, batch[i].Cdr = items[start+i], tail
-			tail = batch[i].Value()
+			tail = Value{unsafe.Pointer(&batch[i]), kind}
 		}
 		items = items[:start]
 	}
@@ -49,6 +53,26 @@ func ListWithTail(items []Value, tail Value) Value {
 // Pairs of one list are allocated together, which is faster. A live tail then keeps alive at most
 // this many of the pairs before it.
 const maxBatch = 64
+
+// CopyShort puts a copy of list in front of tail. It declines anything but a list of at most maxBatch elements.
+func CopyShort(list, tail Value) (copied Value, ok bool) {
+	length, rest := 0, list
+	for ; rest.IsPair() && length < maxBatch; rest = rest.Pair().Cdr {
+		length++
+	}
+	if rest != Null || length == 0 {
+		return tail, rest == Null
+	}
+	batch, kind := make([]Pair, length), pairKind(tail)
+	for i := range batch {
+		batch[i].Car, list = list.Pair().Car, list.Pair().Cdr
+		if i > 0 {
+			batch[i-1].Cdr = Value{unsafe.Pointer(&batch[i]), kind}
+		}
+	}
+	batch[length-1].Cdr = tail
+	return Value{unsafe.Pointer(&batch[0]), kind}, true
+}
 
 // A ListBuilder makes a list from front to back. Its zero value is ready.
 type ListBuilder struct {

@@ -46,6 +46,9 @@ const (
 	// OpArgument is the OpMove of the only argument of the OpCallGlobal after it. If that would read a field of a
 	// struct, this does so in its place.
 	OpArgument
+	// These two, with an OpCall between them, are a shortcut for the call of map after them. See map.go.
+	OpMapStart
+	OpMapNext
 
 	// The rest stand for builtins. They handle the common cases, and call the builtin for the others.
 	// A = B op C, or with the suffix K, which must come next, B op K.

@@ -48,7 +48,8 @@ const elementSize = 4
 
 // takes reports whether from is a pointer of the right type, and index too small for its offset to overflow.
 func (f *Fetcher) takes(from, index *value.Value) bool {
-	return from.N == f.Pointer.N && from.Is(value.KindObject) && index.IsFixnum() && index.N <= math.MaxUint32
+	const mostElements = math.MaxInt / (2 * elementSize)
+	return from.N == f.Pointer.N && from.Is(value.KindObject) && index.IsFixnum() && index.N <= mostElements
 }
 
 // element is the bytes of the element at index, or nil if they are not all within the memory.

@@ -96,8 +96,8 @@ func (m *Machine) hasRoom(r unsafe.Pointer, p *Proto) bool {
 	return uintptr(r)+uintptr(p.FrameSize) < end
 }
 
-// The next four functions do the instructions that call Go. They are given pc and r and give them back, so that run
-// keeps neither across a call. Otherwise Go would store both to its stack before every instruction.
+// The next functions, and startMap, do the instructions that call Go. They are given pc and r and give them back, so
+// that run keeps neither across a call. Otherwise Go would store both to its stack before every instruction.
 
 //go:noinline
 func (pc *Instr) cons(r unsafe.Pointer, cdr *value.Value) (*Instr, unsafe.Pointer) {
@@ -219,12 +219,14 @@ func (m *Machine) run(pc *Instr, r unsafe.Pointer) (value.Value, error) {
 			set(at(r, pc.A), x)
 			pc = call
 			fallthrough
-		case OpCallGlobal:
-			set(at(r, pc.B+RegisterSize), &pc.cell().Value)
-			fallthrough
-		case OpCall:
+		case OpCall, OpCallGlobal:
 			callee := unsafe.Add(r, int(pc.B)+int(headerSize))
-			if f := at(callee, -RegisterSize); f.Is(value.KindClosure) {
+			f := at(callee, -RegisterSize)
+			if pc.Op == OpCallGlobal {
+				set(f, &pc.cell().Value)
+				f = &pc.cell().Value // Reading the copy would wait for its store.
+			}
+			if f.Is(value.KindClosure) {
 				proto, depth := (*Closure)(f.P).Proto, at(r, -headerSize).N+1
 				if proto.Exact == pc.C && m.hasRoom(callee, proto) && int64(depth) <= m.deepest && m.tick() {
 					set(at(callee, -headerSize), &value.Value{P: unsafe.Pointer(pc), N: depth})
@@ -266,6 +268,23 @@ func (m *Machine) run(pc *Instr, r unsafe.Pointer) (value.Value, error) {
 				return value.Void, err
 			}
 			continue
+		case OpMapStart:
+			pc, r = pc.startMap(r)
+			continue
+		case OpMapNext:
+			frame := pc.mapFrame(r)
+			pair := frame.rest.Pair()
+			set(&pair.Car, &frame.result)
+			if pair.Cdr.IsPair() {
+				set(&frame.rest, &pair.Cdr)
+				frame.prepareCall()
+				pc = pc.by(-InstrSize)
+			} else {
+				builtinCall := pc.next()
+				set(at(r, builtinCall.A), &frame.copied)
+				pc = builtinCall.next()
+			}
+			continue
 		case OpReturn:
 			y = at(r, pc.B)
 			if y.Is(value.KindValues) && (*Instr)(at(r, -headerSize).P).Flags&AnyResults == 0 {
@@ -281,7 +300,7 @@ func (m *Machine) run(pc *Instr, r unsafe.Pointer) (value.Value, error) {
 			set(at(r, call.A), y)
 			pc = call.next()
 			continue
-		case OpHalt:
+		case OpHalt: // It is listed only to complete the table.
 
 		case OpAdd:
 			y = at(r, pc.C)

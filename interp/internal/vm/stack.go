@@ -13,7 +13,7 @@ import (
 const (
 	// DefaultMaxDepth is how many calls may wait for a result at once.
 	DefaultMaxDepth = 4_000_000
-	// MaxReentries is how many of those may go through a builtin such as map, and so use Go's
+	// MaxReentries is how many of those may go through a builtin such as foldl, and so use Go's
 	// stack, whose overflow cannot be recovered from.
 	MaxReentries = 100_000
 

@@ -10,7 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 NUMERIC = {"fib", "floop", "matmul", "ptrref", "globals"}
-ROUNDS = 3
+# A short program runs more often. Racket's start-up is far longer than some workloads, so its noise would swamp them.
+LEAST_ROUNDS, MOST_ROUNDS, ENOUGH_MS = 3, 15, 4000
+# The most that clrepl's time may be, as a multiple of each peer's.
+CEILINGS = {"Lua 5.4": 1.25, "Racket": 8}
 
 
 class Run(NamedTuple):
@@ -29,8 +32,17 @@ def once(command: list[str]) -> Run:
     return Run(1000 * (usage.ru_utime + usage.ru_stime), 1000 * (time.perf_counter() - start), output)
 
 
-def best(command: list[str], rounds: int = ROUNDS) -> Run:
-    return min(once(command) for _ in range(rounds))
+def best(command: list[str]) -> Run:
+    runs = [once(command) for _ in range(LEAST_ROUNDS)]
+    while len(runs) < MOST_ROUNDS and sum(run.cpu_ms for run in runs) < ENOUGH_MS:
+        runs.append(once(command))
+    return min(runs)
+
+
+def share(ms: dict[str, float], peer: str) -> str:
+    """clrepl's time as a multiple of the peer's, marked if that is over the ceiling."""
+    ratio = ms["clrepl"] / ms[peer] if ms.get(peer, 0) > 0 else math.nan
+    return f"{ratio:11.2f}" + ("!" if ratio > CEILINGS[peer] else " ")
 
 
 def workloads(clrepl: str, names: list[str], scratch: Path) -> None:
@@ -44,8 +56,12 @@ def workloads(clrepl: str, names: list[str], scratch: Path) -> None:
         empty = scratch / f"empty.{suffix}"
         empty.write_text("#lang racket/base\n" if suffix == "rkt" else "")
         start_up[name] = best([program, str(empty)]).cpu_ms
-    print(f"CPU ms, best of {ROUNDS}, less each program's start-up. Targets: 3x gopher-lua on each, 6x in the mean; 2x CPython on those marked *")
-    print(f"{'':9}" + "".join(f"{name:>11}" for name in peers) + f"{'x gopher-lua':>14}{'x CPython':>11}")
+    print(f"CPU ms, best of {LEAST_ROUNDS} to {MOST_ROUNDS}, less each program's start-up.")
+    print("Speed-ups (x): at least 3x gopher-lua on each, 6x in the mean; 2x CPython on those marked *")
+    print("Shares of time (/): at most " + " and ".join(f"{most} of {peer}'s" for peer, most in CEILINGS.items())
+          + "; ! marks a miss")
+    print(f"{'':9}" + "".join(f"{name:>11}" for name in peers) + f"{'x gopher-lua':>14}{'x CPython':>11}"
+          + "".join(f"{'/ ' + peer:>11} " for peer in CEILINGS))
     ratios = []
     for workload in names:
         runs = {name: best([program, f"workloads/{workload}.{suffix}"]) for name, (program, suffix) in peers.items()}
@@ -54,7 +70,8 @@ def workloads(clrepl: str, names: list[str], scratch: Path) -> None:
         ms = {name: run.cpu_ms - start_up[name] for name, run in runs.items()}
         ratios.append(ms.get("gopher-lua", math.nan) / ms["clrepl"])
         print(f"{workload + '*' * (workload in NUMERIC):9}" + "".join(f"{t:11.0f}" for t in ms.values())
-              + f"{ratios[-1]:14.1f}{ms['CPython'] / ms['clrepl']:11.1f}", flush=True)
+              + f"{ratios[-1]:14.1f}{ms['CPython'] / ms['clrepl']:11.1f}"
+              + "".join(share(ms, peer) for peer in CEILINGS), flush=True)
     print(f"geometric mean: {math.prod(ratios) ** (1 / len(ratios)):.1f}x gopher-lua")
 
 

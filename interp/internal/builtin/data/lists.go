@@ -107,16 +107,7 @@ func appendShort(args []value.Value) (value.Value, bool) {
 	if len(args) != 2 {
 		return value.Void, false
 	}
-	var items [16]value.Value
-	n, rest := 0, args[0]
-	for ; rest.IsPair() && n < len(items); rest = rest.Pair().Cdr {
-		items[n] = rest.Pair().Car
-		n++
-	}
-	if rest != value.Null {
-		return value.Void, false
-	}
-	return value.ListWithTail(items[:n], args[1]), true
+	return value.CopyShort(args[0], args[1])
 }
 
 func appendLists(m *vm.Machine, lists []value.Value) (value.Value, error) {
