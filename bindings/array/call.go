@@ -32,7 +32,7 @@ func (d Device) run(ctx context.Context, name string, given []Option, work func(
 	if d.host == nil {
 		return failure(name, errNoDevice)
 	}
-	if err := c.options.read(name, given); err != nil {
+	if err := c.readOptions(name, given); err != nil {
 		return failure(name, err)
 	}
 	return failure(name, d.host.Do(ctx, func() (err error) {

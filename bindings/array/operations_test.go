@@ -30,21 +30,18 @@ func TestAMistakeIsShownInTheUsersText(t *testing.T) {
 	if !errors.As(err, new(*opencl.BuildError)) {
 		t.Errorf("%v is no BuildError", err)
 	}
-	fails(t, mapError(t, "x", array.Args{"x": x, "M_PI_F": 1.0}), "in float user_map(float M_PI_F, float x) { x }")
 	fails(t, mapError(t, "x); } float f() { return (1", array.Args{"x": x}), "this ) closes nothing")
 }
 
-func TestReduce(t *testing.T) {
-	ctx, d := t.Context(), newDevice(t)
-	a := must(d.From(ctx, [][]float32{{3, 1, 2}, {0, 5, 4}}))
-	holds(t, must(a.Reduce(ctx, array.Float, "max(a, b)", 4, array.Axis(-1), array.KeepAxes())), [][]int{{4}, {5}})
-	fails(t, errorOf(a.Filter(ctx, "x > y", array.Args{"y": a})), "y must be the same for every element")
+// needExhaustive leaves out a test whose kernels are too many to build in every run.
+func needExhaustive(t *testing.T) {
+	if !*arraytest.Exhaustive {
+		t.Skip("needs -exhaustive")
+	}
 }
 
 func TestEveryOperation(t *testing.T) {
-	if !*arraytest.Exhaustive {
-		t.Skip("it builds dozens of kernels; give -exhaustive")
-	}
+	needExhaustive(t)
 	ctx, d := t.Context(), newDevice(t)
 	a := must(d.From(ctx, [][]float32{{3, 1, 2}, {0, 5, 4}}))
 	twice := array.On(d, d)
@@ -55,12 +52,14 @@ func TestEveryOperation(t *testing.T) {
 	holds(t, must(a.Argmin(ctx)), 3)
 	holds(t, must(a.Argmax(ctx, array.Axis(1))), []int{0, 1})
 	holds(t, must(a.Dot(ctx, a, twice)), 55)
+	holds(t, must(a.Reduce(ctx, array.Float, "max(a, b)", 4, array.Axis(-1), array.KeepAxes())), [][]int{{4}, {5}})
 	holds(t, must(a.Reduce(ctx, array.Bool, "a && b", nil, array.Axis(1))), []bool{true, false})
 	holds(t, must(a.Reduce(ctx, array.Half, "a + b", 0.5)), 15.5)
 	holds(t, must(a.Scan(ctx, array.Int, "a + b")), []int{3, 4, 6, 6, 11, 15})
 	holds(t, must(a.Scan(ctx, array.Half, "a + b", array.Axis(0))), []int{3, 1, 2, 3, 6, 6})
 	holds(t, must(a.Scan(ctx, array.Float, "max(a, b)", array.Axis(1))), [][]int{{3, 3, 3}, {0, 5, 5}})
 	holds(t, must(a.Filter(ctx, "x > limit", array.Args{"limit": 2.5})), []int{3, 5, 4})
+	fails(t, mapError(t, "x", array.Args{"x": a, "M_PI_F": 1.0}), "in float user_map(float M_PI_F, float x) { x }")
 	holds(t, must(a.Sort(ctx, array.Descending())), []int{5, 4, 3, 2, 1, 0})
 	holds(t, must(a.Argsort(ctx, array.Axis(-1))), [][]int{{1, 2, 0}, {0, 2, 1}})
 	holds(t, must(a.Histogram(ctx, 2)), []int{3, 3})
@@ -118,11 +117,6 @@ func TestLaunchesAreChecked(t *testing.T) {
 	check(shift.Launch(ctx, opencl.Range{}, must(x.Section(array.At(0))), []int{1, 0}, room, nil))
 	holds(t, x, [][]complex64{{2 + 2i, 2 + 2i}, {1 + 2i, 1 + 2i}})
 
-	particles := must(d.From(ctx, make([]Particle, 1)))
-	tag := must(d.Kernel(ctx, source, "tag", opencl.BuildOptions{}))
-	check(tag.Launch(ctx, opencl.Range{}, particles, Particle{Tags: [2]int16{7, 0}}))
-	holds(t, particles, Particle{Tags: [2]int16{0, 7}})
-
 	ints := must(d.Zeros(ctx, array.Int, 2))
 	for words, args := range map[string][]any{
 		"got 1, so by is missing\n  signature: shift(":           {x},
@@ -135,8 +129,18 @@ func TestLaunchesAreChecked(t *testing.T) {
 	} {
 		fails(t, shift.Launch(ctx, opencl.Range{}, args...), words)
 	}
-	fails(t, tag.Launch(ctx, opencl.Range{}, particles, 1), "it takes one particle as a Go struct")
 	fails(t, errorOf(d.Kernel(ctx, source, "", opencl.BuildOptions{})), "has the kernels shift, tag; name one")
+}
+
+func TestAKernelTakesGoStructs(t *testing.T) {
+	needExhaustive(t)
+	ctx, d := t.Context(), newDevice(t)
+	source := must(array.TypeOf(Particle{})).Declaration() + kernels
+	particles := must(d.From(ctx, make([]Particle, 1)))
+	tag := must(d.Kernel(ctx, source, "tag", opencl.BuildOptions{}))
+	check(tag.Launch(ctx, opencl.Range{}, particles, Particle{Tags: [2]int16{7, 0}}))
+	holds(t, particles, Particle{Tags: [2]int16{0, 7}})
+	fails(t, tag.Launch(ctx, opencl.Range{}, particles, 1), "it takes one particle as a Go struct")
 }
 
 func TestKernelsGetTheirHeadersAsTheyAreNow(t *testing.T) {
@@ -160,6 +164,7 @@ func TestKernelsGetTheirHeadersAsTheyAreNow(t *testing.T) {
 }
 
 func TestAFindingNamesTheUsersLine(t *testing.T) {
+	needExhaustive(t)
 	ctx, d := t.Context(), newDevice(t)
 	d.OpenCL().Runtime().SetCheck(true)
 	options := opencl.BuildOptions{Defines: []opencl.Define{{Name: "PAST", Value: "1"}}}

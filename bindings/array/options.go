@@ -32,7 +32,7 @@ type options struct {
 	file       arrayfile.Options
 }
 
-func (o *options) read(function string, given []Option) error {
+func (o *options) readOptions(function string, given []Option) error {
 	for _, option := range given {
 		if option.set == nil {
 			continue

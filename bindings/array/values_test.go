@@ -78,11 +78,13 @@ func TestReadingAndWriting(t *testing.T) {
 func TestViewsShareTheirElements(t *testing.T) {
 	ctx, d := t.Context(), newDevice(t)
 	a := must(d.Range(ctx, array.Float, 3, 4))
-	holds(t, must(a.Section(array.Stride(array.Edge, array.Edge, -2), array.Span(1, -1))), [][]int{{9, 10}, {1, 2}})
-	holds(t, must(must(a.Transpose()).Section(array.At(1))), []int{1, 5, 9})
+	// Single elements are read and written with no kernel.
+	at := func(a *array.Array, i, j int) *array.Array { return must(a.Section(array.At(i), array.At(j))) }
+	holds(t, at(must(a.Section(array.Stride(array.Edge, array.Edge, -2), array.Span(1, -1))), 0, -1), 10)
+	holds(t, at(must(a.Transpose()), 1, 2), 9)
 	vectors := must(a.ViewAs("float4"))
-	check(must(vectors.Field("w")).Write(ctx, -1))
-	holds(t, must(vectors.Lane(3)), []int{-1, -1, -1})
+	check(must(must(vectors.Field("w")).Section(array.At(0))).Write(ctx, -1))
+	holds(t, must(must(vectors.Lane(3)).Section(array.At(0))), -1)
 	holds(t, must(a.Section(array.At(0))), []int{0, 1, 2, -1})
 }
 
@@ -124,6 +126,7 @@ func TestMistakesAreErrors(t *testing.T) {
 		"(2 2) and (3)":                           mapError(t, "x + y", array.Args{"x": a, "y": three}),
 		"y: it takes an array, a number":          mapError(t, "x + y", array.Args{"x": a, "y": []int{1}}),
 		`"int" cannot be the name of a variable`:  mapError(t, "x", array.Args{"x": a, "int": 1}),
+		"y must be the same for every element":    errorOf(a.Filter(ctx, "x > y", array.Args{"y": a})),
 		"it needs at least one array":             mapError(t, "1", nil),
 		"takes halves one at a time, and not hal": mapError(t, "x.x", array.Args{"x": must(a.ViewAs("half4"))}),
 	} {

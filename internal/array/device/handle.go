@@ -9,9 +9,9 @@ import (
 
 // A Handle is an Array as users hold it. The public array.Array is defined as a Handle, so a pointer converts between
 // the two at no cost, and it has none of the fields and methods here. Scripts hold that same public pointer.
-type Handle struct{ slot }
+type Handle struct{ slot } //nolint:unused // Package hidden uses it.
 
-type slot = hidden.Slot
+type slot = hidden.Slot //nolint:unused // It is embedded in Handle.
 
 // Handle gives the one Handle of a.
 func (a *Array) Handle() *Handle {
