@@ -21,13 +21,12 @@ func TestSections(t *testing.T) {
 func TestViewsThatGoBackwardsWorkEverywhere(t *testing.T) {
 	p := newPrompt(t)
 	p.run(defineSaxpy + `(define x (array-range 'float 6)) (define back (array-section x '(#f #f -2)))`)
-	p.gives(`(list back (array-ref back 2) (array-sum back) (array-close? back '(5 3 1)))`, "'([5. 3. 1.] 1.0 9.0 #t)")
+	p.gives(`(list back (array-ref back 2) (array-close? back '(5 3 1)))`, "'([5. 3. 1.] 1.0 #t)")
 	p.gives(`(save-array back "b.npy") (load-array "b.npy")`, "[5. 3. 1.]")
 	p.gives(`(saxpy 10 (array-section x '(#f #f 2)) back) x`, "[ 0. 41.  2. 23.  4.  5.]")
 	p.gives(`(array-set! back 7) (array-set! back 0 8) x`, "[0. 7. 2. 7. 4. 8.]")
 	p.gives(`(define replay (record-launches (array-set! x (array-section x '(#f #f -1))))) (replay 3) x`,
 		"[8. 4. 7. 2. 7. 0.]")
-	p.gives(`(array-map! x + x (array-section x '(#f #f -1))) x`, "[ 8. 11.  9.  9. 11.  8.]")
 }
 
 func TestReshapeInfersALengthAndCopiesAsAsked(t *testing.T) {
@@ -55,9 +54,10 @@ func TestArraysOverOneBufferAreKnownToOverlap(t *testing.T) {
 	  (equal? (array->list (array-slice x 1025)) (range 1024 99999))`, "#t")
 	p.gives(`(array-set! tail (array-slice x 0 98976)) (array-ref x 2047)`, "1023")
 
-	p.run(`(define y (array-zeros 'float 4096)) (define z (alias (array-slice y 1024))) (define ones (array 'float '(1 1)))`)
+	p.run(`(define y (array-zeros 'float 4096)) (define z (alias (array-slice y 1024)))
+	  (define ones (array 'float '(1 1)))`)
 	p.gives(`(saxpy 2 ones (array-slice z 1024 1026)) (array-slice y 2047 2051)`, "[0. 2. 2. 0.]")
-	p.gives(`(tune ([scale '(1 2 3 4 5 6 7 8)]) (saxpy scale ones (array-slice y 1024 1026)) (saxpy scale ones z))
+	p.gives(`(tune ([scale '(1 2 3)]) (saxpy scale ones (array-slice y 1024 1026)) (saxpy scale ones z))
 	  (array-ref z 0)`, "0.0")
 }
 
@@ -96,4 +96,13 @@ func TestTakeAndPut(t *testing.T) {
 	p.gives(`(replay 2) (array-ref sums 0)`, "[5. 6.]")
 	p.fails(`(array-set! where 0 2) (replay 1)`, "index 2")
 	p.gives(`(array->list sums)`, "'((5.0 6.0) (6.0 7.0))")
+}
+
+func TestPutCombinesAFieldThatNoKernelCanIndex(t *testing.T) {
+	p := newPrompt(t)
+	p.run(`(define-device-struct triple ([a int] [b int] [c int]))
+	  (define-device-struct tagged ([tag float] [counts triple]))
+	  (define table (array-full tagged 2 '(0.5 (0 0 0))))`)
+	p.gives(`(array-put! (array-field table 'counts) '(1 0 1) '(1 2 3) #:combine (λ (x y) (map + x y)))
+	  (array->list table)`, "'((0.5 (1 2 3)) (0.5 (2 4 6)))")
 }

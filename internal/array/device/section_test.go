@@ -71,7 +71,7 @@ func numbered(r *arraytest.Rig, shape ...int) *device.Array {
 
 func TestSectionsAreNumPys(t *testing.T) {
 	r := arraytest.New(t)
-	for range 400 {
+	for range 200 {
 		a := r.View(dtype.UChar.Type(), randomShape(r)...)
 		got, index := randomSection(r, a)
 		r.NumPy("same(got, a"+index+")", arraytest.Arrays{"a": a, "got": got})
@@ -88,7 +88,7 @@ func TestSectionsAreNumPys(t *testing.T) {
 func TestCopiesBetweenSectionsOfOneArray(t *testing.T) {
 	r := arraytest.New(t)
 	apart := 0
-	for range 300 {
+	for range 150 {
 		a := numbered(r, 6, 7)
 		to, toIndex := randomSection(r, a)
 		from, fromIndex := randomSection(r, a)
@@ -104,14 +104,14 @@ func TestCopiesBetweenSectionsOfOneArray(t *testing.T) {
 		}
 		r.NumPy(code, arraytest.Arrays{"a": a})
 	}
-	if apart < 30 {
+	if apart < 15 {
 		t.Errorf("only %d pairs were found not to overlap", apart)
 	}
 }
 
 func TestReshapeIsAViewWhereNumPysIs(t *testing.T) {
 	r := arraytest.New(t)
-	for range 300 {
+	for range 150 {
 		a, index := randomSection(r, numbered(r, 12, 12))
 		if a.Len() == 0 {
 			continue

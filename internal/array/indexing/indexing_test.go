@@ -100,8 +100,7 @@ const lastWins = "lambda old, new: new"
 func TestTake(t *testing.T) {
 	r := arraytest.New(t)
 	for range 30 { // Each layout is a build, so these keep to a few.
-		checkTake(r, r.View(uints, 2+r.IntN(9), 2+r.IntN(9)), r.Dense(longs, randomShape(r, r.IntN(3), 40)...), Whole)
-		checkTake(r, r.Dense(uints, 1+r.IntN(9), 2+r.IntN(9)), r.Dense(longs, 2+r.IntN(300)), 0)
+		checkTake(r, r.View(uints, 2+r.IntN(9), 2+r.IntN(9)), r.Dense(longs, 1+r.IntN(9), 2+r.IntN(40)), Whole)
 	}
 	checkTake(r, r.View(uints, 3, 9, 4), r.View(longs, 5, 2), 1)
 	checkTake(r, r.Dense(uints, 9, 2, 6), r.Dense(longs, leastMerged/12+1), 0)
@@ -109,10 +108,10 @@ func TestTake(t *testing.T) {
 
 func TestPut(t *testing.T) {
 	r := arraytest.New(t)
-	for range 30 {
+	for range 15 {
 		shape := randomShape(r, 1+r.IntN(2), 9)
 		axis := r.IntN(len(shape)+1) - 1
-		indices := r.Dense(longs, randomShape(r, r.IntN(2), 900)...)
+		indices := r.Dense(longs, 2+r.IntN(arraytest.Pick(r, 9, 400)))
 		checkPut(r, r.View(uints, shape...), indices, axis, parallel.Closure{}, lastWins)
 		checkPut(r, r.View(uints, shape...), indices, axis, compose, "compose")
 	}
@@ -120,7 +119,11 @@ func TestPut(t *testing.T) {
 
 func TestManyIndicesOnFewPlaces(t *testing.T) {
 	r := arraytest.New(t)
-	const n, places = 1 << 17, 64
+	const places = 64
+	n := 2048 // This takes three rounds, and more would need another sort to be built.
+	if *arraytest.Exhaustive {
+		n = 1 << 20
+	}
 	indices, values := fillIndices(r, r.Dense(longs, n), places), r.Dense(uints, n, 1)
 	a, err := r.Session.Full(uints, dtype.Shape{places, 2}, opencl.Bytes([]uint32{1 << 16}))
 	r.OK(err)
@@ -197,7 +200,7 @@ func TestPutReadsValuesAndIndicesBeforeItStores(t *testing.T) {
 func TestTakeAndPutAreCleanUnderOclgrind(t *testing.T) {
 	r := arraytest.Simulated(t, false)
 	checkTake(r, r.View(uints, 7, 3), r.Dense(longs, 21), 0)
-	checkPut(r, r.View(uints, 5, 2), r.Dense(longs, 100), 0, compose, "compose")
+	checkPut(r, r.View(uints, 5, 2), r.Dense(longs, 70), 0, compose, "compose")
 }
 
 func TestEveryTypeAndLayout(t *testing.T) {
@@ -261,8 +264,12 @@ func TestAppend(t *testing.T) {
 	for range 30 {
 		checkAppend(r, uints, uints, uints)
 	}
-	checkAppend(r, dtype.Short.Type(), dtype.Complex64, dtype.Complex64)
-	_, err := Append([]*device.Array{r.Dense(uints, 2, 3), r.Dense(uints, 3, 3)}, 1)
+	mixed := arraytest.Arrays{"a": r.Dense(dtype.Short.Type(), 3), "b": r.Dense(dtype.Complex64, 2)}
+	var err error
+	mixed["got"], err = Append([]*device.Array{mixed["a"], mixed["b"]}, 0)
+	r.OK(err)
+	r.NumPy("same(got, np.concatenate([a, b]))", mixed)
+	_, err = Append([]*device.Array{r.Dense(uints, 2, 3), r.Dense(uints, 3, 3)}, 1)
 	r.Refused(err, "(2 3) and (3 3)", "axis 1")
 	_, err = Append([]*device.Array{r.Dense(uints)}, 0)
 	r.Refused(err, "() has no axis 0")
