@@ -196,7 +196,7 @@ func (e *encoder) opaque(x any) (value.Value, error) {
 	object := Object(x)
 	for _, t := range e.in.adopters {
 		if t.Test(object) {
-			adopted, err := t.Adopt(e.in, object)
+			adopted, err := t.hooks().Adopt(e.in, object)
 			return adopted.v, err
 		}
 	}

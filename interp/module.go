@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/clrepl/clrepl/internal/hidden"
+	"github.com/clrepl/clrepl/internal/typehook"
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/library"
 	"github.com/clrepl/clrepl/interp/internal/port"
@@ -77,23 +79,23 @@ type Type struct {
 	Test     func(Value) bool
 	// Symbols, if set, lists the symbols that such an argument can be, for completion.
 	Symbols func() []string
-	// Adopt, if set, is given each Go object of this type that a conversion brings to an interpreter. Scripts get its
-	// result instead.
-	Adopt func(in *Interp, v Value) (Value, error)
-	// Overload, if set, takes over when the signature of a procedure f, in any module, refuses a value of this type.
-	// That is how + comes to take arrays. args are arranged as for a [Func]. It gives [Absent] to let the refusal
-	// stand, and must not give a value for a test such as <, whose result a compiled branch takes for true.
-	Overload func(in *Interp, f Value, args []Value) (Value, error)
-	// Iterate, if set, makes the Go objects of this type sequences. It starts a pass over v, in which each call of
-	// next gives an element, or [Absent] at the end.
-	Iterate func(in *Interp, v Value) (next func() (Value, error))
+
+	slot // for hooks
+}
+
+type slot = hidden.Slot
+
+// hooks are those that one of clrepl's own libraries has attached to t.
+func (t Type) hooks() typehook.Hooks[*Interp, Value] {
+	hooks, _ := hidden.Get(&t).(typehook.Hooks[*Interp, Value])
+	return hooks
 }
 
 // overloadsOf lists the types of modules that have a part in the procedures of others.
 func overloadsOf(modules []*Module) (all []vm.Overload) {
 	for _, m := range modules {
 		for _, t := range m.Types {
-			if t.Overload != nil || t.Iterate != nil {
+			if hooks := t.hooks(); hooks.Overload != nil || hooks.Iterate != nil {
 				all = append(all, t.overload())
 			}
 		}
@@ -102,16 +104,17 @@ func overloadsOf(modules []*Module) (all []vm.Overload) {
 }
 
 func (t Type) overload() vm.Overload {
+	hooks := t.hooks()
 	o := vm.Overload{Test: func(v value.Value) bool { return t.Test(Value{v}) }}
-	if t.Overload != nil {
+	if hooks.Overload != nil {
 		o.Apply = func(m *vm.Machine, f value.Value, args []value.Value) (value.Value, error) {
-			apply := func(in *Interp, args []Value) (Value, error) { return t.Overload(in, Value{f}, args) }
+			apply := func(in *Interp, args []Value) (Value, error) { return hooks.Overload(in, Value{f}, args) }
 			return Func(apply).native()(m, args)
 		}
 	}
-	if t.Iterate != nil {
+	if hooks.Iterate != nil {
 		o.Iterate = func(m *vm.Machine, v value.Value) func() (value.Value, error) {
-			next := t.Iterate(owner(m), Value{v})
+			next := hooks.Iterate(owner(m), Value{v})
 			step := Func(func(*Interp, []Value) (Value, error) { return next() }).native()
 			return func() (value.Value, error) { return step(m, nil) }
 		}
@@ -124,7 +127,7 @@ func adoptersOf(modules []*Module) (all []Type) {
 	for _, m := range modules {
 		for _, t := range m.Types {
 			isListed := slices.ContainsFunc(all, func(listed Type) bool { return listed.Name == t.Name })
-			if t.Adopt != nil && !isListed {
+			if t.hooks().Adopt != nil && !isListed {
 				all = append(all, t)
 			}
 		}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/clrepl/clrepl/internal/hidden"
+	"github.com/clrepl/clrepl/internal/typehook"
 	"github.com/clrepl/clrepl/interp"
 )
 
@@ -14,8 +16,8 @@ type countdown struct{ from int }
 func (c *countdown) String() string { return fmt.Sprint("down", c.from) }
 
 func startWithCountdowns(t *testing.T) *interp.Interp {
-	kind := interp.ObjectType[*countdown]("countdown")
-	kind.Overload = func(in *interp.Interp, f interp.Value, args []interp.Value) (interp.Value, error) {
+	var hooks typehook.Hooks[*interp.Interp, interp.Value]
+	hooks.Overload = func(in *interp.Interp, f interp.Value, args []interp.Value) (interp.Value, error) {
 		switch _, name := f.Builtin(); name {
 		case "+", "-", "*", "add1", "sqrt", "max":
 			return interp.String(fmt.Sprint(name, args)), nil
@@ -28,7 +30,7 @@ func startWithCountdowns(t *testing.T) *interp.Interp {
 		}
 		return interp.Absent, nil
 	}
-	kind.Iterate = func(_ *interp.Interp, v interp.Value) func() (interp.Value, error) {
+	hooks.Iterate = func(_ *interp.Interp, v interp.Value) func() (interp.Value, error) {
 		n := v.Object().(*countdown).from + 1
 		return func() (interp.Value, error) {
 			n--
@@ -41,6 +43,8 @@ func startWithCountdowns(t *testing.T) *interp.Interp {
 			return interp.Int(n), nil
 		}
 	}
+	kind := interp.ObjectType[*countdown]("countdown")
+	hidden.Set(&kind, hooks)
 	in := start(t, interp.Config{Modules: []*interp.Module{{Name: "countdown", Types: []interp.Type{kind}}}})
 	must(t, in.Define("c", interp.Object(&countdown{3})))
 	must(t, in.Define("broken", interp.Object(&countdown{-1})))

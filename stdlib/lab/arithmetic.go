@@ -17,7 +17,7 @@ import (
 // withArrayOverloads gives arrays their part in arithmetic and in for, wherever m is granted.
 func withArrayOverloads(m *interp.Module) *interp.Module {
 	t := &m.Types[slices.IndexFunc(m.Types, func(t interp.Type) bool { return t.Name == "array" })]
-	t.Overload, t.Iterate = applyToArrays, iterateArray
+	*t = withHooks(*t, typeHooks{Adopt: adoptArray, Overload: applyToArrays, Iterate: iterateArray})
 	m.Types = append(m.Types, allElementsType())
 	return m
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/clrepl/clrepl/bindings/opencl"
 	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/internal/hidden"
+	"github.com/clrepl/clrepl/internal/typehook"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/internal/clbridge"
 )
@@ -49,7 +51,7 @@ func part(source string, groups ...func() []interp.Builtin) *interp.Module {
 	return &interp.Module{
 		Name: moduleName, Doc: "Arrays on devices, kernels as procedures, timing and tuning.", Source: source,
 		Types: []interp.Type{
-			{Name: "array", Test: func(v interp.Value) bool { return arrayOf(v) != nil }, Adopt: adoptArray},
+			withHooks(arrayType, typeHooks{Adopt: adoptArray}),
 			interp.ObjectType[kernelValue]("kernel"),
 			interp.ObjectType[*opencl.Buffer]("buffer"),
 			{Name: "type", Contract: "a device type, such as 'float", Test: isType, Symbols: builtinTypeNames},
@@ -63,6 +65,15 @@ func part(source string, groups ...func() []interp.Builtin) *interp.Module {
 			return all
 		},
 	}
+}
+
+var arrayType = interp.Type{Name: "array", Test: func(v interp.Value) bool { return arrayOf(v) != nil }}
+
+type typeHooks = typehook.Hooks[*interp.Interp, interp.Value]
+
+func withHooks(t interp.Type, hooks typeHooks) interp.Type {
+	hidden.Set(&t, hooks)
+	return t
 }
 
 // A lab is what the library keeps for one interpreter.

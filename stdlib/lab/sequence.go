@@ -82,11 +82,10 @@ type allElements struct{ array *device.Array }
 func (*allElements) String() string { return "#<sequence>" }
 
 func allElementsType() interp.Type {
-	t := interp.ObjectType[*allElements]("array-elements")
-	t.Iterate = func(_ *interp.Interp, v interp.Value) func() (interp.Value, error) {
+	iterate := func(_ *interp.Interp, v interp.Value) func() (interp.Value, error) {
 		return (&elementReader{array: v.Object().(*allElements).array}).next
 	}
-	return t
+	return withHooks(interp.ObjectType[*allElements]("array-elements"), typeHooks{Iterate: iterate})
 }
 
 // An elementReader fetches the elements of an array a block at a time.
