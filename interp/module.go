@@ -80,10 +80,10 @@ type Type struct {
 	// Symbols, if set, lists the symbols that such an argument can be, for completion.
 	Symbols func() []string
 
-	slot // for hooks
+	slot //nolint:unused // Package hidden reaches the hooks in it through a promoted method.
 }
 
-type slot = hidden.Slot
+type slot = hidden.Slot //nolint:unused // Type embeds it.
 
 // hooks are those that one of clrepl's own libraries has attached to t.
 func (t Type) hooks() typehook.Hooks[*Interp, Value] {
