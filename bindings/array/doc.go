@@ -9,7 +9,8 @@
 // [Map] and its like take OpenCL C: an expression, which statements may precede, as in "float d = x - y; d * d". It is
 // compiled once for each set of types, and its value is converted to the result's type as by an assignment in C.
 // A half is a float there, a bool is 0 or 1, and a struct has its fields in lower case. A complex number is a vector of
-// two lanes, on which C's operators work lane by lane; complex_mul and complex_div multiply and divide two of them.
+// two lanes, x and y. complex_mul and complex_div multiply and divide two of them. What C would get wrong by working
+// lane by lane, such as z * w, z + 1 or exp(z), is an error.
 //
 // # Go values
 //

@@ -60,6 +60,7 @@ func TestEveryOperation(t *testing.T) {
 	holds(t, must(a.Scan(ctx, array.Float, "max(a, b)", array.Axis(1))), [][]int{{3, 3, 3}, {0, 5, 5}})
 	holds(t, must(a.Filter(ctx, "x > limit", array.Args{"limit": 2.5})), []int{3, 5, 4})
 	fails(t, mapError(t, "x", array.Args{"x": a, "M_PI_F": 1.0}), "in float user_map(float M_PI_F, float x) { x }")
+	fails(t, mapError(t, "max(x, 0)", array.Args{"x": a}), "no max takes arguments of these types")
 	holds(t, must(a.Sort(ctx, array.Descending())), []int{5, 4, 3, 2, 1, 0})
 	holds(t, must(a.Argsort(ctx, array.Axis(-1))), [][]int{{1, 2, 0}, {0, 2, 1}})
 	holds(t, must(a.Histogram(ctx, 2)), []int{3, 3})

@@ -16,6 +16,7 @@ package expression
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -90,6 +91,9 @@ func (r Request) function() (*Function, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := r.checkComplex(s.code); err != nil {
+		return nil, err
+	}
 	made := &parallel.Function{Name: r.Name, Result: kernelir.Held(r.Result), Slow: s.loops}
 	variables, types := slices.Concat(r.Elements, r.Constants), []*dtype.Type{r.Result}
 	var params []string
@@ -156,10 +160,8 @@ func preambleFor(types []*dtype.Type) (pieces []string, err error) {
 			}
 		}
 	}
-	for _, t := range []*dtype.Type{dtype.Complex128, dtype.Complex64} {
-		if slices.Contains(types, t) {
-			return append(pieces, fmt.Sprintf(complexFunctions, t.CName(), t.Scalar)), nil
-		}
+	if t := widestComplex(types...); t != nil {
+		pieces = append(pieces, fmt.Sprintf(complexFunctions, t.CName(), t.Scalar))
 	}
 	return pieces, nil
 }
@@ -198,9 +200,24 @@ func (f *Function) Blame(s *device.Session) error {
 			header, _, _ := strings.Cut(f.Source, " {")
 			return &mistake{fmt.Sprintf("%s\n  in %s { %s }", d.Message, header, f.text), failure}
 		}
-		return &mistake{errorAt(f.text, f.placeInText(at), d.Message).Error(), failure}
+		return &mistake{errorAt(f.text, f.placeInText(at), explain(d.Message)).Error(), failure}
 	}
 	return err
+}
+
+// ambiguousCall matches Clang's message when no version of a function has the arguments' types. PoCL adds the prefix.
+var ambiguousCall = regexp.MustCompile(`^call to '(?:_cl_)?(\w+)' is ambiguous`)
+
+// explain rewords the compiler's message for the commonest mistakes, such as max(x, 0), pow(x, 0.5) and abs(x).
+func explain(message string) string {
+	call := ambiguousCall.FindStringSubmatch(message)
+	switch {
+	case call == nil:
+		return message
+	case call[1] == "abs":
+		return "abs takes integers; write fabs for a float"
+	}
+	return "no " + call[1] + " takes arguments of these types; cast them to one type, and write a float as 2.0f"
 }
 
 // placeInText finds the byte of the user's text for one of the source. Code that was added counts as the nearest.

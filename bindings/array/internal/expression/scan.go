@@ -23,6 +23,10 @@ const (
 	noDigraphs   = "digraphs and trigraphs cannot be used here"
 )
 
+// workItemFunction matches what depends on how elements are shared among work-items, which differs between devices.
+var workItemFunction = regexp.MustCompile(`^(?:get_(?:global|local|group|sub_group|num|work)_\w+|barrier|` +
+	`(?:work|sub)_group_(?:barrier|all|any|broadcast|(?:reduce|scan)_\w+))$`)
+
 var closers = map[string]string{"(": ")", "[": "]", "{": "}"}
 
 // blockStarters are the first tokens of the statements that may end with a brace.
@@ -46,6 +50,8 @@ func scan(text string) (scanned, error) {
 		switch {
 		case refusals[word] != "":
 			return s, errorAt(text, at, refusals[word])
+		case workItemFunction.MatchString(word):
+			return s, errorAt(text, at, "an element has no work-item of its own; pass an Index for its position")
 		case strings.HasPrefix(word, "//"), strings.HasPrefix(word, "/*"):
 			copy(code[at:], strings.Repeat(" ", len(word)))
 			continue

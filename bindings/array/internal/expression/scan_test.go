@@ -35,6 +35,7 @@ func TestTextThatCouldLeakIsRefused(t *testing.T) {
 		`"??/" x`:                "trigraphs",
 		"x %> float f() <% 1":    "digraphs",
 		"return x":               "leave out return",
+		"x + get_global_id(0)":   "pass an Index",
 		"x;":                     "must end with an expression",
 		" // nothing":            "must end with an expression",
 	} {
