@@ -3,6 +3,7 @@ package profile
 import (
 	"encoding/json"
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -42,6 +43,19 @@ func TestVerdicts(t *testing.T) {
 		}
 		if got := judgeKernel(row, 132, false); got.Bound != c.want {
 			t.Errorf("%s: %+v", name, got)
+		}
+	}
+}
+
+func TestCostlyFunctionsAreSuspectedIfTheyCouldTakeTheTime(t *testing.T) {
+	command := opencl.Command{}
+	command.Range.Global = []int{1 << 20}
+	row := &Row{Calls: 1, Time: time.Second, Timed: true, Method: OwnPTX, commands: []opencl.Command{command}}
+	row.Peak.Bytes, row.Peak.Flops = 1e10, 1e11
+	for calls, want := range map[float64]string{4e6: "suspects its 4000000 calls of pow", 10: "near no peak"} {
+		row.Count = ptx.Count{Flops: calls, CostlyCalls: calls, Costly: "pow"}
+		if got := judgeKernel(row, 2, true); got.Bound != Unknown || !strings.Contains(got.Text, want) {
+			t.Errorf("%v calls: %+v", calls, got)
 		}
 	}
 }

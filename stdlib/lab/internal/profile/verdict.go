@@ -43,6 +43,8 @@ const (
 	fromCaches = 1.25
 	// A kernel that is shorter than this takes little more than any launch does.
 	tinyKernel = 10 * time.Microsecond
+	// A call of a function such as pow takes no longer than this, even in a CPU's library.
+	slowestCall = time.Microsecond
 	// manyLaunches is enough of them for their cost to be the point.
 	manyLaunches = 10
 	// A GPU needs about this many work-items on each compute unit to hide the latency of memory.
@@ -120,6 +122,9 @@ func judgeKernel(r *Row, computeUnits int, isCPU bool) Verdict {
 			percent(min(instructions, 1)))
 	case r.Method == Buffers:
 		return verdict(Unknown, "cannot tell, as its operations could not be counted")
+	case r.rate(r.CostlyCalls)*slowestCall.Seconds() >= nearPeak:
+		return verdict(Unknown, "cannot tell, but suspects its %.0f calls of %s and the like, which are counted as one "+
+			"operation each and may take hundreds; try plain arithmetic or a native_ function", r.CostlyCalls, r.Costly)
 	case r.Partial:
 		return verdict(Unknown, "cannot tell, as part of its work could not be counted")
 	}

@@ -1,6 +1,7 @@
 package ptx
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -11,10 +12,11 @@ import (
 
 // A signature is what a mangled name tells.
 type signature struct {
-	name   string
-	lanes  int    // of the first argument, or in the name of a vload or vstore
-	kind   scalar // of the first argument, or for an access of what its pointer points to
-	region string // of that pointer: "global", "local" or "private"
+	name     string
+	lanes    int    // of the first argument, or in the name of a vload or vstore
+	kind     scalar // of the first argument, or for an access of what its pointer points to
+	region   string // of that pointer: "global", "local" or "private"
+	isCostly bool
 }
 
 var (
@@ -24,6 +26,10 @@ var (
 	nameLanes   = regexp.MustCompile(`^v(?:load|store)a?(?:_half)?(\d*)`)
 	signatures  sync.Map // by mangled name
 )
+
+// costlyName matches the functions that no processor has an instruction for, at the precision that OpenCL asks.
+var costlyName = regexp.MustCompile(`^(?:pow[nr]?|rootn|cbrt|exp(?:2|10|m1)?|log(?:2|10|1p)?|` +
+	`a?(?:sin|cos|tan)(?:h|pi)?|atan2(?:pi)?|sincos|erfc?|[lt]gamma|fmod|remainder|hypot)$`)
 
 var mangledTypes = map[string]scalar{
 	"c": {'s', 8}, "a": {'s', 8}, "h": {'u', 8}, "s": {'s', 16}, "t": {'u', 16}, "i": {'s', 32}, "j": {'u', 32},
@@ -41,6 +47,7 @@ func demangle(mangled string) signature {
 		length = min(length, len(m[2]))
 		s.name, params = m[2][:length], m[2][length:]
 	}
+	s.isCostly = costlyName.MatchString(s.name)
 	if m := firstType.FindStringSubmatch(params); m != nil {
 		s.kind = mangledTypes[m[2]]
 		if m[1] != "" {
@@ -86,6 +93,10 @@ func (w *workItem) builtin(in *instruction, args [3]value) value {
 			flops = 2
 		}
 		w.addFlops(flops*s.lanes, s.kind.bits)
+		if s.isCostly {
+			w.count.CostlyCalls += float64(s.lanes)
+			w.count.Costly = cmp.Or(w.count.Costly, s.name)
+		}
 	case s.kind.class != 0 && s.lanes == 1 && s.name == "clamp":
 		low := compute(&instruction{op: "max", kind: s.kind}, args[:2])
 		return compute(&instruction{op: "min", kind: s.kind}, []value{low, args[2]})

@@ -8,6 +8,7 @@
 package ptx
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -32,6 +33,9 @@ type Count struct {
 	// Flops counts a multiply-add as two, and DoubleFlops is the part of them in double precision.
 	Flops, DoubleFlops float64
 	Instructions       float64
+	// CostlyCalls counts the calls of functions such as pow, each as one of the Flops. Costly names the first.
+	CostlyCalls float64
+	Costly      string
 
 	// Guessed says that a branch depends on data, and Partial that a loop does, so that the counts may be far too low.
 	Guessed, Partial bool
@@ -55,6 +59,8 @@ func (c *Count) Add(other Count, factor float64) {
 	c.Flops += factor * other.Flops
 	c.DoubleFlops += factor * other.DoubleFlops
 	c.Instructions += factor * other.Instructions
+	c.CostlyCalls += factor * other.CostlyCalls
+	c.Costly = cmp.Or(c.Costly, other.Costly)
 	c.Guessed = c.Guessed || other.Guessed
 	c.Partial = c.Partial || other.Partial
 	if c.Scatter == nil {

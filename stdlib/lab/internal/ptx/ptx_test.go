@@ -45,6 +45,18 @@ func TestCountsOfNVIDIAsCode(t *testing.T) {
 	}
 }
 
+func TestCostlyFunctionsAreCounted(t *testing.T) {
+	const calls = `.entry k() {
+	call.uni (retval0), _Z4fabsf, (param0);
+	call.uni (retval0), _Z3powDv4_fS_, (param0, param1);
+	ret;
+}`
+	got, err := Parse(calls).Count(Launch{Kernel: "k", Global: []int{3}})
+	if err != nil || got.Costly != "pow" || got.CostlyCalls != 12 {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 const loopOverData = `.entry k(.param .u64 k_param_0) {
 	ld.param.u64 %rd1, [k_param_0];
 $L1:	ld.global.u32 %r1, [%rd1];
