@@ -58,17 +58,19 @@ func (a *Array) String() (text string) {
 // and any other number must keep its value.
 //
 // If ctx ends the wait, the driver may write to a slice that was given until [Device.Finish] has returned.
-func (a *Array) Read(ctx context.Context, target any) error {
+func (a *Array) Read(ctx context.Context, target any) error { return a.read(ctx, "Read", target) }
+
+func (a *Array) read(ctx context.Context, name string, target any) error {
 	if a.inner() == nil {
-		return failure("Read", errNoArray)
+		return failure(name, errNoArray)
 	}
-	return failure("Read", a.inner().Decode(ctx, target))
+	return failure(name, a.inner().Decode(ctx, target))
 }
 
 // Fetch is [Array.Read] into a new T, such as float64 or [][]int32.
 func Fetch[T any](ctx context.Context, a *Array) (T, error) {
 	var elements T
-	if err := a.Read(ctx, &elements); err != nil {
+	if err := a.read(ctx, "Fetch", &elements); err != nil {
 		return *new(T), err
 	}
 	return elements, nil

@@ -10,8 +10,8 @@ import (
 	"github.com/clrepl/clrepl/internal/array/device"
 )
 
-// Load reads a .npy, CSV, TSV, PNG or JPEG file. NumPy's booleans are uchars and its complex numbers are vectors,
-// unless the option [As] asks for [Bool] or a complex type.
+// Load reads a .npy, CSV, TSV, PNG or JPEG file. The elements of a .npy file keep their type, unless there is the
+// option [As].
 // A table that can be read in two ways is an error, which names the option that settles it.
 func (d Device) Load(ctx context.Context, path string, options ...Option) (*Array, error) {
 	return d.make(ctx, "Load", options, func(c *call) (*device.Array, error) {
@@ -20,7 +20,7 @@ func (d Device) Load(ctx context.Context, path string, options ...Option) (*Arra
 			return nil, err
 		}
 		defer file.Close()
-		c.file.Type = c.as
+		c.file.Type, c.file.OwnTypes = c.as, true
 		return arrayfile.Load(ctx, c.session, path, file, c.file)
 	})
 }

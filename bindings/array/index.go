@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 
 	"github.com/clrepl/clrepl/internal/array/device"
+	"github.com/clrepl/clrepl/internal/array/govalue"
 	"github.com/clrepl/clrepl/internal/array/indexing"
 	"github.com/clrepl/clrepl/internal/array/parallel"
 	"github.com/clrepl/clrepl/internal/dtype"
@@ -77,7 +79,11 @@ func (c *call) selection(a *device.Array, indices any) (at *device.Array, axis i
 	if err != nil {
 		return nil, 0, err
 	}
-	at, err = c.arrayOf(indices, dtype.Long.Type())
+	t := dtype.Long.Type()
+	if item := govalue.ItemOf(indices); item != nil && item.Kind() == reflect.Bool {
+		t = dtype.Bool.Type() // A mask is refused as one, and not taken for the indices 0 and 1.
+	}
+	at, err = c.arrayOf(indices, t)
 	if err != nil {
 		return nil, 0, fmt.Errorf("the indices: %w", err)
 	}

@@ -13,6 +13,7 @@ import (
 )
 
 // An Option changes what a function does. Each lists the functions that take it, and is an error in any other.
+// It is also an error to give one twice. The zero Option changes nothing.
 type Option struct {
 	name   string
 	takers string // the names of those functions, with spaces between
@@ -33,12 +34,15 @@ type options struct {
 }
 
 func (o *options) readOptions(function string, given []Option) error {
-	for _, option := range given {
+	for i, option := range given {
 		if option.set == nil {
 			continue
 		}
 		if !slices.Contains(strings.Fields(option.takers), function) {
 			return fmt.Errorf("it does not take the option %s", option.name)
+		}
+		if slices.ContainsFunc(given[:i], func(earlier Option) bool { return earlier.name == option.name }) {
+			return fmt.Errorf("the option %s is given twice", option.name)
 		}
 		if err := option.set(o); err != nil {
 			return fmt.Errorf("%s: %w", option.name, err)

@@ -113,6 +113,10 @@ func TestMistakesAreErrors(t *testing.T) {
 		"the shape (3), and its place has (2 2)":  a.Write(ctx, []int{1, 2, 3}),
 		"does not take the option Descending":     errorOf(a.Sum(ctx, array.Descending())),
 		"along one axis, and got 2":               errorOf(a.Sort(ctx, array.Axis(0, 1))),
+		"the option Axis is given twice":          errorOf(a.Sum(ctx, array.Axis(0), array.Axis(1))),
+		"are a mask of bool (2)":                  errorOf(a.Take(ctx, []bool{true, false})),
+		"array: Fetch: the array is nil":          errorOf(array.Fetch[int](ctx, none)),
+		"write complex_mul(a, b)":                 errorOf(a.Reduce(ctx, array.Complex64, "a * b", 1)),
 		"no axis 2":                               errorOf(a.Max(ctx, array.Axis(2))),
 		"the array was freed":                     errorOf(freed.Copy(ctx)),
 		"array: Sum: the array is nil":            errorOf(none.Sum(ctx)),
@@ -146,6 +150,13 @@ func TestFiles(t *testing.T) {
 	for _, name := range []string{"a.npy", "a.csv"} {
 		check(a.Save(ctx, name))
 		holds(t, must(d.Load(ctx, name, array.As(array.Float))), want)
+	}
+	for _, elements := range []any{[]bool{true}, []complex64{1i}, []complex128{1i}} {
+		saved := must(d.From(ctx, elements))
+		check(saved.Save(ctx, "own.npy"))
+		if got := must(d.Load(ctx, "own.npy")); got.Type() != saved.Type() || got.String() != saved.String() {
+			t.Errorf("%v came back as %v of %s", saved, got, got.Type())
+		}
 	}
 	check(array.SaveArchive(ctx, "a.npz", map[string]*array.Array{"a": a, "mask": must(d.From(ctx, []bool{true}))}))
 	loaded := must(d.LoadArchive(ctx, "a.npz"))

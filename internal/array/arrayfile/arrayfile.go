@@ -19,6 +19,8 @@ import (
 // Options say how to read a file. The zero value takes everything from the file.
 type Options struct {
 	Type *dtype.Type // of the elements; a vector or struct takes up the last dimension
+	// OwnTypes gives NumPy's booleans and complex numbers their own types, and not uchar and vectors, if Type is nil.
+	OwnTypes bool
 
 	// For CSV and TSV only.
 	Delimiter rune
@@ -59,6 +61,10 @@ func Read(name string, r io.Reader, size int64, opts Options) (*dtype.Stream, er
 	starts := func(magic string) bool { return bytes.HasPrefix(start, []byte(magic)) }
 	var read func(*bufio.Reader, int64, *dtype.Type) (*dtype.Stream, error)
 	switch ext := extension(name); {
+	case starts(npyMagic) && opts.OwnTypes && opts.Type == nil:
+		read = func(in *bufio.Reader, size int64, _ *dtype.Type) (*dtype.Stream, error) {
+			return readNpyAs(in, size, ownType)
+		}
 	case starts(npyMagic):
 		read = readNpy
 	case starts(pngMagic), starts(jpegMagic):

@@ -38,6 +38,11 @@ func readNpy(in *bufio.Reader, size int64, want *dtype.Type) (*dtype.Stream, err
 	return readNpyAs(in, size, func(string) *dtype.Type { return want })
 }
 
+// ownType gives the type for NumPy's code of a boolean or a complex number, and nil for any other.
+func ownType(code string) *dtype.Type {
+	return map[string]*dtype.Type{"b1": dtype.Bool.Type(), "c8": dtype.Complex64, "c16": dtype.Complex128}[code]
+}
+
 // readNpyAs asks typeFor which type to give for NumPy's code, such as f4. nil leaves the choice to the file.
 func readNpyAs(in *bufio.Reader, size int64, typeFor func(code string) *dtype.Type) (*dtype.Stream, error) {
 	header, headerSize, err := readNpyHeader(in)

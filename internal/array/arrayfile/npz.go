@@ -74,9 +74,7 @@ func readMember(member *zip.File, take func(*dtype.Stream) error) error {
 	if string(start) != npyMagic {
 		return errors.New("it is no .npy file, and a .npz file holds only those")
 	}
-	a, err := readNpyAs(in, int64(min(member.UncompressedSize64, math.MaxInt64)), func(code string) *dtype.Type {
-		return map[string]*dtype.Type{"b1": dtype.Bool.Type(), "c8": dtype.Complex64, "c16": dtype.Complex128}[code]
-	})
+	a, err := readNpyAs(in, int64(min(member.UncompressedSize64, math.MaxInt64)), ownType)
 	if err != nil {
 		return err
 	}
