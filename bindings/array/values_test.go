@@ -75,6 +75,22 @@ func TestReadingAndWriting(t *testing.T) {
 	}
 }
 
+func TestFieldsInAnotherOrderAreRefused(t *testing.T) {
+	type XY struct{ X, Y float32 }
+	type YX struct{ Y, X float32 }
+	type Renamed struct{ East, North float64 }
+	ctx, d := t.Context(), newDevice(t)
+	points := must(d.From(ctx, []XY{{X: 1, Y: 2}}))
+	holds(t, points, []Renamed{{1, 2}})
+	holds(t, must(points.Field("Y")), 2)
+	const words = "Y is not in the same place"
+	fails(t, errorOf(array.Fetch[[]YX](ctx, points)), words)
+	fails(t, points.Write(ctx, []YX{{Y: 2, X: 1}}), words)
+	fails(t, errorOf(d.From(ctx, []YX{{}}, array.As("float2"))), words)
+	lines := must(d.From(ctx, []struct{ Ends [2]XY }{{}}))
+	fails(t, errorOf(array.Fetch[[]struct{ Ends [2]YX }](ctx, lines)), "Ends."+words)
+}
+
 func TestViewsShareTheirElements(t *testing.T) {
 	ctx, d := t.Context(), newDevice(t)
 	a := must(d.Range(ctx, array.Float, 3, 4))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/clrepl/clrepl/internal/array/device"
 )
@@ -68,9 +69,15 @@ func (a *Array) Reshape(ctx context.Context, shape ...int) (*Array, error) {
 }
 
 // Field gives a view of one field of each struct, of the lane "x", "y", "z" or "w" of each vector, or of the "real" or
-// "imag" part of each complex number. A field that is a fixed array adds its dimensions.
+// "imag" part of each complex number. A field that is a fixed array adds its dimensions. The name may also be spelled
+// as in the Go struct.
 func (a *Array) Field(name string) (*Array, error) {
-	return a.view("Field", func(a *device.Array) (*device.Array, error) { return a.FieldNamed(name) })
+	return a.view("Field", func(a *device.Array) (*device.Array, error) {
+		if field, err := a.FieldNamed(name); err == nil {
+			return field, nil
+		}
+		return a.FieldNamed(strings.ToLower(name))
+	})
 }
 
 // Lane is [Array.Field] by number, from 0.

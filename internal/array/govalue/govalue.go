@@ -93,6 +93,10 @@ func pair(item reflect.Type, element *dtype.Type) (pairing, error) {
 	case len(p.itemLeaves) != len(p.unit.Leaves()), isComplex && p.unit.Kind != dtype.KindComplex:
 		return p, fmt.Errorf("a Go %s does not match %s", item, element)
 	}
+	if name := misplacedField(item, p.unit); name != "" {
+		return p, fmt.Errorf("fields pair in their order, and %s is not in the same place in a Go %s as in %s",
+			name, item, element)
+	}
 	return p, nil
 }
 
