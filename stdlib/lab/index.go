@@ -33,7 +33,8 @@ func indexBuiltins() []interp.Builtin {
 		{Sig: "(array-put! a:array indices values [#:axis axis] [#:combine f:procedure]) -> void",
 			Doc: "Stores values, broadcast, in the elements that array-take would give. Where indices repeat, the " +
 				"last wins. With the associative f, each value is combined with what is there.",
-			Example: "(define a (array-zeros 'int 3)) (array-put! a '(2 0 2) 1 #:combine +) a => [1 0 2]", Fn: arrayPut},
+			Example: "(define a (array-zeros 'int 3)) (array-put! a '(2 0 2) 1 #:combine +) a => [1 0 2]",
+			Fn:      arrayPut},
 	}
 }
 

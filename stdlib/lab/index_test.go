@@ -50,7 +50,8 @@ func TestArraysOverOneBufferAreKnownToOverlap(t *testing.T) {
 	p.gives(`(array-map! (array-slice x 1) values (array-slice (alias x) 0 99999))
 	  (equal? (array->list x) (cons 0 (range 99999)))`, "#t")
 	// tail lies in a sub-buffer, which has its own origin.
-	p.gives(`(array-set! x (array-range 'int 100000)) (array-map! (array-slice tail 1) values (array-slice x 1024 99999))
+	p.gives(`(array-set! x (array-range 'int 100000))
+	  (array-map! (array-slice tail 1) values (array-slice x 1024 99999))
 	  (equal? (array->list (array-slice x 1025)) (range 1024 99999))`, "#t")
 	p.gives(`(array-set! tail (array-slice x 0 98976)) (array-ref x 2047)`, "1023")
 

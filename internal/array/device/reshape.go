@@ -52,7 +52,8 @@ func (a *Array) completeShape(given dtype.Shape) (dtype.Shape, error) {
 	}
 	switch known := shape.Len(); {
 	case inferred < 0 && known != a.Len():
-		return nil, misuse("the shape %v has %d elements, and the array's shape %v has %d", shape, known, a.Shape, a.Len())
+		return nil, misuse("the shape %v has %d elements, and the array's shape %v has %d",
+			shape, known, a.Shape, a.Len())
 	case inferred < 0:
 	case known == 0 || a.Len()%known != 0:
 		return nil, misuse("no one length in place of -1 gives the shape %v the %d elements of the array's shape %v",

@@ -97,7 +97,8 @@ func TestCopiesBetweenSectionsOfOneArray(t *testing.T) {
 			from, fromIndex = randomSection(r, a)
 		}
 		r.OK(to.CopyFrom(from))
-		code := fmt.Sprintf("b = np.arange(42, dtype='u1').reshape(6, 7); b%s = b%s.copy(); same(a, b)", toIndex, fromIndex)
+		code := fmt.Sprintf("b = np.arange(42, dtype='u1').reshape(6, 7); b%s = b%s.copy(); same(a, b)",
+			toIndex, fromIndex)
 		if !to.Overlaps(from) {
 			apart++
 			code += fmt.Sprintf("; assert not np.shares_memory(b%s, b%s)", toIndex, fromIndex)

@@ -67,7 +67,8 @@ func (s *selection) checkOne(t dtype.Scalar, index []byte) error {
 type strayIndex struct{ wide dtype.Scalar }
 
 func (r strayIndex) function() *parallel.Function {
-	const source = "%s stray(%[1]s index, long places) { return (ulong)(index < 0 ? ~index : index) < places ? 0 : index; }\n"
+	const source = "%s stray(%[1]s index, long places)\n" +
+		"{ return (ulong)(index < 0 ? ~index : index) < places ? 0 : index; }\n"
 	return &parallel.Function{
 		Name: "stray", Source: fmt.Sprintf(source, r.wide), Result: r.wide.Type(),
 		Params: []parallel.Param{valueParam("long", "stray_places")},

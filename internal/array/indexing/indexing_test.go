@@ -31,7 +31,8 @@ def along(a, axis): return (a.reshape(-1), ()) if axis == -1 else (a, (slice(Non
 def compose(f, g):
     f, g = f.astype('u8'), g.astype('u8')
     scale = g >> np.uint64(16) | np.uint64(1)
-    return ((f >> np.uint64(16) | np.uint64(1)) * scale << np.uint64(16) | (f * scale + g) & np.uint64(0xffff)).astype('u4')
+    shift = (f * scale + g) & np.uint64(0xffff)
+    return ((f >> np.uint64(16) | np.uint64(1)) * scale << np.uint64(16) | shift).astype('u4')
 def put(a, indices, values, axis, f):
     want = a.copy()
     to, before = along(want, axis)

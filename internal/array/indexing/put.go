@@ -59,7 +59,8 @@ func Put(e *cltemplate.Engine, a, indices, values *device.Array, axis int, combi
 
 func checkValues(a, values *device.Array) error {
 	if !convertible(values.Type, a.Type) {
-		return device.Misusef("values of %s cannot be stored in an array of %s; convert them first", values.Type, a.Type)
+		return device.Misusef("values of %s cannot be stored in an array of %s; convert them first",
+			values.Type, a.Type)
 	}
 	return checkDevice(a, values)
 }

@@ -32,10 +32,11 @@ type side struct {
 // sideOf takes the dimensions of a from first up to end for the rows, and the others for the columns.
 func sideOf(a *device.Array, first, end int) side {
 	offset, strides, _ := a.Layout()
+	others := func(all []int) []int { return slices.Concat(all[:first], all[end:]) }
 	return side{
 		at:      offset,
 		rows:    numberingOf(a.Shape[first:end], strides[first:end]),
-		columns: numberingOf(slices.Concat(a.Shape[:first], a.Shape[end:]), slices.Concat(strides[:first], strides[end:])),
+		columns: numberingOf(others(a.Shape), others(strides)),
 	}
 }
 

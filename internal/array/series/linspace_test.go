@@ -12,7 +12,8 @@ func checkLinspace(r *arraytest.Rig, t *dtype.Type, start, end float64, n int) {
 	r.Helper()
 	got, err := Linspace(r.Engine, r.Session, t, complex(start, 0), complex(end, 0), n)
 	r.OK(err)
-	r.NumPy(fmt.Sprintf("same(got, np.linspace(%v, %v, %d, dtype=got.dtype))", start, end, n), arraytest.Arrays{"got": got})
+	r.NumPy(fmt.Sprintf("same(got, np.linspace(%v, %v, %d, dtype=got.dtype))", start, end, n),
+		arraytest.Arrays{"got": got})
 }
 
 func TestLinspaceIsNumPys(t *testing.T) {
