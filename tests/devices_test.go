@@ -35,3 +35,18 @@ func TestAllDevicesStartBeforeAnyIsAwaited(t *testing.T) {
 		}
 	}
 }
+
+// A long replay is held back until it is queued, which the device that has no workers must be spared.
+func TestAReplayOnEachOfPoCLsDevices(t *testing.T) {
+	t.Setenv("CLREPL_DEVICE", "")
+	const script = `(define advance (c-kernel "kernel void advance(global uint *x, uint by) { *x = (*x * 3 + by) % 1000003; }"))
+	  (define x (array-zeros 'uint 1))
+	  ((record-launches (advance x 1) (advance x 2)) 700)
+	  (= (array-ref x 0) (for/fold ([v 0]) ([i 700]) (modulo (+ (* 9 v) 5) 1000003)))`
+	for _, device := range []string{"basic", "pthread"} {
+		t.Setenv("POCL_DEVICES", device)
+		if got := clrepl(t, ".", "", "-e", script); got != (outcome{stdout: "#t\n"}) {
+			t.Errorf("%s: %+v", device, got)
+		}
+	}
+}

@@ -38,6 +38,7 @@ type Device struct {
 	deviceType            DeviceType
 	localMemory, maxAlloc int
 	maxGroupSize          int
+	computeUnits          int
 	alignment             int     // of a sub-buffer, in bytes
 	parent                *Device // with partition and index, how a sub-device was made
 	partition             []int
@@ -138,6 +139,7 @@ func (c *call) newDevice(id driver.Handle, parents ...*handle) *Device {
 		name: strings.TrimSpace(ask(DEVICE_NAME).Text()), deviceType: DeviceType(ask(DEVICE_TYPE).Uint()),
 		localMemory: ask(DEVICE_LOCAL_MEM_SIZE).Int(), maxAlloc: ask(DEVICE_MAX_MEM_ALLOC_SIZE).Int(),
 		maxGroupSize: ask(DEVICE_MAX_WORK_GROUP_SIZE).Int(),
+		computeUnits: ask(DEVICE_MAX_COMPUTE_UNITS).Int(),
 		alignment:    max(ask(DEVICE_MEM_BASE_ADDR_ALIGN).Int()/8, 1),
 	}
 	c.register(d, KindDevice, id, parents...)

@@ -15,6 +15,9 @@ type KernelLaunch struct {
 // launchesPerCall bounds one call into the driver, between which a context can end and other goroutines get a turn.
 const launchesPerCall = 512
 
+// fewestToHoldBack is the number of launches that repay the user event behind which they wait, which costs about one.
+const fewestToHoldBack = 16
+
 // Repeat queues the launches in order, so many times over. It checks them once, and then loops in C. To launch one
 // kernel with several sets of arguments, give each a [Kernel.Clone].
 func (q *Queue) Repeat(ctx context.Context, launches []KernelLaunch, times int) error {
@@ -49,8 +52,19 @@ func (q *Queue) repeatSome(ctx context.Context, launches []KernelLaunch, times i
 		c.shape(&headers[i].Shape, &launches[i].Range)
 		headers[i].Queue, headers[i].Kernel = q.id, launches[i].Kernel.id
 	}
-	c.accept(repeater.Repeat(headers, rounds), nil)
+	var gateIn driver.Handle
+	if rounds*len(launches) >= fewestToHoldBack && q.gainsByHoldingBack() {
+		gateIn = q.context.id
+	}
+	c.accept(repeater.Repeat(headers, rounds, gateIn), nil)
 	return 1 + rounds, c.err
+}
+
+// gainsByHoldingBack reports whether launches are faster if none starts before the last is queued. A device with
+// one compute unit may have no workers, as PoCL's "basic" has none, and in PoCL 3.1 that one would never start.
+func (q *Queue) gainsByHoldingBack() bool {
+	hasWorkers := q.device.deviceType&DEVICE_TYPE_CPU != 0 && q.device.computeUnits > 1
+	return hasWorkers && q.platform.quirks().WakesForEachCommand
 }
 
 // followsLaunches reports whether each launch of this call needs more than the driver's own work.

@@ -26,6 +26,9 @@ type Driver struct {
 	Simulator bool
 	// StartsUnflushed is set if a command starts as soon as it is queued, with no clFlush.
 	StartsUnflushed bool
+	// WakesForEachCommand is set if a CPU's workers are woken for each command that finds the queue empty. They then
+	// contend with the thread that queues, so small launches are faster if they are held back until all are queued.
+	WakesForEachCommand bool
 	// FillLimit, unless it is 0, is the offset from which clEnqueueFillBuffer fills the wrong bytes, or faults.
 	FillLimit int
 	// CrashesFillingBufferImages is set if clEnqueueFillImage crashes on an image that lies in a buffer.
@@ -63,6 +66,7 @@ var drivers = map[string]Driver{
 	},
 	PoCL: {
 		StartsUnflushed:                 true,
+		WakesForEachCommand:             true,
 		CrashesFillingBufferImages:      true,
 		NeedsArgInfoAtLink:              true,
 		TakesSamplerTypedefsForPointers: true,

@@ -10,7 +10,8 @@ type Launch struct {
 // A Repeater is a Driver that can queue many launches in one call.
 type Repeater interface {
 	// Repeat queues launches that have no tail, so many times over, and stops at the first that is refused.
-	Repeat(launches []Header, times int) Result
+	// Unless gateIn is 0 it is the queue's context, and no launch starts before all are queued.
+	Repeat(launches []Header, times int, gateIn Handle) Result
 }
 
 // Header is the fixed part of a Launch, laid out as struct launch in native.h.

@@ -113,12 +113,21 @@ struct result clrepl_launch(const struct launch *l, const uint64_t *a) {
   return r;
 }
 
-struct result clrepl_repeat(const struct launch *launches, size_t count, size_t times) {
-  const uint64_t no_tail = 0;
+// With a gate_context, the first launch waits for a user event that is set when the last has been queued.
+struct result clrepl_repeat(const struct launch *launches, size_t count, size_t times, uint64_t gate_context) {
   struct result r = {0, 0};
   clrepl_in_driver = 1;
-  for (size_t round = 0; round < times && !r.status; round++)
-    for (size_t i = 0; i < count && !r.status; i++) r = launch(&launches[i], &no_tail);
+  void *gate = gate_context ? clCreateUserEvent((void *)(uintptr_t)gate_context, NULL) : NULL;
+  const uint64_t tail = (uintptr_t)gate;
+  struct launch first = launches[0];
+  first.waits = gate != NULL;
+  for (size_t i = 0; i < count * times && !r.status; i++) r = launch(i ? &launches[i % count] : &first, &tail);
+  if (gate) {
+    enum { COMPLETE = 0 };
+    int32_t status = clSetUserEventStatus(gate, COMPLETE);
+    if (!r.status) r.status = status;
+    clReleaseEvent(gate);
+  }
   clrepl_in_driver = 0;
   return r;
 }

@@ -192,9 +192,9 @@ func (d *Driver) Launch(l *driver.Launch) (driver.Result, error) {
 }
 
 // Repeat implements driver.Repeater.
-func (d *Driver) Repeat(launches []driver.Header, times int) driver.Result {
+func (d *Driver) Repeat(launches []driver.Header, times int, gateIn driver.Handle) driver.Result {
 	first := (*C.struct_launch)(unsafe.Pointer(unsafe.SliceData(launches)))
-	return result(C.clrepl_repeat(first, C.size_t(len(launches)), C.size_t(times)))
+	return result(C.clrepl_repeat(first, C.size_t(len(launches)), C.size_t(times), C.uint64_t(gateIn)))
 }
 
 // CallC implements driver.Driver.

@@ -16,7 +16,7 @@ int clrepl_bind(void);
 const char *clrepl_try_library(const char *name);
 struct result clrepl_call(int fn, const uint64_t *a);
 struct result clrepl_launch(const struct launch *l, const uint64_t *tail);
-struct result clrepl_repeat(const struct launch *launches, size_t count, size_t times);
+struct result clrepl_repeat(const struct launch *launches, size_t count, size_t times, uint64_t gate_context);
 uint64_t clrepl_on_error(void);
 uint64_t clrepl_on_destruct(void);
 struct notice *clrepl_take_notices(uint32_t owner);
