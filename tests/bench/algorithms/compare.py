@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 Shape = tuple[int, ...]
 Work = Callable[[], object]
 ROUNDS = 5
-SLOW_SECONDS = 0.02
+SLOW_SECONDS = 0.1
 NUMPY_TYPES = {"half": "float16", "float": "float32", "double": "float64", "complex64": "complex64"}
 
 
@@ -40,6 +40,7 @@ def matrix_rows(n: int, points: int) -> list[Row]:
     """The work that is mostly moving the elements of a square matrix."""
     square = [(n, n)]
     return [
+        Row("copy", "float", square),
         Row("add-transpose", "float", square),
         Row("broadcast", "float", [(n, n), (n,), (n, 1)]),
         Row("jacobi", "float", square),
@@ -78,8 +79,8 @@ INDEXED = ("gather", "put", "add-at")
 GPU_ROWS = [
     *matrix_rows(8192, 2**20),
     *matrix_rows(8191, 2**20 - 1),
-    *thin_rows(2**24),
     *indexed_rows(2**26),
+    *thin_rows(2**24),
     square_product("float", 4096),
     square_product("float", 4095),
     square_product("float", 4097),
@@ -164,6 +165,7 @@ def numpy_work(np: ModuleType, row: Row, arrays: list[Any]) -> Work:
     places = np.random.randint(0, len(a), len(arrays[-1]), np.int32) if row.operation in INDEXED else None
     return {
         **common_work(row, arrays, places),
+        "copy": a.copy,
         "softmax": lambda: softmax(np, a),
         "put": lambda: a.put(places, arrays[1]),
         "add-at": lambda: np.add.at(a, places, arrays[1]),
@@ -178,7 +180,7 @@ def numpy_work(np: ModuleType, row: Row, arrays: list[Any]) -> Work:
 
 
 def torch_work(torch: ModuleType, row: Row, arrays: list[Any]) -> Work:
-    """PyTorch's sort always gives the indices as well."""
+    """PyTorch's sort always gives the indices as well. Its compiler fuses the stencil and the distances."""
     tensors = [torch.as_tensor(array, device="cuda") for array in arrays]
     a, same = tensors[0], tensors[0].clone()
     places = None
@@ -186,6 +188,9 @@ def torch_work(torch: ModuleType, row: Row, arrays: list[Any]) -> Work:
         places = torch.randint(len(a), (len(tensors[-1]),), dtype=torch.int32, device="cuda")
     return {
         **common_work(row, tensors, places),
+        "copy": a.clone,
+        "jacobi": partial(torch.compile(jacobi, dynamic=False), a),
+        "nearest": partial(torch.compile(nearest, dynamic=False), *tensors),
         "softmax": lambda: torch.softmax(a, -1),
         "put": lambda: a.index_put_((places,), tensors[1]),
         "add-at": lambda: a.index_add_(0, places, tensors[1]),
@@ -200,13 +205,15 @@ def torch_work(torch: ModuleType, row: Row, arrays: list[Any]) -> Work:
 
 
 def milliseconds(work: Work, finish: Work, turns: int) -> float:
-    """The best of some rounds, after one that warms up. Slow work gets one turn in each."""
+    """The best of some rounds, after one that warms up. Slow work gets one round of one turn."""
     work()
     finish()
     start = time.perf_counter()
     work()
     finish()
-    turns = 1 if time.perf_counter() - start > SLOW_SECONDS else turns
+    once = time.perf_counter() - start
+    if once > SLOW_SECONDS:
+        return once * 1e3
     rounds = []
     for _ in range(ROUNDS):
         finish()
