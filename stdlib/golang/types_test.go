@@ -53,6 +53,7 @@ func main() { fmt.Println("began")
 type getter interface{ get() any; again() holder }
 type holder struct{ x any }
 func (h holder) get() any { return h.x }
+func (holder) IsZero() bool { return true }
 func (h holder) again() holder { return h }
 // The check before the run cannot follow a value through compiled code.
 func hidden(x any) any { return list.New().PushBack(x).Value }`
@@ -64,6 +65,8 @@ func hidden(x any) any { return list.New().PushBack(x).Value }`
 		`gob.NewEncoder(io.Discard).Encode(struct{ n int }{})`:                     "job.go:12:1: warning: encoding/gob will take",
 		`template.New("").Funcs(template.FuncMap{"f": func() level { return 0 }})`: "job.go:12:1: warning: text/template",
 		`reflect.ValueOf([]any{job{}}).Index(0).SetZero()`:                         "began\njob.go:12:1: warning: package reflect may change only a copy",
+		"json.Marshal(struct{ H holder `json:\",omitzero\"` }{})":                  "job.go:12:1: warning: encoding/json will not find the method IsZero",
+		`json.Marshal(struct{ H holder }{})`:                                       "",
 		`gob.Register(level(0))`:                                                   "job.go:12:1: warning: encoding/gob will decode main.level",
 		`var f fs.FS = toggle{}`:                                                   "job.go:12:1: warning: compiled code will not find the method Glob",
 

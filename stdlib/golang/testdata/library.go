@@ -176,6 +176,9 @@ func sharedWithLibrary() {
 	var out strings.Builder
 	slog.New(slog.NewJSONHandler(&out, nil)).Info("", "sent", envelope{Data: "<"})
 	fmt.Print(out.String()[strings.Index(out.String(), "sent"):])
+	type raw []byte
+	slog.New(slog.NewTextHandler(&out, nil)).Info("", "bytes", raw("a"))
+	fmt.Print(out.String()[strings.Index(out.String(), "bytes"):])
 }
 
 func main() {

@@ -281,6 +281,7 @@ func (h handover) warn(t *dynamic.Type) {
 	if t.Stored.Kind() == reflect.Pointer {
 		t = t.Elem
 	}
+	h.warnOfIsZero(t)
 	seen := map[*dynamic.Type]bool{t: true}
 	for pending := h.visibleParts(t); len(pending) > 0; pending = pending[1:] {
 		part := pending[0]
@@ -290,12 +291,28 @@ func (h handover) warn(t *dynamic.Type) {
 		seen[part] = true
 		at := slices.IndexFunc(h.sought, func(sought reflect.Type) bool { return declares(part, sought) })
 		if at < 0 {
+			h.warnOfIsZero(part)
 			pending = append(pending, h.visibleParts(part)...)
 			continue
 		}
 		h.program.host.Warn(h.pos, fmt.Sprintf("%s will not find the method %s of %s within %s, as the type is "+
 			"interpreted; use a plain type there, such as string, and convert it yourself",
 			h.pkg, h.sought[at].Method(0).Name, part.Name, t.Name))
+	}
+}
+
+// warnOfIsZero warns of each field of t that JSON is to leave out if a method of the script says that it is zero.
+func (h handover) warnOfIsZero(t *dynamic.Type) {
+	if h.sought[0] != reflect.TypeFor[json.Marshaler]() {
+		return
+	}
+	for i, field := range t.Fields {
+		options := strings.Split(t.Stored.Field(i).Tag.Get("json"), ",")[1:]
+		_, hasMethod := field.Type.Method("IsZero")
+		if slices.Contains(options, "omitzero") && (hasMethod || slices.Contains(field.Type.Declares, "IsZero")) {
+			h.program.host.Warn(h.pos, fmt.Sprintf("%s will not find the method IsZero of %s within %s, as the type is "+
+				"interpreted; use a pointer there, and make it nil yourself", h.pkg, field.Type.Name, t.Name))
+		}
 	}
 }
 
