@@ -148,7 +148,7 @@ func TestNoScriptKillsTheProcess(t *testing.T) {
 	const nested = "(define (nested) (for/fold ([x 1]) ([i 1000000]) (list x)))"
 	for _, c := range []struct{ script, want string }{
 		{"(define (f n) (if (= n 0) 0 (+ 1 (f (- n 1))))) (f 1000000)", "1000000"},
-		{"(define (f n) (if (= n 0) 0 (+ 1 (car (map f (list (- n 1))))))) (f 10000)", "10000"},
+		{"(define (f n) (if (= n 0) 0 (+ 1 (car (build-list 1 (λ (i) (f (- n 1)))))))) (f 10000)", "10000"},
 		{"(define (f n) (unless (= n 0) (sort '(1 2) (λ (a b) (f (- n 1)) #f))) n) (f 10000)", "10000"},
 		{"(define (f) (+ 1 (f))) (f)", "caught"},
 		{"(define (f x) (for-each f (list x))) (f 1)", "caught"},

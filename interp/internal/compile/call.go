@@ -23,7 +23,8 @@ func (f *function) call(e *ir.Call, t target) {
 	case native != nil && native.Pads(len(e.Args)):
 		instr.Op, instr.K = vm.OpCallNative, callee
 		padding = max(native.Required+native.Optional+len(native.Keywords)-len(e.Args), 0)
-	case isGlobal && !global.Cell.Assigned && global.Cell.Hint == nil: // an unknown name is reported before its arguments
+	case isGlobal && !global.Cell.Assigned && global.Cell.Hint == nil:
+		// An unknown name has a hint, and takes the other way, to be reported before its arguments.
 		instr.Op, instr.K = vm.OpCallGlobal, vm.Operand(global.Cell)
 	}
 	if instr.Op == vm.OpCall || instr.Op == vm.OpCallKeywords {
@@ -92,7 +93,8 @@ func (f *function) onlyArgument(arg ir.Expr) {
 func (f *function) fetch(e *ir.Call, t target) bool {
 	callee, _ := f.constant(e.Fn)
 	native, count := vm.AsNative(callee), len(e.Args)
-	if native == nil || native.Fetching == nil || len(e.Keywords) > 0 || count < 2 || count > 3 || !native.Exactly(count) {
+	isIndexing := len(e.Keywords) == 0 && (count == 2 || count == 3)
+	if !isIndexing || native == nil || native.Fetching == nil || !native.Exactly(count) {
 		return false
 	}
 	var between []value.Value

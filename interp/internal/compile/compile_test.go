@@ -52,8 +52,14 @@ func TestVariablesAndCalls(t *testing.T) {
 		{"several values pass through begin0",
 			"(call-with-values (λ () (begin0 (values 1 2) 3)) list)", "'(1 2)"},
 		{"a generator pauses within map",
-			"(require racket/generator) (let ([g (generator () (map (λ (x) (yield x)) '(1 2)))]) (list (g) (g 'a) (g 'b)))",
+			"(require racket/generator)" +
+				"(let ([g (generator () (map (λ (x) (yield x)) '(1 2)))]) (list (g) (g 'a) (g 'b)))",
 			"'(1 2 (a b))"},
+		{"a generator keeps the bindings that it started under",
+			`(require racket/generator) (define p (make-parameter 0))
+			 (define g (generator () (yield (p)) (p)))
+			 (list (parameterize ([p 1]) (parameterize ([p 2]) (g))) (parameterize ([p 3]) (list (g) (p))))`,
+			"'(2 (2 3))"},
 		{"two values are not one", "(+ 1 (values 1 2))", "result arity mismatch"},
 	} {
 		if got := evaluate(t, shallow(t), c.source); !strings.HasSuffix(got, c.want) && !strings.Contains(got, ": "+c.want) {
@@ -104,8 +110,8 @@ func TestInstructionsAgreeWithTheirBuiltins(t *testing.T) {
 // A tail call overwrites its caller's variables with its arguments, which may still read or assign them.
 func TestTailCallsAgreeWithOtherCalls(t *testing.T) {
 	arguments := []string{
-		"a", "b", "c", "d", "0", "(+ a c)", "(list b d)", "((λ () b))", "(let ([e c]) e)", "(begin (set! a (+ a 10)) a)",
-		"(let loop ([i 0]) (if (< i b) (loop (+ i 1)) i))", "(or (zero? a) c)",
+		"a", "b", "c", "d", "0", "(+ a c)", "(list b d)", "((λ () b))", "(let ([e c]) e)",
+		"(begin (set! a (+ a 10)) a)", "(let loop ([i 0]) (if (< i b) (loop (+ i 1)) i))", "(or (zero? a) c)",
 	}
 	in := shallow(t)
 	evaluate(t, in, `(define (three x y z) (list x y z)) (define (any . all) all) (define builtin vector)
@@ -118,8 +124,8 @@ func TestTailCallsAgreeWithOtherCalls(t *testing.T) {
 			call += " " + arguments[random.IntN(len(arguments))]
 		}
 		run := func(context string) string {
-			return evaluate(t, in, fmt.Sprintf(
-				"(with-handlers ([exn:fail? exn-message]) ((λ (a g b c) (let ([d b]) "+context+")) 1 three 2 3))", call))
+			caller := fmt.Sprintf("(λ (a g b c) (let ([d b]) "+context+"))", call)
+			return evaluate(t, in, "(with-handlers ([exn:fail? exn-message]) ("+caller+" 1 three 2 3))")
 		}
 		if got, want := run("(%s)"), run("(car (list (%s)))"); got != want {
 			t.Errorf("(%s)\n got %s\nwant %s", call, got, want)

@@ -25,7 +25,9 @@ func (f *function) loop(e *ir.Loop, t target) {
 func (f *function) continueLoop(e *ir.Continue) {
 	start := f.loops[e.Loop]
 	counter := f.counter(e)
-	f.assignAtOnce(e.Args, e.Pos, func(i int) (register, bool) { return f.variables[e.Loop.Vars[i]].register, i != counter })
+	f.assignAtOnce(e.Args, e.Pos, func(i int) (register, bool) {
+		return f.variables[e.Loop.Vars[i]].register, i != counter
+	})
 	if counter >= 0 {
 		step := f.proto.Code[start]
 		step.Op, step.A = vm.OpStep, f.distanceTo(start+1)

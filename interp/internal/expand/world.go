@@ -139,7 +139,8 @@ func (w *World) prepare(b *binding) error {
 			signature.Name = strings.TrimPrefix(signature.Name, "%") // %name does the work of the macro name, and fails as that
 		}
 		b.constant = new((&vm.Native{
-			Signature: *signature, Fn: d.Fn, Quick: d.Quick, Fetching: d.Fetching, Builtin: isBuiltin, Library: b.library.Name,
+			Signature: *signature, Fn: d.Fn, Quick: d.Quick, Fetching: d.Fetching,
+			Builtin: isBuiltin, Library: b.library.Name,
 		}).Value())
 	case d.Make != nil:
 		b.constant = new(d.Make(w.machine))

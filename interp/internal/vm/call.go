@@ -30,6 +30,9 @@ func (m *Machine) ApplyAny(f value.Value, args ...value.Value) (value.Value, err
 
 // ApplyKeywords is ApplyAny where the last len(keywords) of args belong to those keywords.
 func (m *Machine) ApplyKeywords(f value.Value, args, keywords []value.Value) (value.Value, error) {
+	if len(keywords) == 0 {
+		return m.apply(&returnAny, f, args)
+	}
 	return m.enter(&returnAny, f, args, keywords)
 }
 
@@ -85,12 +88,12 @@ func (m *Machine) linkToGo(r unsafe.Pointer, link *Instr, f value.Value) {
 //
 //go:nocheckptr
 func (m *Machine) apply(link *Instr, f value.Value, args []value.Value) (value.Value, error) {
-	if !f.Is(value.KindClosure) || m.meter != nil || m.reentries >= MaxReentries {
+	if !f.Is(value.KindClosure) || m.reentries >= MaxReentries {
 		return m.enter(link, f, args, nil)
 	}
 	frame, top, proto := m.frame, m.top, (*Closure)(f.P).Proto
 	base := top + 1 + FrameHeader
-	if int(proto.Exact) != len(args) || base+int(uint32(proto.FrameSize)/uint32(RegisterSize)) >= len(m.stack) || !m.tick() {
+	if int(proto.Exact) != len(args) || base+int(proto.FrameSize/RegisterSize) >= len(m.stack) || !m.tick() {
 		return m.enter(link, f, args, nil)
 	}
 	r := m.address(base)
@@ -100,6 +103,9 @@ func (m *Machine) apply(link *Instr, f value.Value, args []value.Value) (value.V
 	}
 	m.reentries++
 	result, err := m.run(unsafe.SliceData(proto.Code), r)
+	if m.meter != nil {
+		m.meterOutcome(frame, top, result, err)
+	}
 	m.reentries--
 	m.frame, m.top = frame, top
 	return result, err
@@ -129,16 +135,23 @@ func (m *Machine) enter(link *Instr, f value.Value, args, keywords []value.Value
 	} else if err == nil && link.Flags&AnyResults == 0 && result.Is(value.KindValues) {
 		err = WrongResults(1, len(result.Results()))
 	}
-	if m.meter != nil && !isPause(err) {
-		if err != nil {
-			clear(m.stack[top:max(top, m.top)]) // what the failed frames held must not count against the next
-		} else if frame > FrameHeader {
-			m.meter.note(result) // the builtin may keep it, as map does
-		}
+	if m.meter != nil {
+		m.meterOutcome(frame, top, result, err)
 	}
 	m.reentries--
 	m.frame, m.top = frame, top
 	return result, err
+}
+
+// meterOutcome tells the meter how a call ended that the builtin with this frame and top made.
+func (m *Machine) meterOutcome(frame, top int, result value.Value, err error) {
+	switch {
+	case isPause(err):
+	case err != nil:
+		clear(m.stack[top:max(top, m.top)]) // What the failed frames held must not count against the next.
+	case frame > FrameHeader:
+		m.meter.note(result) // The builtin may keep it, as map does.
+	}
 }
 
 // dispatch is the general way to call the procedure of the linked frame at base. It gives the

@@ -62,6 +62,7 @@ func (c *Coroutine) Start(f value.Value, args []value.Value) (result value.Value
 	m := c.machine
 	stack := make([]value.Value, firstStack)
 	stack[0].N = m.stack[m.frame-FrameHeader].N // The depth goes on from the caller's.
+	m.bindings.inherit()
 	c.other = execution{
 		stack: stack, frame: FrameHeader, top: FrameHeader, bindings: m.bindings, routine: c.routine, canYield: true,
 	}

@@ -16,6 +16,16 @@ type binding struct {
 	other value.Value
 	outer *binding
 	depth int
+	// inherited is set once a coroutine has started under the binding, and so may outlive its parameterize.
+	// Any other binding can be used again.
+	inherited bool
+}
+
+// inherit marks the bindings from the root to b.
+func (b *binding) inherit() {
+	for ; b != nil && !b.inherited; b = b.outer {
+		b.inherited = true
+	}
 }
 
 func depthOf(b *binding) int {
@@ -55,14 +65,25 @@ type Setting struct {
 func (m *Machine) Parameterize(thunk value.Value, settings ...Setting) (value.Value, error) {
 	outer := m.bindings
 	for _, s := range settings {
-		m.bindings = &binding{s.Parameter, s.Value, m.bindings, depthOf(m.bindings) + 1}
-		m.bindings.toggle()
+		b := m.spareBinding
+		if b == nil {
+			b = new(binding)
+		}
+		m.spareBinding = nil
+		b.parameter, b.other, b.outer, b.depth = s.Parameter, s.Value, m.bindings, depthOf(m.bindings)+1
+		b.toggle()
+		m.bindings = b
 	}
 	return ApplyThen(m, thunk, nil, outer, restoreBindings)
 }
 
 func restoreBindings(m *Machine, outer *binding, result value.Value, err error) (value.Value, error) {
+	innermost := m.bindings
 	m.rebind(outer)
+	if innermost != nil && innermost.outer == outer && !innermost.inherited {
+		*innermost = binding{}
+		m.spareBinding = innermost
+	}
 	return result, err
 }
 

@@ -32,6 +32,8 @@ type Machine struct {
 	deepest int64  // the N of a link at MaxDepth
 	meter   *meter // nil without MaxMemory
 	guard   guard
+	// spareBinding, if set, saves the next parameterize an allocation.
+	spareBinding *binding
 
 	Host
 	// Owner is the interpreter that the host's builtins are given.
