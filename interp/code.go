@@ -139,6 +139,9 @@ func (names loopNames) code(e ir.Expr, pos Position) *Code {
 	case *ir.SetGlobal:
 		return node(OpSet, []Variable{{global: e.Cell}}, e.Value)
 	case *ir.If:
+		if e.Chosen != nil {
+			return names.code(e.Chosen(), pos)
+		}
 		return node(OpIf, nil, e.Test, e.Then, e.Else)
 	case *ir.Block:
 		rest := names.code(e.Body, pos)

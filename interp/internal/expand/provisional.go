@@ -51,10 +51,13 @@ func (x *expander) provisionalCell(id *syntax.Node, b *binding, here *Scope) *vm
 }
 
 // mayBeCall reports whether a use of the macro b could be meant for a procedure that the script has yet to define.
-// That is so for a provisional macro that takes only a body, as it is written just like a call.
+// That is so for a provisional macro that takes only a body or an expression, as it is written just like a call.
 func (x *expander) mayBeCall(name *syntax.Node, b *binding, here *Scope) bool {
-	return here != x.boundary && x.provisionalHome(name, b, here) != nil && b.decl != nil &&
-		strings.HasPrefix(b.decl.Sig, "("+b.decl.Name()+" body ...")
+	if here == x.boundary || x.provisionalHome(name, b, here) == nil || b.decl == nil {
+		return false
+	}
+	operands := strings.TrimPrefix(b.decl.Sig, "("+b.decl.Name()+" ")
+	return strings.HasPrefix(operands, "body ...") || operands == "expr)"
 }
 
 // macroOrCall expands such a use in both ways. Its code makes the call once the name is defined.
@@ -78,7 +81,13 @@ func macroOrCall(x *expander, form *syntax.Node, here *Scope) ir.Expr {
 		return value.Bool(cell.Value != value.Absent), nil
 	})
 	test := &ir.Call{At: at(form), Fn: &ir.Const{At: at(form), Value: isDefined.Value()}}
-	return &ir.If{At: at(form), Test: test, Then: call, Else: expansion}
+	chosen := func() ir.Expr {
+		if cell.Value != value.Absent {
+			return call
+		}
+		return expansion
+	}
+	return &ir.If{At: at(form), Test: test, Then: call, Else: expansion, Chosen: chosen}
 }
 
 // attempt gives the result of expand, or nil if that fails.

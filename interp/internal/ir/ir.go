@@ -62,6 +62,8 @@ type SetGlobal struct {
 type If struct {
 	At
 	Test, Then, Else Expr
+	// Chosen is set where the branches are two readings of one form. It gives the one that Test would pick now.
+	Chosen func() Expr
 }
 
 // Block takes its steps in order, and then gives the results of Body.
