@@ -185,14 +185,14 @@ func (o operandKind) read(name string, track int, load *strings.Builder) (elemen
 		if o.isCounter {
 			return fmt.Sprintf("(%s)(%s)", stored(o.t), position)
 		}
-		return ifHalf(o.t, "from_half", name+"["+position+"]")
+		return loaded(o.t, name+"["+position+"]")
 	}
 	element = at(fmt.Sprintf("(where).at[%d]", track))
 	if o.isCounter || o.steps[0] != unitStep {
 		return element, at(fmt.Sprintf("loaded.at[%d] + (l) * STEP0.at[%[1]d]", track))
 	}
 	fmt.Fprintf(load, "LOAD_PACK(%s, %s_pack, %[2]s + loaded.at[%d]); ", stored(o.t), name, track)
-	return element, ifHalf(o.t, "from_half", name+"_pack.lane[l]")
+	return element, loaded(o.t, name+"_pack.lane[l]")
 }
 
 // writeWalk defines the form of the walk, and the steps of its innermost dimensions.
@@ -232,6 +232,14 @@ func (f *Function) call(args ...string) string {
 
 // stored is the type of the place of a t in an array.
 func stored(t *dtype.Type) string { return kernelir.TypeName(t) }
+
+// loaded is the value of x, an element of an array of t. A view or a kernel may have left any byte in a bool.
+func loaded(t *dtype.Type, x string) string {
+	if t == dtype.Bool.Type() {
+		return "(uchar)(" + x + " != 0)"
+	}
+	return ifHalf(t, "from_half", x)
+}
 
 func ifHalf(t *dtype.Type, function, x string) string {
 	if t == dtype.Half.Type() {
