@@ -53,6 +53,7 @@ func (a *Array) Section(specs ...Spec) (*Array, error) {
 }
 
 // Transpose gives a view with the dimensions in the order of axes, or reversed if there are none.
+// A negative axis counts from the end.
 func (a *Array) Transpose(axes ...int) (*Array, error) {
 	if len(axes) == 0 {
 		axes = nil

@@ -62,7 +62,7 @@ func applyToArrays(in *interp.Interp, f interp.Value, args []interp.Value) (inte
 	}
 	switch {
 	case role == testsElements:
-		return interp.Void, comparisonError(name, len(args))
+		return interp.Void, comparisonError(name, args)
 	case name == "as-type":
 		return convertArray(in, args[0], args[1])
 	case role == foldsElements && len(args) > 2:
@@ -111,15 +111,22 @@ func (c *wholeCall) mapToNew(who string, f interp.Value, t *dtype.Type) (interp.
 }
 
 // comparisonError explains why a test takes no arrays: every array is true, so (if (< a b) ...) would mislead.
-func comparisonError(name string, arguments int) error {
+func comparisonError(name string, args []interp.Value) error {
 	call := name + " a"
-	if arguments > 1 {
+	if len(args) > 1 {
 		call += " b"
+	}
+	if !slices.ContainsFunc(args, hasDimensions) {
+		return interp.ContractErrorf("an array with no dimensions is not yet a number on the host\n"+
+			"  fetch its element with (array-ref a), or write (fuse (%s))", call)
 	}
 	return interp.ContractErrorf("an array has an answer for each element\n"+
 		"  for an array of booleans, write (fuse (%s))\n"+
-		"  to choose between elements, write (fuse (if (%[1]s) x y))", call)
+		"  to choose between elements, write (fuse (if (%[1]s) x y))\n"+
+		"  to ask whether it holds for any or for all, give that array to array-max or array-min", call)
 }
+
+func hasDimensions(v interp.Value) bool { return isArray(v) && len(arrayOf(v).Shape) > 0 }
 
 // checkArithmetic refuses the operands for which array-map has no clear error, or would give a wrong result.
 func checkArithmetic(name string, args []interp.Value) error {
@@ -129,6 +136,9 @@ func checkArithmetic(name string, args []interp.Value) error {
 		case a == nil && !isNumber(v) && !v.IsMemory() && v.Kind() != interp.KindPair:
 			return interp.ArgumentError("(or/c array? number?)", v)
 		case a == nil: // beginWhole has advice for a list or memory.
+		case a.Type == dtype.Bool.Type() && strings.HasPrefix(name, "bitwise-"):
+			return interp.ContractErrorf("the elements of %s are no numbers\n"+
+				"  write (fuse (and a b)), (fuse (or a b)) or (fuse (not a))", a.Summary())
 		case a.Type == dtype.Bool.Type():
 			return interp.ContractErrorf("the elements of %s are no numbers\n"+
 				"  write (fuse (if mask x 0)), or make 0 and 1 of them with (as-type 'int mask)", a.Summary())
@@ -187,6 +197,10 @@ func convertArray(in *interp.Interp, typeSpec, v interp.Value) (interp.Value, er
 	t, err := labOf(in).typeOf(typeSpec)
 	if err != nil {
 		return interp.Void, err
+	}
+	if a.Type.Kind == dtype.KindComplex && t.Kind == dtype.KindScalar && t.Scalar != dtype.Bool {
+		return interp.Void, interp.ContractErrorf(
+			"the elements of %s are not real; write (real-part a) or (magnitude a)", a.Summary())
 	}
 	c, err := beginWhole(in, interp.Absent, nil, []interp.Value{v})
 	if err != nil {

@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/clrepl/clrepl/bindings/array"
@@ -54,7 +55,7 @@ func arrayBuiltins() []interp.Builtin {
 			Doc: "Sets the element at the indices to v. With fewer indices than dimensions, v is the row or block, " +
 				"or is broadcast to it.",
 			Example: grid + "(array-set! a 0 1 9) (array-ref a 0) => [1 9 3]", Fn: arraySet},
-		{Sig: "(array-slice a:array start:exact-integer [end:exact-integer] [#:axis axis:index=0]) -> array",
+		{Sig: "(array-slice a:array start:exact-integer [end:exact-integer] [#:axis axis:exact-integer=0]) -> array",
 			Doc:     "Gives a view of the part from start up to end along one dimension. It shares its elements with a.",
 			Example: grid + "(array-slice a 1) => [[4 5 6]]", Fn: view(arraySlice)},
 		{Sig: "(array-reshape a:array shape [#:copy? copy]) -> array",
@@ -66,7 +67,8 @@ func arrayBuiltins() []interp.Builtin {
 				if args[0] == interp.Absent {
 					return a.Transpose(nil)
 				}
-				axes, err := shapeOf(args[0])
+				items, _ := args[0].Items()
+				axes, err := integers(items)
 				if err != nil {
 					return nil, err
 				}
@@ -282,7 +284,7 @@ func subarray(a *device.Array, indices []interp.Value) (*device.Array, error) {
 		return nil, err
 	}
 	part, err := a.At(index)
-	return part, scriptError(err)
+	return part, scriptError(withSectionHint(err, index))
 }
 
 func arrayRef(in *interp.Interp, args []interp.Value) (interp.Value, error) {
@@ -325,15 +327,24 @@ func arraySet(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 }
 
 func arraySlice(a *device.Array, args []interp.Value) (*device.Array, error) {
-	axis, length := args[2].Int(), 0
-	if axis < len(a.Shape) {
-		length = a.Shape[axis]
-	}
-	bounds, err := integers([]interp.Value{args[0], args[1].Or(interp.Int(length))})
+	axis, err := axisOf(args[2].Or(interp.Int(0)), a.Shape)
 	if err != nil {
 		return nil, err
 	}
-	return a.Slice(axis, bounds[0], bounds[1])
+	bounds, err := integers([]interp.Value{args[0], args[1].Or(interp.Int(a.Shape[axis]))})
+	if err != nil {
+		return nil, err
+	}
+	part, err := a.Slice(axis, bounds[0], bounds[1])
+	return part, withSectionHint(err, bounds)
+}
+
+// withSectionHint adds advice to an error about positions, if one of them was meant to count from the end.
+func withSectionHint(err error, positions []int) error {
+	if err == nil || slices.Min(positions) >= 0 {
+		return err
+	}
+	return fmt.Errorf("%w\n  a negative position counts from the end only in array-section and array-take", err)
 }
 
 func arrayField(a *device.Array, args []interp.Value) (*device.Array, error) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/kernelc"
 )
@@ -52,7 +53,12 @@ func fuse(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 	if len(f.args) == 0 {
 		return in.Apply(f.thunk)
 	}
-	return f.run()
+	result, err := f.run()
+	if a := arrayOf(result); a != nil && len(a.Shape) == 0 && a.Type == dtype.Bool.Type() {
+		// As an array it would print as #f, and yet be true to an if.
+		return arrayToList(in, []interp.Value{result})
+	}
+	return result, err
 }
 
 // held is the present value of code, if that is a constant or a variable from outside. Otherwise it is Absent.
@@ -184,6 +190,9 @@ func (f *fusion) run() (interp.Value, error) {
 				describe(v), kernelc.NameItFirst)
 		}
 	}
+	if err := f.checkIndices(f.Code); err != nil {
+		return interp.Void, err
+	}
 	c, err := beginWhole(f.in, interp.Absent, nil, f.args)
 	if err != nil {
 		return interp.Void, err
@@ -191,6 +200,35 @@ func (f *fusion) run() (interp.Value, error) {
 	defer c.recycle()
 	c.request.Expression = f.Expression
 	return c.mapToNew("fuse", f.thunk, nil)
+}
+
+// checkIndices refuses an index that the host knows to be out of range, which the kernel would read without a test.
+// It looks only at the calls that are sure to be made, since a branch may be there to guard its index.
+func (f *fusion) checkIndices(code *interp.Code) error {
+	if code.Op != interp.OpCall || f.ArgFor(code) >= 0 {
+		return nil
+	}
+	for _, part := range code.Parts {
+		if err := f.checkIndices(part); err != nil {
+			return err
+		}
+	}
+	module, name := f.held(code.Parts[0]).Builtin()
+	if module != moduleName || name != "array-ref" || len(code.Parts) < 2 {
+		return nil
+	}
+	a, indices := arrayOf(f.held(code.Parts[1])), code.Parts[2:]
+	if a == nil || len(indices) != len(a.Shape) {
+		return nil
+	}
+	for axis, index := range indices {
+		i, isKnown := f.held(index).Int64()
+		if isKnown && (i < 0 || int(i) >= a.Shape[axis]) {
+			err := fmt.Errorf("the index %d is out of range for axis %d of the shape %v", i, axis, a.Shape)
+			return errorAt(code, "array-ref: %v", withSectionHint(err, []int{int(i)}))
+		}
+	}
+	return nil
 }
 
 // operandFor is the value of code if that is an operand, and otherwise Absent.

@@ -124,3 +124,37 @@ func TestFuseSaysWhatToWrite(t *testing.T) {
 	p.fails("(fuse (set! x (+ x 1)))", "x lives on the host")
 	p.fails("(fuse (+ x (array-sum missing)))", "missing")
 }
+
+func TestFuseRefusesAnIndexThatIsKnownToBeOutOfRange(t *testing.T) {
+	p := newPrompt(t)
+	p.run(defineNone + `(define x (none 'int)) (define table (array 'int '(4 5))) (define k 2)`)
+	p.fails("(fuse (+ x\n (array-ref table -1)))", "test.clscript:2:2: ", "-1 is out of range", "array-section")
+	p.fails("(fuse (+ x (array-ref table k)))", "the index 2 is out of range for axis 0 of the shape (2)")
+	p.gives("(fuse (if (< k 2) (array-ref table k) x))", "[]")
+	p.prints("(array-map (lambda (v) (+ v (array-ref table -1))) x)", "warning: ", "does not count from the end")
+}
+
+func TestFuseSaysThatALoopDoesNotRunOverAnArray(t *testing.T) {
+	p := newPrompt(t)
+	p.run(defineNone + `(define counts (none 'int)) (define weights (none 'float))`)
+	p.prints("(fuse (for/sum ([k counts]) k))", "warning: ", "counts up to one element")
+	p.fails("(fuse (for/sum ([w weights]) w))", "one element in place of the array")
+	if out := p.prints("(fuse (for/sum ([k (in-range counts)]) k))"); strings.Contains(out, "warning") {
+		t.Errorf("a loop with in-range printed %q", out)
+	}
+}
+
+func TestATestOfArraysWithNoDimensionsIsABoolean(t *testing.T) {
+	p := newPrompt(t)
+	p.run(`(define residual (array 'float 2.5))`)
+	p.gives("(for/list ([limit '(1.0 3.0)]) (if (fuse (< residual limit)) 'done 'more))", "'(more done)")
+	p.fails("(< residual 1)", "(array-ref a)")
+}
+
+func TestALaterEntryMayDefineFuse(t *testing.T) {
+	p := newPrompt(t)
+	p.run(`(define (one x) (fuse (+ x 1))) (define (two x) (fuse x x))`)
+	p.gives("(one 1)", "2")
+	p.run(`(define (fuse . parts) parts)`)
+	p.gives("(list (one 1) (two 1))", "'((2) (1 1))")
+}

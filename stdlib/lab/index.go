@@ -43,6 +43,10 @@ func arraySection(a *device.Array, args []interp.Value) (*device.Array, error) {
 	for i, arg := range args {
 		var ok bool
 		specs[i], ok = specOf(arg)
+		if isArray(arg) {
+			return nil, interp.ContractErrorf("a section is a view, so it cannot pick by an array of %s\n"+
+				"  array-take picks by indices, and array-filter by a test", arrayOf(arg).Describe())
+		}
 		if !ok {
 			return nil, interp.ContractErrorf("contract violation\n  expected: an index, '(start end), "+
 				"'(start end step), 'all or 'new\n  given: %v%s", arg, quoteHint(arg))

@@ -107,3 +107,35 @@ func TestPutCombinesAFieldThatNoKernelCanIndex(t *testing.T) {
 	p.gives(`(array-put! (array-field table 'counts) '(1 0 1) '(1 2 3) #:combine (λ (x y) (map + x y)))
 	  (array->list table)`, "'((0.5 (1 2 3)) (0.5 (2 4 6)))")
 }
+
+func TestEveryAxisMayCountFromTheEnd(t *testing.T) {
+	p := newPrompt(t)
+	p.run(`(define a (array-zeros 'int '(2 3 4)))`)
+	p.gives(`(array-shape (array-slice a 1 #:axis -1))`, "'(2 3 3)")
+	p.gives(`(array-shape (array-transpose a '(-1 0 -2)))`, "'(4 2 3)")
+	p.fails(`(array-slice a 1 #:axis -4)`, "has no axis -4")
+	p.fails(`(array-transpose a '(-1 0 2))`, "each dimension")
+}
+
+func TestHabitsFromNumPyGetAdvice(t *testing.T) {
+	p := newPrompt(t)
+	p.run(`(define a (array-zeros 'int '(2 2))) (define v (array-zeros 'float 2)) (define mask (array-zeros 'bool 2))`)
+	for code, want := range map[string]string{
+		`(array-ref a -1 0)`:                          "array-section",
+		`(array-slice a 0 -1)`:                        "array-section",
+		`(array-section a mask)`:                      "array-filter",
+		`(array-set! a v)`:                            "(array-map values a #:type 'int)",
+		`(array-dot a v)`:                             "array-matmul",
+		`(array 'float (list v v))`:                   "array-append",
+		`(bitwise-and mask mask)`:                     "(fuse (and a b))",
+		`(as-type 'float (array-zeros 'complex64 1))`: "(real-part a)",
+	} {
+		p.fails(code, want)
+	}
+}
+
+func TestAnyByteButZeroCountsAsOneTrue(t *testing.T) {
+	p := newPrompt(t)
+	p.run(`(define mask (array-view (array 'uchar (apply append (make-list 50 '(2 0 255 1)))) 'bool))`)
+	p.gives(`(array-sum mask)`, "150")
+}

@@ -12,6 +12,7 @@ var lispPhrases = map[advice.Phrase]string{
 	advice.Copy:        "array-copy",
 	advice.CopyTo:      "(array-copy a #:device spec)",
 	advice.Convert:     "(array-map values a #:type '%v)",
+	advice.MatMul:      "array-matmul",
 	advice.FieldOrView: "array-field or array-view",
 	advice.OwnContext:  "(current-context)",
 	advice.Struct:      "define-device-struct",

@@ -58,6 +58,8 @@ func encodeScalar(dst []byte, s dtype.Scalar, v interp.Value) error {
 		return s.PutInt(dst, 0)
 	case s == dtype.Bool:
 		return fmt.Errorf("%v is not #t or #f", v)
+	case isArray(v):
+		return fmt.Errorf("%v is not a number; as-type converts an array, and array-append joins several", v)
 	case !isNumber(v):
 		return fmt.Errorf("%v is not a number", v)
 	case kind == interp.KindComplex:

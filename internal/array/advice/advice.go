@@ -19,6 +19,7 @@ const (
 	Copy        Phrase = "Copy"
 	CopyTo      Phrase = "CopyTo"
 	Convert     Phrase = "Convert to %s"
+	MatMul      Phrase = "MatMul"
 	FieldOrView Phrase = "Field or ViewAs"
 	OwnContext  Phrase = "the context of the device's Queue"
 	Struct      Phrase = "a Go struct and TypeOf"

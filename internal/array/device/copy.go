@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/internal/array/advice"
 	"github.com/clrepl/clrepl/internal/dtype"
 )
 
@@ -20,7 +21,11 @@ func (a *Array) CopyTo(s *Session) (*Array, error) {
 
 // CopyFrom sets the elements of a to those of src, which may overlap it or be on another device.
 func (a *Array) CopyFrom(src *Array) error {
-	if !a.Type.Equal(src.Type) || !slices.Equal(a.Shape, src.Shape) {
+	if !a.Type.Equal(src.Type) {
+		return misuse("cannot copy an array of %s to one of %s; first use %s",
+			src.Describe(), a.Describe(), advice.Convert.With(a.Type))
+	}
+	if !slices.Equal(a.Shape, src.Shape) {
 		return misuse("cannot copy an array of %s to one of %s", src.Describe(), a.Describe())
 	} else if err := src.usable(); err != nil {
 		return err

@@ -76,12 +76,11 @@ func (a *Array) Transpose(axes []int) (*Array, error) {
 		slices.Reverse(v.strides)
 		return v.settle(), nil
 	}
-	for i := range max(len(axes), len(a.Shape)) {
-		if len(axes) != len(a.Shape) || !slices.Contains(axes, i) {
-			return nil, misuse("the axes %v must name each dimension of the shape %v once, from 0", dtype.Shape(axes), a.Shape)
-		}
+	order, err := a.Shape.Axes(axes)
+	if err != nil || len(order) != len(a.Shape) {
+		return nil, misuse("the axes %v must name each dimension of the shape %v once", dtype.Shape(axes), a.Shape)
 	}
-	for i, axis := range axes {
+	for i, axis := range order {
 		v.Shape[i], v.strides[i] = a.Shape[axis], steps[axis]
 	}
 	return v.settle(), nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/clrepl/clrepl/internal/array/advice"
 	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/internal/kernelir"
@@ -43,7 +44,8 @@ func (e *Engine) Sum(a *device.Array, along Along) (*device.Array, error) {
 // Dot adds up the products of the elements of two arrays of one shape, as Sum adds.
 func (e *Engine) Dot(a, b *device.Array, along Along) (*device.Array, error) {
 	if !slices.Equal(a.Shape, b.Shape) {
-		return nil, device.Misusef("the arrays must have one shape, and have %v and %v", a.Shape, b.Shape)
+		return nil, device.Misusef("the arrays must have one shape, and have %v and %v; a matrix product is %s",
+			a.Shape, b.Shape, advice.MatMul)
 	}
 	t, err := e.sumType(a, b)
 	if err != nil {

@@ -108,6 +108,9 @@ func (u *unit) locate(a *array, indices []value, verb string) (offset, inRange *
 	offset, inRange = ir.Int(dtype.Int, 0), ir.Bool(true)
 	for k, index := range indices {
 		i, dim := u.exactInteger(index), a.dims[k]
+		if i.isKnown && i.constant.Float() < 0 {
+			u.warn("the index %v lies before the start of %s; it does not count from the end", i.constant, name)
+		}
 		if u.checksIndices() {
 			inRange = ir.Both(inRange, u.checkIndex(i, dim, func(index, length int) string {
 				if rank == 1 {

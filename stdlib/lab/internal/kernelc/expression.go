@@ -82,6 +82,18 @@ func (t builtins) addFuse() {
 	}}
 }
 
+// checkCount speaks up if a for counts to an element of a fuse's array, as it was likely meant to run over that array.
+func (u *unit) checkCount(n *number) {
+	if !n.isElement || !slices.Contains(u.operands, value(n)) {
+		return
+	}
+	if !n.isInteger() {
+		u.failIn("on a device this needs a count, but gets %s%s", n.describe(), hintToIndexVariable)
+	}
+	u.warn("this counts up to one element, and does not run over the array; if that is meant, write in-range%s",
+		hintToIndexVariable)
+}
+
 // inFuse is hint if an Expression is being compiled, and otherwise "".
 func (u *unit) inFuse(hint string) string {
 	if u.request.Expression.Code == nil {

@@ -274,6 +274,7 @@ func (u *unit) iterate(args []value) value {
 	if names, _ := constantOf(args[1]); names.Int() == 1 {
 		switch v := u.content(args[0]).(type) {
 		case *number:
+			u.checkCount(v)
 			return &sequence{length: u.exactInteger(v)}
 		case *tuple:
 			if v.kind == listKind {
