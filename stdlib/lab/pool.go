@@ -35,6 +35,7 @@ type Pool struct {
 
 	mutex sync.Mutex
 	idle  []*interp.Interp
+	open  map[*interp.Interp]bool // those that have not been closed, whether idle or at work
 }
 
 // NewPool makes a pool. Its interpreters are made when they are first needed.
@@ -47,7 +48,7 @@ func NewPool(config PoolConfig) (*Pool, error) {
 	}
 	p := &Pool{
 		config: config, shared: device.NewShared(config.OpenCL.Device),
-		turns: make(chan struct{}, config.Size), closed: make(chan struct{}),
+		turns: make(chan struct{}, config.Size), closed: make(chan struct{}), open: map[*interp.Interp]bool{},
 	}
 	p.close = sync.OnceValue(p.closeAll)
 	return p, nil
@@ -57,7 +58,7 @@ var errPoolClosed = errors.New("lab: the pool is closed")
 
 // Do calls work with an interpreter that nothing else is using, and which work must not keep. ctx ends the wait for
 // one, and is given to Setup. An interpreter keeps its state from one call to the next, until a source file that it
-// has read is edited; then a new one takes its place.
+// has read is edited or work closes it; then a new one takes its place.
 func (p *Pool) Do(ctx context.Context, work func(in *interp.Interp) error) error {
 	select {
 	case p.turns <- struct{}{}:
@@ -98,7 +99,22 @@ func (p *Pool) take(ctx context.Context) (*interp.Interp, error) {
 func (p *Pool) putBack(in *interp.Interp) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	p.idle = append(p.idle, in)
+	if p.open[in] {
+		p.idle = append(p.idle, in)
+	}
+}
+
+// watch keeps in among the open interpreters until it is closed.
+func (p *Pool) watch(in *interp.Interp) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.open[in] = true
+	in.OnClose(func() error {
+		p.mutex.Lock()
+		defer p.mutex.Unlock()
+		delete(p.open, in)
+		return nil
+	})
 }
 
 func (p *Pool) newInterp(ctx context.Context) (*interp.Interp, error) {
@@ -106,6 +122,7 @@ func (p *Pool) newInterp(ctx context.Context) (*interp.Interp, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.watch(in)
 	err = clbridge.Of(in).Configure(p.config.OpenCL)
 	if err == nil {
 		labOf(in).host.Join(p.shared)

@@ -123,6 +123,17 @@ func TestAPoolReloadsWhatWasEdited(t *testing.T) {
 	}
 }
 
+func TestAPoolReplacesAnInterpreterThatWorkClosed(t *testing.T) {
+	ctx, pool := t.Context(), newPool(t, lab.PoolConfig{Size: 1})
+	for _, work := range []func(*interp.Interp) error{
+		gives(ctx, "(define + -) (+ 1 2)", "-1"), (*interp.Interp).Close, gives(ctx, "(+ 1 2)", "3"),
+	} {
+		if err := pool.Do(ctx, work); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
 func TestWaitingForAPoolEnds(t *testing.T) {
 	pool := newPool(t, lab.PoolConfig{Size: 1})
 	soon, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
