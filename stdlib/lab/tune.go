@@ -12,6 +12,9 @@ import (
 	"github.com/clrepl/clrepl/stdlib/lab/internal/tuning"
 )
 
+// noResult is the symbol that stands for the work's result before the work has run. A check that asks for it fails.
+const noResult = "%no-result"
+
 // tune is tune-search with its procedures made from the clauses. The value of #:when or #:check is the answer, or a
 // procedure that gives it.
 const tuneSource = `
@@ -41,7 +44,8 @@ const tuneSource = `
 
 (define (%tune-answer v . offers)
   (if (procedure? v)
-      (apply v (or (findf (lambda (args) (procedure-arity-includes? v (length args))) offers) (car offers)))
+      (let ([args (or (findf (lambda (args) (procedure-arity-includes? v (length args))) offers) (car offers))])
+        (and (not (memq '` + noResult + ` args)) (apply v args)))
       v))
 `
 
@@ -285,7 +289,26 @@ func (t *tuner) Check(c tuning.Choice) (bool, error) {
 	if err == nil && right == interp.Void {
 		err = interp.ContractErrorf("#:check must give #t or #f, as array-close? does, and it gave nothing")
 	}
+	if err == nil && isArray(right) {
+		err = interp.ContractErrorf("#:check must give #t or #f, as array-close? does, and it gave an array")
+	}
 	return right.Truthy(), err
+}
+
+// holdsAlready reports whether the check passes before any work has run.
+func (t *tuner) holdsAlready() (bool, error) {
+	if t.check == interp.Absent {
+		return false, nil
+	}
+	t.lastResult = interp.Symbol(noResult)
+	holds, err := t.Check(make(tuning.Choice, len(t.names)))
+	if err == nil {
+		return holds, nil
+	}
+	if _, mayGoOn := t.Blame(err); mayGoOn && t.in.Context().Err() == nil {
+		return false, nil // The check may need what the work makes.
+	}
+	return false, err
 }
 
 // Blame is part of tuning.Work.

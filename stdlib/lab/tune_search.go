@@ -108,6 +108,10 @@ func (t *tuner) search(form tuneForm) (outcome tuning.Outcome, err error) {
 			return outcome, err
 		}
 	}
+	heldAlready, err := t.holdsAlready()
+	if err != nil {
+		return outcome, err
+	}
 	options := tuning.RunnerOptions{Restore: t.restore, Timeout: t.timeout, Exact: t.exact}
 	runner, err := tuning.NewRunner(t.host, t, options)
 	if err != nil {
@@ -118,6 +122,8 @@ func (t *tuner) search(form tuneForm) (outcome tuning.Outcome, err error) {
 			err = scriptError(closeErr)
 		}
 	}()
+	// Each run starts from arrays that pass the check, so one that leaves them alone passes too.
+	isBlind := func() bool { return heldAlready && runner.RestoresArrays() }
 	defer t.bridge.WarnOnce()()
 	bar := &progressBar{tuner: t}
 	search := &tuning.Search{
@@ -130,7 +136,11 @@ func (t *tuner) search(form tuneForm) (outcome tuning.Outcome, err error) {
 	}
 	if memory != nil {
 		defer memory.Close()
-		search.Keep = memory.Keep
+		search.Keep = func(r tuning.Result) {
+			if !isBlind() {
+				memory.Keep(r)
+			}
+		}
 		if err := memory.Recall(search, runner); err != nil {
 			return outcome, err
 		}
@@ -145,6 +155,11 @@ func (t *tuner) search(form tuneForm) (outcome tuning.Outcome, err error) {
 	t.isSearching = true
 	outcome, err = search.Run()
 	bar.clear()
+	if err == nil && isBlind() && outcome.Resumed < len(outcome.Results) {
+		t.warn("#:check held before the work ran, so it cannot notice a combination that writes too little; " +
+			"clear the output first, as with (array-set! out 0). These results are not stored")
+		memory = nil
+	}
 	if err == nil {
 		err = t.conclude(search, outcome, memory)
 	}

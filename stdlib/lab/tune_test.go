@@ -32,6 +32,7 @@ func TestTune(t *testing.T) {
 	p.fails(`(tune ([n '(1 2)]) #:check #f (spin state n))`, "tune: no combination ran and was right", "wrong result")
 	p.fails(`(tune ([n '(1 2)]) (spin state))`, "turns is missing", "signature")
 	p.fails(`(tune ([n '(1)]) #:check (check-true #t) n)`, "#:check must give #t or #f")
+	p.fails(`(tune ([n '(1)]) #:check y n)`, "#:check must give #t or #f", "it gave an array")
 	p.fails(`(tune ([n '()]) n)`, "n has no candidates")
 	p.fails(`(tune ([n '(1)]) #:when #f n)`, "tune: #:when rules out every combination")
 	p.prints(`(tune ([a 1000] [b 1000]) #:budget 0.05 (spin state b))`, "of 1000000 combinations; the budget ran out after a sample of")
@@ -47,6 +48,27 @@ func TestTune(t *testing.T) {
 	}
 	if _, err := p.eval(ctx, `(tune ([n '(1 2)]) (stop))`); !errors.Is(err, context.Canceled) {
 		t.Errorf("an interrupted search gave %v", err)
+	}
+}
+
+func TestTuneWarnsOfACheckThatHeldBeforehand(t *testing.T) {
+	p := newPrompt(t)
+	p.run(defineSaxpy + `(define x (array 'float '(0 1))) (define y (array 'float '(0 1)))`)
+	const warning = "#:check held before the work ran"
+	const form = `(tune ([n '(1 2)]) #:check (array-close? y x) (saxpy (- 1 (array-ref y 1)) x y #:global n))`
+	p.prints(form, warning)
+	p.run(`(array-set! y 0)`)
+	if out := p.prints(form, "timed 1 of 2"); strings.Contains(out, warning) {
+		t.Errorf("a cleared output gave:\n%s", out)
+	}
+	for _, sound := range []string{
+		`(tune ([n '(2)]) #:check (λ (result) (not (void? result))) (saxpy 1 x y) n)`,
+		`(tune ([n '(2)]) #:check (= n 2) n)`,
+		`(define made #f) (tune ([n '(2)]) #:check (array-close? made x) (saxpy 1 x y) (set! made y))`,
+	} {
+		if out := p.prints(sound, "timed 1 of 1"); strings.Contains(out, warning) {
+			t.Errorf("%s\n%s", sound, out)
+		}
 	}
 }
 

@@ -75,6 +75,9 @@ func (h *Host) Snapshot(arrays []*Array) (*Snapshot, error) {
 	return s, nil
 }
 
+// Len counts the arrays that have been saved.
+func (s *Snapshot) Len() int { return len(s.order) }
+
 func (m *memory) bytes() *Array {
 	return &Array{Type: dtype.UChar.Type(), Shape: dtype.Shape{m.buffer.Size()}, memory: m}
 }

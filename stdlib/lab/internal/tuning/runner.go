@@ -53,6 +53,9 @@ func NewRunner(host *device.Host, work Work, options RunnerOptions) (*Runner, er
 // Close puts the arrays back, also if the search was interrupted.
 func (r *Runner) Close() error { return r.saved.Close() }
 
+// RestoresArrays reports whether any array is put back before each run, as far as the runs so far have shown.
+func (r *Runner) RestoresArrays() bool { return r.saved.Len() > 0 }
+
 // errStopRun is how an observer ends a run early.
 var errStopRun = errors.New("the tuner stopped this run, and will repeat it")
 
