@@ -15,9 +15,11 @@ type part struct {
 	t            *dtype.Type
 }
 
+var laneNames = map[dtype.Kind][]string{dtype.KindVector: {"x", "y", "z", "w"}, dtype.KindComplex: {"real", "imag"}}
+
 // partsOf lists what has a name within t.
 func partsOf(t *dtype.Type) (parts []part) {
-	lanes := map[dtype.Kind][]string{dtype.KindVector: {"x", "y", "z", "w"}, dtype.KindComplex: {"real", "imag"}}[t.Kind]
+	lanes := laneNames[t.Kind]
 	for i, name := range lanes[:min(len(lanes), t.Len)] {
 		parts = append(parts, part{name, i, 1, t.Elem})
 	}
