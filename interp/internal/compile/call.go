@@ -1,6 +1,8 @@
 package compile
 
 import (
+	"strings"
+
 	"github.com/clrepl/clrepl/interp/internal/ir"
 	"github.com/clrepl/clrepl/interp/internal/source"
 	"github.com/clrepl/clrepl/interp/internal/value"
@@ -113,6 +115,8 @@ func (f *function) fetch(e *ir.Call, t target) bool {
 	instr := vm.Instr{Op: vm.OpFetch, A: f.resultRegister(t), K: vm.Operand(fetcher)}
 	if fetcher.Fetch == nil {
 		instr.Op = vm.OpLoad
+	} else if strings.TrimPrefix(vm.BuiltinName(callee), "unsafe-") == "string-ref" {
+		instr.Op = vm.OpStringRef
 	}
 	instr.B = f.operand(e.Args[0], e.Args[count-1])
 	instr.C = f.operand(e.Args[count-1])

@@ -13,6 +13,7 @@ type String struct {
 	wide      *wideText // nil while the text is ASCII, or has not been looked at
 	isASCII   bool      // and unchanged
 	Immutable bool
+	room      [6]byte // what would be padding, in which BlankString keeps a text that fits
 }
 
 type wideText struct {
@@ -32,6 +33,11 @@ func BlankString(size int) (Value, []byte) {
 	if size > ShortString {
 		room := make([]byte, size)
 		return NewString(unsafe.String(&room[0], size)), room
+	}
+	if size <= len(String{}.room) {
+		s := new(String)
+		s.text = unsafe.String(&s.room[0], size)
+		return s.Value(), s.room[:size]
 	}
 	both := new(struct {
 		header String
@@ -114,6 +120,14 @@ func (s *String) At(i int) rune {
 		return rune(s.text[i])
 	}
 	return s.slowAt(i)
+}
+
+// ASCII is the text of s if that is known to be ASCII, and otherwise "".
+func (s *String) ASCII() string {
+	if s.isASCII {
+		return s.text
+	}
+	return ""
 }
 
 func (s *String) slowAt(i int) rune {

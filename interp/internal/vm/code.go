@@ -86,6 +86,7 @@ const (
 	// A = what the Fetcher in K reads from B at index C: by its Fetch, or straight from memory.
 	OpFetch
 	OpLoad
+	OpStringRef // an OpFetch that reads ASCII text by itself
 
 	// A = op B.
 	OpCar

@@ -487,6 +487,16 @@ func (m *Machine) run(pc *Instr, r unsafe.Pointer) (value.Value, error) {
 					continue
 				}
 			}
+		case OpStringRef:
+			if x, i := at(r, pc.B), at(r, pc.C); x.Is(value.KindString) && i.IsFixnum() {
+				if text := x.Str().ASCII(); i.N < uint64(len(text)) {
+					char := value.Char(rune(text[i.N]))
+					set(at(r, pc.A), &char)
+					pc = pc.next()
+					continue
+				}
+			}
+			fallthrough
 		case OpFetch:
 			var done bool
 			if pc, r, done = pc.fetch(r); done {

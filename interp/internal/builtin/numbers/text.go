@@ -17,7 +17,8 @@ import (
 
 func textDecls() []library.Decl {
 	return []library.Decl{
-		decl("(number->string z:number [radix=10])", "Writes z in radix 2, 8, 10 or 16.", `(number->string 255 16) => "ff"`, numberToString),
+		{Sig: "(number->string z:number [radix=10])", Doc: "Writes z in radix 2, 8, 10 or 16.",
+			Example: `(number->string 255 16) => "ff"`, Fn: numberToString, Quick: quickDecimal},
 		decl("(string->number text:string [radix=10] [convert-mode:symbol] [decimal-mode:symbol])",
 			"The number that text spells, or #f. With decimal-mode 'decimal-as-exact, 0.1 is 1/10.", `(string->number "1e3") => 1000.0`, stringToNumber),
 		decl("(real->decimal-string x:rational [places:index=2])", "Writes x rounded to so many decimal places.", `(real->decimal-string 3.14159 3) => "3.142"`, decimalString),
@@ -33,14 +34,25 @@ func numberToString(m *vm.Machine, args []value.Value) (value.Value, error) {
 		return zero, exn.New(exn.Contract, "inexact numbers can only be printed in base 10\n  number: %s\n  requested base: %d", vm.Describe(z), r)
 	}
 	if z.IsFixnum() {
-		digits := strconv.AppendInt(make([]byte, 0, 65), z.Int64(), radix.Int())
-		s, room := value.BlankString(len(digits))
-		copy(room, digits)
-		return s, nil
+		return fixnumToString(z, radix.Int()), nil
 	}
 	return compute(m, func(z, radix value.Value) (value.Value, error) {
 		return value.NewString(number.Format(z, radix.Int())), nil
 	}, z, radix)
+}
+
+func quickDecimal(args []value.Value) (value.Value, bool) {
+	if !args[0].IsFixnum() || args[1] != value.Absent {
+		return zero, false
+	}
+	return fixnumToString(args[0], 10), true
+}
+
+func fixnumToString(n value.Value, radix int) value.Value {
+	digits := strconv.AppendInt(make([]byte, 0, 65), n.Int64(), radix)
+	s, room := value.BlankString(len(digits))
+	copy(room, digits)
+	return s
 }
 
 func stringToNumber(m *vm.Machine, args []value.Value) (value.Value, error) {

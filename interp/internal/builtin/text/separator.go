@@ -152,11 +152,20 @@ func words(m *vm.Machine, text string) (value.Value, error) {
 	const wordSize = 64 // a pair and a string
 	var list value.ListBuilder
 	var batch value.StringBatch
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ' ' || r >= '\t' && r <= '\r' && r != '\v' }) {
-		if err := m.Reserve(1, wordSize+len(word)); err != nil {
+	isSpace := func(c byte) bool { return c == ' ' || c >= '\t' && c <= '\r' && c != '\v' }
+	for start := 0; start < len(text); start++ {
+		end := start
+		for end < len(text) && !isSpace(text[end]) {
+			end++
+		}
+		if end == start {
+			continue
+		}
+		if err := m.Reserve(1, wordSize+end-start); err != nil {
 			return value.Void, err
 		}
-		list.Add(batch.New(word))
+		list.Add(batch.New(text[start:end]))
+		start = end
 	}
 	return list.Finish(value.Null), nil
 }

@@ -64,7 +64,8 @@ func stringDecls() []library.Decl {
 				text, err := textSpan(args[0], args[1], args[2])
 				return value.NewString(text), err
 			}),
-		fn("(string-append s:string ...) -> string", "Joins the strings into a new one.", `(string-append "ab" "c") => "abc"`, appendStrings),
+		{Sig: "(string-append s:string ...) -> string", Doc: "Joins the strings into a new one.",
+			Example: `(string-append "ab" "c") => "abc"`, Fn: appendStrings, Quick: appendShort},
 		fn("(string-append-immutable s:string ...) -> string", "Is string-append, for a string that cannot be changed.", `(string-append-immutable "ab" "c") => "abc"`,
 			func(m *vm.Machine, args []value.Value) (value.Value, error) {
 				s, err := appendStrings(m, args)
@@ -158,11 +159,31 @@ func appendStrings(m *vm.Machine, parts []value.Value) (value.Value, error) {
 			return value.Void, err
 		}
 	}
+	return concatenate(parts, size), nil
+}
+
+// appendShort joins strings whose result is so short that it need not be counted.
+func appendShort(parts []value.Value) (value.Value, bool) {
+	size := 0
+	for _, part := range parts {
+		if !part.Is(value.KindString) {
+			return value.Void, false
+		}
+		size += len(part.Text())
+	}
+	if size > value.ShortString {
+		return value.Void, false
+	}
+	return concatenate(parts, size), true
+}
+
+// concatenate makes a string of parts, which have size bytes in all.
+func concatenate(parts []value.Value, size int) value.Value {
 	s, room := value.BlankString(size)
 	for _, part := range parts {
 		room = room[copy(room, part.Text()):]
 	}
-	return s, nil
+	return s
 }
 
 func setChars(s *value.String, at int, text string) {
