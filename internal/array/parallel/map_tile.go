@@ -33,6 +33,9 @@ func tileFor(s shape, w *walk, in Elements, onCPU bool) mapTile {
 	columns := w.dims[0].length
 	if crosses {
 		columns = min(columns, crossingColumns)
+		if t.lanesAre != neighbours && !onCPU { // rows that are not aligned waste less of a wider tile
+			columns = min(w.dims[0].length, 2*crossingColumns)
+		}
 	}
 	// Rows that share a work-item let a stencil find its neighbours in the cache.
 	if t.lanesAre == alongRow && !crosses && size(w.dims[1:]) >= 2*s.lanes {

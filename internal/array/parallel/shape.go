@@ -105,7 +105,7 @@ func (j *job) gpuShape() shape {
 	case j.task == reducing:
 		s.rounds = most
 	case j.ragged:
-		s.rounds = max(most, scanRounds)
+		s.rounds = max(most/2, scanRounds) // more would take too many registers
 	default:
 		s.rounds, s.lanes = scanRounds, min(s.lanes, scanLanes)
 	}
