@@ -26,7 +26,8 @@ func TestExpressions(t *testing.T) {
 func TestAMistakeIsShownInTheUsersText(t *testing.T) {
 	x := must(newDevice(t).Zeros(t.Context(), array.Float, 2))
 	err := mapError(t, "float t = x;\n\tt + oops // why", array.Args{"x": x})
-	fails(t, err, "'oops'\n  \tt + oops // why\n  \t    ^")
+	fails(t, err, "'oops'") // a compiler may go on to suggest a name
+	fails(t, err, "\n  \tt + oops // why\n  \t    ^")
 	if !errors.As(err, new(*opencl.BuildError)) {
 		t.Errorf("%v is no BuildError", err)
 	}
