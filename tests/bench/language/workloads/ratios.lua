@@ -1,6 +1,10 @@
 local function fraction(n, d)
   local a, b = n, d
-  while b ~= 0 do a, b = b, a % b end
+  while b ~= 0 do -- gopher-lua gets "a, b = b, a % b" wrong.
+    local rest = a % b
+    a = b
+    b = rest
+  end
   return {n / a, d / a}
 end
 local function add(x, y) return fraction(x[1] * y[2] + y[1] * x[2], x[2] * y[2]) end
