@@ -58,3 +58,8 @@ install_conda() {
   fi
   echo "$prefix"
 }
+
+# Each of these installs a driver for the tests, and prints its folder.
+install_intel() { install_conda intel-opencl-rt intel-opencl-rt=2026.2; }
+install_pocl_7() { install_conda pocl-7 pocl-cpu=7.1; }
+install_pocl_remote() { install_conda pocl-remote-6 pocl-cpu=6 pocl-remote=6; }

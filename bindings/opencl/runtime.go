@@ -57,11 +57,11 @@ func (rt *Runtime) optionNames() OptionNames {
 	}
 }
 
-type slot = hidden.Slot
+type slot = hidden.Slot //nolint:unused // Package hidden reaches it through its method.
 
 // Runtime is one user's connection to OpenCL, and owns the objects made through it.
 type Runtime struct {
-	slot // for what package array keeps for the runtime
+	slot //nolint:unused // Package array keeps its state for the runtime there, through package hidden.
 
 	options Options
 	connect func() (driver.Driver, error)
