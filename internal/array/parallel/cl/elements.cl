@@ -40,6 +40,9 @@ typedef struct {
 	UNROLLED for (int track = 0; track < TRACKS; track++) \
 		name.at[track] = walk.starts[track]
 
+// COPY_OF copies a place track by track. Rusticl miscompiles an unrolled loop that copies a struct whole.
+#define COPY_OF(where) MOVED(where, STEP0, 0)
+
 // ADVANCE moves a place on to the n-th turn of the nested loops over the dimensions from first up to end.
 #define ADVANCE(where, first, end, n) \
 	do { \
@@ -55,5 +58,5 @@ typedef struct {
 
 // LOAD loads a pack of each array that has neighbours along dimension 0, from a place where those are aligned.
 #define LOAD(where) \
-	place loaded = (where); \
+	place loaded = COPY_OF(where); \
 	LOAD_PACKS

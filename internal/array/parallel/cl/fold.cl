@@ -26,7 +26,7 @@
 #define FIND(name, line, i) place name = MOVED(line, STEP0, i)
 #else
 #define FIND(name, line, i) \
-	place name = (line); \
+	place name = COPY_OF(line); \
 	ADVANCE(name, 0, FOLDED, i)
 #endif
 
