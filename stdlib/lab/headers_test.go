@@ -40,10 +40,11 @@ func TestHeadersAreThoseOfTheDriversPreprocessor(t *testing.T) {
 		"guarded.h": "#ifndef GUARDED\n#define GUARDED\n#define R 5\n#endif",
 		"once.h":    "#pragma once\nint once = 7;",
 		"line.h":    "\nint line_in_header = __LINE__;",
-		"wrapper.h": "#include_next <wrapper.h>\n#define R (2 * WRAPPED)", "../more/wrapper.h": "#define WRAPPED 5",
+		"wrapper.h": "#include_next <wrapper.h>\n#define R (2 * WRAPPED)",
 	} {
 		p.write("inc/"+name, text+"\n")
 	}
+	p.write("more/wrapper.h", "#define WRAPPED 5\n")
 	source := "kernel void k(global int *out) {\n"
 	var want []int
 	for i, lookup := range headerLookups {
