@@ -76,10 +76,24 @@ func applyToArrays(in *interp.Interp, f interp.Value, args []interp.Value) (inte
 		return interp.Void, err
 	}
 	defer c.recycle()
-	if name == "expt" {
+	var t *dtype.Type
+	switch name {
+	case "expt":
 		c.request = powerRequest(in, f, args[1])
+	case "arithmetic-shift":
+		t = shiftedType(c.like.Type, args[1])
 	}
-	return c.mapToNew(name, f, nil)
+	return c.mapToNew(name, f, t)
+}
+
+// shiftedType is long where a fuse would widen the elements for a literal count, since none of their bits would be
+// left in an int. Otherwise it is nil.
+func shiftedType(element *dtype.Type, count interp.Value) *dtype.Type {
+	const intBits = 32
+	if n, isInteger := count.Int64(); isInteger && n >= intBits && element.Scalar < dtype.Long {
+		return dtype.Long.Type()
+	}
+	return nil
 }
 
 // powerRequest tells the compiler what it would know of an exponent that stood in a fuse. A power of integers is then

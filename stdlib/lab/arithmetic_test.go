@@ -117,6 +117,17 @@ func TestArithmeticHasTheTypesOfAMap(t *testing.T) {
 	}
 }
 
+func TestAShiftPastAnIntGivesLongs(t *testing.T) {
+	p := newPrompt(t)
+	p.run(defineNone)
+	p.gives(`(for*/list ([type '(char uchar short ushort int uint long ulong)] [a (list (none type))]
+	                     #:unless (equal? (map array-type (list (arithmetic-shift a 31) (arithmetic-shift a 32)))
+	                                      (map array-type (list (fuse (arithmetic-shift a 31))
+	                                                            (fuse (arithmetic-shift a 32))))))
+	           type)`, "'()")
+	p.gives("(array->list (arithmetic-shift (array 'int '(1 -3)) 33))", "'(8589934592 -25769803776)")
+}
+
 // The interpreter reaches a builtin in several ways. All of these are one kernel.
 func TestEveryWayToAddTakesArrays(t *testing.T) {
 	p := newPrompt(t)
