@@ -153,6 +153,15 @@ func TestANumberBesideDoublesKeepsItsDigits(t *testing.T) {
 	p.gives(`(for/list ([k '(0.1 1/3)]) (array-ref (* k (array 'double '(1))) 0))`, "'(0.1 0.3333333333333333)")
 }
 
+func TestAsTypeOnTheHost(t *testing.T) {
+	p := newPrompt(t)
+	p.gives("(for/list ([x '(256 0.5 -1.0 1/2 +nan.0 0 -0.0)]) (as-type 'bool x))", "'(#t #t #t #t #t #f #f)")
+	p.gives("(for/list ([x '(7/2 -7/2 601/2 -601/2)]) (list (as-type 'char x) (as-type 'uchar x)))",
+		"'((3 3) (-3 0) (127 255) (-128 0))")
+	p.gives("(as-type 'long (/ (+ (expt 2 62) 3) 2))", "2305843009213693953")
+	p.gives("(as-type 'ulong (/ (expt 2 70) 3))", "18446744073709551615")
+}
+
 func TestArithmeticRefusesWithAdvice(t *testing.T) {
 	p := newPrompt(t)
 	p.run(defineNone + `(define x (none 'float))`)

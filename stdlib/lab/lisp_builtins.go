@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"math/big"
 	"slices"
 
 	"github.com/clrepl/clrepl/internal/dtype"
@@ -105,9 +106,10 @@ func asType(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 	}
 	x, bytes := args[1].Float(), make([]byte, 8)
 	switch {
-	case s.IsFloat():
+	case s.IsFloat(), s == dtype.Bool:
 		s.Cast(bytes, x)
-		return interp.Float(s.Float(bytes)), nil
+	case args[1].Kind() == interp.KindRational:
+		err = truncateFraction(bytes, s, args[1])
 	case args[1].Kind() == interp.KindInteger:
 		if n, ok := args[1].Int64(); ok {
 			err = dtype.Long.PutInt(bytes, n)
@@ -120,6 +122,25 @@ func asType(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 		s.Cast(bytes, x)
 	}
 	return decode(bytes, s.Type()), err
+}
+
+// truncateFraction stores the whole part of a fraction as an s, and saturates. A float would not hold all its digits.
+func truncateFraction(bytes []byte, s dtype.Scalar, v interp.Value) error {
+	var fraction *big.Rat
+	if err := v.Decode(&fraction); err != nil {
+		return err
+	}
+	whole := new(big.Int).Quo(fraction.Num(), fraction.Denom())
+	switch least, greatest := s.Range(); {
+	case whole.Cmp(big.NewInt(least)) < 0:
+		return s.PutInt(bytes, least)
+	case whole.Sign() < 0:
+		return s.PutInt(bytes, whole.Int64())
+	case whole.IsUint64():
+		return s.PutUint(bytes, min(whole.Uint64(), greatest))
+	default:
+		return s.PutUint(bytes, greatest)
+	}
 }
 
 // groupBuiltins are the operations of a whole work-group, and the way from Lisp into OpenCL C.
