@@ -59,23 +59,6 @@ func arrayMatmul(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 	return arrayResult(matmul.Product(engineOf(in), arrayOf(args[0]), arrayOf(args[1]), devices))
 }
 
-// sessionsFor reads the list that #:devices takes.
-func (l *lab) sessionsFor(list interp.Value) ([]*device.Session, error) {
-	specs, _ := list.Items()
-	if len(specs) == 0 {
-		return nil, interp.ContractErrorf("#:devices needs at least one device")
-	}
-	var sessions []*device.Session
-	for _, spec := range specs {
-		s, err := l.sessionFor(spec)
-		if err != nil {
-			return nil, err
-		}
-		sessions = append(sessions, s)
-	}
-	return sessions, nil
-}
-
 func transformer(inverse bool) interp.Func {
 	return func(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 		a := arrayOf(args[0])
@@ -107,7 +90,6 @@ func arrayHistogram(in *interp.Interp, args []interp.Value) (interp.Value, error
 		return arrayResult(histogram.CountAll(engineOf(in), a, args[1].Int()))
 	}
 	ends, _ := args[2].Items()
-	isReal := func(v interp.Value) bool { return isNumber(v) && v.Kind() != interp.KindComplex }
 	if len(ends) != 2 || !isReal(ends[0]) || !isReal(ends[1]) {
 		return interp.Void, interp.ArgumentError("(list/c real? real?)", args[2])
 	}

@@ -1,12 +1,10 @@
 package lab
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib/lab/internal/kernelc"
@@ -115,15 +113,6 @@ func powerRequest(in *interp.Interp, expt, exponent interp.Value) kernelc.Reques
 	return kernelc.Request{}
 }
 
-// mapToNew makes an array of what f gives for the operands. Its type is t, or if that is nil the one that f gives.
-func (c *wholeCall) mapToNew(who string, f interp.Value, t *dtype.Type) (interp.Value, error) {
-	if err := c.compileMap(f, t, false); err != nil {
-		return interp.Void, err
-	}
-	fill := func(out *device.Array) error { return c.mapInto(who, out) }
-	return arrayResult(c.like.Session().Make(cmp.Or(t, c.mapper.code.Result), c.elements.Shape, fill))
-}
-
 // comparisonError explains why a test takes no arrays: every array is true, so (if (< a b) ...) would mislead.
 func comparisonError(name string, args []interp.Value) error {
 	call := name + " a"
@@ -205,7 +194,7 @@ func convertArray(in *interp.Interp, typeSpec, v interp.Value) (interp.Value, er
 	if a == nil { // it was given in place of the type
 		return interp.Absent, nil
 	}
-	if a.Type == dtype.Double.Type() && !a.Session().HasDouble {
+	if a.NeedsHostToCast() {
 		return labOf(in).convertOnHost(a, typeSpec)
 	}
 	t, err := labOf(in).typeOf(typeSpec)

@@ -105,6 +105,8 @@ func arrayOf(v interp.Value) *device.Array {
 	return (*device.Handle)(public).Array()
 }
 
+func isArray(v interp.Value) bool { return arrayOf(v) != nil }
+
 // arrayValue is the reverse of arrayOf. Scripts hold the public type, so that their hosts can use what they are given.
 func arrayValue(a *device.Array) interp.Value { return interp.Object((*array.Array)(a.Handle())) }
 

@@ -19,10 +19,7 @@ func axisOf(v interp.Value, shape dtype.Shape) (int, error) {
 
 // axesOf reads an #:axis that is a number or a list of different ones.
 func axesOf(v interp.Value, shape dtype.Shape) ([]int, error) {
-	items, isList := v.Items()
-	if !isList {
-		items = []interp.Value{v}
-	}
+	items := oneOrMany(v)
 	axes := make([]int, len(items))
 	for i, item := range items {
 		if item.Kind() != interp.KindInteger {

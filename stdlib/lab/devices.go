@@ -120,6 +120,23 @@ func (l *lab) sessionFor(spec interp.Value) (*device.Session, error) {
 	return l.open(l.findDevice(spec))
 }
 
+// sessionsFor reads the list that #:devices takes.
+func (l *lab) sessionsFor(list interp.Value) ([]*device.Session, error) {
+	specs, _ := list.Items()
+	if len(specs) == 0 {
+		return nil, interp.ContractErrorf("#:devices needs at least one device")
+	}
+	var sessions []*device.Session
+	for _, spec := range specs {
+		s, err := l.sessionFor(spec)
+		if err != nil {
+			return nil, err
+		}
+		sessions = append(sessions, s)
+	}
+	return sessions, nil
+}
+
 func (l *lab) open(d *opencl.Device, err error) (*device.Session, error) {
 	if err != nil {
 		return nil, err

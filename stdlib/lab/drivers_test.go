@@ -34,7 +34,7 @@ func TestLowerPrecisionIsSaidOnce(t *testing.T) {
 	p := newPromptWithoutDoubles(t)
 	p.gives(`(define ints (array-range 'int 4)) (array-reduce + 0.0 ints #:type 'float)`, "6.0")
 	p.gives(`(for/list ([i 2]) (array-reduce + 0.0 ints))`, "'(6.0 6.0)")
-	if said := p.out.String(); strings.Count(said, "warning: the device has no double precision") != 1 {
+	if said := p.out.String(); strings.Count(said, "warning: array-reduce: the device has no double precision") != 1 {
 		t.Errorf("it said %q", said)
 	}
 }

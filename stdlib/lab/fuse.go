@@ -327,8 +327,6 @@ func applyWithKeywords(
 	return in.Call(in.Context(), proc, append(all, keyed)...)
 }
 
-func isArray(v interp.Value) bool { return arrayOf(v) != nil }
-
 func errorAt(code *interp.Code, format string, args ...any) error {
 	return &interp.Error{Pos: code.Pos, Message: fmt.Sprintf(format, args...)}
 }

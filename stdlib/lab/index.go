@@ -101,10 +101,7 @@ func arrayReshape(a *device.Array, args []interp.Value) (*device.Array, error) {
 
 // inferredShapeOf is shapeOf that lets -1 stand for a length.
 func inferredShapeOf(v interp.Value) (dtype.Shape, error) {
-	items, isList := v.Items()
-	if !isList {
-		items = []interp.Value{v}
-	}
+	items := oneOrMany(v)
 	shape := make(dtype.Shape, len(items))
 	for i, item := range items {
 		var ok bool

@@ -10,8 +10,5 @@ func (k *cKernel) Declaration() (heading string, params []string) {
 
 // Declaration is as for a kernel in OpenCL C.
 func (k *lispKernel) Declaration() (heading string, params []string) {
-	for i := range k.declared {
-		params = append(params, k.declaration(i))
-	}
-	return k.signature(), params
+	return k.signature(), k.parameters()
 }

@@ -1,10 +1,9 @@
 package lab
 
 import (
-	"fmt"
-
 	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/interp"
+	"github.com/clrepl/clrepl/stdlib/lab/internal/kernelc"
 )
 
 // A device without double precision can hold an array of doubles, as a file gives it, but no kernel there can read one.
@@ -33,12 +32,8 @@ func (l *lab) convertOnHost(doubles *device.Array, typeSpec interp.Value) (inter
 
 // sayTotalIsFloat warns, once for each place in a script, that a total which is a double elsewhere is a float here.
 func (l *lab) sayTotalIsFloat() {
-	type warned map[interp.Position]bool
-	site, places := l.in.Site(), *interp.Local(l.in, func(*interp.Interp) *warned { return &warned{} })
-	if places[site] {
-		return
-	}
-	places[site] = true
-	fmt.Fprintf(l.in.Stderr(), "%v: warning: the device has no double precision, so this total is a float, with about "+
-		"7 digits; start from an exact 0 for an exact total, or give #:type 'float\n", site)
+	l.warnOnce("array-reduce", kernelc.Warning{
+		Message: "the device has no double precision, so this total is a float, with about 7 digits; " +
+			"start from an exact 0 for an exact total, or give #:type 'float",
+	})
 }

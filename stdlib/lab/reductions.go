@@ -108,7 +108,7 @@ func (c *wholeCall) reduceAlong(f, init, g interp.Value, t *dtype.Type, along pa
 		return interp.Void, err
 	}
 	r := parallel.Reduction{Total: acc, Init: make([]byte, acc.Size)}
-	if isNumber(init) && init.Kind() != interp.KindComplex {
+	if isReal(init) {
 		init = kernelc.Rounded(init, acc)
 	}
 	if err := encode(c.lab.in, r.Init, acc, init); err != nil {

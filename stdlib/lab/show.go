@@ -144,8 +144,7 @@ func (a showArgs) chart(in *interp.Interp) (chart.Chart, error) {
 }
 
 func isFiniteReal(v interp.Value) bool {
-	isReal := v.Kind() == interp.KindInteger || v.Kind() == interp.KindRational || v.Kind() == interp.KindFloat
-	return isReal && !math.IsNaN(v.Float()) && !math.IsInf(v.Float(), 0)
+	return isReal(v) && !math.IsNaN(v.Float()) && !math.IsInf(v.Float(), 0)
 }
 
 func (a showArgs) plot(in *interp.Interp, options chart.Options, all []drawable) (*chart.Plot, error) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -84,15 +83,6 @@ func readSeconds(keyword string, v interp.Value) (time.Duration, error) {
 		return 0, interp.ArgumentError("a positive number of seconds for "+keyword, v)
 	}
 	return max(1, time.Duration(math.Min(v.Float(), mostSeconds)*float64(time.Second))), nil
-}
-
-// symbolHash makes a hash whose keys are symbols.
-func symbolHash(entries map[string]interp.Value) interp.Value {
-	var table []interp.Value
-	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		table = append(table, interp.Symbol(key), entries[key])
-	}
-	return interp.Hash(table...)
 }
 
 // A tuneForm is what tells one search from another, apart from its space and options.

@@ -3,6 +3,7 @@ package lab
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -91,6 +92,8 @@ func isNumber(v interp.Value) bool {
 	}
 	return false
 }
+
+func isReal(v interp.Value) bool { return isNumber(v) && v.Kind() != interp.KindComplex }
 
 // partsOf takes apart a value that is to be a vector, a fixed array or a struct.
 func partsOf(in *interp.Interp, t *dtype.Type, v interp.Value) ([]interp.Value, error) {
@@ -314,4 +317,13 @@ func listOf[T any](items []T, convert func(T) interp.Value) interp.Value {
 		values[i] = convert(item)
 	}
 	return interp.List(values...)
+}
+
+// symbolHash makes a hash whose keys are symbols.
+func symbolHash(entries map[string]interp.Value) interp.Value {
+	var table []interp.Value
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		table = append(table, interp.Symbol(key), entries[key])
+	}
+	return interp.Hash(table...)
 }

@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/clrepl/clrepl/internal/array/device"
@@ -63,10 +64,23 @@ func arrayMap(in *interp.Interp, args []interp.Value) (interp.Value, error) {
 		return interp.Void, err
 	} else if err := c.compileMap(f, t, false); err != nil {
 		return interp.Void, err
-	} else if t == nil {
-		t = c.mapResultType()
 	}
-	return arrayResult(c.like.Session().Make(t, c.elements.Shape, func(out *device.Array) error { return c.mapInto("array-map", out) }))
+	return c.makeMapped("array-map", cmp.Or(t, c.mapResultType()))
+}
+
+// mapToNew makes an array of what f gives for the operands. Its type is t, or if that is nil the one that f gives,
+// which unlike in array-map may always be bool.
+func (c *wholeCall) mapToNew(who string, f interp.Value, t *dtype.Type) (interp.Value, error) {
+	if err := c.compileMap(f, t, false); err != nil {
+		return interp.Void, err
+	}
+	return c.makeMapped(who, cmp.Or(t, c.mapper.code.Result))
+}
+
+// makeMapped runs the mapper, which has been compiled, into a new array of the type t.
+func (c *wholeCall) makeMapped(who string, t *dtype.Type) (interp.Value, error) {
+	fill := func(out *device.Array) error { return c.mapInto(who, out) }
+	return arrayResult(c.like.Session().Make(t, c.elements.Shape, fill))
 }
 
 func arrayMapInto(in *interp.Interp, args []interp.Value) (interp.Value, error) {

@@ -113,19 +113,14 @@ func (c *wholeCall) admit(a, out *device.Array) (err error) {
 	return nil
 }
 
-func (c *wholeCall) shareAmong(devices interp.Value) error {
-	specs, _ := devices.Items()
-	if len(specs) == 0 {
-		return interp.ContractErrorf("#:devices needs at least one device")
+func (c *wholeCall) shareAmong(devices interp.Value) (err error) {
+	c.devices, err = c.lab.sessionsFor(devices)
+	if err != nil {
+		return err
 	}
 	c.target = kernelc.Target{Checked: c.target.Checked}
-	for _, spec := range specs {
-		s, err := c.lab.sessionFor(spec)
-		if err != nil {
-			return err
-		}
+	for _, s := range c.devices {
 		own := targetOf(s)
-		c.devices = append(c.devices, s)
 		c.target.NoDouble = c.target.NoDouble || own.NoDouble
 		c.target.NoBaseAtomics64 = c.target.NoBaseAtomics64 || own.NoBaseAtomics64
 		c.target.NoExtendedAtomics64 = c.target.NoExtendedAtomics64 || own.NoExtendedAtomics64

@@ -56,11 +56,17 @@ func kindTest(test func(u *unit, v value) *boolean) builtin {
 	return impure(1, 1, func(u *unit, args []value) value { return u.testKind(args[0], test) })
 }
 
-func (u *unit) testKind(v value, test func(u *unit, v value) *boolean) value {
+// needOneKind fails if the kind of v depends on a branch, and the device has not kept which it is.
+func (u *unit) needOneKind(v value) {
 	b, isBoolean := v.(*boolean)
-	if _, isUnusable := v.(*unusable); isUnusable || isBoolean && b.onlyTest {
+	_, isUnusable := v.(*unusable)
+	if isUnusable || isBoolean && b.onlyTest {
 		u.mismatch(v, "one kind of value")
 	}
+}
+
+func (u *unit) testKind(v value, test func(u *unit, v value) *boolean) value {
+	u.needOneKind(v)
 	if o, ok := v.(*optional); ok {
 		return u.test(ir.Select(o.present, test(u, o.content).expr, test(u, knownTruth(false)).expr))
 	}
@@ -204,12 +210,8 @@ func (u *unit) same(a, b value, deep bool) *boolean {
 	if isDatum(a, interp.Absent) || isDatum(b, interp.Absent) { // the test for an argument that was left out
 		return knownTruth(a == b)
 	}
-	for _, v := range []value{a, b} {
-		test, isBoolean := v.(*boolean)
-		if _, isUnusable := v.(*unusable); isUnusable || isBoolean && test.onlyTest {
-			u.mismatch(v, "one kind of value")
-		}
-	}
+	u.needOneKind(a)
+	u.needOneKind(b)
 	if isOptional(b) && !isOptional(a) {
 		a, b = b, a
 	}
