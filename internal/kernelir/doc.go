@@ -40,7 +40,7 @@
 //	checks.go    in a Checked program, makes the other operations report when they go wrong
 //	indices.go   marks as Safe the arithmetic that only makes indices
 //
-// [Func.Cost] counts bytes and operations, and [Func.FarAccess] finds scattered accesses.
-// The printer is in the print files, and the C that has no other form,
-// including the drivers' workarounds, in routines.go. Nothing reads the printed text again.
+// [Func.Cost] counts bytes and operations, and [Func.FarAccess] finds scattered accesses. The printer is in the print
+// files, and the C that has no other form, including the drivers' workarounds, in routines.go.
+// Nothing reads the printed text again.
 package kernelir

@@ -331,7 +331,8 @@ func Either(a, b *Expr) *Expr { return Select(a, Bool(true), b) }
 // Convert gives the scalar x the type s. An integer wraps, and a float that becomes one loses its fraction and
 // saturates. A boolean is 0 or 1.
 func Convert(s dtype.Scalar, x *Expr) *Expr {
-	switch s = s.Held(); {
+	s = s.Held()
+	switch {
 	case x.Scalar() == s:
 		return x
 	case s == dtype.Bool:

@@ -10,7 +10,7 @@ import (
 	"github.com/clrepl/clrepl/interp"
 )
 
-// algorithmBuiltins are the operations on arrays that take no procedure, and so need no compiler.
+// sortBuiltins is apart from algorithmBuiltins, since array-sort belongs to a module that is no fallback.
 func sortBuiltins() []interp.Builtin {
 	return []interp.Builtin{
 		{Sig: "(array-sort a:array [#:descending? descending] [#:axis axis]) -> array",
@@ -19,6 +19,7 @@ func sortBuiltins() []interp.Builtin {
 	}
 }
 
+// algorithmBuiltins are the operations on arrays that take no procedure, and so need no compiler.
 func algorithmBuiltins() []interp.Builtin {
 	const x = "(define x (array 'int '(3 1 2))) "
 	return []interp.Builtin{

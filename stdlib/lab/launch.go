@@ -18,8 +18,14 @@ const (
 	launchParams   = "[#:global size] [#:local size] [#:offset size] [#:over array] arg ..."
 	launchKeywords = 4
 	sizeKeywords   = 3 // those that take a size, which come first
-	localKeyword   = 1 // the place of #:local
-	overKeyword    = 3 // the place of #:over
+)
+
+// The place of each keyword among those.
+const (
+	globalKeyword = iota
+	localKeyword
+	offsetKeyword
+	overKeyword
 )
 
 var launchKeywordNames = [sizeKeywords]string{"#:global", "#:local", "#:offset"}

@@ -86,8 +86,8 @@ func makeCFunction(in *interp.Interp, args []interp.Value) (interp.Value, error)
 		return interp.Void, interp.ContractErrorf("%w", err)
 	}
 	// The source is built alone, so that a mistake in it is reported here, at its own line.
-	l := labOf(in)
-	if _, _, err := l.buildNow(l.textSource(source, slices.Repeat([]interp.Value{interp.Absent}, buildKeywords))); err != nil {
+	l, noOptions := labOf(in), slices.Repeat([]interp.Value{interp.Absent}, buildKeywords)
+	if _, _, err := l.buildNow(l.textSource(source, noOptions)); err != nil {
 		return interp.Void, err
 	}
 	return interp.Procedure("("+f.Name()+" arg ...)", f, func(*interp.Interp, []interp.Value) (interp.Value, error) {
@@ -160,8 +160,9 @@ func groupBuiltins() []interp.Builtin {
 		{Sig: "(group-broadcast v from) -> any", Example: groups, Fn: onlyOnDevice,
 			Doc: "In a kernel, gives the v of the work-item that has the number from within the group. All must call it."},
 		{Sig: "(c-function source:string [name:symbol|string]) -> procedure", Fn: makeCFunction,
-			Doc: "Gives a function of OpenCL C as a procedure for device code. It takes and gives scalars, and vectors as lists, " +
-				"and a pointer takes an array.",
-			Example: `(define twice (c-function "int twice(int x) { return 2 * x; }")) (array-map twice (array 'int '(1 2))) => [2 4]`},
+			Doc: "Gives a function of OpenCL C as a procedure for device code. It takes and gives scalars, " +
+				"and vectors as lists, and a pointer takes an array.",
+			Example: `(define twice (c-function "int twice(int x) { return 2 * x; }")) ` +
+				`(array-map twice (array 'int '(1 2))) => [2 4]`},
 	}
 }

@@ -258,13 +258,14 @@ func (k *lispKernel) accept(sizes, given []interp.Value) (err error) {
 			hasArray, wide = true, wide || kernelc.IsWide(arrayOf(given[i]).Shape)
 		}
 	}
+	offset := extent(sizes[offsetKeyword])
 	if over := arrayOf(sizes[overKeyword]); over != nil {
-		hasArray, wide = true, wide || float64(over.Len())+extent(sizes[2]) > kernelir.MaxIntSize
+		hasArray, wide = true, wide || float64(over.Len())+offset > kernelir.MaxIntSize
 	}
-	if !hasArray && !sizes[0].Or(interp.False).Truthy() {
+	if !hasArray && !sizes[globalKeyword].Or(interp.False).Truthy() {
 		return errors.New("give #:global, since there is no array to take it from")
 	}
-	k.request.Wide = wide || extent(sizes[0])+extent(sizes[2]) > kernelir.MaxIntSize
+	k.request.Wide = wide || extent(sizes[globalKeyword])+offset > kernelir.MaxIntSize
 	return nil
 }
 

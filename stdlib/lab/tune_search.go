@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -67,7 +68,8 @@ func readSearchOptions(args []interp.Value) (o searchOptions, err error) {
 	if !o.exact && cost.Or(interp.Symbol("time")) != interp.Symbol("time") {
 		return o, interp.ArgumentError("'time or 'result for #:cost", cost)
 	}
-	if o.output, ok = output.Path(); !ok && output != interp.Absent {
+	o.output, ok = output.Path()
+	if !ok && output != interp.Absent {
 		return o, interp.ArgumentError("a path for #:output", output)
 	}
 	return o, nil
@@ -108,9 +110,8 @@ func (t *tuner) search(form tuneForm) (outcome tuning.Outcome, err error) {
 		return outcome, scriptError(err)
 	}
 	defer func() {
-		if closeErr := runner.Close(); err == nil {
-			err = scriptError(closeErr)
-		}
+		closeErr := runner.Close()
+		err = cmp.Or(err, scriptError(closeErr))
 	}()
 	// Each run starts from arrays that pass the check, so one that leaves them alone passes too.
 	isBlind := func() bool { return heldAlready && runner.RestoresArrays() }
@@ -135,9 +136,11 @@ func (t *tuner) search(form tuneForm) (outcome tuning.Outcome, err error) {
 			return outcome, err
 		}
 		if search.Earlier == nil && memory.Version1Form != "" && t.output == "" {
-			if best, ok, err := memory.RecallVersion1(runner); err != nil {
+			best, ok, err := memory.RecallVersion1(runner)
+			if err != nil {
 				return outcome, err
-			} else if ok {
+			}
+			if ok {
 				return tuning.Outcome{Results: []tuning.Result{best}}, t.say(tuning.Remembered(&t.space, best, false))
 			}
 		}
@@ -154,9 +157,8 @@ func (t *tuner) search(form tuneForm) (outcome tuning.Outcome, err error) {
 		err = t.conclude(search, outcome, memory)
 	}
 	if t.output != "" && len(outcome.Results) > 0 {
-		if writeErr := t.writeOutput(outcome); err == nil {
-			err = writeErr
-		}
+		writeErr := t.writeOutput(outcome) // The results are worth having after a failure too.
+		err = cmp.Or(err, writeErr)
 	}
 	return outcome, err
 }

@@ -29,7 +29,8 @@ func (c *wholeCall) compile(p *procedure, f interp.Value, r kernelc.Request) (er
 // of 64 bits, its integers have as many.
 func (c *wholeCall) compileMap(f interp.Value, t *dtype.Type, long bool) error {
 	r := c.request
-	r.Name, r.Result, r.LongIntegers = mapperName, t, long || t == dtype.Double.Type()
+	r.Name, r.Result = mapperName, t
+	r.LongIntegers = long || t == dtype.Double.Type() // The compiler itself sees to a long or a ulong.
 	err := c.compileMapFor(f, r, dtype.Float)
 	// A number beside doubles must not have been rounded to a float on its way.
 	isFloat := func(o parallel.Operand) bool { return o.Value != nil && o.Type.Scalar == dtype.Float }

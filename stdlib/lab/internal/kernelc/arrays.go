@@ -58,9 +58,8 @@ func (t builtins) addArrays() {
 		return a
 	})
 	for name, op := range map[string]ir.AtomicOp{
-		"add": ir.AtomicAdd, "sub": ir.AtomicSub, "exchange": ir.AtomicExchange, "min": ir.AtomicMin,
-		"max": ir.AtomicMax,
-		"and": ir.AtomicAnd, "ior": ir.AtomicOr, "xor": ir.AtomicXor,
+		"add": ir.AtomicAdd, "sub": ir.AtomicSub, "exchange": ir.AtomicExchange,
+		"min": ir.AtomicMin, "max": ir.AtomicMax, "and": ir.AtomicAnd, "ior": ir.AtomicOr, "xor": ir.AtomicXor,
 	} {
 		t["atomic-"+name+"!"] = atomic(op, 1)
 	}

@@ -170,9 +170,10 @@ func (u *unit) conditional(code *interp.Code, e *env, tail *exit) (result value,
 	condition := u.eval(code.Parts[0], e, nil)
 	u.who = "if"
 	test := u.truth(condition)
-	if truth, isKnown := test.known(); isKnown && truth {
+	switch truth, isKnown := test.known(); {
+	case isKnown && truth:
 		return nil, code.Parts[1]
-	} else if isKnown {
+	case isKnown:
 		return nil, code.Parts[2]
 	}
 	arm := func(body *interp.Code, outcome bool) func(*exit) {

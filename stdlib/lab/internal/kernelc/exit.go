@@ -137,9 +137,10 @@ func (u *unit) branch(test *boolean, then, otherwise func(*exit), tail *exit) va
 
 // choose gives what one of two functions gives.
 func (u *unit) choose(test *boolean, then, otherwise func() value) value {
-	if truth, isKnown := test.known(); isKnown && truth {
+	switch truth, isKnown := test.known(); {
+	case isKnown && truth:
 		return then()
-	} else if isKnown {
+	case isKnown:
 		return otherwise()
 	}
 	return u.branch(test, func(x *exit) { u.give(x, then()) }, func(x *exit) { u.give(x, otherwise()) }, nil)

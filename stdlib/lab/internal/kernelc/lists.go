@@ -151,7 +151,7 @@ func (u *unit) listRef(args []value) value {
 	if i.fits(dtype.Int) {
 		return u.item(listOf(items...), i.constant.Int())
 	}
-	u.item(listOf(items...), 0)
+	u.item(listOf(items...), 0) // It fails for an empty list.
 	i = u.listIndex(i, len(items))
 	if t := u.tabulate(items); t != nil {
 		return u.lookUpIn(t, i.expr)
@@ -175,7 +175,7 @@ func (u *unit) listRef(args []value) value {
 func (u *unit) listSet(args []value) value {
 	items, i := slices.Clone(u.items(args[0])), u.exactInteger(args[1])
 	if i.fits(dtype.Int) {
-		u.item(listOf(items...), i.constant.Int())
+		u.item(listOf(items...), i.constant.Int()) // It fails for an index out of range.
 		items[i.constant.Int()] = args[2]
 		return listOf(items...)
 	}
