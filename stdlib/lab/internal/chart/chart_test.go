@@ -182,6 +182,25 @@ func TestHeatMapHasItsFirstRowAtTheTop(t *testing.T) {
 	}
 }
 
+func TestEachRowOfATallHeatMapShows(t *testing.T) {
+	const rows = 1000
+	for row := 500; row < 504; row++ {
+		values := make([]float64, rows)
+		values[row] = math.NaN()
+		var file bytes.Buffer
+		must(0, rasterOf(dtype.Double.Type(), dtype.Shape{rows, 1}, doubles(values...)).Write(&file, "png", Size{}))
+		picture := must(png.Decode(&file))
+		size, hasRed := picture.Bounds().Size(), false
+		for i := range size.X * size.Y {
+			red, green, _, _ := picture.At(i%size.X, i/size.X).RGBA()
+			hasRed = hasRed || red > green+math.MaxUint16/4
+		}
+		if !hasRed {
+			t.Errorf("the NaN in row %d is not drawn", row)
+		}
+	}
+}
+
 func BenchmarkNoisyPNG(b *testing.B) {
 	values := make([]float64, 100_000)
 	for i := range values {

@@ -153,8 +153,9 @@ func (r *Raster) Write(w io.Writer, format string, size Size) error {
 	figure := newFigure(r.Options, note)
 	figure.X.Tick.Marker, figure.Y.Tick.Marker = cellTicks(r.Shape[1], false), cellTicks(r.Shape[0], true)
 	figure.Add(painter(func(canvas draw.Canvas, _ func(Point) vg.Point) {
-		fill(canvas, func(x, y float64) color.NRGBA {
-			return colours.colour(tiles[int(y*float64(rows))*columns+int(x*float64(columns))])
+		width, height := pixelsOf(canvas)
+		fill(canvas, func(x, y int) color.NRGBA {
+			return colours.colour(meanOf(tiles, columns, spanUnder(x, width, columns), spanUnder(y, height, rows)))
 		})
 	}))
 	return writePage(w, format, size, func(page draw.Canvas) {
@@ -168,6 +169,33 @@ func (r *Raster) Write(w io.Writer, format string, size Size) error {
 			drawBar(figure.DataCanvas(page), colours, figure.Y.Tick.Label)
 		}
 	})
+}
+
+// A span is the rows or the columns from first up to end.
+type span struct{ first, end int }
+
+// spanUnder gives those of so many tiles that one of so many pixels shows. Each tile is under some pixel.
+func spanUnder(pixel, pixels, tiles int) span {
+	if tiles <= pixels {
+		middle := (2*pixel + 1) * tiles / (2 * pixels)
+		return span{middle, middle + 1}
+	}
+	return span{pixel * tiles / pixels, (pixel + 1) * tiles / pixels}
+}
+
+// meanOf joins a block of a grid of tiles, which has so many columns, into one.
+func meanOf(tiles []tile, columns int, across, down span) tile {
+	var joined tile
+	count := float64((across.end - across.first) * (down.end - down.first))
+	for row := down.first; row < down.end; row++ {
+		for _, t := range tiles[row*columns:][across.first:across.end] {
+			joined.flawed = joined.flawed || t.flawed
+			for channel, mean := range t.mean {
+				joined.mean[channel] += mean / count
+			}
+		}
+	}
+	return joined
 }
 
 // cellTicks marks the middles of some of n cells.
@@ -190,15 +218,20 @@ func (r *Raster) withSquareCells(figure *plot.Plot, page draw.Canvas) draw.Canva
 	return draw.Crop(page, spareX/2, -spareX/2, spareY/2, -spareY/2)
 }
 
-// fill covers a canvas with an image that has a pixel for each of the page's, since viewers blur a coarser one. at is
-// given places from 0 up to 1, from the top left.
-func fill(canvas draw.Canvas, at func(x, y float64) color.NRGBA) {
+// pixelsOf counts the pixels of the page that a canvas covers.
+func pixelsOf(canvas draw.Canvas) (width, height int) {
 	size := canvas.Size().Scale(Density / pixel)
-	width, height := max(int(size.X), 1), max(int(size.Y), 1)
+	return max(int(size.X), 1), max(int(size.Y), 1)
+}
+
+// fill covers a canvas with an image that has a pixel for each of the page's, since viewers blur a coarser one. at
+// gives their colours, and counts them from the top left.
+func fill(canvas draw.Canvas, at func(x, y int) color.NRGBA) {
+	width, height := pixelsOf(canvas)
 	pixels := image.NewNRGBA(image.Rect(0, 0, width, height))
 	for y := range height {
 		for x := range width {
-			pixels.SetNRGBA(x, y, at((float64(x)+0.5)/float64(width), (float64(y)+0.5)/float64(height)))
+			pixels.SetNRGBA(x, y, at(x, y))
 		}
 	}
 	canvas.DrawImage(canvas.Rectangle, pixels)
@@ -212,7 +245,8 @@ func drawBar(heatMap draw.Canvas, colours palette, labels draw.TextStyle) {
 	const gap, width, tickLength = 16 * pixel, 14 * pixel, 4 * pixel
 	bar := heatMap
 	bar.Min.X, bar.Max.X = heatMap.Max.X+gap, heatMap.Max.X+gap+width
-	fill(bar, func(_, y float64) color.NRGBA { return colours.at(1 - y) })
+	_, height := pixelsOf(bar)
+	fill(bar, func(_, y int) color.NRGBA { return colours.at(1 - (float64(y)+0.5)/float64(height)) })
 	labels.XAlign = draw.XLeft
 	line := draw.LineStyle{Color: color.Black, Width: pixel / 2}
 	for _, tick := range colours.levels.ticks() {
