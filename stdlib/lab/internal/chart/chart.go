@@ -72,12 +72,22 @@ func (e extent) describe(name string) string {
 	if e.finite == 0 {
 		return name
 	}
-	return fmt.Sprintf("%s, from %s to %s", name, label(e.low), label(e.high))
+	low, high := endLabels(e.low, e.high)
+	return fmt.Sprintf("%s, from %s to %s", name, low, high)
 }
 
-func label(v float64) string {
+// endLabels spells the ends of a range, with enough digits to tell them apart.
+func endLabels(low, high float64) (lowLabel, highLabel string) {
+	digits := 4
+	for low < high && label(low, digits) == label(high, digits) {
+		digits++
+	}
+	return label(low, digits), label(high, digits)
+}
+
+func label(v float64, digits int) string {
 	if v == math.Trunc(v) && math.Abs(v) < 1e10 {
 		return strconv.FormatFloat(v, 'f', 0, 64)
 	}
-	return strconv.FormatFloat(v, 'g', 4, 64)
+	return strconv.FormatFloat(v, 'g', digits, 64)
 }

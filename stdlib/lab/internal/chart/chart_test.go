@@ -62,6 +62,18 @@ data, from 0 to 9; 1 NaN or infinite, marked !
 `)
 }
 
+func TestTheEndsOfANarrowRangeDiffer(t *testing.T) {
+	wantText(t, plotOf(t, Plot{}, []float64{1700000000001, 1700000000004}), Screen{Width: 20, Height: 4}, `
+1700000000004 |    *
+              |   *
+              | **
+1700000000001 |*
+              +-----
+               0   1
+data, from 1700000000001 to 1700000000004
+`)
+}
+
 func TestSeveralSeriesOnALogAxis(t *testing.T) {
 	p := plotOf(t, Plot{Options: Options{Title: "T\x1b"}, LogY: true}, []float64{1, 10, 100, 1000, -1}, []float64{1000, 1000})
 	p.Series[0].Label = "up"

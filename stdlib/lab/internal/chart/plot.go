@@ -60,8 +60,8 @@ type pen struct {
 
 var pens = []pen{{'*', "36"}, {'o', "33"}, {'x', "35"}, {'#', "32"}, {'%', "31"}, {'@', "34"}}
 
-// margin is the columns to the left of the vertical axis, for its labels.
-const margin = 12
+// leastMargin is the columns to the left of the vertical axis, unless its labels need more.
+const leastMargin = 12
 
 // A textCanvas is a grid of dots. With colour a Braille character holds eight of them, and otherwise a character one.
 type textCanvas struct {
@@ -72,9 +72,10 @@ type textCanvas struct {
 	flawed             []bool // It has an element for each column of characters.
 }
 
-func newTextCanvas(screen Screen) *textCanvas {
+func newTextCanvas(screen Screen, margin int) *textCanvas {
 	const mostRows = 16 // A higher plot would push its entry off the screen.
-	c := &textCanvas{width: screen.Width - margin - 1, height: min(screen.Height, mostRows), dotsWide: 1, dotsHigh: 1}
+	width := max(screen.Width-margin-1, 1)
+	c := &textCanvas{width: width, height: min(screen.Height, mostRows), dotsWide: 1, dotsHigh: 1}
 	if screen.Color {
 		c.dotsWide, c.dotsHigh = 2, 4
 	}
@@ -147,7 +148,12 @@ func (c *textCanvas) row(y int, colour bool) string {
 func (p *Plot) Text(screen Screen) (string, error) {
 	screen = screen.bounded()
 	x, y, hasData := p.axes()
-	c := newTextCanvas(screen)
+	var bottom, top string
+	if hasData {
+		bottom, top = endLabels(y.low, y.high)
+	}
+	margin := max(leastMargin, len(bottom)+1, len(top)+1)
+	c := newTextCanvas(screen, margin)
 	caption := ""
 	for i, series := range p.Series {
 		c.trace(series, x, y, pens[i%len(pens)])
@@ -163,19 +169,20 @@ func (p *Plot) Text(screen Screen) (string, error) {
 	if name := axisName(p.YLabel, p.LogY); name != "" {
 		fmt.Fprintf(&out, "%*s\n", margin-1, name)
 	}
-	marks := map[int]string{}
-	if hasData {
-		marks = map[int]string{0: label(y.high), c.height - 1: label(y.low)}
-	}
+	marks := map[int]string{0: top, c.height - 1: bottom}
 	for row := range c.height {
 		fmt.Fprintf(&out, "%*s |%s\n", margin-1, marks[row], c.row(row, screen.Color))
 	}
 	fmt.Fprintf(&out, "%*s+", margin, "")
 	for _, isFlawed := range c.flawed {
-		out.WriteByte(map[bool]byte{false: '-', true: '!'}[isFlawed])
+		if isFlawed {
+			out.WriteByte('!')
+		} else {
+			out.WriteByte('-')
+		}
 	}
-	ends := spread(label(x.low), axisName(p.XLabel, p.LogX), label(x.high), c.width)
-	fmt.Fprintf(&out, "\n%*s%s\n", margin+1, "", ends)
+	first, last := endLabels(x.low, x.high)
+	fmt.Fprintf(&out, "\n%*s%s\n", margin+1, "", spread(first, axisName(p.XLabel, p.LogX), last, c.width))
 	return out.String() + caption, nil
 }
 

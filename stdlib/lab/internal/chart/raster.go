@@ -236,5 +236,6 @@ func (p palette) bar(inColour bool) string {
 		}
 		ramp += reset
 	}
-	return fmt.Sprintf("%s %s %s\n", label(p.levels.low), ramp, label(p.levels.high))
+	low, high := endLabels(p.levels.low, p.levels.high)
+	return fmt.Sprintf("%s %s %s\n", low, ramp, high)
 }
