@@ -15,14 +15,18 @@ type signature struct {
 	name     string
 	lanes    int    // of the first argument, or in the name of a vload or vstore
 	kind     scalar // of the first argument, or for an access of what its pointer points to
-	region   string // of that pointer: "global", "local" or "private"
+	space    string // of that pointer
 	isCostly bool
 }
+
+// The address spaces, as a mangled name numbers them. A private pointer has no number, nor has a generic one, which
+// these functions take from OpenCL C 2.0 on.
+const globalSpace, localSpace, unnumberedSpace = "1", "3", ""
 
 var (
 	mangledName = regexp.MustCompile(`^_Z(\d{1,3})(.*)`)
 	firstType   = regexp.MustCompile(`^(?:Dv(\d+)_)?(Dh|[a-z])`)
-	pointerType = regexp.MustCompile(`P(?:U3AS(\d))?[KV]*(Dh|[a-z]|S)`)
+	pointerType = regexp.MustCompile(`P(?:U3AS(\d))?[KV]*(?:U7_Atomic)?(Dh|[a-z]|S)`)
 	nameLanes   = regexp.MustCompile(`^v(?:load|store)a?(?:_half)?(\d*)`)
 	signatures  sync.Map // by mangled name
 )
@@ -56,7 +60,7 @@ func demangle(mangled string) signature {
 	}
 	lanes := nameLanes.FindStringSubmatch(s.name)
 	if m := pointerType.FindStringSubmatch(params); m != nil && (lanes != nil || strings.HasPrefix(s.name, "atom")) {
-		s.region = map[string]string{"1": "global", "3": "local"}[m[1]]
+		s.space = m[1]
 		if kind, ok := mangledTypes[m[2]]; ok {
 			s.kind = kind
 		}
@@ -79,11 +83,11 @@ func (w *workItem) builtin(in *instruction, args [3]value) value {
 	case strings.HasPrefix(s.name, "get_"):
 		return w.workItemFunction(s.name, args[0])
 	case strings.HasPrefix(s.name, "vload"):
-		w.touchRegion(in, s.region, element(args[0], args[1]), size, false)
+		w.touchSpace(in, s.space, element(args[0], args[1]), size, false)
 	case strings.HasPrefix(s.name, "vstore"):
-		w.touchRegion(in, s.region, element(args[1], args[2]), size, true)
+		w.touchSpace(in, s.space, element(args[1], args[2]), size, true)
 	case strings.HasPrefix(s.name, "atom"):
-		w.touchRegion(in, s.region, args[0], size, true)
+		w.touchSpace(in, s.space, args[0], size, true)
 	case strings.HasPrefix(s.name, "async_"), strings.Contains(s.name, "_image"):
 		w.count.Partial = true // These move memory that is not counted.
 	case strings.HasPrefix(s.name, "convert_"), strings.HasPrefix(s.name, "shuffle"):
@@ -107,12 +111,14 @@ func (w *workItem) builtin(in *instruction, args [3]value) value {
 	return value{}
 }
 
-func (w *workItem) touchRegion(in *instruction, region string, address value, size int, isStore bool) {
-	switch region {
-	case "global":
+func (w *workItem) touchSpace(in *instruction, space string, address value, size int, isStore bool) {
+	switch {
+	case space == globalSpace, space == unnumberedSpace && address.known && paramAt(address) >= 0:
 		w.touchGlobal(in, address, size, isStore)
-	case "local":
+	case space == localSpace:
 		w.count.LocalBytes += float64(size)
+	case space == unnumberedSpace && !address.known:
+		w.count.Partial = true // The access may be to global memory.
 	}
 }
 

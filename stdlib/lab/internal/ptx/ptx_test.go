@@ -57,6 +57,24 @@ func TestCostlyFunctionsAreCounted(t *testing.T) {
 	}
 }
 
+func TestBuiltinsThatTakeGenericPointersAreCounted(t *testing.T) {
+	const calls = `.entry k(.param .u64 k_param_0) {
+	ld.param.u64 %rd1, [k_param_0];
+	mov.u64 %rd2, __local_depot0;
+	st.param.b64 [index+0], 0;
+	st.param.b64 [buffer+0], %rd1;
+	st.param.b64 [private+0], %rd2;
+	call.uni (retval0), _Z6vload4mPKf, (index, buffer);
+	call.uni (retval0), _Z6vload4mPKf, (index, private);
+	call.uni (retval0), _Z16atomic_fetch_addPVU7_Atomicii, (buffer, index);
+	ret;
+}`
+	got, err := Parse(calls).Count(Launch{Kernel: "k", Global: []int{1}, Values: [][]byte{nil}})
+	if err != nil || got.Bytes != 16+4 || got.Partial {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 const loopOverData = `.entry k(.param .u64 k_param_0) {
 	ld.param.u64 %rd1, [k_param_0];
 $L1:	ld.global.u32 %r1, [%rd1];
