@@ -38,7 +38,7 @@ func (m *Memory) prefix() string {
 	return Digest(m.Question.Device, m.Question.Driver, m.Question.Form) + "-"
 }
 
-// Recall fills in Earlier and Settled from the newest search of this question whose results still hold.
+// Recall fills in Earlier, Settled and Spent from the newest search of this question whose results still hold.
 func (m *Memory) Recall(search *Search, prober Prober) error {
 	file, _ := readWinners(m.Path) // Finish says what is wrong with it.
 	names := listJournals(m.folder(), m.prefix())
@@ -49,23 +49,22 @@ func (m *Memory) Recall(search *Search, prober Prober) error {
 		if err != nil {
 			return err
 		}
-		hasEnded, isSettled := false, false
-		for _, w := range file.Records {
-			if w.Question == m.Question && w.Journal == name {
-				hasEnded, isSettled = true, w.Budget >= search.Budget.Seconds()
-			}
-		}
+		ended, hasEnded := file.lastOf(m.Question, name)
 		holds, err := m.holds(results, hasEnded, prober)
 		if err != nil {
 			return err
 		}
-		if holds {
-			if search.Tries > 0 {
-				results = results[:min(len(results), search.Tries)]
-			}
-			m.name, search.Earlier, search.Settled = name, results, isSettled
-			return nil
+		if !holds {
+			continue
 		}
+		usedItsTries := ended.Tries > 0 && len(results) >= ended.Tries
+		search.Settled = hasEnded && ended.Budget >= search.Budget.Seconds()
+		search.Spent = search.Settled && search.Budget > 0 && !usedItsTries
+		if search.Tries > 0 {
+			results = results[:min(len(results), search.Tries)]
+		}
+		m.name, search.Earlier = name, results
+		return nil
 	}
 	return nil
 }
@@ -219,7 +218,7 @@ func (m *Memory) Finish(search *Search, best Result) {
 	}
 	record := winner{
 		Question: m.Question, Winner: best.Choice, Configuration: m.Space.configuration(best.Choice),
-		Budget: search.Budget.Seconds(), Journal: m.name,
+		Budget: search.Budget.Seconds(), Tries: search.Tries, Journal: m.name,
 	}
 	if !m.Exact {
 		record.Seconds = best.Cost / 1e3

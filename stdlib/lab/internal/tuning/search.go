@@ -114,9 +114,10 @@ type Search struct {
 	Seed    uint64
 	// Exact says that a cost is no timing, so that one run gives it.
 	Exact bool
-	// Earlier has the results of a search to go on from. If Settled, that search came to its end.
-	Earlier []Result
-	Settled bool
+	// Earlier has the results of a search to go on from. If Settled, that search came to its end, and if Spent, it
+	// has also used up Budget.
+	Earlier        []Result
+	Settled, Spent bool
 	// Keep is told of each result, and again if that is timed again.
 	Keep func(Result)
 	// Progress is told how far the search has come, from 0 to 1, and of the best result, which may be a failure.
@@ -194,8 +195,8 @@ func (r *run) isLate(margin float64) bool {
 }
 
 func (r *run) explore() error {
-	if r.Settled && r.Budget > 0 {
-		return nil // That search has spent the budget.
+	if r.Spent {
+		return nil
 	}
 	guide := &guide{sampler: r.sampler, model: newModel(r.Space)}
 	isWhole := r.Tries == r.Allowed && r.Budget == 0

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 )
 
 func grid(sizes ...int) *Space {
@@ -74,6 +75,41 @@ func TestCostsOfAnySignGuideTheSearch(t *testing.T) {
 }
 
 // Each writer opens the lock for itself, as a process does.
+// oneKernel is a subject whose combinations all launch the same source.
+type oneKernel struct{ Subject }
+
+func (oneKernel) Try(c Choice, _ bool) (Result, error) {
+	return Result{Choice: c, Status: OK, Cost: float64(c[0]), Trace: Trace{Sources: []string{"kernel"}}}, nil
+}
+
+func (oneKernel) FirstSource(Choice) (string, error) { return "kernel", nil }
+
+func TestMoreTriesGoOnUnlessTheBudgetWasSpent(t *testing.T) {
+	for budget, want := range map[time.Duration]int{time.Hour: 5, time.Nanosecond: 1} {
+		path, space := filepath.Join(t.TempDir(), "tune.json"), grid(9)
+		var outcome Outcome
+		for _, tries := range []int{3, 5} {
+			memory := &Memory{Path: path, Space: space, Exact: true, Warn: func(message string) { t.Error(message) }}
+			search := &Search{
+				Space: space, Subject: oneKernel{}, Tries: tries, Budget: budget, Exact: true,
+				Keep: memory.Keep, Progress: func(float64, Result) {},
+			}
+			err := memory.Recall(search, oneKernel{})
+			if err == nil {
+				outcome, err = search.Run()
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+			memory.Finish(search, outcome.Results[0])
+			memory.Close()
+		}
+		if len(outcome.Results) != want || outcome.Resumed != min(want, 3) {
+			t.Errorf("with a budget of %v, got %+v", budget, outcome)
+		}
+	}
+}
+
 func TestWritersAtOnceKeepAllWinners(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "tune.json")
 	old, err := os.ReadFile("testdata/tune-1.json")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
 
@@ -36,9 +37,20 @@ type winner struct {
 	Configuration map[string]json.RawMessage `json:"configuration,omitempty"`
 	Seconds       float64                    `json:"seconds,omitempty"`
 	Budget        float64                    `json:"budget_seconds,omitempty"`
+	Tries         int                        `json:"tries,omitempty"`
 	Journal       string                     `json:"results,omitempty"` // the name of its file
 	// Witnesses stands in place of Journal in a record from version 1, which is carried over as it is.
 	Witnesses []witness `json:"witnesses,omitempty"`
+}
+
+// lastOf gives the newest record of the search that has this journal.
+func (w winners) lastOf(q Question, journal string) (winner, bool) {
+	for _, record := range slices.Backward(w.Records) {
+		if record.Question == q && record.Journal == journal {
+			return record, true
+		}
+	}
+	return winner{}, false
 }
 
 // A witness is a combination with its version1Digest.
