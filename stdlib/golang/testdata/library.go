@@ -181,7 +181,12 @@ func sharedWithLibrary() {
 	fmt.Print(out.String()[strings.Index(out.String(), "bytes"):])
 }
 
+func orderOfKeys() {
+	fmt.Println(map[complex128]count{10: 1, 9: 2, -1: 3, -2: 4, 9 - 1i: 5}, map[any]count{1: 1, nil: 2, 2: 3})
+}
+
 func main() {
+	orderOfKeys()
 	sharedWithLibrary()
 	wrongVerbs()
 	optionalMethods()

@@ -330,6 +330,14 @@ func compareKeys(a, b reflect.Value) int {
 		order = cmp.Compare(a.Uint(), b.Uint())
 	case a.CanFloat():
 		order = cmp.Compare(a.Float(), b.Float())
+	case a.CanComplex():
+		x, y := a.Complex(), b.Complex()
+		order = cmp.Or(cmp.Compare(real(x), real(y)), cmp.Compare(imag(x), imag(y)))
+	case a.Kind() == reflect.Interface && a.IsNil() != b.IsNil():
+		order = 1
+		if a.IsNil() {
+			order = -1
+		}
 	case a.Kind() == reflect.Struct:
 		for i := 0; order == 0 && i < a.NumField(); i++ {
 			order = compareKeys(a.Field(i), b.Field(i))
