@@ -47,7 +47,10 @@ type tile struct {
 // shrink averages the picture over a grid. It leaves alpha out.
 func shrink(a *dtype.Stream, channels, rows, columns int) ([]tile, extent, error) {
 	height, width, scalar := a.Shape[0], a.Shape[1], a.Type.Scalar
-	colors := channels - (1 - channels%2)
+	colors := channels
+	if channels%2 == 0 {
+		colors-- // The last is alpha.
+	}
 	tiles, counts := make([]tile, rows*columns), make([]float64, rows*columns)
 	var all extent
 	x, y, channel := 0, 0, 0
@@ -59,7 +62,8 @@ func shrink(a *dtype.Stream, channels, rows, columns int) ([]tile, extent, error
 		for _, leaf := range a.Type.Leaves() {
 			if channel < colors {
 				v, t := scalar.Float(element[leaf.Offset:]), &tiles[at]
-				if all.add(v); isFinite(v) {
+				all.add(v)
+				if isFinite(v) {
 					t.mean[channel] += v/counts[at] - t.mean[channel]/counts[at]
 				} else {
 					t.flawed = true
@@ -68,9 +72,10 @@ func shrink(a *dtype.Stream, channels, rows, columns int) ([]tile, extent, error
 			channel++
 		}
 		if channel == channels {
-			if channel, x = 0, x+1; x == width {
-				x, y = 0, y+1
-			}
+			channel, x = 0, x+1
+		}
+		if x == width {
+			x, y = 0, y+1
 		}
 		return nil
 	})

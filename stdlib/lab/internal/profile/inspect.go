@@ -184,7 +184,8 @@ func (b Build) Resources(ctx context.Context) (Resources, error) {
 	r := Resources{Registers: -1, SpillBytes: -1, LocalBytes: -1}
 	source := b.Kernel.Program().Source()
 	if !b.isNVIDIA() || source == "" {
-		if local, err := b.Kernel.WorkGroupInfo(b.Device, opencl.KERNEL_LOCAL_MEM_SIZE); err == nil && !b.hasLocalParams() {
+		local, err := b.Kernel.WorkGroupInfo(b.Device, opencl.KERNEL_LOCAL_MEM_SIZE)
+		if err == nil && !b.hasLocalParams() {
 			r.LocalBytes = local.Int()
 		}
 		if b.Device.Type()&opencl.DEVICE_TYPE_GPU != 0 {
@@ -199,7 +200,8 @@ func (b Build) Resources(ctx context.Context) (Resources, error) {
 		return r, err
 	}
 	// A build that the driver has cached leaves no log, so this one has a kernel that no other has had.
-	program, err := b.Kernel.Context().NewProgram(source + "\n\nkernel void clrepl_" + rand.Text() + "(int unused) {}\n")
+	source += "\n\nkernel void clrepl_" + rand.Text() + "(int unused) {}\n"
+	program, err := b.Kernel.Context().NewProgram(source)
 	if err != nil {
 		return r, err
 	}

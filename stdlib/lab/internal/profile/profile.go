@@ -260,7 +260,8 @@ func product(sizes []int) int {
 	return n
 }
 
-// countAll counts the launches of one kernel. Those that differ are counted at even steps through the list.
+// countAll counts the launches of one kernel. Up to maxCounted that differ are counted, at even steps through the
+// list. Any other is taken to do as much for each work-item as the last one that was.
 func countAll(module *ptx.Module, commands []opencl.Command) (ptx.Count, error) {
 	var total, last ptx.Count
 	counted, lastItems := map[string]ptx.Count{}, 0

@@ -92,8 +92,8 @@ func judgeKernel(r *Row, computeUnits int, isCPU bool) Verdict {
 	case r.Method == Buffers && fromMemory > fromCaches && r.Time > tinyKernel*time.Duration(r.Calls) && !isFew:
 		return verdict(Unknown, "cannot tell, as it is too fast to touch all of its buffers, or finds them in caches")
 	case local >= max(nearPeak, fromMemory):
-		return verdict(LocalMemory, "bound by local memory, with %s bytes of it for each operation; keep more in registers",
-			measure.Figure(r.LocalBytes/max(r.Flops, 1)))
+		return verdict(LocalMemory, "bound by local memory, with %s bytes of it for each operation; "+
+			"keep more in registers", measure.Figure(r.LocalBytes/max(r.Flops, 1)))
 	case fromMemory > fromCaches && r.Method != Buffers:
 		return verdict(Memory, "bound by memory, and finds its data in the caches, at %s of the peak bandwidth",
 			percent(fromMemory))
@@ -118,13 +118,14 @@ func judgeKernel(r *Row, computeUnits int, isCPU bool) Verdict {
 		return verdict(Memory, "bound by memory: it goes over its buffers %.0f times, through the caches; "+
 			"reuse values in registers or local memory", r.Bytes/inBuffers)
 	case !isCPU && instructions >= nearPeak:
-		return verdict(Arithmetic, "bound by arithmetic, mostly on integers, at about %s of the peak rate of instructions",
-			percent(min(instructions, 1)))
+		return verdict(Arithmetic, "bound by arithmetic, mostly on integers, at about %s of the peak rate of "+
+			"instructions", percent(min(instructions, 1)))
 	case r.Method == Buffers:
 		return verdict(Unknown, "cannot tell, as its operations could not be counted")
 	case r.rate(r.CostlyCalls)*slowestCall.Seconds() >= nearPeak:
-		return verdict(Unknown, "cannot tell, but suspects its %.0f calls of %s and the like, which are counted as one "+
-			"operation each and may take hundreds; try plain arithmetic or a native_ function", r.CostlyCalls, r.Costly)
+		return verdict(Unknown, "cannot tell, but suspects its %.0f calls of %s and the like, which are counted as "+
+			"one operation each and may take hundreds; try plain arithmetic or a native_ function",
+			r.CostlyCalls, r.Costly)
 	case r.Partial:
 		return verdict(Unknown, "cannot tell, as part of its work could not be counted")
 	}
@@ -165,14 +166,14 @@ func (p *Profile) judge() Verdict {
 	idleShare := percent(p.Idle.Seconds() / max(p.Busy+p.Idle, 1).Seconds())
 	switch {
 	case calls >= manyLaunches && mean < tinyKernel:
-		return verdict(Launches, "bound by launches: %d commands take %s each, and the device is idle for %s of the time; "+
-			"give each more work, or use record-launches", calls, duration(mean), idleShare)
+		return verdict(Launches, "bound by launches: %d commands take %s each, and the device is idle for %s of "+
+			"the time; give each more work, or use record-launches", calls, duration(mean), idleShare)
 	case p.Idle > p.Busy && !p.Built:
 		return verdict(Host, "bound by the host: the device is idle for %s of the time, waiting for its next command "+
 			"(on a first run, a driver may also be compiling)", idleShare)
 	case transfers > total/2 || !top.IsKernel:
 		return verdict(Transfers, "bound by transfers, which take %s of the device's time",
-			percent(transfers.Seconds()/total.Seconds()))
+			percent(transfers.Seconds()/max(total, 1).Seconds()))
 	case top.Verdict.Bound == Unknown:
 		return verdict(Unknown, "for %s clrepl %s", top.Name, top.Verdict.Text)
 	}
@@ -185,12 +186,14 @@ func (p *Profile) Table() measure.Table {
 		Title: fmt.Sprintf("profile: wall %s, device busy %s and idle %s", duration(p.Wall), duration(p.Busy),
 			duration(p.Idle)),
 	}
+	if len(p.Rows) > 0 {
+		table.Header = []string{"name", "calls", "device", "share", "idle before", "GB/s", "GFLOP/s"}
+	}
 	var total time.Duration
 	devices := map[string]bool{}
 	for _, row := range p.Rows {
 		total += row.Time
 		devices[row.Device.Name()] = true
-		table.Header = []string{"name", "calls", "device", "share", "idle before", "GB/s", "GFLOP/s"}
 	}
 	methods := map[Method]bool{}
 	var methodNotes []string

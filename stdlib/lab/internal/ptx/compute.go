@@ -46,9 +46,10 @@ func compute(in *instruction, sources []value) value {
 		return sources[1-sources[2].bits&1]
 	}
 	// One side can decide a test of two, whatever the other is.
-	if in.kind.class == 'p' && (in.op == "and" && slices.Contains(sources, known(0))) {
+	if in.kind.class == 'p' && in.op == "and" && slices.Contains(sources, known(0)) {
 		return known(0)
-	} else if in.kind.class == 'p' && in.op == "or" && slices.Contains(sources, known(1)) {
+	}
+	if in.kind.class == 'p' && in.op == "or" && slices.Contains(sources, known(1)) {
 		return known(1)
 	}
 	var n [3]uint64

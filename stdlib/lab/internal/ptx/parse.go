@@ -113,7 +113,8 @@ func (f *function) parseBody(body string) {
 	for i := range f.code {
 		if in := &f.code[i]; in.op == "bra" && len(in.operands) > 0 {
 			target, ok := labels[in.operands[0].name]
-			if in.target = target; !ok {
+			in.target = target
+			if !ok {
 				in.op = "brx" // It cannot be followed, like a branch through a table.
 			} else if target <= i {
 				loops = append(loops, [2]int{target, i})

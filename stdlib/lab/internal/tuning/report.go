@@ -118,7 +118,8 @@ func (o Outcome) Failures(space *Space) []string {
 		case count == 1:
 			lines = append(lines, fmt.Sprintf("  skipped %s: %s", space.Describe(r.Choice), r.Reason))
 		default:
-			lines = append(lines, fmt.Sprintf("  skipped %s and %d more: %s", space.Describe(r.Choice), count-1, r.Reason))
+			first := space.Describe(r.Choice)
+			lines = append(lines, fmt.Sprintf("  skipped %s and %d more: %s", first, count-1, r.Reason))
 		}
 	}
 	if others > 0 {

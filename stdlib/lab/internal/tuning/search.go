@@ -30,12 +30,15 @@ const (
 	// batchSize is how many combinations are built at once. More would leave the guide with too little news.
 	batchSize = 4
 
+	// A combination is timed minRuns times, and on up to maxRuns until its runs add up to enoughMs.
 	minRuns, maxRuns = 5, 25
 	enoughMs         = 20
-	// A combination gets no more runs if its fastest of two is hopeless times the best, or of four, unlikely times.
+	// A combination gets no more runs once its fastest takes hopeless times as long as the best one does. From its
+	// fourth run on, unlikely times as long is enough.
 	hopeless, unlikely = 3, 1.5
 
-	finalistMargin = 1.25 // times the best
+	// At the end, up to maxFinalists that came within finalistMargin times the best are timed finalRounds more times.
+	finalistMargin = 1.25
 	maxFinalists   = 8
 	finalRounds    = 9
 )

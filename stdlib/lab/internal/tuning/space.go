@@ -12,7 +12,7 @@ import (
 type Choice []int
 
 func (c Choice) key() string {
-	key := make([]byte, 0, 3*len(c))
+	key := make([]byte, 0, 4*len(c))
 	for _, i := range c {
 		key = append(key, byte(i), byte(i>>8), byte(i>>16), byte(i>>24))
 	}
@@ -176,20 +176,27 @@ func (s *sampler) sample(n int) ([]Choice, error) {
 // draw makes a random combination. Where allowed ones are rare, it also looks where they are likely to be: near one
 // that is known, among the first values, and where the parameters are at the same place in their lists.
 func (s *sampler) draw(areRare bool) Choice {
-	way := 0
+	const (
+		anywhere = iota
+		nearKnown
+		amongFirst
+		atSamePlace
+		ways
+	)
+	way := anywhere
 	if areRare {
-		way = s.random.IntN(4)
+		way = s.random.IntN(ways)
 	}
-	if way == 1 && len(s.listed) > 0 {
+	if way == nearKnown && len(s.listed) > 0 {
 		return s.mutate(s.listed[s.random.IntN(len(s.listed))], 1+s.random.IntN(3))
 	}
 	c, common := make(Choice, len(s.space.Parameters)), s.random.Float64()
 	for i, p := range s.space.Parameters {
 		place := s.random.Float64()
 		switch way {
-		case 2:
+		case amongFirst:
 			place *= common * common
-		case 3:
+		case atSamePlace:
 			place = common
 		}
 		c[i] = int(place * float64(len(p.Values)))
