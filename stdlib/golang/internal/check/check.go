@@ -210,8 +210,8 @@ func (text Text) tolerates(problem types.Error) bool {
 	if problem.Soft && says("and not used") {
 		return true
 	}
-	return text.Entry != nil &&
-		(says(") is not used") || says("no new variables") || says("not exported by package") || says("nil is not used"))
+	atPrompt := []string{") is not used", "nil is not used", "no new variables", "not exported by package"}
+	return text.Entry != nil && slices.ContainsFunc(atPrompt, says)
 }
 
 // TopLevelNames gives the names that file declares in its package.

@@ -36,14 +36,15 @@ func (b Box) Any() any {
 
 // Equal is == for interfaces, which may hold one box in different wrappers.
 func Equal(x, y any) bool {
-	a, isBox := Unbox(x)
-	if b, bothAre := Unbox(y); isBox && bothAre {
-		if a.Type == b.Type && !a.Type.Stored.Comparable() {
-			panic(Error("runtime error: comparing uncomparable type " + a.Type.Name))
-		}
-		return a == b
+	a, xIsBox := Unbox(x)
+	b, yIsBox := Unbox(y)
+	if !xIsBox || !yIsBox {
+		return x == y
 	}
-	return x == y
+	if a.Type == b.Type && !a.Type.Stored.Comparable() {
+		panic(Error("runtime error: comparing uncomparable type " + a.Type.Name))
+	}
+	return a == b
 }
 
 // CheckKey panics as a map does if x is of a script's type that cannot be a key.
@@ -90,11 +91,8 @@ func MethodOf[F any](b Box, name string) F {
 	}
 	var method F
 	if has[F](b.Type, name) {
-		reflect.ValueOf(&method).
-			Elem().
-			Set(reflect.MakeFunc(reflect.TypeFor[F](), func(args []reflect.Value) []reflect.Value {
-				return Call(Dispatch(b, name, args))
-			}))
+		call := func(args []reflect.Value) []reflect.Value { return Call(Dispatch(b, name, args)) }
+		reflect.ValueOf(&method).Elem().Set(reflect.MakeFunc(reflect.TypeFor[F](), call))
 	}
 	return method
 }

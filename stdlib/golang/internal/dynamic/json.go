@@ -28,13 +28,15 @@ func NameTypesIn(err error, target any) {
 			mismatch.Struct = t.BareName
 		}
 		field := t.Fields[at]
-		if isPromoted = field.IsEmbedded && key == t.Stored.Field(at).Name; isPromoted {
+		isPromoted = field.IsEmbedded && key == t.Stored.Field(at).Name
+		if isPromoted {
 			key = field.Name
 		}
 		t, path = field.Type, append(path, key)
 	}
 	mismatch.Field = strings.Join(path, ".")
-	if t = t.element(func(t *Type) bool { return t.Stored == mismatch.Type }); t.Stored == mismatch.Type && t.IsOwn {
+	t = t.element(func(t *Type) bool { return t.Stored == mismatch.Type })
+	if t.Stored == mismatch.Type && t.IsOwn {
 		mismatch.Type = namedType{t.Stored, t}
 	}
 }

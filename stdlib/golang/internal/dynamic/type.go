@@ -140,11 +140,8 @@ func (t *Type) MustAssert(x any, from *Type) reflect.Value {
 	case x == nil && t.IsInterface():
 		panic(Error("interface conversion: interface is nil, not " + t.Name))
 	case t.IsInterface():
-		panic(
-			Error(
-				fmt.Sprintf("interface conversion: %s is not %s: missing method %s", NameOf(x), t.Name, t.missing(x)),
-			),
-		)
+		missing := t.missing(x)
+		panic(Error(fmt.Sprintf("interface conversion: %s is not %s: missing method %s", NameOf(x), t.Name, missing)))
 	case x == nil:
 		panic(Error(fmt.Sprintf("interface conversion: %s is nil, not %s", from.Name, t.Name)))
 	}

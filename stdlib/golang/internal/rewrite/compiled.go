@@ -101,7 +101,8 @@ func (f *function) compiledCallee(function *types.Func, value reflect.Value, s *
 		f.logsJSON.Store(true)
 	case !slices.ContainsFunc(slices.Collect(value.Type().Ins()), holdsAny):
 	case !keepsBoxes(function):
-		if h := f.handoverTo(function); decodes(function) && h.isEncoding() {
+		h := f.handoverTo(function)
+		if decodes(function) && h.isEncoding() {
 			value = h.decoding(value)
 		} else {
 			value = changingArguments(value, h.reveal)
@@ -243,8 +244,8 @@ func (h handover) warnOf(t *dynamic.Type) {
 	case h.pkg == "reflect":
 		h.program.reflection.warn(h.program.host, t)
 	case h.pkg == "encoding/gob" && strings.HasPrefix(h.name, "Register"):
-		h.program.host.Warn(h.pos, "encoding/gob will decode "+t.Name+" in an interface as its underlying type, as the "+
-			"type is interpreted; give the message a field for each type in place of the interface")
+		h.program.host.Warn(h.pos, "encoding/gob will decode "+t.Name+" in an interface as its underlying type, "+
+			"as the type is interpreted; give the message a field for each type in place of the interface")
 	case h.pkg == "log/slog" && !h.program.logsJSON.Load(): // the text handler prints with fmt, which misses nothing
 	case !h.usesMethodOf(t):
 		h.warn(t)
@@ -310,8 +311,8 @@ func (h handover) warnOfIsZero(t *dynamic.Type) {
 		options := strings.Split(t.Stored.Field(i).Tag.Get("json"), ",")[1:]
 		_, hasMethod := field.Type.Method("IsZero")
 		if slices.Contains(options, "omitzero") && (hasMethod || slices.Contains(field.Type.Declares, "IsZero")) {
-			h.program.host.Warn(h.pos, fmt.Sprintf("%s will not find the method IsZero of %s within %s, as the type is "+
-				"interpreted; use a pointer there, and make it nil yourself", h.pkg, field.Type.Name, t.Name))
+			h.program.host.Warn(h.pos, fmt.Sprintf("%s will not find the method IsZero of %s within %s, as the type "+
+				"is interpreted; use a pointer there, and make it nil yourself", h.pkg, field.Type.Name, t.Name))
 		}
 	}
 }
@@ -352,11 +353,11 @@ type handedArguments struct {
 // noteArguments is told of each call of a compiled function.
 func (f *function) noteArguments(function *types.Func, values []ast.Expr, args []operand) {
 	looksInside := !keepsBoxes(function) || function.Pkg().Path() == "log/slog"
-	if !looksInside || !slices.ContainsFunc(typesOf(function.Signature().Params()), f.holdsAny) {
+	params := typesOf(function.Signature().Params())
+	if !looksInside || !slices.ContainsFunc(params, f.holdsAny) {
 		return
 	}
 	handed := handedArguments{handover: f.handoverTo(function)}
-	params := typesOf(function.Signature().Params())
 	for i, arg := range args {
 		if !f.holdsAny(params[min(i, len(params)-1)]) {
 			continue

@@ -420,7 +420,8 @@ func (f *function) fillStruct(result operand, t *types.Struct, elements []ast.Ex
 			e = keyed.Value
 		}
 		f.step(f.pos, func() {
-			if value := f.value(e); t.Field(i).Name() != "_" {
+			value := f.value(e)
+			if t.Field(i).Name() != "_" {
 				f.assign(f.fieldAt(result, []int{i}), value)
 			}
 		})

@@ -334,7 +334,7 @@ func (w *flow) placesOf(e ast.Expr) []place {
 // contentsOf reads the places that e, of type t, stands for. A struct or an array is there without being put there,
 // so e becomes the origin of one that has none.
 func (w *flow) contentsOf(places []place, e ast.Expr, t types.Type) []origin {
-	if w.read(places) == nil && (is[*types.Struct](t) || is[*types.Array](t)) {
+	if w.read(places) == nil && isRecord(t) {
 		w.add(places, []origin{{value: value{expr: e}}})
 	}
 	return w.read(places)

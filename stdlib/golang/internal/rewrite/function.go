@@ -96,8 +96,10 @@ func (f *function) typeOf(e ast.Expr) types.Type { return f.generic.apply(f.Info
 
 func (f *function) emit(format string, args ...any) { fmt.Fprintf(&f.code, format+"\n", args...) }
 
-// header spells the parameters and results of a function.
-func (f *function) header(params, results []operand, variadic bool) []string {
+// A header is the parameters and the results of a function, as they are spelled. The zero one has neither.
+type header struct{ params, results string }
+
+func (f *function) header(params, results []operand, variadic bool) header {
 	var ins, outs []string
 	for i, param := range params {
 		if variadic && i == len(params)-1 {
@@ -113,25 +115,22 @@ func (f *function) header(params, results []operand, variadic bool) []string {
 			outs = append(outs, f.spell(result.typ))
 		}
 	}
-	return []string{strings.Join(ins, ", "), strings.Join(outs, ", ")}
+	return header{strings.Join(ins, ", "), strings.Join(outs, ", ")}
 }
 
 // text is the function after the word func and any name. yaegi zeroes a call's variables as it begins, so the
 // declarations need not run.
-func (f *function) text(header []string, results []operand) string {
-	if header == nil {
-		header = []string{"", ""}
-	}
+func (f *function) text(h header, results []operand) string {
 	if f.namesResults {
 		results = nil
 	}
 	return fmt.Sprintf("(%s) (%s) {\ngoto Start\n%sStart: ;\n%sreturn %s\n}",
-		header[0], header[1], &f.declarations, &f.code, joined(results))
+		h.params, h.results, &f.declarations, &f.code, joined(results))
 }
 
 // finish adds f to the unit as a top-level function.
-func (f *function) finish(name string, header []string, results []operand) {
-	fmt.Fprintf(&f.source, "func %s%s\n", name, f.text(header, results))
+func (f *function) finish(name string, h header, results []operand) {
+	fmt.Fprintf(&f.source, "func %s%s\n", name, f.text(h, results))
 }
 
 // closure adds a function that makes inner, and calls it. A closure of yaegi's shares, locks and changes the frame
@@ -143,14 +142,8 @@ func (f *function) closure(inner *function, name string, params, results []opera
 		addresses = append(addresses, f.addressOf(f.variable(v)))
 	}
 	literal := inner.text(inner.header(params, results, t.Variadic()), results)
-	fmt.Fprintf(
-		&f.source,
-		"func %s(%s) %s {\nreturn func%s\n}\n",
-		name,
-		f.header(pointers, nil, false)[0],
-		f.spell(t),
-		literal,
-	)
+	captures := f.header(pointers, nil, false).params
+	fmt.Fprintf(&f.source, "func %s(%s) %s {\nreturn func%s\n}\n", name, captures, f.spell(t), literal)
 	return f.perform(invocation{callee: operand{text: name}, args: addresses, results: []types.Type{t}})[0]
 }
 

@@ -85,8 +85,8 @@ func (r *reflectionUses) warn(host Host, t *dynamic.Type) {
 // warnOfCopy is called when reflect is given a copy of a value, as an interface within it holds the own type t.
 func (r *reflectionUses) warnOfCopy(host Host, t *dynamic.Type) {
 	for _, pos := range r.take(&r.writes) {
-		host.Warn(pos, "package reflect may change only a copy, as it was given a value with "+t.Name+" in an interface; "+
-			"give it a pointer to the value")
+		host.Warn(pos, "package reflect may change only a copy, as it was given a value with "+t.Name+
+			" in an interface; give it a pointer to the value")
 	}
 }
 

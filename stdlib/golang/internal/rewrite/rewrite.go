@@ -200,7 +200,7 @@ func (u *unit) start(text *check.Unit, withMain bool, results *[]any) *routine {
 		for _, callee := range calls {
 			f.perform(f.direct(callee))
 		}
-		f.finish(r.name, nil, nil)
+		f.finish(r.name, header{}, nil)
 	})
 }
 

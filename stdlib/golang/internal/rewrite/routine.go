@@ -77,12 +77,7 @@ func (u *unit) instance(decl *ast.FuncDecl, arguments []types.Type) *routine {
 			}
 			f := u.newFunction(nil, generic)
 			f.name = decl.Name.Name
-			params, results := f.activate(
-				number,
-				signature,
-				decl.Body,
-				func(f *function) { f.statements(decl.Body.List) },
-			)
+			params, results := f.activate(number, signature, decl.Body, func() { f.statements(decl.Body.List) })
 			f.finishRoutine(r, params, results)
 		})
 	})
@@ -146,8 +141,8 @@ func (u *unit) topLevel(body *ast.BlockStmt, write func(*function)) *routine {
 	return u.newRoutine(numberedName(number), thunkType, func(r *routine) {
 		f := u.newFunction(nil, nil)
 		f.name = name
-		f.activate(number, thunkType, body, write)
-		f.finish(r.name, nil, nil)
+		f.activate(number, thunkType, body, func() { write(f) })
+		f.finish(r.name, header{}, nil)
 	})
 }
 
@@ -220,7 +215,7 @@ type activation struct {
 func hiddenVariable(t types.Type) *types.Var { return types.NewVar(token.NoPos, nil, "", t) }
 
 // activate writes a function of the script, whose statements write writes.
-func (f *function) activate(number int, signature *types.Signature, body *ast.BlockStmt, write func(*function)) (
+func (f *function) activate(number int, signature *types.Signature, body *ast.BlockStmt, write func()) (
 	params, results []operand,
 ) {
 	a := &activation{
@@ -247,7 +242,7 @@ func (f *function) activate(number int, signature *types.Signature, body *ast.Bl
 		results = f.deferUnwinding(number, results)
 	}
 	a.end = f.newLabel()
-	write(f)
+	write()
 	f.place(a.end)
 	return params, results
 }
@@ -295,12 +290,7 @@ func (f *function) functionLiteral(literal *ast.FuncLit) operand {
 	number := f.host.Register(Function{inner.name, literal.Pos()})
 	pos := f.pos
 	signature := f.Info.TypeOf(literal).(*types.Signature)
-	params, results := inner.activate(
-		number,
-		signature,
-		literal.Body,
-		func(f *function) { f.statements(literal.Body.List) },
-	)
+	params, results := inner.activate(number, signature, literal.Body, func() { inner.statements(literal.Body.List) })
 	f.pos = pos
 	return f.closure(inner, numberedName(number), params, results, f.typeOf(literal).(*types.Signature))
 }
@@ -335,11 +325,10 @@ func (f *function) entry(statements []ast.Stmt, results *[]any) {
 				values[i] = f.zero(anyType)
 			}
 		}
-		f.perform(f.helper(nil, values, func(values []reflect.Value) []reflect.Value {
+		f.perform(f.action(values, func(values []reflect.Value) {
 			for _, v := range values {
 				*results = append(*results, dynamic.ForHost(v))
 			}
-			return nil
 		}))
 	})
 }

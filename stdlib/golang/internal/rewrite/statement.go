@@ -53,8 +53,9 @@ func (f *function) dispatch(s ast.Stmt, name types.Object) {
 		if s.Tok == token.ASSIGN || s.Tok == token.DEFINE {
 			f.assignment(s.Lhs, s.Rhs)
 		} else {
+			operator := s.Tok - token.ADD_ASSIGN + token.ADD // Package token lists both kinds in the same order.
 			f.evaluateEffects(s.Lhs[0], s.Rhs[0])
-			f.update(s.Lhs[0], s.Tok-token.ADD_ASSIGN+token.ADD, f.value(s.Rhs[0]))
+			f.update(s.Lhs[0], operator, f.value(s.Rhs[0]))
 		}
 	case *ast.IncDecStmt:
 		operator := map[token.Token]token.Token{token.INC: token.ADD, token.DEC: token.SUB}[s.Tok]
@@ -129,7 +130,7 @@ func (f *function) storeAll(places []ast.Expr, values []operand) {
 func (f *function) pin(place ast.Expr) {
 	keep := func(e ast.Expr) { f.evaluated[e] = []operand{f.copied(f.value(e))} }
 	base := func(e ast.Expr) {
-		if t := f.typeOf(e); is[*types.Array](t) || is[*types.Struct](t) {
+		if t := f.typeOf(e); isRecord(t) {
 			f.pin(e)
 		} else {
 			keep(e)
@@ -212,9 +213,9 @@ func (f *function) update(place ast.Expr, operator token.Token, value operand) {
 
 func (f *function) returnStatement(s *ast.ReturnStmt) {
 	values := f.operands(s.Results)
-	for i := range values {
-		if len(values) > 1 {
-			values[i] = f.copied(values[i]) // it may be one of the results
+	if len(values) > 1 {
+		for i := range values {
+			values[i] = f.copied(values[i]) // It may be one of the results.
 		}
 	}
 	for i, value := range values {

@@ -23,6 +23,9 @@ func (h handover) warnIfPrintable(t *dynamic.Type) {
 	}
 }
 
+// dotAction matches an action that prints all of a template's data, such as {{.}} or {{printf "%v" .}}.
+var dotAction = regexp.MustCompile(`^\{\{(print.* )?\.( .*)?\}\}$`)
+
 // printsDot reports whether template, of either package, prints all its data in an action at its top level.
 func printsDot(template reflect.Value) bool {
 	if template.Kind() != reflect.Pointer || template.IsNil() {
@@ -32,9 +35,8 @@ func printsDot(template reflect.Value) bool {
 	if tree == nil {
 		return false
 	}
-	action := regexp.MustCompile(`^\{\{(print.* )?\.( .*)?\}\}$`)
 	for _, node := range tree.Root.Nodes {
-		if node.Type() == parse.NodeAction && action.MatchString(node.String()) {
+		if node.Type() == parse.NodeAction && dotAction.MatchString(node.String()) {
 			return true
 		}
 	}
