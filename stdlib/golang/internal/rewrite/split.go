@@ -12,7 +12,6 @@ type Piece struct {
 	// Source is a file. Statements are the body of its one function. Lines and columns are those of the text.
 	Source       string
 	IsStatements bool
-	Line, Column int // where it starts
 }
 
 // Split divides text into what can be compiled at once.
@@ -40,9 +39,9 @@ func piece(text string, start, end int, isStatements bool) Piece {
 	line, column := strings.Count(before, "\n")+1, start-strings.LastIndexByte(before, '\n')
 	source := fmt.Sprintf("/*line :%d:%d*/%s\n", line, column, text[start:end])
 	if isStatements {
-		return Piece{"package main; func _() {" + source + "}", true, line, column}
+		return Piece{"package main; func _() {" + source + "}", true}
 	}
-	return Piece{"package main; " + source, false, line, column}
+	return Piece{"package main; " + source, false}
 }
 
 type lexeme struct {
