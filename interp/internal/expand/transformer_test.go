@@ -46,8 +46,30 @@ func TestErrorsInMacrosPointAtTheMistake(t *testing.T) {
 		{tile + "(tile 1 0 extra)", "tile: unexpected term", "extra"},
 		{"(define-syntax-parse-rule (m x:nta) x)", "not defined as syntax class: nta", "x:nta"},
 		{"(define-syntax-parse-rule (m (~peek x)) x)", "lacks ~peek", "~peek"},
+		{"(define-syntax-rule (m #&x) 1)", "cannot take a box or a prefab struct apart", "#&x"},
+		{"(syntax-parse #'a #:literals (car) #:literals (cdr) [_ 1])", "duplicate keyword option", "#:literals (cdr)"},
 	} {
 		expectErrorAt(t, c.source, c.message, c.at)
+	}
+}
+
+// The values are Racket's.
+func TestCornersOfPatterns(t *testing.T) {
+	const size = "(define-syntax-class size (pattern (w h))) "
+	for _, c := range []struct{ source, want string }{
+		{"(define-syntax m (syntax-rules () [(_ (a) ... . r) 1] [(_ . r) 2])) (list (m (x) (y)) (m (x) y))", "'(1 2)"},
+		{"(syntax-case #'(1 x 3) () [(1 ... b . c) 'fits] [_ 'other])", "'other"},
+		{"(syntax-case #'#&1 () [#&2 'two] [#&1 'one])", "'one"},
+		{"(syntax-parse #'(1 x 3) [(1 ... . c) (syntax->datum #'c)])", "'(x 3)"},
+		{"(syntax-parse #'(0 1 2) [(~not (a ... 1 b ...)) 'lacks] [_ 'has])", "'has"},
+		{`(syntax-parse #'(1 x "s") [((~or (~or n:nat s:str) i:id) ...) (syntax->datum #'(n ... s ...))])`, `'(1 "s")`},
+		{"(syntax-parse #'(x) [(:nat) 'number] [_ 'other])", "'other"},
+		{size + "(syntax-parse #'((4 3)) [(:size) (syntax->datum #'(h w))])", "'(3 4)"},
+		{"(syntax-parse #'(1 2) [((~var _) (~var _)) 'two])", "'two"},
+	} {
+		if got := result(t, interp.Config{}, c.source); got != c.want {
+			t.Errorf("%s\n got %s\nwant %s", c.source, got, c.want)
+		}
 	}
 }
 

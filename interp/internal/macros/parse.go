@@ -93,16 +93,18 @@ func newParser(x expansion, args []*node, extra ...string) (p *parser, clauses [
 		return pattern.BuiltinClass(id.Datum.Name())
 	}
 	for ; len(args) > 1 && args[0].IsKeyword() && err == nil; args = args[2:] {
-		switch name := keywordName(args[0]); {
+		name := keywordName(args[0])
+		switch {
+		case p.options[name] != nil:
+			err = x.Errorf(args[0], "duplicate keyword option: #:%s", name)
 		case name == "literals":
 			p.notation.Literals, err = identifiers(x, args[1])
 		case name == "datum-literals":
 			p.notation.DatumLiterals, err = identifiers(x, args[1])
-		case slices.Contains(extra, name):
-			p.options[name] = args[1]
-		default:
+		case !slices.Contains(extra, name):
 			err = x.Errorf(args[0], "the option #:%s is not supported", name)
 		}
+		p.options[name] = args[1]
 	}
 	return p, args, err
 }

@@ -22,8 +22,9 @@ var lackingForms = strings.Fields(
 
 var extendedForms = strings.Fields("~alt ~and ~datum ~literal ~not ~once ~optional ~or ~or* ~seq ~var")
 
-func (r *patternReader) isExtended(n *node) bool {
-	return r.Class != nil && n.IsList() && len(n.Items) > 0 && slices.ContainsFunc(extendedForms, n.Items[0].Spelled)
+// isForm reports whether n is a form of syntax-parse with one of these names.
+func (r *patternReader) isForm(n *node, names ...string) bool {
+	return r.Class != nil && n.IsList() && len(n.Items) > 0 && slices.ContainsFunc(names, n.Items[0].Spelled)
 }
 
 // splitRest gives the items of the list n, and the pattern for its tail or nil. The reader has made (a . (~or b c))
@@ -40,7 +41,7 @@ func splitRest(n *node) (items []*node, tail *node) {
 	return n.Items, n.Tail
 }
 
-// annotated reads id or id:class.
+// annotated reads id, id:class or :class.
 func (r *patternReader) annotated(id *node, depth int) *part {
 	text := id.Datum.Name()
 	if slices.Contains(lackingForms, text) {
@@ -49,13 +50,14 @@ func (r *patternReader) annotated(id *node, depth int) *part {
 		r.fail(id, "misplaced %s in pattern", text)
 	}
 	name, class, hasClass := strings.Cut(text, ":")
-	if !hasClass || name == "" || class == "" {
+	if !hasClass || class == "" {
 		return r.variable(id, depth)
 	}
 	return r.classified(id.Derive(name), id.Derive(class), depth)
 }
 
 // classified reads a variable of a class. The attributes of the class become variables named id.attribute.
+// If id has an empty name, only the attributes are bound, under their own names.
 func (r *patternReader) classified(id, className *node, depth int) *part {
 	class := r.Class(className)
 	if class == nil {
@@ -64,11 +66,13 @@ func (r *patternReader) classified(id, className *node, depth int) *part {
 	}
 	p := &part{kind: wildcard}
 	if !id.Spelled("_") {
-		first := len(r.met)
-		p = r.variable(id, depth)
+		first, prefix := len(r.met), ""
+		if !id.Spelled("") {
+			p = r.variable(id, depth)
+			prefix = id.Datum.Name() + "."
+		}
 		for _, attribute := range class.Attributes {
-			name := id.Derive(id.Datum.Name() + "." + attribute.ID.Datum.Name())
-			r.variable(name, depth+attribute.Depth)
+			r.variable(id.Derive(prefix+attribute.ID.Datum.Name()), depth+attribute.Depth)
 		}
 		p.variables = r.met[first:]
 	}
@@ -113,6 +117,8 @@ func (r *patternReader) extended(n *node, depth int) *part {
 		return &part{kind: datum, node: args[0]}
 	case name == "~literal" && len(args) == 1 && args[0].IsIdentifier():
 		return &part{kind: literal, node: r.closed(args[0])}
+	case name == "~var" && len(args) == 1 && args[0].Spelled("_"):
+		return &part{kind: wildcard}
 	case name == "~var" && len(args) == 1 && args[0].IsIdentifier():
 		return &part{kind: all, parts: []*part{r.variable(args[0], depth)}}
 	case name == "~var" && len(args) == 2 && args[0].IsIdentifier() && args[1].IsIdentifier():
@@ -200,24 +206,17 @@ func ParseAttribute(n *node) (attribute Variable, ok bool) {
 // repeated reads the pattern before an ellipsis. There ~alt and ~or gather what each branch matches, and a
 // branch that is ~once or ~optional may match only once, so that its variables are not repeated.
 func (r *patternReader) repeated(n *node, depth int) *part {
-	isForm := func(n *node, names ...string) bool {
-		return r.isExtended(n) && slices.ContainsFunc(names, n.Items[0].Spelled)
-	}
-	if !isForm(n, "~alt", "~or", "~once", "~optional") {
+	if !r.isForm(n, "~alt", "~or", "~once", "~optional") {
 		return r.part(n, depth+1)
 	}
-	branches := []*node{n}
-	if isForm(n, "~alt", "~or") {
-		branches = n.Items[1:]
-	}
 	p := &part{kind: gathering, splices: true}
-	for _, branch := range branches {
+	for _, branch := range r.branches(n) {
 		first := len(r.met)
 		var inner *part
 		switch {
-		case isForm(branch, "~once") && len(branch.Items) == 2:
+		case r.isForm(branch, "~once") && len(branch.Items) == 2:
 			inner = &part{kind: once, parts: []*part{r.part(branch.Items[1], depth)}}
-		case isForm(branch, "~optional"):
+		case r.isForm(branch, "~optional"):
 			inner = r.part(branch, depth)
 		default:
 			inner = &part{kind: all, parts: []*part{r.part(branch, depth+1)}}
@@ -226,4 +225,16 @@ func (r *patternReader) repeated(n *node, depth int) *part {
 		p.parts = append(p.parts, inner)
 	}
 	return p
+}
+
+// branches lists the alternatives in the pattern before an ellipsis, through any nesting of ~alt and ~or.
+func (r *patternReader) branches(n *node) []*node {
+	if !r.isForm(n, "~alt", "~or") {
+		return []*node{n}
+	}
+	var found []*node
+	for _, branch := range n.Items[1:] {
+		found = append(found, r.branches(branch)...)
+	}
+	return found
 }

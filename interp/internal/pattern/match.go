@@ -150,8 +150,12 @@ func (m *Matcher) classify(p *part, n *node) bool {
 		m.failWithin(n, p.class, failure)
 		return false
 	}
-	for i := 1; i < len(p.variables); i++ {
-		m.matches[p.variables[i]] = attributes[i-1]
+	bound := p.variables
+	if p.kind == variable {
+		bound = bound[1:]
+	}
+	for i, v := range bound {
+		m.matches[v] = attributes[i]
 	}
 	return true
 }
@@ -238,15 +242,16 @@ func (m *Matcher) repeat(p *part, following []*part, n *node, next int, then con
 	if count < p.least && next+count == len(n.Items) {
 		return m.failAtEnd(p, n)
 	}
-	for ; count >= p.least && m.err == nil; count-- {
+	fewest := p.least
+	if !m.pattern.backtracks {
+		fewest = most // The ellipsis must take every term that the patterns after it do not need.
+	}
+	for ; count >= fewest && m.err == nil; count-- {
 		for j, v := range p.variables {
 			m.matches[v] = Match{Repeated: columns[j*most : j*most+count]}
 		}
 		if then(next + count) {
 			return true
-		}
-		if m.Furthest == nil {
-			break // Only syntax-parse goes back: in the other forms an ellipsis takes all that it can.
 		}
 	}
 	return false

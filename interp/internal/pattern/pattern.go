@@ -10,6 +10,7 @@ import (
 
 	"github.com/clrepl/clrepl/interp/internal/scope"
 	"github.com/clrepl/clrepl/interp/internal/syntax"
+	"github.com/clrepl/clrepl/interp/internal/value"
 )
 
 type node = syntax.Node
@@ -36,6 +37,8 @@ type Pattern struct {
 	Procedures []Procedure
 
 	root *part
+	// backtracks is set for syntax-parse, in which an ellipsis may leave terms to the patterns after it.
+	backtracks bool
 }
 
 // A Variable of a pattern stands under Depth ellipses.
@@ -55,7 +58,7 @@ type part struct {
 	kind partKind
 	node *node // of a datum or literal, with a closed context
 
-	// variables has the indices of those within the part. In a variable, its own comes first.
+	// variables has the indices of those within the part. The attributes of a class come last.
 	variables []int
 	class     *Class
 	procedure int // the index of class's parser
@@ -124,6 +127,7 @@ type patternReader struct {
 // Parse reads a pattern.
 func Parse(n *node, notation Notation) (*Pattern, error) {
 	r := &patternReader{reader: reader{Notation: notation}, Pattern: &Pattern{}, indices: map[syntax.Name]int{}}
+	r.backtracks = notation.Class != nil
 	r.root = r.term(n, 0)
 	return r.Pattern, r.err
 }
@@ -141,12 +145,15 @@ func (r *patternReader) part(n *node, depth int) *part {
 	first := len(r.met)
 	var p *part
 	switch {
-	case r.isExtended(n):
+	case r.isForm(n, extendedForms...):
 		p = r.extended(n, depth)
 	case n.Shape == syntax.Vector:
 		p = &part{kind: vector, parts: r.items(n.Items, depth)}
 	case n.Shape == syntax.List:
 		p = r.list(n, depth)
+	case n.Content != nil && !n.Datum.Is(value.KindObject) && hasIdentifier(n.Content):
+		r.fail(n, "clrepl's patterns cannot take a box or a prefab struct apart")
+		return &part{kind: wildcard}
 	case !n.IsIdentifier() || isAmong(r.DatumLiterals, n):
 		return &part{kind: datum, node: n}
 	case isAmong(r.Literals, n):
@@ -163,6 +170,12 @@ func (r *patternReader) part(n *node, depth int) *part {
 	}
 	p.variables = r.met[first:]
 	return p
+}
+
+// hasIdentifier reports whether there is an identifier anywhere in n, which may be nil.
+func hasIdentifier(n *node) bool {
+	return n != nil && (n.IsIdentifier() || slices.ContainsFunc(n.Items, hasIdentifier) ||
+		hasIdentifier(n.Tail) || hasIdentifier(n.Content))
 }
 
 func (r *patternReader) list(n *node, depth int) *part {
