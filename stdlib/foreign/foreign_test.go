@@ -87,6 +87,27 @@ func TestPointersIntoArgumentsStayChecked(t *testing.T) {
 	s.fails("(ptr-ref end _byte 2)", "out of bounds")
 }
 
+func TestMemoryThatIsPassedTwiceIsOne(t *testing.T) {
+	s := start(t, false, foreign.Modules()...)
+	s.gives(`(define move (get-ffi-obj "memmove" #f (_fun _pointer _pointer _size -> _void)))
+	         (define up (bytes-copy #"abcd"))
+	         (define down (bytes-copy #"abcd"))
+	         (move (ptr-add up 1) up 3)
+	         (move down (ptr-add down 1) 3)
+	         (list up down)`, `'(#"aabc" #"bcdd")`)
+	s.gives(`(define text (bytes-copy #"abcd"))
+	         ((get-ffi-obj "memset" #f (_fun _bytes [_int = 120] [_size = 2] _bytes -> _void)) text text)
+	         text`, `#"xxcd"`)
+}
+
+func TestALengthCutsWhatIsReadBack(t *testing.T) {
+	s := start(t, false, foreign.Modules()...)
+	const zero = `((get-ffi-obj "memset" #f (_fun [v : %s] [_int = 0] [_size = 4] -> _pointer -> v)) %s)`
+	s.gives(fmt.Sprintf(zero, "(_list io _int 2)", "'(1 2 3)"), "'(0 2)")
+	s.gives(fmt.Sprintf(zero, "(_vector io _int 1)", "#(1 2 3)"), "'#(0)")
+	s.gives(fmt.Sprintf(zero, "(_list io _int)", "'(1 2 3)"), "'(0 2 3)")
+}
+
 // These are OpenCL's own functions, bound as Racket's binding binds them.
 const bindings = `
 (define-ffi-definer define-opencl (ffi-lib "libOpenCL" '("1")))

@@ -50,16 +50,23 @@ type cCall struct {
 type callBuilder struct {
 	*cCall
 	request   cabi.Call
-	indices   map[*block]int
+	indices   map[extent]int
 	objects   []any
 	hasOpenCL bool     // whether the call takes or gives OpenCL objects
 	after     []func() // to run once the call is over
 }
 
+// An extent is where a block's memory lies. Each pointer into a byte string or an flvector has a block of its own, and
+// C must see all of those as one.
+type extent struct {
+	start uintptr
+	size  int
+}
+
 // callC calls the function at p.
 func callC(m *vm.Machine, p *Pointer, t *functionType, args []value.Value) (value.Value, error) {
 	from := p.block.c
-	b := &callBuilder{cCall: &cCall{grant: from.grant}, request: t.request, indices: map[*block]int{}}
+	b := &callBuilder{cCall: &cCall{grant: from.grant}, request: t.request, indices: map[extent]int{}}
 	b.request.Function, b.hasOpenCL = from.at, t.hasHandles
 	if from.at.Symbol == "" {
 		if err := b.runIn(from.process); err != nil {
@@ -71,7 +78,7 @@ func callC(m *vm.Machine, p *Pointer, t *functionType, args []value.Value) (valu
 		if err := param.store(m, &Pointer{block: argument}, 0, args[i]); err != nil {
 			return value.Void, err
 		}
-		b.add(argument)
+		b.push(argument)
 	}
 	reply, err := b.run(m)
 	if err != nil {
@@ -134,15 +141,22 @@ func (b *callBuilder) runIn(process cabi.Process) error {
 	return nil
 }
 
-// add gives the index of a block in the request.
+// add gives the index of a block's memory in the request, and puts it there if it is new.
 func (b *callBuilder) add(memory *block) int {
-	index, known := b.indices[memory]
+	key := extent{address(memory.data), len(memory.data)}
+	index, known := b.indices[key]
 	if !known {
 		index = len(b.blocks)
-		b.indices[memory], b.blocks = index, append(b.blocks, memory)
-		b.request.Blocks = append(b.request.Blocks, cabi.Block{Data: memory.data, ReadOnly: memory.readOnly})
+		b.indices[key] = index
+		b.push(memory)
 	}
 	return index
+}
+
+// push puts a block at the end of the request.
+func (b *callBuilder) push(memory *block) {
+	b.blocks = append(b.blocks, memory)
+	b.request.Blocks = append(b.request.Blocks, cabi.Block{Data: memory.data, ReadOnly: memory.readOnly})
 }
 
 func (b *callBuilder) followPointers(index int) error {
@@ -166,7 +180,9 @@ func (b *callBuilder) follow(at cabi.Place, v value.Value) error {
 		return nil
 	}
 	if !IsMemory(v) {
-		b.request.Handles, b.objects, b.hasOpenCL = append(b.request.Handles, at), append(b.objects, v.Object()), true
+		b.request.Handles = append(b.request.Handles, at)
+		b.objects = append(b.objects, v.Object())
+		b.hasOpenCL = true
 		return nil
 	}
 	p, err := pointerTo(v)
@@ -180,7 +196,8 @@ func (b *callBuilder) follow(at cabi.Place, v value.Value) error {
 	if _, err := p.span(0, 0); err != nil {
 		return err
 	}
-	if vector, ok := value.As[*Vector](v); ok && vector.element.hasHandles() || p.layout != nil && p.layout.hasHandles() {
+	vector, isVector := value.As[*Vector](v)
+	if isVector && vector.element.hasHandles() || p.layout != nil && p.layout.hasHandles() {
 		b.hasOpenCL = true
 	}
 	to := b.add(p.block)
@@ -194,6 +211,9 @@ func (b *callBuilder) follow(at cabi.Place, v value.Value) error {
 // terminate passes a byte string as a copy that ends in a zero, since C may read it as a string.
 func (b *callBuilder) terminate(index int) {
 	original := b.blocks[index]
+	if len(b.request.Blocks[index].Data) > len(original.data) {
+		return // The same byte string was passed before.
+	}
 	terminated := append(slices.Clip(original.data), 0)
 	b.request.Blocks[index].Data = terminated
 	if !original.readOnly {
@@ -207,13 +227,27 @@ func (c *cCall) valueAt(t *CType, word uint64) (value.Value, error) {
 		object, err := c.process.Adopt(t.name, word)
 		return value.Object(object), err
 	}
-	for i, start := range c.addresses {
-		if offset := word - start; offset <= uint64(len(c.blocks[i].data)) {
-			return value.Object(&Pointer{block: c.blocks[i], offset: int(offset)}), nil
-		}
+	if p := c.pointerAt(word); p != nil {
+		return value.Object(p), nil
 	}
 	from := &cOrigin{grant: c.grant, process: c.process, at: cabi.Function{Address: word}}
 	return value.Object(cPointer(from, &cCall{grant: c.grant, process: c.process})), nil
+}
+
+// pointerAt gives the pointer into one of the call's blocks that has this address, or nil. The end of a block counts
+// only if no other block starts there.
+func (c *cCall) pointerAt(word uint64) *Pointer {
+	var atEnd *Pointer
+	for i, start := range c.addresses {
+		offset, size := word-start, uint64(len(c.blocks[i].data))
+		if offset < size {
+			return &Pointer{block: c.blocks[i], offset: int(offset)}
+		}
+		if offset == size {
+			atEnd = &Pointer{block: c.blocks[i], offset: int(offset)}
+		}
+	}
+	return atEnd
 }
 
 // cString copies the bytes from p up to a zero, or to the end of its block.
@@ -248,6 +282,7 @@ func remoteString(m *vm.Machine, p *Pointer) ([]byte, error) {
 		return nil, err
 	}
 	text := make([]byte, length.Int())
-	_, err = call("memcpy", []*CType{&pointerType, &pointerType, &scalars[kindInt64]}, value.NewBytes(text), value.Object(p), length)
+	_, err = call("memcpy", []*CType{&pointerType, &pointerType, &scalars[kindInt64]},
+		value.NewBytes(text), value.Object(p), length)
 	return text, err
 }

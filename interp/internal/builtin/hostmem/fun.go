@@ -50,7 +50,8 @@ func expandFun(x library.Expansion, form *syntax.Node) (*syntax.Node, error) {
 	after := items[arrow+1:]
 	hasResultExpr := len(after) == 3 && after[1].Spelled("->")
 	if arrow < 0 || len(after) != 1 && !hasResultExpr {
-		return nil, x.Errorf(form, "expected (_fun argument ... -> result), and perhaps -> and an expression after that")
+		return nil, x.Errorf(form,
+			"expected (_fun argument ... -> result), and perhaps -> and an expression after that")
 	}
 	for _, item := range items[:arrow] {
 		if err := f.addArgument(f.readSpec(item)); err != nil {
@@ -69,9 +70,12 @@ func expandFun(x library.Expansion, form *syntax.Node) (*syntax.Node, error) {
 		givenFormals = x.Build("($0)", f.formals)
 	}
 	call := x.Fresh("call")
-	bindings := slices.Concat(f.computed, f.prepared, []*syntax.Node{x.Build("[$0 ($1 $2)]", result.name, call, f.passed)}, f.outputs)
-	return x.Build("(let ($0) (%function-type (list $1) $2 $3 $4 (λ ($5) (procedure-rename (λ $6 (let* ($7) $8)) (object-name $5)))))",
-		f.typeBindings, f.types, result.ctype, f.option("varargs-after"), f.option("save-errno"), call, givenFormals, bindings, body), nil
+	calling := x.Build("[$0 ($1 $2)]", result.name, call, f.passed)
+	bindings := slices.Concat(f.computed, f.prepared, []*syntax.Node{calling}, f.outputs)
+	wrap := x.Build("(λ ($0) (procedure-rename (λ $1 (let* ($2) $3)) (object-name $0)))",
+		call, givenFormals, bindings, body)
+	return x.Build("(let ($0) (%function-type (list $1) $2 $3 $4 $5))",
+		f.typeBindings, f.types, result.ctype, f.option("varargs-after"), f.option("save-errno"), wrap), nil
 }
 
 // readOptions takes the keywords off the front of items. Those for callbacks and threads have no effect.
@@ -134,6 +138,7 @@ func (f *funForm) addArgument(spec typeSpec) error {
 
 // A pointerForm is a kind of argument that is passed through memory, such as (_vector o _int 4). Its parts are
 // templates, in which $0 is the argument's value, $1 its memory, $2 the element type and $3 the length.
+// $4 is how many elements to read back.
 type pointerForm struct {
 	usage            string
 	hasMode, hasType bool
@@ -142,18 +147,23 @@ type pointerForm struct {
 }
 
 var pointerForms = func() map[string]pointerForm {
-	const blank = "(make-cvector $2 $3)"
+	const (
+		blank    = "(make-cvector $2 $3)"
+		elements = "(take (cvector->list $1) $4)"
+	)
 	forms := map[string]pointerForm{
-		"_ptr":  {"(_ptr mode type)", true, true, "(cvector $2 $0)", "(make-cvector $2 1)", "(cvector-ref $1 0)"},
-		"_box":  {"(_box type)", false, true, "(cvector $2 (unbox $0))", "", "(begin (set-box! $0 (cvector-ref $1 0)) $0)"},
-		"_list": {"(_list mode type [length])", true, true, "(list->cvector $0 $2)", blank, "(cvector->list $1)"},
+		"_ptr": {"(_ptr mode type)", true, true, "(cvector $2 $0)", "(make-cvector $2 1)", "(cvector-ref $1 0)"},
+		"_box": {"(_box type)", false, true, "(cvector $2 (unbox $0))", "",
+			"(begin (set-box! $0 (cvector-ref $1 0)) $0)"},
+		"_list": {"(_list mode type [length])", true, true, "(list->cvector $0 $2)", blank, elements},
 		"_vector": {"(_vector mode type [length])", true, true, "(list->cvector (vector->list $0) $2)", blank,
-			"(list->vector (cvector->list $1))"},
+			"(list->vector " + elements + ")"},
 		"_cvector": {"(_cvector mode [type length])", true, true, "$0", blank, "$1"},
 		"_bytes":   {"(_bytes o length)", true, false, "$0", "(make-bytes $3)", "$1"},
 	}
 	for _, family := range families {
-		forms["_"+family] = pointerForm{"(_" + family + " mode [length])", true, false, "$0", "(make-" + family + " $3)", "$1"}
+		usage := "(_" + family + " mode [length])"
+		forms["_"+family] = pointerForm{usage, true, false, "$0", "(make-" + family + " $3)", "$1"}
 	}
 	return forms
 }()
@@ -170,22 +180,30 @@ func (f *funForm) addPointer(spec typeSpec, form pointerForm) error {
 	memory, element, length := x.Fresh("memory"), x.Fresh("type"), x.Build("#f")
 	typeIsMissing := form.hasType && len(operands) == 0
 	if form.hasType && !typeIsMissing {
-		f.typeBindings, operands = append(f.typeBindings, x.Build("[$0 $1]", element, operands[0])), operands[1:]
+		f.typeBindings = append(f.typeBindings, x.Build("[$0 $1]", element, operands[0]))
+		operands = operands[1:]
 	}
+	count := x.Build("(cvector-length $0)", memory)
 	if len(operands) > 0 {
 		length = operands[0]
+		if mode == "io" {
+			count = length // It is evaluated after the call, and so may be an output too.
+		}
 	}
 	create := form.fill
 	if mode == "o" {
 		create = form.blank
 	}
-	if len(operands) > 1 || typeIsMissing && strings.Contains(create, "$2") || len(operands) == 0 && strings.Contains(create, "$3") {
+	needsType, needsLength := strings.Contains(create, "$2"), strings.Contains(create, "$3")
+	if len(operands) > 1 || needsType && typeIsMissing || needsLength && len(operands) == 0 {
 		return misuse
 	}
 	if mode != "o" {
 		f.takeInput(spec)
 	}
-	build := func(template string) *syntax.Node { return x.Build(template, spec.name, memory, element, length) }
+	build := func(template string) *syntax.Node {
+		return x.Build(template, spec.name, memory, element, length, count)
+	}
 	// An empty list or vector is a null pointer, which C wants beside a count of 0.
 	f.prepared = append(f.prepared, build("[$1 "+create+"]"))
 	f.types = append(f.types, x.Build("%_memory"))
