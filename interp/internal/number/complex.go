@@ -43,6 +43,30 @@ func ToComplex(v value.Value) complex128 {
 	return complex(ToFloat(x), ToFloat(y))
 }
 
+// scaled gives the complex number v as z times 2 to an even power. That power is 0 unless v is exact, and too large or
+// too small for a complex128.
+func scaled(v value.Value) (z complex128, power int) {
+	z = ToComplex(v)
+	if IsInexact(v) || z != 0 && !cmplx.IsInf(z) {
+		return z, 0
+	}
+	x, y := new(big.Float).SetRat(ToRat(v.Complex().Real)), new(big.Float).SetRat(ToRat(v.Complex().Imag))
+	power = y.MantExp(nil)
+	if x.Sign() != 0 {
+		power = max(power, x.MantExp(nil))
+	}
+	power -= power % 2
+	re, _ := x.SetMantExp(x, -power).Float64()
+	im, _ := y.SetMantExp(y, -power).Float64()
+	return complex(re, im), power
+}
+
+// Angle is the direction of the complex number v from 0.
+func Angle(v value.Value) float64 {
+	z, _ := scaled(v)
+	return elementary.Atan2(imag(z), real(z))
+}
+
 // Coordinates are the real and imaginary parts of any number.
 func Coordinates(v value.Value) (x, y value.Value) {
 	if v.IsComplex() {
@@ -128,7 +152,7 @@ func complexProduct(a, b value.Value) (value.Value, error) {
 
 func complexQuotient(a, b value.Value) (value.Value, error) {
 	var c calculation
-	if b.IsComplex() && IsInexact(b) {
+	if b.IsComplex() && (IsInexact(a) || IsInexact(b)) {
 		return FromComplex(floatQuotient(ToComplex(a), ToComplex(b))), nil
 	}
 	if b.IsComplex() {
@@ -170,13 +194,17 @@ func complexSqrt(v value.Value) (value.Value, error) {
 			return Rectangular(rootX, rootY), c.err
 		}
 	}
-	return FromComplex(cmplx.Sqrt(ToComplex(v))), nil
+	z, power := scaled(v)
+	root := cmplx.Sqrt(z)
+	return FromComplex(complex(math.Ldexp(real(root), power/2), math.Ldexp(imag(root), power/2))), nil
 }
 
 // complexLog is the logarithm of a complex or a negative number.
 func complexLog(v value.Value) (value.Value, error) {
 	if v.IsComplex() {
-		return FromComplex(elementary.ComplexLog(ToComplex(v))), nil
+		z, power := scaled(v)
+		logarithm := elementary.ComplexLog(z)
+		return FromComplex(complex(real(logarithm)+float64(power)*math.Ln2, imag(logarithm))), nil
 	}
 	x, err := Log(Negate(v))
 	return Rectangular(x, value.Float(math.Pi)), err
@@ -201,8 +229,8 @@ func complexPower(base, exponent value.Value) (value.Value, error) {
 	if err != nil {
 		return zero, err
 	}
-	scaled, err := Multiply(exponent, logarithm)
-	return FromComplex(elementary.ComplexExp(ToComplex(scaled))), err
+	product, err := Multiply(exponent, logarithm)
+	return FromComplex(elementary.ComplexExp(ToComplex(product))), err
 }
 
 func isHalf(v value.Value) bool { return v.Is(value.KindRatnum) && v.Rat().Cmp(big.NewRat(1, 2)) == 0 }

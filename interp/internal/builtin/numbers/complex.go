@@ -5,7 +5,6 @@ import (
 
 	"github.com/clrepl/clrepl/interp/internal/library"
 	"github.com/clrepl/clrepl/interp/internal/number"
-	"github.com/clrepl/clrepl/interp/internal/number/elementary"
 	"github.com/clrepl/clrepl/interp/internal/value"
 	"github.com/clrepl/clrepl/interp/internal/vm"
 )
@@ -44,8 +43,7 @@ func angle(z value.Value) (value.Value, error) {
 	case z == zero:
 		return zero, number.ErrZeroDivisor
 	case z.IsComplex():
-		x, y := number.Coordinates(z)
-		return value.Float(elementary.Atan2(number.ToFloat(y), number.ToFloat(x))), nil
+		return value.Float(number.Angle(z)), nil
 	case isNaN(z):
 		return z, nil
 	case math.Signbit(number.ToFloat(z)):
