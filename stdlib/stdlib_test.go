@@ -258,3 +258,15 @@ func TestJSONIndent(t *testing.T) {
 	expect(t, in, `(with-output-to-string (λ () (write-json '(1) #:indent #\tab)))`, `"[\n\t1\n]"`)
 	expectError(t, in, `(jsexpr->bytes 1 #:indent -1)`, "jsexpr->bytes: contract violation")
 }
+
+func TestMathGivesNoGuesses(t *testing.T) {
+	in := start(t, interp.Config{})
+	expect(t, in, `(sum (list (expt 10 20) 1 -1e20))`, "1.0")
+	expect(t, in, `(sum '(1/3 -0.3333333333333333))`, "1.850371707708594e-17")
+	expect(t, in, `(define (once text) (in-port read (open-input-string text)))
+	               (list (covariance (once "1 3") (once "2 6")) (correlation (once "1 3") (once "6 2"))
+	                     (absdev (once "1 2 6")))`, "'(2 -1 5/3)")
+	expectError(t, in, `(absolute-error 1+i 1)`, "real?")
+	expectError(t, in, `(median < '(1 2) '(0 0))`, "weights with a positive sum")
+	expectError(t, in, `(bit-vector-copy (bit-vector #t) 5 5)`, "not a range")
+}

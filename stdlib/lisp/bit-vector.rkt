@@ -64,6 +64,9 @@
   (list->bit-vector (for/list ([c (in-string s)]) (char=? c #\1))))
 
 (define (bit-vector-copy b [start 0] [end (bit-vector-length b)])
+  (unless (and (exact-integer? start) (exact-integer? end) (<= 0 start end (bit-vector-length b)))
+    (raise-arguments-error 'bit-vector-copy "the start and end are not a range in the bit vector"
+                           "start" start "end" end "length" (bit-vector-length b)))
   (define copy (make-bit-vector (- end start)))
   (for ([i (in-range start end)]) (bit-vector-set! copy (- i start) (bit-vector-ref b i)))
   copy)

@@ -28,11 +28,18 @@
        (rational? x)
        (let ([q (inexact->exact x)]) (whole-power? (* (numerator q) (denominator q))))))
 
-;; The floats are added with a single rounding, and the exact numbers with none.
+;; The total is rounded once if there is a float among the numbers, and is otherwise exact.
 (define (sum xs)
   (define-values (floats exact) (partition flonum? xs))
   (define exact-total (apply + exact))
-  (if (null? floats) exact-total (%float-sum (cons (real->double-flonum exact-total) floats))))
+  (if (null? floats) exact-total (%float-sum (append (split-into-floats exact-total) floats))))
+
+;; split-into-floats lists floats that add up to the exact number q, as nearly as any can.
+(define (split-into-floats q)
+  (define x (real->double-flonum q))
+  (if (or (zero? x) (infinite? x))
+      (list x)
+      (cons x (split-into-floats (- q (inexact->exact x))))))
 
 (define (random-bits n)
   (unless (exact-nonnegative-integer? n) (raise-argument-error 'random-bits "exact-nonnegative-integer?" n))
@@ -49,14 +56,16 @@
 (define (random-integer a b) (+ (min a b) (random-natural (abs (- b a)))))
 
 ;; An error is computed exactly, and is a float if either number is one.
-(define (error-between x reference measure)
+(define (error-between who x reference measure)
+  (for ([v (list x reference)]) (unless (real? v) (raise-argument-error who "real?" v)))
   (define exact-error
     (cond [(eqv? x reference) 0]
           [(and (rational? x) (rational? reference)) (measure (inexact->exact x) (inexact->exact reference))]
           [else +inf.0]))
   (if (or (inexact? x) (inexact? reference)) (exact->inexact exact-error) exact-error))
 
-(define (absolute-error x reference) (error-between x reference (λ (x r) (abs (- x r)))))
+(define (absolute-error x reference) (error-between 'absolute-error x reference (λ (x r) (abs (- x r)))))
 
 (define (relative-error x reference)
-  (error-between x reference (λ (x r) (cond [(= x r) 0] [(zero? r) +inf.0] [else (abs (/ (- x r) r))]))))
+  (error-between 'relative-error x reference
+                 (λ (x r) (cond [(= x r) 0] [(zero? r) +inf.0] [else (abs (/ (- x r) r))]))))

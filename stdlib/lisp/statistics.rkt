@@ -67,15 +67,21 @@
     (raise-arguments-error 'covariance "the sequences differ in length" "first" x-samples "second" y-samples))
   (correct-variance (average (map (λ (x y) (* (- x x-centre) (- y y-centre))) xs ys) ws) bias ws))
 
-(define (covariance xs ys [weights #f] #:bias [bias #f])
+;; listed gives each sequence as a list, since some can be gone through only once. It leaves #f as it is.
+(define (listed . sequences) (apply values (map (λ (s) (and s (sequence->list s))) sequences)))
+
+(define (covariance x-samples y-samples [given-weights #f] #:bias [bias #f])
+  (define-values (xs ys weights) (listed x-samples y-samples given-weights))
   (covariance/means (mean xs weights) (mean ys weights) xs ys weights #:bias bias))
 
-(define (correlation/means x-centre y-centre xs ys [weights #f] #:bias [bias #f])
+(define (correlation/means x-centre y-centre x-samples y-samples [given-weights #f] #:bias [bias #f])
+  (define-values (xs ys weights) (listed x-samples y-samples given-weights))
   (define spread (* (stddev/mean x-centre xs weights #:bias bias) (stddev/mean y-centre ys weights #:bias bias)))
   (define together (covariance/means x-centre y-centre xs ys weights #:bias bias))
   (if (zero? spread) +nan.0 (/ together spread)))
 
-(define (correlation xs ys [weights #f] #:bias [bias #f])
+(define (correlation x-samples y-samples [given-weights #f] #:bias [bias #f])
+  (define-values (xs ys weights) (listed x-samples y-samples given-weights))
   (correlation/means (mean xs weights) (mean ys weights) xs ys weights #:bias bias))
 
 ;; Running statistics are floats. m2, m3 and m4 are the weighted sums of those powers of the distances from the mean.
@@ -96,10 +102,10 @@
   (if (zero? w)
       s
       (statistics (min low x) (max high x) n (+ centre (* step w))
-               (+ m2 gain)
-               (+ m3 (* gain step (- before w)) (* -3 step w m2))
-               (+ m4 (* gain step step (+ (sqr before) (* -1 before w) (sqr w))) (* 6 (sqr (* step w)) m2)
-                  (* -4 step w m3)))))
+                  (+ m2 gain)
+                  (+ m3 (* gain step (- before w)) (* -3 step w m2))
+                  (+ m4 (* gain step step (+ (sqr before) (* -1 before w) (sqr w))) (* 6 (sqr (* step w)) m2)
+                     (* -4 step w m3)))))
 
 (define (update-statistics* s samples [weights #f])
   (define-values (xs ws) (weighted 'update-statistics* samples weights))
@@ -112,9 +118,11 @@
   (correct-variance (per-sample s statistics-m2) bias (list (statistics-count s))))
 (define (statistics-stddev s #:bias [bias #f]) (sqrt (statistics-variance s #:bias bias)))
 (define (statistics-skewness s #:bias [bias #f])
-  (correct-skewness (skewness-of (per-sample s statistics-m2) (per-sample s statistics-m3)) bias (list (statistics-count s))))
+  (correct-skewness (skewness-of (per-sample s statistics-m2) (per-sample s statistics-m3))
+                    bias (list (statistics-count s))))
 (define (statistics-kurtosis s #:bias [bias #f])
-  (correct-kurtosis (kurtosis-of (per-sample s statistics-m2) (per-sample s statistics-m4)) bias (list (statistics-count s))))
+  (correct-kurtosis (kurtosis-of (per-sample s statistics-m2) (per-sample s statistics-m4))
+                    bias (list (statistics-count s))))
 
 ;; Order
 
@@ -128,7 +136,9 @@
   (unless (and (real? p) (<= 0 p 1)) (raise-argument-error 'quantile "(real-in 0 1)" p))
   (define-values (xs ws) (sort-samples less? samples weights))
   (when (null? xs) (raise-argument-error 'quantile "a sequence that is not empty" samples))
-  (let loop ([xs xs] [ws ws] [left (* p (sum ws))])
+  (define total (sum ws))
+  (when (zero? total) (raise-argument-error 'quantile "weights with a positive sum" weights))
+  (let loop ([xs xs] [ws ws] [left (* p total)])
     (if (or (<= left (car ws)) (null? (cdr xs)))
         (car xs)
         (loop (cdr xs) (cdr ws) (- left (car ws))))))
@@ -139,7 +149,9 @@
   (define-values (xs ws) (weighted 'absdev samples weights))
   (average (map (λ (x) (abs (- x centre))) xs) ws))
 
-(define (absdev samples [weights #f]) (absdev/median (median < samples weights) samples weights))
+(define (absdev samples [weights #f])
+  (define-values (xs ws) (weighted 'absdev samples weights))
+  (absdev/median (median < xs ws) xs ws))
 
 ;; Counting
 
