@@ -270,3 +270,18 @@ func TestMathGivesNoGuesses(t *testing.T) {
 	expectError(t, in, `(median < '(1 2) '(0 0))`, "weights with a positive sum")
 	expectError(t, in, `(bit-vector-copy (bit-vector #t) 5 5)`, "not a range")
 }
+
+func TestGlobGoesDeepFromWithinAName(t *testing.T) {
+	folder := t.TempDir()
+	for _, name := range []string{"azb", "ax/yb", "ax/q/b", "b/a"} {
+		write(t, filepath.Join(folder, name), "")
+	}
+	t.Chdir(folder)
+	in := start(t, interp.Config{System: true})
+	expect(t, in, `(define (found pattern)
+	                 (for/list ([path (glob pattern)]) (path->string (find-relative-path (current-directory) path))))
+	               (sort (found "a**b") string<?)`, `'("ax/q/b" "ax/yb" "azb")`)
+	expect(t, in, `(found "a**/b")`, `'("ax/q/b")`)
+	expect(t, in, `(found "*/../azb")`, `'("azb")`)
+	expect(t, in, `(list (glob-match? "a**" "ax/yb") (glob-match? "a\\**" "a*x/y"))`, "'(#t #f)")
+}

@@ -15,6 +15,17 @@
        (string-append before choice rest))]
     [_ (raise-arguments-error who "a { in the pattern is nested or not closed" "pattern" text)]))
 
+;; Within a name, a**b is either a*b or a*/**b. So in each of these patterns, ** only starts a name.
+(define (spread-double-stars text)
+  (match (regexp-match #px"^((?:\\\\.|[^\\\\])*?(?:\\\\.|[^\\\\/*]))\\*\\*(.*)$" text)
+    [#f (list text)]
+    [(list _ before after)
+     (for*/list ([stars '("*" "*/**")] [rest (spread-double-stars after)])
+       (string-append before stars rest))]))
+
+;; A path fits the pattern if it fits any of these lists of steps.
+(define (step-lists text) (map pattern-steps (spread-double-stars text)))
+
 (define (pattern-steps text)
   (append* (for/list ([name (string-split text "/")] #:unless (string=? name ""))
              (if (string-prefix? name "**")
@@ -23,7 +34,8 @@
 
 (define (name-step name)
   (define tokens (regexp-match* #px"\\\\.|\\[[^]]+\\]|." name))
-  (define (literal token) (and (not (regexp-match? #px"^(?:[*?]|\\[.+)$" token)) (substring token (sub1 (string-length token)))))
+  (define (literal token)
+    (and (not (regexp-match? #px"^(?:[*?]|\\[.+)$" token)) (substring token (sub1 (string-length token)))))
   (define (token->regexp token)
     (cond [(literal token) => regexp-quote]
           [(string=? token "*") ".*"]
@@ -64,8 +76,9 @@
 
 (define (glob pattern #:capture-dotfiles? [dotfiles? #f])
   (append* (for/list ([text (pattern-texts 'glob pattern)] #:unless (string=? text ""))
-             (define found (matches-under (start-of text) (pattern-steps text) dotfiles?))
-             (map simplify-path (if (string-suffix? text "/") (filter directory-exists? found) found)))))
+             (define found (append-map (λ (steps) (matches-under (start-of text) steps dotfiles?)) (step-lists text)))
+             (define wanted (if (string-suffix? text "/") (filter directory-exists? found) found))
+             (remove-duplicates (map simplify-path wanted)))))
 
 (define (in-glob pattern #:capture-dotfiles? [dotfiles? #f])
   (in-list (glob pattern #:capture-dotfiles? dotfiles?)))
@@ -80,8 +93,8 @@
                (and (or dotfiles? (not (hidden? (car names))))
                     (fits? steps (cdr names))))]
           [else (and (step-matches? (car steps) (car names) dotfiles?) (fits? (cdr steps) (cdr names)))]))
-  (for/or ([text (pattern-texts 'glob-match? pattern)])
-    (define-values (fixed wild) (splitf-at (pattern-steps text) string?))
+  (for*/or ([text (pattern-texts 'glob-match? pattern)] [steps (step-lists text)])
+    (define-values (fixed wild) (splitf-at steps string?))
     (fits? (append (names-of (apply build-path (start-of text) fixed)) wild) (names-of path))))
 
 (define (glob-quote pattern)
