@@ -52,14 +52,7 @@ func check(err error, n *syntax.Node) {
 
 // syntaxError is an error at n, in the name of form.
 func syntaxError(form, n *syntax.Node, format string, args ...any) *exn.Error {
-	who := "?"
-	if form.Shape == syntax.List && len(form.Items) > 0 {
-		form = form.Items[0]
-	}
-	if form.IsIdentifier() {
-		who = form.Datum.Name()
-	}
-	return exn.New(exn.Syntax, format, args...).From(who).At(n.Pos)
+	return exn.New(exn.Syntax, format, args...).From(form.FormName()).At(n.Pos)
 }
 
 func fail(form, n *syntax.Node, format string, args ...any) {

@@ -144,7 +144,7 @@ func raiseSyntaxError(m *vm.Machine, args []value.Value) (_ value.Value, err err
 			return value.Void, err
 		}
 	}
-	who := nameOf(syntax.Object(args[2]))
+	who := syntax.Object(args[2]).FormName()
 	if args[0].Truthy() {
 		who = args[0].Name()
 	}
@@ -156,17 +156,6 @@ func raiseSyntaxError(m *vm.Machine, args []value.Value) (_ value.Value, err err
 		e.Message += args[5].Text()
 	}
 	return value.Void, e
-}
-
-// nameOf is the name of the macro that form uses, or "?".
-func nameOf(form *node) string {
-	if form != nil && form.Shape == syntax.List && len(form.Items) > 0 {
-		form = form.Items[0]
-	}
-	if form != nil && form.IsIdentifier() {
-		return form.Datum.Name()
-	}
-	return "?"
 }
 
 // syntaxError makes an error about a part of a form, in Racket's words. Either may be nil.

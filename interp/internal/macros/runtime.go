@@ -157,5 +157,5 @@ func parseError(_ *vm.Machine, args []value.Value) (value.Value, error) {
 	if term == p.input {
 		term = nil
 	}
-	return value.Void, syntaxError(nameOf(p.input), message, p.input, term)
+	return value.Void, syntaxError(p.input.FormName(), message, p.input, term)
 }

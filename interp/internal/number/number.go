@@ -14,6 +14,11 @@ import (
 // IsExactInteger reports whether v, which may be any value, is a fixnum or a bignum.
 func IsExactInteger(v value.Value) bool { return v.IsFixnum() || v.Is(value.KindBignum) }
 
+// IsInteger reports whether v, which may be any value, is a whole number, exact or not.
+func IsInteger(v value.Value) bool {
+	return IsExactInteger(v) || v.IsFlonum() && v.Float()-math.Trunc(v.Float()) == 0
+}
+
 // IsFinite reports whether v is neither infinite nor NaN.
 func IsFinite(v value.Value) bool {
 	if v.IsComplex() {

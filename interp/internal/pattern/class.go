@@ -1,8 +1,6 @@
 package pattern
 
 import (
-	"math"
-
 	"github.com/clrepl/clrepl/interp/internal/number"
 	"github.com/clrepl/clrepl/interp/internal/syntax"
 	"github.com/clrepl/clrepl/interp/internal/value"
@@ -49,9 +47,7 @@ func BuiltinClass(name string) *Class {
 	case "number":
 		return atom("number", value.Value.IsNumber)
 	case "integer":
-		return atom("integer", func(v value.Value) bool {
-			return number.IsExactInteger(v) || v.IsFlonum() && v.Float()-math.Trunc(v.Float()) == 0
-		})
+		return atom("integer", number.IsInteger)
 	case "exact-integer":
 		return integerFrom("exact-integer", -1)
 	case "nat", "exact-nonnegative-integer":

@@ -174,6 +174,17 @@ func (n *Node) Text() string {
 	return text
 }
 
+// FormName is the name in which errors about the form n are raised: that of its macro, or "?". n may be nil.
+func (n *Node) FormName() string {
+	if n != nil && n.Shape == List && len(n.Items) > 0 {
+		n = n.Items[0]
+	}
+	if n != nil && n.IsIdentifier() {
+		return n.Datum.Name()
+	}
+	return "?"
+}
+
 // opening is the datum of about the first *room nodes of n.
 func (n *Node) opening(room *int) value.Value {
 	if n.Shape == Atom {

@@ -37,9 +37,7 @@ func predicateDecls() []library.Decl {
 
 func isRational(v value.Value) bool { return v.IsReal() && number.IsFinite(v) }
 
-func isInteger(v value.Value) bool {
-	return number.IsExactInteger(v) || v.IsFlonum() && v.Float()-math.Trunc(v.Float()) == 0
-}
+func isInteger(v value.Value) bool { return number.IsInteger(v) }
 
 func isZero(v value.Value) bool { return number.Equal(v, zero) }
 
