@@ -48,7 +48,7 @@ func (in *Interp) forgetEditedModules() {
 	}
 }
 
-// moduleFiles is files as the expander sees it.
+// moduleFiles is files as the loader sees it, for which any file may become a module.
 type moduleFiles struct{ *files }
 
 func (m moduleFiles) Read(name string) (*source.File, error) { return m.read(name, true) }

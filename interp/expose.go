@@ -146,9 +146,9 @@ func member[T any](
 	t, name := reflect.TypeOf(args[0].Object()), Value{args[1]}.Text()
 	e := owner(m).exposed[t]
 	if e == nil {
-		return found, exn.New(exn.Contract, "expected a Go value that the host has exposed; clrepl has no classes\n  given: %s",
-			Value{args[0]}).
-			From(who)
+		return found, exn.New(exn.Contract,
+			"expected a Go value that the host has exposed; clrepl has no classes\n  given: %s",
+			Value{args[0]}).From(who)
 	}
 	found, ok := table(e)[name]
 	if ok {

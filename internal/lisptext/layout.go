@@ -14,14 +14,15 @@ func LayOut(code string, width int) string {
 		if strings.Contains(gap, "\n") || gap != "" && startsLine(laid, code[t.Start:formEnd(tokens[i:])], width) {
 			gap = "\n" + strings.Repeat(" ", Indent(laid))
 		}
-		laid, done = laid+gap+code[t.Start:t.End], t.End
+		laid += gap + code[t.Start:t.End]
+		done = t.End
 	}
 	return laid
 }
 
 // startsLine reports whether form should go on the line after text.
 func startsLine(text, form string, width int) bool {
-	const shortOperator = 6
+	const shortOperator = 6 // After a name this short, a new line would gain too little room.
 	lists := OpenLists(Scan(text))
 	if len(lists) == 0 {
 		return true

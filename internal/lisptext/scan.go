@@ -35,16 +35,17 @@ type Token struct {
 // Scan splits text into tokens, leaving out the space between them.
 func Scan(text string) []Token {
 	var tokens []Token
-	for rest := text; ; {
-		if rest = strings.TrimLeftFunc(rest, isSpace); rest == "" {
-			return tokens
-		}
+	rest := strings.TrimLeftFunc(text, isSpace)
+	for rest != "" {
 		kind, size, awaits := next(rest)
 		start := len(text) - len(rest)
-		tokens, rest = append(tokens, Token{kind, start, start + size, awaits}), rest[size:]
+		tokens = append(tokens, Token{kind, start, start + size, awaits})
+		rest = strings.TrimLeftFunc(rest[size:], isSpace)
 	}
+	return tokens
 }
 
+// next gives the kind, the size and the Awaits of the token that text starts with.
 func next(text string) (kind Kind, size int, awaits string) {
 	switch c := text[0]; {
 	case c == '(' || c == '[' || c == '{':
@@ -91,9 +92,12 @@ func blockComment(text string) (Kind, int, string) {
 	for i, depth := 0, 0; i < len(text)-1; i++ {
 		switch text[i : i+2] {
 		case "#|":
-			i, depth = i+1, depth+1
+			i++
+			depth++
 		case "|#":
-			if i, depth = i+1, depth-1; depth == 0 {
+			i++
+			depth--
+			if depth == 0 {
 				return Comment, i + 1, ""
 			}
 		}
@@ -109,7 +113,8 @@ func hereString(text string) (Kind, int, string) {
 		if strings.HasPrefix(text[end:], "\r\n") {
 			start++
 		}
-		if end = start + lineLength(text[start:]); text[start:end] == terminator && start < len(text) {
+		end = start + lineLength(text[start:])
+		if text[start:end] == terminator && start < len(text) {
 			return HereString, end, ""
 		}
 	}
@@ -127,7 +132,8 @@ func word(text string) (kind Kind, size int, awaits string) {
 		} else if n == 0 || !barred && isDelimiter(c) {
 			break
 		}
-		if size += n; c == '|' {
+		size += n
+		if c == '|' {
 			barred = !barred
 		} else if c == '\\' && !barred {
 			_, n = utf8.DecodeRuneInString(text[size:])
@@ -148,7 +154,8 @@ func word(text string) (kind Kind, size int, awaits string) {
 }
 
 func isLiteralPrefix(word string) bool {
-	return word == "#" || strings.HasPrefix(word, "#hash") || strings.HasPrefix(word, "#rx") || strings.HasPrefix(word, "#px")
+	return word == "#" || strings.HasPrefix(word, "#hash") ||
+		strings.HasPrefix(word, "#rx") || strings.HasPrefix(word, "#px")
 }
 
 func isSpace(c rune) bool { return unicode.IsSpace(c) || c == '\uFEFF' }
@@ -161,7 +168,8 @@ type Gatherer struct {
 	scanned int    // the tokens before here are accounted for
 	awaits  string // of the token that starts at scanned
 	closers []byte // of the open brackets
-	// prefixes are those outside all brackets that still wait for a form. Each is true if it is #;, which drops its form.
+	// prefixes are those outside all brackets that still wait for a form.
+	// Each is true if it is #;, which drops its form.
 	prefixes []bool
 	broken   bool // whether a bracket closed the wrong thing
 	hasCode  bool
@@ -230,7 +238,8 @@ func IsModule(text string) bool {
 		return false
 	}
 	for _, t := range Scan(text) {
-		if word := text[t.Start:t.End]; t.Kind != Comment {
+		if t.Kind != Comment {
+			word := text[t.Start:t.End]
 			return word == "#lang" || strings.HasPrefix(word, "#!")
 		}
 	}

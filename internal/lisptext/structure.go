@@ -49,7 +49,8 @@ func Partner(tokens []Token, offset int) int {
 	for _, t := range tokens {
 		if t.Kind == Open {
 			open = append(open, t.Start)
-		} else if last := len(open) - 1; t.Kind == Close && last >= 0 {
+		} else if t.Kind == Close && len(open) > 0 {
+			last := len(open) - 1
 			switch offset {
 			case t.Start:
 				return open[last]
@@ -63,17 +64,17 @@ func Partner(tokens []Token, offset int) int {
 }
 
 var (
-	bodyForms = []string{"lambda", "λ", "when", "unless", "case", "case-lambda", "do", "struct", "syntax-rules", "tune", "for",
-		"for*", "let", "let*", "begin", "begin0", "match", "match*", "module", "module*", "module+", "parameterize", "parameterize*",
-		"syntax-case", "syntax-parse", "syntax-parser", "syntax-parameterize", "begin-for-syntax",
-		"generator", "in-generator", "infinite-generator"}
+	bodyForms = strings.Fields(`lambda λ when unless case case-lambda do struct syntax-rules tune for for* let let*
+		begin begin0 match match* module module* module+ parameterize parameterize* syntax-case syntax-parse
+		syntax-parser syntax-parameterize begin-for-syntax generator in-generator infinite-generator`)
 	bodyPrefixes = []string{"define", "let-", "let*-", "let/", "letrec", "for/", "for*/", "match-", "with-", "test-"}
 	alignedForms = []string{"if", "cond", "and", "or", "quote", "quasiquote", "set!", "require", "provide", "else"}
 )
 
 // hasBody reports whether the forms after the first line of (name ...) are indented as a body.
 func hasBody(name string) bool {
-	return slices.Contains(bodyForms, name) || slices.ContainsFunc(bodyPrefixes, func(p string) bool { return strings.HasPrefix(name, p) })
+	return slices.Contains(bodyForms, name) ||
+		slices.ContainsFunc(bodyPrefixes, func(p string) bool { return strings.HasPrefix(name, p) })
 }
 
 // IsForm reports whether name is, by Racket's conventions, a syntactic form.
@@ -93,7 +94,8 @@ func Indent(text string) int {
 	switch {
 	case !isCall:
 		return column(l.Open) + 1
-	case hasBody(l.Operator(text)) || len(l.Items) == 1 || lineStart(l.Items[1].Start) > l.Open || l.Items[1].Start-l.Open > farthestAlignment:
+	case hasBody(l.Operator(text)), len(l.Items) == 1,
+		lineStart(l.Items[1].Start) > l.Open, l.Items[1].Start-l.Open > farthestAlignment:
 		return column(l.Open) + 2
 	}
 	return column(l.Items[1].Start)

@@ -26,14 +26,16 @@
          ;; The system searches for a bare name. A path is the script's, which has a current directory of its own.
          (define base (if (string-contains? text "/") (path->string (path->complete-path text)) text))
          (define files
-           (append (for/list ([version (if (list? versions) versions (list versions))]) (%library-file base (or version "")))
+           (append (for/list ([version (if (list? versions) versions (list versions))])
+                     (%library-file base (or version "")))
                    (list base)))
          (let try ([files files] [problems '()])
            (define outcome (and (pair? files) (%c-symbol %c-grant (car files) "" global?)))
            (cond [(string? outcome) (try (cdr files) (cons outcome problems))]
                  [outcome (library (car files))]
                  [fail (fail)]
-                 [else (raise-not-found 'ffi-lib (string-join (cons "could not load foreign library" (reverse problems)) "\n  "))]))]))
+                 [else (define lines (cons "could not load foreign library" (reverse problems)))
+                       (raise-not-found 'ffi-lib (string-join lines "\n  "))]))]))
 
 ;; with-symbol calls found with the address of a symbol, or else fail.
 (define (with-symbol who name lib fail found)
@@ -41,14 +43,16 @@
   (define outcome (%c-symbol %c-grant file (text-of who name) #f))
   (cond [(not (string? outcome)) (found outcome)]
         [fail (fail)]
-        [else (raise-not-found who (format "could not find export from foreign library\n  name: ~a\n  ~a" name outcome))]))
+        [else (raise-not-found who
+                               (format "could not find export from foreign library\n  name: ~a\n  ~a" name outcome))]))
 
 (define (ffi-obj-ref name lib [fail #f]) (with-symbol 'ffi-obj-ref name lib fail values))
 (define (function-ptr pointer type) (cast pointer _pointer type))
 
 (define (get-ffi-obj name lib type [fail #f])
   (unless (ctype? type) (raise-argument-error 'get-ffi-obj "ctype?" type))
-  (with-symbol 'get-ffi-obj name lib fail (λ (at) (if (%function-type? type) (function-ptr at type) (ptr-ref at type)))))
+  (with-symbol 'get-ffi-obj name lib fail
+               (λ (at) (if (%function-type? type) (function-ptr at type) (ptr-ref at type)))))
 
 (define (set-ffi-obj! name lib type v) (with-symbol 'set-ffi-obj! name lib #f (λ (at) (ptr-set! at type v))))
 

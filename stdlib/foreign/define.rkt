@@ -15,9 +15,12 @@
        (define loaded lib)
        (define-syntax-rule (name id type . options)
          (read-definition (loaded id type export) (convention (symbol->string 'id)) values make-fail #f . options)))]
-    [(_ name lib _old convention export #:default-make-fail new . more) (read-definer name lib new convention export . more)]
-    [(_ name lib make-fail _old export #:make-c-id new . more) (read-definer name lib make-fail new export . more)]
-    [(_ name lib make-fail convention _old #:provide new . more) (read-definer name lib make-fail convention new . more)]))
+    [(_ name lib _old convention export #:default-make-fail new . more)
+     (read-definer name lib new convention export . more)]
+    [(_ name lib make-fail _old export #:make-c-id new . more)
+     (read-definer name lib make-fail new export . more)]
+    [(_ name lib make-fail convention _old #:provide new . more)
+     (read-definer name lib make-fail convention new . more)]))
 
 (define-syntax read-definition
   (syntax-rules ()

@@ -34,14 +34,12 @@
                                 (current-continuation-marks)))))
 
 (define (write-json v [out (current-output-port)] #:null [null (json-null)] #:encode [encode 'control]
-          #:indent [indent #f])
+                    #:indent [indent #f])
   (unless (output-port? out) (raise-argument-error 'write-json "output-port?" out))
   (void (write-bytes (render 'write-json v null encode indent) out)))
 
-(define (jsexpr->bytes v #:null [null (json-null)] #:encode [encode 'control]
-          #:indent [indent #f])
+(define (jsexpr->bytes v #:null [null (json-null)] #:encode [encode 'control] #:indent [indent #f])
   (render 'jsexpr->bytes v null encode indent))
 
-(define (jsexpr->string v #:null [null (json-null)] #:encode [encode 'control]
-          #:indent [indent #f])
+(define (jsexpr->string v #:null [null (json-null)] #:encode [encode 'control] #:indent [indent #f])
   (bytes->string/utf-8 (render 'jsexpr->string v null encode indent)))

@@ -123,10 +123,12 @@ func Call(call *cabi.Call) cabi.Reply {
 	if call.Variadic {
 		fixed = call.Fixed
 	}
-	outcome := C.clrepl_ffi_call(libffi, C.uintptr_t(function), describe(&pins, call.Result), describeAll(&pins, call.Params),
-		C.int(len(call.Params)), C.int(fixed), unsafe.Pointer(&result[0]), (*C.uintptr_t)(unsafe.Pointer(&arguments[0])))
+	outcome := C.clrepl_ffi_call(libffi, C.uintptr_t(function),
+		describe(&pins, call.Result), describeAll(&pins, call.Params), C.int(len(call.Params)), C.int(fixed),
+		unsafe.Pointer(&result[0]), (*C.uintptr_t)(unsafe.Pointer(&arguments[0])))
 	if outcome.status != 0 {
-		return cabi.Reply{Refusal: fmt.Sprintf("libffi cannot call a function of this type here (status %d)", outcome.status)}
+		refusal := fmt.Sprintf("libffi cannot call a function of this type here (status %d)", outcome.status)
+		return cabi.Reply{Refusal: refusal}
 	}
 	reply.Result = unsafe.Slice((*byte)(unsafe.Pointer(&result[0])), call.Result.Size)
 	reply.Errno = int(outcome.error_number)

@@ -13,7 +13,8 @@ import (
 var racketLibraries string
 
 // otherCollections are those of Racket 8.7 of which clrepl has no library.
-const otherCollections = `2d 2htdp algol60 browser compatibility compiler contract-profile datalog db deinprogramm drracket
+const otherCollections = `
+	2d 2htdp algol60 browser compatibility compiler contract-profile datalog db deinprogramm drracket
 	ds-store dynext eopl errortrace expeditor framework frtime future-visualizer games graphics htdp html images lang
 	launcher lazy macro-debugger make mred mrlib mzlib mzscheme net openssl parser-tools pict pkg plai planet plot
 	preprocessor profile r5rs r6rs racklog raco readline redex rnrs sasl scribble scriblib setup sgl slideshow swindle

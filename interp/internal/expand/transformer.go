@@ -30,7 +30,8 @@ type SetTransformer struct{ Procedure value.Value }
 
 func (*SetTransformer) String() string { return "#<set!-transformer>" }
 
-// A Parameter is the value of a name that define-syntax-parameter defines. The name acts as if it were bound to Current.
+// A Parameter is the value of a name that define-syntax-parameter defines.
+// The name acts as if it were bound to Current.
 type Parameter struct{ Current value.Value }
 
 func (*Parameter) String() string { return "#<syntax-parameter>" }

@@ -21,7 +21,7 @@ type Library struct {
 	File     string   // what a require of a missing file in a folder above may call it: "c.rkt"
 	// ForSyntax lists the modules whose names this one provides to the code of macros.
 	ForSyntax []string
-	// Fallback libraries came after hosts could declare names of their own. Where both have a name, the host's wins.
+	// Fallback makes the library's names give way to any other library's, so that adding it breaks no host.
 	Fallback bool
 	// Shadows makes a require of this library hide the same names in every other, as srfi/1 hides Racket's remove.
 	Shadows bool

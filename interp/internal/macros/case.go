@@ -96,8 +96,11 @@ func identifiers(x expansion, list *node) ([]*node, error) {
 	return list.Items, nil
 }
 
-// inTurn makes code that tries clauses until one succeeds. Each is given the code that goes on to the next.
-func inTurn(x expansion, clauses []*node, last *node, try func(clause, next *node) (*node, error)) (*node, error) {
+// A clauseFunc makes the code that tries one clause. next is the code that goes on to the clause after it.
+type clauseFunc func(clause, next *node) (*node, error)
+
+// inTurn makes code that tries clauses until one succeeds, and otherwise evaluates last.
+func inTurn(x expansion, clauses []*node, last *node, try clauseFunc) (*node, error) {
 	names, tries := make([]*node, len(clauses)), make([]*node, len(clauses))
 	for i, clause := range clauses {
 		var err error

@@ -13,10 +13,9 @@ func parseDecls() []library.Decl {
 	return []library.Decl{
 		macro("(syntax-parse stx option ... [pattern directive ... body ...+] ...+)", 2, many,
 			"Like syntax-case, but says what is wrong with input that fits no clause. A pattern can have "+
-				"id:class, ...+, "+
-				"~optional, ~seq, ~or, ~alt, ~once, ~and, ~not, ~var, ~rest, ~literal and ~datum. The "+
-				"options are #:literals and "+
-				"#:datum-literals, and the directives #:with, #:attr, #:when, #:fail-when, #:fail-unless and #:do.",
+				"id:class, ...+, ~optional, ~seq, ~or, ~alt, ~once, ~and, ~not, ~var, ~rest, ~literal and ~datum. "+
+				"The options are #:literals and #:datum-literals, "+
+				"and the directives #:with, #:attr, #:when, #:fail-when, #:fail-unless and #:do.",
 			"(syntax-parse #'(tile 16) [(_ n:nat) (syntax-e #'n)]) => 16", expandParse),
 		macro("(syntax-parser option ... [pattern directive ... body ...+] ...+)", 1, many,
 			"Makes a procedure that gives its argument to syntax-parse.",
@@ -206,8 +205,7 @@ func (p *parser) matching(parsed *pattern.Pattern, input *node, step value.Value
 }
 
 // whole makes the code that tries clauses on input, and otherwise evaluates last.
-func (p *parser) whole(input *node, clauses []*node, last *node, try func(c, next *node) (*node, error)) (*node,
-	error) {
+func (p *parser) whole(input *node, clauses []*node, last *node, try clauseFunc) (*node, error) {
 	code, err := inTurn(p.x, clauses, last, try)
 	if err != nil {
 		return nil, err

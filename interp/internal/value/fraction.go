@@ -31,7 +31,8 @@ func Rat(r *big.Rat) Value {
 	if r.IsInt() {
 		return BigInt(r.Num())
 	}
-	if num, den := r.Num(), r.Denom(); num.IsInt64() && den.IsInt64() && isSmallPart(num.Int64()) && isSmallPart(den.Int64()) {
+	num, den := r.Num(), r.Denom()
+	if num.IsInt64() && den.IsInt64() && isSmallPart(num.Int64()) && isSmallPart(den.Int64()) {
 		return Fraction(num.Int64(), den.Int64())
 	}
 	return Tagged(KindRatnum, unsafe.Pointer(r))

@@ -14,8 +14,8 @@ import (
 // It pauses in one of two ways.
 //
 // Usually it is in Lisp frames alone, or also in builtins that have said through ApplyThen what is left for them to
-// do. It then unwinds Go's stack with the error errPaused, and gives up its goroutine. What remains is plain data, which
-// the collector frees like any other, even if it refers to itself.
+// do. It then unwinds Go's stack with the error errPaused, and gives up its goroutine. What remains is plain data,
+// which the collector frees like any other, even if it refers to itself.
 //
 // Within any other builtin, such as for-each, Go's stack must be kept, and the goroutine is parked. Such a goroutine
 // is ended when its Coroutine is collected, or else when the machine is closed.

@@ -34,7 +34,8 @@ func newFunctionType(params []*CType, result *CType) (*functionType, error) {
 	t := &functionType{params: params, result: result}
 	bytes := 0
 	for i, part := range append(slices.Clip(params), result) {
-		if bytes += max(part.size, objectSize); bytes > maxByValue {
+		bytes += max(part.size, objectSize)
+		if bytes > maxByValue {
 			return nil, exn.New(exn.Contract, "the arguments and the result may take at most %d bytes", maxByValue)
 		}
 		described, err := part.abiType()
@@ -73,7 +74,8 @@ func (t *CType) abiType() (cabi.Type, error) {
 		if err != nil {
 			return described, err
 		}
-		types, described.Fields = append(types, f.CType), append(described.Fields, fieldType)
+		types = append(types, f.CType)
+		described.Fields = append(described.Fields, fieldType)
 	}
 	if natural := layOut("", types, 0); natural.align != t.align || !slices.Equal(natural.fields, t.fields) {
 		return described, exn.New(exn.Contract, "the struct _%s has an alignment of its own, so only a pointer to it can be passed", t.name)
@@ -199,9 +201,10 @@ func (t *functionType) procedure(pointer value.Value) (value.Value, error) {
 		return value.Void, exn.New(exn.Contract, "%s is no pointer that C gave, so it cannot be called", vm.Describe(pointer))
 	}
 	name := cmp.Or(p.block.c.at.Symbol, "ffi-call")
-	return vm.NewNative(name, len(t.params), len(t.params), func(m *vm.Machine, args []value.Value) (value.Value, error) {
+	call := func(m *vm.Machine, args []value.Value) (value.Value, error) {
 		return callC(m, p, t, slices.Clone(args)) // A conversion may move the stack that args is a part of.
-	}).Value(), nil
+	}
+	return vm.NewNative(name, len(t.params), len(t.params), call).Value(), nil
 }
 
 func refuseCallback(_ *vm.Machine, v value.Value) (value.Value, error) {
