@@ -62,34 +62,43 @@ func callBuiltins() []interp.Builtin {
 				"If there is none, it calls fail or raises an error.",
 			`(ffi-lib "libabsent" '("1" #f) #:fail (λ () 'none)) => 'none`),
 		lisp("(ffi-lib? v) -> boolean", "Tells whether v is a library.", "(ffi-lib? (ffi-lib #f)) => #t"),
-		lisp("(ffi-lib-name library)", "The file name that the library was loaded by, or #f.", "(ffi-lib-name (ffi-lib #f)) => #f"),
+		lisp("(ffi-lib-name library)", "The file name that the library was loaded by, or #f.",
+			"(ffi-lib-name (ffi-lib #f)) => #f"),
 		lisp("(get-ffi-obj name library type [fail])",
-			"Gives a function of a library as a procedure, or the value of a variable. If there is none, it calls fail or raises an error.",
+			"Gives a function of a library as a procedure, or the value of a variable. If there is none, "+
+				"it calls fail or raises an error.",
 			`((get-ffi-obj "abs" #f (_fun _int -> _int)) -3) => 3`),
 		lisp("(set-ffi-obj! name library type v) -> void", "Sets a variable of a library.",
 			`(set-ffi-obj! "optind" #f _int 1) (get-ffi-obj "optind" #f _int) => 1`),
-		lisp("(ffi-obj-ref name library [fail]) -> cpointer", "The address of a symbol.", `(ffi-obj-ref "absent" #f (λ () 'none)) => 'none`),
+		lisp("(ffi-obj-ref name library [fail]) -> cpointer", "The address of a symbol.",
+			`(ffi-obj-ref "absent" #f (λ () 'none)) => 'none`),
 		lisp("(_fun option ... argument ... -> result [-> expr])",
-			"The type of a C function. An argument is a type, [name : type] or [name : type = expr]. Within it, (_ptr mode type), "+
-				"(_box type), (_list mode type [n]), (_vector mode type [n]), (_cvector mode type n) and (_bytes o n) pass memory, "+
+			"The type of a C function. An argument is a type, [name : type] or [name : type = expr]. Within it, "+
+				"(_ptr mode type), (_box type), (_list mode type [n]), (_vector mode type [n]), "+
+				"(_cvector mode type n) and (_bytes o n) pass memory, "+
 				"where mode is i, o or io. The options are #:save-errno 'posix and #:varargs-after n.",
 			`((get-ffi-obj "sscanf" #f (_fun #:varargs-after 2 _string [_string = "%d"] [n : (_ptr o _int)] -> _int -> n)) "42") => 42`),
 		lisp("(_cprocedure types result [#:save-errno kind] [#:varargs-after n] [#:wrapper wrap]) -> ctype",
-			"Is _fun as a procedure, for plain types.", `((get-ffi-obj "abs" #f (_cprocedure (list _int) _int)) -3) => 3`),
+			"Is _fun as a procedure, for plain types.",
+			`((get-ffi-obj "abs" #f (_cprocedure (list _int) _int)) -3) => 3`),
 		lisp("(function-ptr pointer type)", "Gives the function at a pointer as a procedure.",
 			`((function-ptr (ffi-obj-ref "abs" #f) (_fun _int -> _int)) -3) => 3`),
 		lisp("(saved-errno [new])", "Gives or sets the errno of the last call whose type has #:save-errno.",
 			`((get-ffi-obj "close" #f (_fun #:save-errno 'posix _int -> _int)) -1) (saved-errno) => 9`),
-		lisp("_fpointer", "The C type of a pointer to a function.", `(cpointer? (get-ffi-obj "abs" #f _fpointer)) => #t`),
+		lisp("_fpointer", "The C type of a pointer to a function.",
+			`(cpointer? (get-ffi-obj "abs" #f _fpointer)) => #t`),
 		lisp("_bytes", "The C type of a byte string, or #f. C sees a zero after it.", strlen("_bytes", `#"ab"`)),
 		lisp("_bytes/nul-terminated", "Is _bytes.", strlen("_bytes/nul-terminated", `#"ab"`)),
 		lisp("_string", "The C type of a string in UTF-8, or #f.", strlen("_string", `"é"`)),
 		lisp("_string/utf-8", "Is _string.", strlen("_string/utf-8", `"é"`)),
 		lisp("_symbol", "The C type of a symbol, as its name.", strlen("_symbol", "'ab")),
 		lisp("_path", "The C type of a path, or #f.", strlen("_path", `(string->path "/a")`)),
-		lisp("_cvector", "The C type of a cvector, as a pointer to its elements.", strlen("_cvector", "(cvector _byte 1 1 0)")),
-		lisp("(_cpointer tag) -> ctype", "The type of a pointer that is not NULL. The tag is not checked.", strlen("(_cpointer 'text)", `#"ab"`)),
-		lisp("(_cpointer/null tag) -> ctype", "Is _cpointer, with #f for NULL.", strlen("(_cpointer/null 'text)", `#"ab"`)),
+		lisp("_cvector", "The C type of a cvector, as a pointer to its elements.",
+			strlen("_cvector", "(cvector _byte 1 1 0)")),
+		lisp("(_cpointer tag) -> ctype", "The type of a pointer that is not NULL. The tag is not checked.",
+			strlen("(_cpointer 'text)", `#"ab"`)),
+		lisp("(_cpointer/null tag) -> ctype", "Is _cpointer, with #f for NULL.",
+			strlen("(_cpointer/null 'text)", `#"ab"`)),
 		{Sig: "%c-grant", Make: func(in *interp.Interp) interp.Value { return interp.Object(&grant{in}) }},
 		{Sig: "(%library-file name:string version:string)", Go: libraryFile},
 	}
@@ -120,14 +129,17 @@ func definerBuiltins() []interp.Builtin {
 			"Defines the form (define-name id type [#:c-id name] [#:wrap f] [#:make-fail make] [#:fail fail]), "+
 				"which defines id as that symbol of the library.",
 			"(define-ffi-definer define-c #f) (define-c absolute (_fun _int -> _int) #:c-id abs) (absolute -3) => 3"),
-		lisp("(make-not-available name) -> procedure", "For #:make-fail: a missing function is an error only when it is called.",
-			"(define-ffi-definer define-c #f) (define-c absent (_fun -> _int) #:make-fail make-not-available) (procedure? absent) => #t"),
+		lisp("(make-not-available name) -> procedure",
+			"For #:make-fail: a missing function is an error only when it is called.",
+			"(define-ffi-definer define-c #f) (define-c absent (_fun -> _int) #:make-fail make-not-available) "+
+				"(procedure? absent) => #t"),
 	}
 }
 
 func conventionBuiltins() []interp.Builtin {
 	return []interp.Builtin{{
-		Sig: "(convention:hyphen->underscore name:string) -> string", Doc: "For #:make-c-id: C's name has _ for each -.",
+		Sig:     "(convention:hyphen->underscore name:string) -> string",
+		Doc:     "For #:make-c-id: C's name has _ for each -.",
 		Example: `(convention:hyphen->underscore "a-b") => "a_b"`,
 		Go:      func(name string) string { return strings.ReplaceAll(name, "-", "_") },
 	}}

@@ -19,9 +19,11 @@ func requireLibraryDecls() []library.Decl {
 		{Sig: "(subtract-in spec excluded ...)", Doc: "In a require, imports the names of spec that no other spec has.",
 			Example: "(require (prefix-in l: (subtract-in racket/list racket/base))) (l:second '(1 2)) => 2"},
 		{Sig: "(filtered-in rename spec)",
-			Doc:     "In a require, imports each name of spec as the string that rename gives for it, and not if that is #f.",
+			Doc: "In a require, imports each name of spec as the string that rename gives for it, " +
+				"and not if that is #f.",
 			Example: "(require (filtered-in string-upcase racket/list)) (SECOND '(1 2)) => 2"},
-		{Sig: "(multi-in part ...)", Doc: "In a require, imports each path that has one of each part, which is a name or a list of names.",
+		{Sig: "(multi-in part ...)",
+			Doc:     "In a require, imports each path that has one of each part, which is a name or a list of names.",
 			Example: "(require (prefix-in r: (multi-in racket (list math)))) (r:sqr (r:first '(3))) => 9"},
 		{Sig: "(path-up file ...)", Doc: "In a require, imports each file from this folder or the nearest above it.",
 			Example: "(require (path-up)) => #<void>"},

@@ -78,7 +78,8 @@ func (t *CType) abiType() (cabi.Type, error) {
 		described.Fields = append(described.Fields, fieldType)
 	}
 	if natural := layOut("", types, 0); natural.align != t.align || !slices.Equal(natural.fields, t.fields) {
-		return described, exn.New(exn.Contract, "the struct _%s has an alignment of its own, so only a pointer to it can be passed", t.name)
+		return described, exn.New(exn.Contract,
+			"the struct _%s has an alignment of its own, so only a pointer to it can be passed", t.name)
 	}
 	return described, nil
 }
@@ -112,8 +113,10 @@ func functionDecls() []library.Decl {
 		{Sig: "(%fun spec ...)", Macro: expandFun},
 		{Sig: "(%function-type params:list result:ctype fixed:index|false errno wrap:procedure)", Fn: makeFunctionType},
 		{Sig: "%_memory", Make: library.Constant(value.Object(&memoryType))},
-		{Sig: "%_fpointer", Make: library.Constant(value.Object(pointerType.Derive(functionName, unchanged, unchanged)))},
-		{Sig: "(%function-type? type:ctype)", Fn: library.Predicate(func(v value.Value) bool { return ctypeOf(v).isFunction() })},
+		{Sig: "%_fpointer",
+			Make: library.Constant(value.Object(pointerType.Derive(functionName, unchanged, unchanged)))},
+		{Sig: "(%function-type? type:ctype)",
+			Fn: library.Predicate(func(v value.Value) bool { return ctypeOf(v).isFunction() })},
 		{Sig: "(%c-symbol grant library:string name:string global?)", Fn: findSymbol},
 		{Sig: "(%c-string pointer:cpointer)", Fn: func(m *vm.Machine, args []value.Value) (value.Value, error) {
 			p, err := pointerTo(args[0])
@@ -188,7 +191,8 @@ func (t *functionType) setVariadic(fixed int) error {
 	}
 	for _, param := range t.request.Params[fixed:] {
 		if param.Kind == cabi.Float || param.Kind != cabi.Struct && param.Size < scalars[kindInt32].size {
-			return exn.New(exn.Contract, "C passes a variadic argument as at least an _int or a _double; use one of those types")
+			return exn.New(exn.Contract,
+				"C passes a variadic argument as at least an _int or a _double; use one of those types")
 		}
 	}
 	t.request.Variadic, t.request.Fixed = true, fixed
@@ -198,7 +202,8 @@ func (t *functionType) setVariadic(fixed int) error {
 func (t *functionType) procedure(pointer value.Value) (value.Value, error) {
 	p, ok := value.As[*Pointer](pointer)
 	if !ok || p.block.c == nil || p.offset != 0 {
-		return value.Void, exn.New(exn.Contract, "%s is no pointer that C gave, so it cannot be called", vm.Describe(pointer))
+		return value.Void,
+			exn.New(exn.Contract, "%s is no pointer that C gave, so it cannot be called", vm.Describe(pointer))
 	}
 	name := cmp.Or(p.block.c.at.Symbol, "ffi-call")
 	call := func(m *vm.Machine, args []value.Value) (value.Value, error) {
@@ -209,7 +214,8 @@ func (t *functionType) procedure(pointer value.Value) (value.Value, error) {
 
 func refuseCallback(_ *vm.Machine, v value.Value) (value.Value, error) {
 	if v.IsProcedure() {
-		return value.Void, exn.New(exn.Unsupported, "C cannot call back into Lisp here; pass #f, or a pointer to a C function")
+		return value.Void,
+			exn.New(exn.Unsupported, "C cannot call back into Lisp here; pass #f, or a pointer to a C function")
 	}
 	return v, nil
 }
