@@ -47,6 +47,9 @@ var (
 	typeKeeper   = regexp.MustCompile(`normalize$|^mix$`)
 )
 
+// likeOperands matches the ones whose first two arguments are of one type, to which C widens a real number.
+var likeOperands = regexp.MustCompile(`distance$|^dot$|^mix$|^complex_`)
+
 // twoLanes matches the selectors that give two lanes of a vector.
 var twoLanes = regexp.MustCompile(`^(?:[xyzw]{2}|[sS][[:xdigit:]]{2})$`)
 
@@ -72,6 +75,7 @@ type complexChecker struct {
 	text, code string
 	rest       [][]int // the starts and ends of the lexemes that are left
 	variables  map[string]*dtype.Type
+	structs    map[string]*dtype.Type
 	pair       string // the name in C of the complex type, for messages
 	err        error  // the first one
 }
@@ -80,13 +84,16 @@ type complexChecker struct {
 // two floats counts as one. code is the text with spaces in place of its comments.
 func (r Request) checkComplex(code string) error {
 	c := complexChecker{text: r.Text, code: code, variables: map[string]*dtype.Type{}}
-	widest := widestComplex(r.Result)
-	for _, v := range slices.Concat(r.Elements, r.Constants) {
-		c.variables[v.Name] = v.Type
-		widest = widestComplex(widest, v.Type)
-	}
+	widest := widestComplex(r.types()...)
 	if widest == nil {
 		return nil
+	}
+	for _, v := range r.variables() {
+		c.variables[v.Name] = v.Type
+	}
+	c.structs = map[string]*dtype.Type{}
+	for _, t := range r.namedStructs() {
+		c.structs[t.CName()] = t
 	}
 	c.pair, c.rest = widest.CName(), lexeme.FindAllStringIndex(code, -1)
 	c.sequence("")
@@ -131,6 +138,13 @@ func (c *complexChecker) next() (word string, at int) {
 	return word, at
 }
 
+func (c *complexChecker) typeNamed(word string) (t *dtype.Type, isType bool) {
+	if t := c.structs[word]; t != nil {
+		return t, true
+	}
+	return dtype.Lookup(word)
+}
+
 func (c *complexChecker) refuse(at int, message string) {
 	if c.err == nil {
 		c.err = errorAt(c.text, at, message)
@@ -146,7 +160,7 @@ func (c *complexChecker) sequence(closer string) (terms []term) {
 	var declared *dtype.Type // by the statement that is being read
 	for c.peek() != closer && c.peek() != "" {
 		word := c.peek()
-		t, isType := dtype.Lookup(word)
+		t, isType := c.typeNamed(word)
 		switch {
 		case isType:
 			declared = t
@@ -185,7 +199,7 @@ func (c *complexChecker) expression(least int) term {
 }
 
 func (c *complexChecker) combine(operator string, at int, left, right term) term {
-	if operator == "=" && left.t == nil && left.name != "" { // It declares a struct.
+	if operator == "=" && left.t == nil && left.name != "" { // It declares a pointer, or uses a typedef.
 		c.variables[left.name] = right.t
 	}
 	if !left.isComplex() && !right.isComplex() {
@@ -241,7 +255,7 @@ func (c *complexChecker) unary() term {
 
 // parenthesis reads what follows an opening one: a cast, a vector's lanes or an expression.
 func (c *complexChecker) parenthesis(at int) term {
-	t, isType := dtype.Lookup(c.peek())
+	t, isType := c.typeNamed(c.peek())
 	isCast := isType || slices.Contains([]string{"unsigned", "signed", "size_t", "bool"}, c.peek())
 	inside := c.sequence(")")
 	if !isCast {
@@ -269,10 +283,13 @@ func lastOf(terms []term) term {
 
 func (c *complexChecker) call(function string, at int, args []term) term {
 	hasComplex := slices.ContainsFunc(args, term.isComplex)
+	needsComplex := hasComplex || strings.HasPrefix(function, "complex_")
+	hasRealOperand := slices.ContainsFunc(args[:min(len(args), 2)], term.isReal)
+	hasComplexWeight := function == "mix" && lastOf(args).isComplex()
 	switch {
-	case strings.HasPrefix(function, "complex_") && slices.ContainsFunc(args, term.isReal):
+	case needsComplex && likeOperands.MatchString(function) && hasRealOperand:
 		c.refuseReal(at)
-	case hasComplex && !partFunction.MatchString(function):
+	case hasComplex && !partFunction.MatchString(function), hasComplexWeight:
 		c.refuse(at, "C would apply "+function+" to each part of a complex number; use z.x and z.y, or length(z)")
 	}
 	if pairFunction.MatchString(function) || hasComplex && typeKeeper.MatchString(function) {

@@ -39,6 +39,13 @@ func TestWhatCGetsWrongForComplexNumbersIsRefused(t *testing.T) {
 		"(float2)(r)":                           both,
 		"z + (float2)r":                         both,
 		"complex_div(1, z)":                     both,
+		"distance(z, 1.0f)":                     both,
+		"dot(r, z)":                             both,
+		"mix(z, 1.0f, r)":                       both,
+		"mix(z, z, w)":                          "apply mix",
+		"wave q; q.z = z; q.z * w":              product,
+		"wave q; q.z = 1; q.z":                  both,
+		"((wave){z, r}).z * w":                  product,
 		"exp(z)":                                "apply exp",
 		"native_sqrt(z + w)":                    "apply native_sqrt",
 		"z == w ? z : w":                        "apply ==",
@@ -59,6 +66,7 @@ func TestWhatCGetsRightForComplexNumbersIsTaken(t *testing.T) {
 		"const float2 t = {1, 0}; float s = t.x, u = 2; t * s * u + z", "r > 1 ? z : r < 0 ? w : (float2)(0)",
 		"float2 t = 0; int n = 0; while (n++ < 9 && length(t) < 2) t = complex_mul(t, t) + z; n + 1",
 		"if (r) z = w; else (z) = -w; z", "mix(z, w, r) + z", "(float2){1, 2} + z", "z * (r > 0) + w * sizeof(float)",
+		"distance(z, w) + distance(z, 0) + distance(r, 1.0f)", "mix(r, 1.0f, r) * z", "wave q; q.r = 1; q.r * w",
 	} {
 		if _, err := complexRequest(t, text).function(); err != nil {
 			t.Errorf("%q gave %v", text, err)

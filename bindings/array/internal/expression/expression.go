@@ -44,6 +44,32 @@ type Request struct {
 	Elements, Constants []Variable
 }
 
+func (r Request) variables() []Variable { return slices.Concat(r.Elements, r.Constants) }
+
+// types lists those of the result and of the variables.
+func (r Request) types() []*dtype.Type {
+	types := []*dtype.Type{r.Result}
+	for _, v := range r.variables() {
+		types = append(types, v.Type)
+	}
+	return types
+}
+
+// namedStructs lists the structs that the text can call by their own names, which is unless those are taken.
+func (r Request) namedStructs() (structs []*dtype.Type) {
+	taken := map[string]bool{}
+	for _, v := range r.variables() {
+		taken[v.Name] = true
+	}
+	for _, t := range r.types() {
+		if t.Kind == dtype.KindStruct && !taken[t.CName()] {
+			taken[t.CName()] = true
+			structs = append(structs, t)
+		}
+	}
+	return structs
+}
+
 // A Function is the outcome of a Request.
 type Function struct {
 	*parallel.Function
@@ -80,7 +106,7 @@ func (c *Cache) Get(r Request) (*Function, error) {
 // key tells types apart by their addresses. The function that is kept under it keeps them alive.
 func (r Request) key() string {
 	key := fmt.Appendf(nil, "%s %p %d", r.Name, r.Result, len(r.Elements))
-	for _, v := range slices.Concat(r.Elements, r.Constants) {
+	for _, v := range r.variables() {
 		key = fmt.Appendf(key, " %q %p", v.Name, v.Type)
 	}
 	return string(key) + "\n" + r.Text
@@ -95,26 +121,28 @@ func (r Request) function() (*Function, error) {
 		return nil, err
 	}
 	made := &parallel.Function{Name: r.Name, Result: kernelir.Held(r.Result), Slow: s.loops}
-	variables, types := slices.Concat(r.Elements, r.Constants), []*dtype.Type{r.Result}
 	var params []string
-	for _, v := range variables {
+	for _, v := range r.variables() {
 		if cname.Identifier(v.Name) != v.Name {
 			return nil, fmt.Errorf("%q cannot be the name of a variable in OpenCL C", v.Name)
 		}
-		types, params = append(types, v.Type), append(params, heldName(v.Type)+" "+v.Name)
+		params = append(params, heldName(v.Type)+" "+v.Name)
 	}
 	for i, v := range r.Constants {
 		p := parallel.Param{CName: fmt.Sprint(r.Name, "_constant", i)}
 		p.Name, p.Declaration = v.Name, heldName(v.Type)+" "+p.CName
 		made.Params = append(made.Params, p)
 	}
-	made.Preamble, err = preambleFor(types)
+	made.Preamble, err = preambleFor(r.types())
 	if err != nil {
 		return nil, err
 	}
-	f := &Function{Function: made, text: r.Text, last: s.last, types: types}
-	made.Source = fmt.Sprintf("%s %s(%s) {%s\n", heldName(r.Result), r.Name, strings.Join(params, ", "),
-		structNames(types, variables))
+	f := &Function{Function: made, text: r.Text, last: s.last, types: r.types()}
+	made.Source = fmt.Sprintf("%s %s(%s) {", heldName(r.Result), r.Name, strings.Join(params, ", "))
+	for _, t := range r.namedStructs() {
+		made.Source += fmt.Sprintf(" typedef %s %s;", kernelir.TypeName(t), t.CName())
+	}
+	made.Source += "\n"
 	f.statementsAt = len(made.Source)
 	before, after := r.around(s.code[s.last:])
 	made.Source += s.code[:s.last] + "\n" + before + "\n"
@@ -164,21 +192,6 @@ func preambleFor(types []*dtype.Type) (pieces []string, err error) {
 		pieces = append(pieces, fmt.Sprintf(complexFunctions, t.CName(), t.Scalar))
 	}
 	return pieces, nil
-}
-
-// structNames lets the text call each struct by its own name, unless that is taken.
-func structNames(types []*dtype.Type, variables []Variable) (typedefs string) {
-	taken := map[string]bool{}
-	for _, v := range variables {
-		taken[v.Name] = true
-	}
-	for _, t := range types {
-		if t.Kind == dtype.KindStruct && !taken[t.CName()] {
-			taken[t.CName()] = true
-			typedefs += fmt.Sprintf(" typedef %s %s;", kernelir.TypeName(t), t.CName())
-		}
-	}
-	return typedefs
 }
 
 // Blame builds f by itself, once a kernel with it has failed to build. If that fails too, the error gives the
