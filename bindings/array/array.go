@@ -13,6 +13,9 @@ import (
 
 // An Array is elements on a device, or a view of those of another Array. Its type and shape never change.
 // Scripts hold their arrays as this same type.
+//
+// A nil or a zero Array is no array. Whatever can return an error reports it, and so does String. The other methods
+// panic, as does [Over].
 type Array device.Handle
 
 func public(a *device.Array) *Array { return (*Array)(a.Handle()) }
@@ -20,21 +23,29 @@ func public(a *device.Array) *Array { return (*Array)(a.Handle()) }
 // inner is nil for a nil or a zero Array.
 func (a *Array) inner() *device.Array { return (*device.Handle)(a).Array() }
 
+// mustInner is inner for the public function with this name, which has no error to return.
+func (a *Array) mustInner(name string) *device.Array {
+	if a.inner() == nil {
+		panic(failure(name, errNoArray))
+	}
+	return a.inner()
+}
+
 // Type gives the type of the elements.
-func (a *Array) Type() Type { return nameOf(a.inner().Type) }
+func (a *Array) Type() Type { return nameOf(a.mustInner("Type").Type) }
 
 // Shape gives the length of each dimension, in a new slice.
-func (a *Array) Shape() []int { return append([]int{}, a.inner().Shape...) }
+func (a *Array) Shape() []int { return append([]int{}, a.mustInner("Shape").Shape...) }
 
 // Len counts the elements.
-func (a *Array) Len() int { return a.inner().Len() }
+func (a *Array) Len() int { return a.mustInner("Len").Len() }
 
 // Contiguous reports whether the elements lie in row-major order with no gaps.
-func (a *Array) Contiguous() bool { return a.inner().Contiguous() }
+func (a *Array) Contiguous() bool { return a.mustInner("Contiguous").Contiguous() }
 
 // Device gives the device that holds the elements.
 func (a *Array) Device() Device {
-	s := a.inner().Session()
+	s := a.mustInner("Device").Session()
 	return Device{s.Host, s.Device}
 }
 
@@ -104,7 +115,9 @@ func (a *Array) Write(ctx context.Context, source any) error {
 
 // Copy makes a contiguous array with the same elements, which shares nothing with a.
 func (a *Array) Copy(ctx context.Context) (*Array, error) {
-	return a.make(ctx, "Copy", nil, func(c *call, a *device.Array) (*device.Array, error) { return a.CopyTo(c.session) })
+	return a.make(ctx, "Copy", nil, func(c *call, a *device.Array) (*device.Array, error) {
+		return a.CopyTo(c.session)
+	})
 }
 
 // CopyTo is Copy to any device. On the way to another runtime, the host holds all the elements at once.

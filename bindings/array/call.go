@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/clrepl/clrepl/bindings/array/internal/expression"
 	"github.com/clrepl/clrepl/bindings/opencl"
@@ -76,12 +77,20 @@ func (a *Array) make(
 	return a.Device().make(ctx, name, given, func(c *call) (*device.Array, error) { return work(c, a.inner()) })
 }
 
+// failure is err as the public function with this name returns it.
 func failure(name string, err error) error {
 	if err == nil {
 		return nil
 	}
+	// Which of OpenCL's functions first met a closed runtime or a released object is of no use to the caller.
+	if cause, ok := errors.AsType[*opencl.Error](err); ok && errors.Is(cause, opencl.ErrReleased) {
+		err = reworded(err, strings.Replace(err.Error(), cause.Error(), cause.Detail, 1))
+	}
 	return fmt.Errorf("array: %s: %w", name, err)
 }
+
+// reworded wraps err in another text. The precision of 0 leaves out its own.
+func reworded(err error, text string) error { return fmt.Errorf("%s%.0w", text, err) }
 
 // blame puts a failed build down to one of the user's texts, if it can.
 func (c *call) blame(err error) error {

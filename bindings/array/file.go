@@ -3,6 +3,7 @@ package array
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 
@@ -11,8 +12,7 @@ import (
 )
 
 // Load reads a .npy, CSV, TSV, PNG or JPEG file. The elements of a .npy file keep their type, unless there is the
-// option [As].
-// A table that can be read in two ways is an error, which names the option that settles it.
+// option [As]. A table that can be read in two ways is an error, which names the option that settles it.
 func (d Device) Load(ctx context.Context, path string, options ...Option) (*Array, error) {
 	return d.make(ctx, "Load", options, func(c *call) (*device.Array, error) {
 		file, err := os.Open(path)
@@ -50,21 +50,20 @@ func (a *Array) Save(ctx context.Context, path string) error {
 
 // SaveArchive writes arrays of one runtime as a .npz file. If it fails, the old file is left whole.
 func SaveArchive(ctx context.Context, path string, arrays map[string]*Array) error {
-	for _, some := range arrays {
-		return some.run(ctx, "SaveArchive", nil, func(c *call, _ *device.Array) error { return c.saveArchive(path, arrays) })
+	keys := slices.Sorted(maps.Keys(arrays))
+	if len(keys) == 0 {
+		return failure("SaveArchive", arrayfile.SaveArchive(path, path, nil))
 	}
-	return failure("SaveArchive", arrayfile.SaveArchive(path, path, nil))
-}
-
-func (c *call) saveArchive(path string, arrays map[string]*Array) (err error) {
-	admitted := map[string]*device.Array{}
-	for key, a := range arrays {
-		admitted[key], err = c.admit(a)
-		if err != nil {
-			return fmt.Errorf("%q: %w", key, err)
+	return arrays[keys[0]].run(ctx, "SaveArchive", nil, func(c *call, _ *device.Array) (err error) {
+		admitted := map[string]*device.Array{}
+		for _, key := range keys {
+			admitted[key], err = c.admit(arrays[key])
+			if err != nil {
+				return fmt.Errorf("%q: %w", key, err)
+			}
 		}
-	}
-	return arrayfile.SaveArchive(path, path, admitted)
+		return arrayfile.SaveArchive(path, path, admitted)
+	})
 }
 
 // Columns has Load read only these columns of a table, in this order. Each is a heading, or an int that counts from 0.

@@ -53,6 +53,9 @@ func (a *Array) Take(ctx context.Context, indices any, options ...Option) (*Arra
 
 // Put stores values in the elements that [Array.Take] would give, to whose shape they are broadcast. values is an
 // *Array or a Go value. Where indices repeat the last one wins, unless there is the option [Combine].
+//
+// An *Array of another type is converted as by [Array.Convert], so an integer wraps. It is refused if that would drop
+// fractions or imaginary parts, or make booleans of numbers.
 func (a *Array) Put(ctx context.Context, indices, values any, options ...Option) error {
 	return a.run(ctx, "Put", options, func(c *call, a *device.Array) error {
 		at, axis, err := c.selection(a, indices)

@@ -57,12 +57,17 @@ func kernelOf(program *device.Program, name string) (*device.Kernel, error) {
 }
 
 // String gives the kernel's name and parameters.
-func (k *Kernel) String() string { return k.signature }
+func (k *Kernel) String() string {
+	if k == nil || k.source == nil {
+		return "no kernel"
+	}
+	return k.signature
+}
 
 // Over gives the range with a work-item for each element of a. Its last index is dimension 0, and the third dimension
 // runs over all the indices that are left.
 func Over(a *Array) opencl.Range {
-	return opencl.Range{Global: device.AppendRangeOver(nil, a.inner().Shape)}
+	return opencl.Range{Global: device.AppendRangeOver(nil, a.mustInner("Over").Shape)}
 }
 
 // Launch queues the kernel on the device of its first array, or else on the one that built it. If the range has no

@@ -77,8 +77,15 @@ func TestArraysInTheCallersQueue(t *testing.T) {
 	fails(t, errorOf(array.OpenQueue(ctx, must(queue.Context().NewQueue(raw, 0)))), "has a queue already")
 
 	check(rt.Close())
-	if err := errorOf(array.Fetch[[]int32](ctx, a)); err == nil {
-		t.Error("an array was read after its runtime had closed")
+	for name, err := range map[string]error{
+		"Fetch": errorOf(array.Fetch[[]int32](ctx, a)),
+		"Sum":   errorOf(a.Sum(ctx)),
+		"Open":  errorOf(array.Open(ctx, rt, "")),
+	} {
+		fails(t, err, "array: "+name+": the runtime is closed")
+		if !errors.Is(err, opencl.ErrReleased) {
+			t.Errorf("%v is not ErrReleased", err)
+		}
 	}
 }
 

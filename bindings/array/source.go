@@ -3,7 +3,6 @@ package array
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -90,8 +89,7 @@ func placed(err error, unit *csource.Unit) error {
 	if lines == nil {
 		return err
 	}
-	// The verb leaves out the text of err, which has the old places.
-	return fmt.Errorf("%s%.0w", strings.Join(lines, "\n"), err)
+	return reworded(err, strings.Join(lines, "\n")) // Its own text has the old places.
 }
 
 func place(p *opencl.Position, unit *csource.Unit) {

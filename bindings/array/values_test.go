@@ -154,6 +154,25 @@ func TestMistakesAreErrors(t *testing.T) {
 	}
 }
 
+func TestANilArrayPanicsByNameWhereThereIsNoError(t *testing.T) {
+	for name, use := range map[string]func(*array.Array){
+		"Type":       func(a *array.Array) { a.Type() },
+		"Shape":      func(a *array.Array) { a.Shape() },
+		"Len":        func(a *array.Array) { a.Len() },
+		"Contiguous": func(a *array.Array) { a.Contiguous() },
+		"Device":     func(a *array.Array) { a.Device() },
+		"Over":       func(a *array.Array) { array.Over(a) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			defer func() {
+				err, _ := recover().(error)
+				fails(t, err, "array: "+name+": the array is nil")
+			}()
+			use(nil)
+		})
+	}
+}
+
 func mapError(t *testing.T, expression string, args array.Args) error {
 	return errorOf(array.Map(t.Context(), array.Float, expression, args))
 }
