@@ -35,6 +35,15 @@ func (w *Scratch) Copy(s *device.Session, a *device.Array) (*device.Array, error
 	return copied, copied.CopyFrom(a)
 }
 
+// On gives a, if a kernel on s can index it. It makes a copy if a is on another device, or if its elements do not lie
+// a whole number of elements apart.
+func (w *Scratch) On(s *device.Session, a *device.Array) (*device.Array, error) {
+	if a.Indexable() && a.Session() == s {
+		return a, nil
+	}
+	return w.Copy(s, a)
+}
+
 // A View is an array as a kernel indexes it, in elements from the start of its buffer.
 type View struct {
 	*device.Array
@@ -42,18 +51,19 @@ type View struct {
 	Strides []int
 }
 
-// View describes a for a kernel on s. It makes a copy only if a is on another device, or if its elements do not lie
-// a whole number of elements apart.
+// ViewOf describes an array that is [device.Array.Indexable].
+func ViewOf(a *device.Array) View {
+	offset, strides, _ := a.Layout()
+	return View{a, offset, strides}
+}
+
+// View describes what [Scratch.On] gives.
 func (w *Scratch) View(s *device.Session, a *device.Array) (View, error) {
-	offset, strides, whole := a.Layout()
-	if whole && a.Session() == s {
-		return View{a, offset, strides}, nil
-	}
-	copied, err := w.Copy(s, a)
+	a, err := w.On(s, a)
 	if err != nil {
 		return View{}, err
 	}
-	return w.View(s, copied)
+	return ViewOf(a), nil
 }
 
 // Abs is the length of a stride, which may go backwards.

@@ -58,10 +58,8 @@ func describe(s *device.Session) (Target, error) {
 	if err != nil {
 		return Target{}, err
 	}
-	// The simulator claims to be every type, and is most useful on the kernels that share memory.
-	isCPU := s.IsCPU && !s.Quirks.Simulator
 	t := Target{
-		Serial:      isCPU || s.MaxGroupSize < GroupSize || s.LocalMemory < localMemory,
+		Serial:      s.ActsAsCPU() || s.MaxGroupSize < GroupSize || s.LocalMemory < localMemory,
 		Units:       s.ComputeUnits,
 		VectorBytes: min(max(4*floats.Int(), 16), 64),
 		LocalMemory: s.LocalMemory,

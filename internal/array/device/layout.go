@@ -8,10 +8,8 @@ import "slices"
 func (a *Array) Layout() (offset int, strides []int, ok bool) {
 	size := a.Type.Size
 	strides = slices.Clone(a.steps())
-	ok = a.offset%size == 0
 	for axis, bytes := range strides {
 		strides[axis] = bytes / size
-		ok = ok && bytes%size == 0
 	}
-	return a.offset / size, strides, ok
+	return a.offset / size, strides, a.Indexable()
 }

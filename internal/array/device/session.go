@@ -182,6 +182,10 @@ func (h *Host) open(d *opencl.Device) (_ *Session, err error) {
 	return s, err
 }
 
+// ActsAsCPU reports whether the device gets the kernels that are meant for a CPU. The simulator does not: it claims to
+// be every type, and is most useful on the kernels that share memory.
+func (s *Session) ActsAsCPU() bool { return s.IsCPU && !s.Quirks.Simulator }
+
 // Flush starts the queued work, without waiting for it.
 func (s *Session) Flush() error { return s.Queue.Flush() }
 

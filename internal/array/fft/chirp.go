@@ -84,7 +84,7 @@ func (c *convolution) inPieces(out, in *device.Array) error {
 		outer++
 	}
 	if bytes <= maxPaddedBytes || outer == len(out.Shape) {
-		return c.piece(viewOf(out), viewOf(in))
+		return c.piece(cltemplate.ViewOf(out), cltemplate.ViewOf(in))
 	}
 	length := out.Shape[outer]
 	each := max(maxPaddedBytes/(bytes/length), 1)

@@ -88,7 +88,7 @@ func (j *job) transform(out, a *device.Array, axes []int, inverse bool) error {
 	if err != nil {
 		return err
 	}
-	current := viewOf(out)
+	current := cltemplate.ViewOf(out)
 	var steps []step
 	// Outer axes come first. They are the likeliest to need several steps, and the first step moves the data anyway.
 	for _, axis := range slices.Sorted(slices.Values(axes)) {
@@ -177,16 +177,10 @@ func liesAlong(v cltemplate.View, axis int) bool {
 	return true
 }
 
-// viewOf describes an array that this package made, or a slice of an array that has a view.
-func viewOf(a *device.Array) cltemplate.View {
-	offset, strides, _ := a.Layout()
-	return cltemplate.View{Array: a, Offset: offset, Strides: strides}
-}
-
 func (j *job) newView(scratch *cltemplate.Scratch, shape dtype.Shape) (cltemplate.View, error) {
 	a, err := scratch.Array(j.session, j.complex, shape...)
 	if err != nil {
 		return cltemplate.View{}, err
 	}
-	return viewOf(a), nil
+	return cltemplate.ViewOf(a), nil
 }

@@ -105,8 +105,7 @@ func (j *job) alignHalves() error {
 				return err
 			}
 		}
-		offset, strides, _ := array.Layout() // both kinds of array are whole elements
-		views[i] = cltemplate.View{Array: array, Offset: offset, Strides: strides}
+		views[i] = cltemplate.ViewOf(array)
 	}
 	j.problem = newProblem(views[0], views[1])
 	return nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/clrepl/clrepl/internal/array/cltemplate"
 	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
 	"github.com/clrepl/clrepl/internal/kernelir"
@@ -42,8 +43,8 @@ func (e *Engine) Reduce(op Closure, acc *dtype.Type, in Elements, devices []*dev
 	if in.Len() == 0 {
 		return nil, nil
 	}
-	var temps scratch
-	defer temps.free()
+	var temps cltemplate.Scratch
+	defer temps.Free()
 	shares, _, err := e.reduceShares(&temps, Reduction{Op: op, Total: acc}, in, nil, devices)
 	if err != nil {
 		return nil, err
@@ -139,9 +140,9 @@ func collapsed(shape dtype.Shape, axes []int) dtype.Shape {
 
 // reduceHere reduces, on the device of out, the axes along which out would have to be broadcast.
 func (e *Engine) reduceHere(r Reduction, out *device.Array, in Elements) error {
-	var temps scratch
-	defer temps.free()
-	in, err := temps.indexable(in)
+	var temps cltemplate.Scratch
+	defer temps.Free()
+	in, err := in.indexable(&temps)
 	if err != nil {
 		return err
 	}
@@ -153,8 +154,8 @@ func (e *Engine) reduceHere(r Reduction, out *device.Array, in Elements) error {
 
 // reduceShared is reduceHere on several devices.
 func (e *Engine) reduceShared(r Reduction, out *device.Array, in Elements, devices []*device.Session) error {
-	var temps scratch
-	defer temps.free()
+	var temps cltemplate.Scratch
+	defer temps.Free()
 	result := out.Shape
 	if out.Len() == 1 {
 		result = nil
@@ -175,7 +176,7 @@ func (e *Engine) reduceShared(r Reduction, out *device.Array, in Elements, devic
 		}
 		return nil
 	}
-	totals, err := temps.array(out.Session(), r.Total, slices.Concat([]int{len(shares)}, result)...)
+	totals, err := temps.Array(out.Session(), r.Total, slices.Concat([]int{len(shares)}, result)...)
 	if err != nil {
 		return err
 	}
@@ -195,7 +196,7 @@ func (e *Engine) reduceShared(r Reduction, out *device.Array, in Elements, devic
 // along the reduced axes, or no axes if all are reduced. If the cut is along a reduced axis, each share's result is a
 // total that awaits the others.
 func (e *Engine) reduceShares(
-	temps *scratch, r Reduction, in Elements, result dtype.Shape, devices []*device.Session,
+	temps *cltemplate.Scratch, r Reduction, in Elements, result dtype.Shape, devices []*device.Session,
 ) (shares []share, axis int, err error) {
 	shares = []share{{session: in.First().Session(), in: in, op: r.Op}}
 	if devices != nil {
@@ -205,7 +206,7 @@ func (e *Engine) reduceShares(
 			}
 		}
 		axis = axisToCut(in.Shape, result)
-		if shares, err = temps.share(in, r.Op, axis, devices); err != nil {
+		if shares, err = in.share(temps, r.Op, axis, devices); err != nil {
 			return nil, 0, err
 		}
 	}
@@ -218,7 +219,7 @@ func (e *Engine) reduceShares(
 		if isKept {
 			shape[axis] = s.end - s.start
 		}
-		if s.result, err = temps.array(s.session, cmp.Or(r.Result, r.Total), shape...); err != nil {
+		if s.result, err = temps.Array(s.session, cmp.Or(r.Result, r.Total), shape...); err != nil {
 			return nil, 0, err
 		}
 		r.Op = s.op
@@ -266,9 +267,9 @@ func (e *Engine) scan(
 	op Closure, t *dtype.Type, in Elements, shape dtype.Shape, isFolded func(axis int, d dimension) bool,
 ) (*device.Array, error) {
 	return in.First().Session().Make(t, shape, func(out *device.Array) error {
-		var temps scratch
-		defer temps.free()
-		in, err := temps.indexable(in)
+		var temps cltemplate.Scratch
+		defer temps.Free()
+		in, err := in.indexable(&temps)
 		if err != nil || in.Len() == 0 {
 			return err
 		}
@@ -290,9 +291,9 @@ func (e *Engine) Filter(keep Closure, a *device.Array) (*device.Array, error) {
 	if a.Len() == 0 {
 		return s.Alloc(a.Type, dtype.Shape{0})
 	}
-	var temps scratch
-	defer temps.free()
-	in, err := temps.indexable(Elements{Shape: a.Shape, Operands: Of(a).Operands, Map: keep})
+	var temps cltemplate.Scratch
+	defer temps.Free()
+	in, err := Elements{Shape: a.Shape, Operands: Of(a).Operands, Map: keep}.indexable(&temps)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/clrepl/clrepl/internal/array/cltemplate"
 	"github.com/clrepl/clrepl/internal/array/device"
 )
 
@@ -18,7 +19,7 @@ const (
 // the totals of their parts.
 type fold struct {
 	*Engine
-	temps *scratch
+	temps *cltemplate.Scratch
 	task  task
 	Reduction
 	out *device.Array
@@ -75,7 +76,7 @@ type foldLimits struct {
 func (f *fold) limits() foldLimits {
 	s := f.out.Session()
 	limits := gpuLimits(f.task, s.ComputeUnits)
-	if (&job{session: s}).onCPU() {
+	if s.ActsAsCPU() {
 		limits = foldLimits{isSerial: true, shortLine: 8, busyItems: 4 * s.ComputeUnits,
 			leastStretch: 64, mostStretch: 2048, carriedTiles: 4}
 	}
@@ -124,7 +125,7 @@ func (f *fold) reduce(l lines) error {
 
 // reduceParts makes the totals of a pass.
 func (f *fold) reduceParts(p *pass) (err error) {
-	if p.totals, err = f.temps.array(f.out.Session(), f.Total, p.count*p.parts); err != nil {
+	if p.totals, err = f.temps.Array(f.out.Session(), f.Total, p.count*p.parts); err != nil {
 		return err
 	}
 	return f.launch(p, reduceKernel, nil)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/clrepl/clrepl/internal/array/cltemplate"
 	"github.com/clrepl/clrepl/internal/array/device"
 )
 
@@ -13,15 +14,15 @@ func (e *Engine) Map(out *device.Array, in Elements, devices []*device.Session) 
 	if out.Len() == 0 {
 		return nil
 	}
-	var temps scratch
-	defer temps.free()
+	var temps cltemplate.Scratch
+	defer temps.Free()
 	target := out
 	if !out.Indexable() || in.disturbedBy(out) {
-		if target, err = temps.array(out.Session(), out.Type, out.Shape...); err != nil {
+		if target, err = temps.Array(out.Session(), out.Type, out.Shape...); err != nil {
 			return err
 		}
 	}
-	if in, err = temps.indexable(in); err != nil {
+	if in, err = in.indexable(&temps); err != nil {
 		return err
 	} else if devices == nil {
 		err = e.mapHere(target, in)
@@ -70,7 +71,7 @@ func (e *Engine) mapHere(out *device.Array, in Elements) error {
 	if in.isSlow() {
 		return e.run(p, launch{walk: w, out: out, in: in, groups: ceilDiv(in.Len(), p.group)}, rows, 0, 0, 0, 0)
 	}
-	t := tileFor(p.shape, w, in, isCPU(out.Session()))
+	t := tileFor(p.shape, w, in, out.Session().ActsAsCPU())
 	if e.retile != nil {
 		e.retile(&t)
 	}
@@ -81,8 +82,8 @@ func (e *Engine) mapHere(out *device.Array, in Elements) error {
 }
 
 func (e *Engine) mapShared(out *device.Array, in Elements, devices []*device.Session) (err error) {
-	var temps scratch
-	defer temps.free()
+	var temps cltemplate.Scratch
+	defer temps.Free()
 	if out.Contiguous() && in.liesInOrder() {
 		if in, err = in.flattened(); err != nil {
 			return err
@@ -92,7 +93,7 @@ func (e *Engine) mapShared(out *device.Array, in Elements, devices []*device.Ses
 		}
 	}
 	axis := slices.Index(in.Shape, slices.Max(in.Shape))
-	shares, err := temps.share(in, Closure{}, axis, devices)
+	shares, err := in.share(&temps, Closure{}, axis, devices)
 	if err != nil {
 		return err
 	}
@@ -104,7 +105,7 @@ func (e *Engine) mapShared(out *device.Array, in Elements, devices []*device.Ses
 		}
 		s.result = places[i]
 		if s.session != out.Session() {
-			if s.result, err = temps.array(s.session, out.Type, s.in.Shape...); err != nil {
+			if s.result, err = temps.Array(s.session, out.Type, s.in.Shape...); err != nil {
 				return err
 			}
 		}

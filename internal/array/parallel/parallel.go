@@ -11,6 +11,7 @@ package parallel
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/internal/array/cltemplate"
 	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
 )
@@ -112,42 +113,13 @@ type Engine struct {
 	untrusted bool
 }
 
-// scratch is the temporary arrays of one operation.
-type scratch []*device.Array
-
-func (t *scratch) free() {
-	for _, a := range *t {
-		a.Free()
-	}
-}
-
-func (t *scratch) array(s *device.Session, of *dtype.Type, shape ...int) (*device.Array, error) {
-	a, err := s.Temp(of, shape)
-	if err == nil {
-		*t = append(*t, a)
-	}
-	return a, err
-}
-
-// on is a, if a kernel on s can index it, and else a copy.
-func (t *scratch) on(s *device.Session, a *device.Array) (*device.Array, error) {
-	if a.Indexable() && a.Session() == s {
-		return a, nil
-	}
-	copied, err := t.array(s, a.Type, a.Shape...)
-	if err != nil {
-		return nil, err
-	}
-	return copied, copied.CopyFrom(a)
-}
-
-// indexable replaces each array of in that a kernel cannot index by a copy on its own device.
-func (t *scratch) indexable(in Elements) (Elements, error) {
+// indexable replaces each array that a kernel cannot index by a copy on its own device.
+func (in Elements) indexable(temps *cltemplate.Scratch) (Elements, error) {
 	for i, o := range in.Operands {
 		if o.Array == nil || o.Array.Indexable() {
 			continue
 		}
-		copied, err := t.on(o.Array.Session(), o.Array)
+		copied, err := temps.Copy(o.Array.Session(), o.Array)
 		if err != nil {
 			return in, err
 		}

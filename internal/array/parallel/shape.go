@@ -4,7 +4,6 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
 )
 
@@ -34,10 +33,7 @@ const (
 	reusedRows = 8
 )
 
-// isCPU is false for Oclgrind, which claims to be every type, and is most useful on the kernels that share memory.
-func isCPU(s *device.Session) bool { return s.IsCPU && !s.Quirks.Simulator }
-
-func (j *job) onCPU() bool { return isCPU(j.session) }
+func (j *job) onCPU() bool { return j.session.ActsAsCPU() }
 
 func (j *job) shape() shape {
 	if j.onCPU() {

@@ -3,6 +3,7 @@ package parallel
 import (
 	"slices"
 
+	"github.com/clrepl/clrepl/internal/array/cltemplate"
 	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
 )
@@ -62,7 +63,7 @@ func (in Elements) slice(axis, start, end int) (_ Elements, err error) {
 
 // share cuts the elements into equal stretches along an axis, in order, leaving out the empty ones. It copies
 // everything before any device starts, since a copy would wait for the kernel of the device that it comes from.
-func (t *scratch) share(in Elements, op Closure, axis int, devices []*device.Session) ([]share, error) {
+func (in Elements) share(temps *cltemplate.Scratch, op Closure, axis int, devices []*device.Session) ([]share, error) {
 	var shares []share
 	n := in.Shape[axis]
 	for i, session := range devices {
@@ -74,7 +75,7 @@ func (t *scratch) share(in Elements, op Closure, axis int, devices []*device.Ses
 		if err != nil {
 			return nil, err
 		}
-		if err := s.fetch(t, part, op); err != nil {
+		if err := s.fetch(temps, part, op); err != nil {
 			return nil, err
 		}
 		shares = append(shares, s)
@@ -83,13 +84,13 @@ func (t *scratch) share(in Elements, op Closure, axis int, devices []*device.Ses
 }
 
 // fetch brings the share's elements to its device. It takes over their list of operands.
-func (s *share) fetch(temps *scratch, in Elements, op Closure) (err error) {
+func (s *share) fetch(temps *cltemplate.Scratch, in Elements, op Closure) (err error) {
 	s.in = in
 	for i, o := range in.Operands {
 		if o.Array == nil {
 			continue
 		}
-		if s.in.Operands[i].Array, err = temps.on(s.session, o.Array); err != nil {
+		if s.in.Operands[i].Array, err = temps.On(s.session, o.Array); err != nil {
 			return err
 		}
 	}
@@ -99,14 +100,14 @@ func (s *share) fetch(temps *scratch, in Elements, op Closure) (err error) {
 	return err
 }
 
-func (s *share) fetchCaptured(temps *scratch, c Closure) (_ Closure, err error) {
+func (s *share) fetchCaptured(temps *cltemplate.Scratch, c Closure) (_ Closure, err error) {
 	c.Args = slices.Clone(c.Args)
 	for i, arg := range c.Args {
 		if arg.Array == nil || arg.Array.Session() == s.session {
 			continue
 		} else if p := c.Params[i]; !p.ReadOnly {
 			return c, device.Misusef("the procedure writes to %s, which is on %s and cannot be shared with another device", p.Name, arg.Array.Session().Name)
-		} else if c.Args[i].Array, err = temps.on(s.session, arg.Array); err != nil {
+		} else if c.Args[i].Array, err = temps.On(s.session, arg.Array); err != nil {
 			return c, err
 		}
 	}
