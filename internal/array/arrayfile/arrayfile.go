@@ -70,8 +70,8 @@ func Read(name string, r io.Reader, size int64, opts Options) (*dtype.Stream, er
 	case starts(pngMagic), starts(jpegMagic):
 		read = readImage
 	case starts("PK\x03\x04"):
-		return nil, advice.Errorf("this is a ZIP archive, such as .npz or .xlsx; use %s for .npz, or save one sheet as .csv",
-			advice.LoadArchive)
+		return nil, advice.Errorf("this is a ZIP archive, such as .npz or .xlsx; use %s for .npz, "+
+			"or save one sheet as .csv", advice.LoadArchive)
 	case starts("\x1f\x8b"):
 		return nil, errors.New("the file is compressed with gzip; unpack it first")
 	case ext == ".csv", ext == ".tsv", ext == ".txt":
@@ -114,8 +114,9 @@ func group(shape dtype.Shape, leaves int, t *dtype.Type) (dtype.Shape, error) {
 	case leaves == 1 && last >= 0 && shape[last] == need:
 		return shape[:last], shape[:last].Check(t.Size)
 	case leaves == 1 && t.Kind == dtype.KindComplex:
-		return nil, advice.Errorf("%s needs complex numbers, or a last dimension of 2 for their parts, and the file has real "+
-			"numbers of the shape %v; load it as it is, and convert it with %s", t, shape, advice.Convert.With(t))
+		return nil, advice.Errorf("%s needs complex numbers, or a last dimension of 2 for their parts, and the file "+
+			"has real numbers of the shape %v; load it as it is, and convert it with %s",
+			t, shape, advice.Convert.With(t))
 	case leaves == 1:
 		return nil, fmt.Errorf("%s needs a last dimension of %d, and the file's shape is %v", t, need, shape)
 	}

@@ -37,11 +37,13 @@ func (t *table) findData(opts Options) error {
 	isOpen := opts.Header == Unsaid && t.header == nil && len(data) > 1 && (t.picked || isNumber(data[0].cells[0]))
 	if isOpen && mayBeHeadings(data[0].cells, data[1].cells) {
 		return advice.Errorf("row %d may be headings or data: %.60q; say %s or %s",
-			t.first, strings.Join(data[0].cells, string(t.delimiter)), advice.Header.With(true), advice.Header.With(false))
+			t.first, strings.Join(data[0].cells, string(t.delimiter)),
+			advice.Header.With(true), advice.Header.With(false))
 	}
 	if len(t.header) == 1 && t.width == 2 && t.guessedComma && !t.picked && t.readsWithDecimalCommas() {
-		return advice.Errorf("row %d: under the one heading %q, this may be two columns or one number with a decimal comma; "+
-			"say %s or %s", t.first, t.header[0], advice.Delimiter.With(','), advice.Decimal.With(','))
+		return advice.Errorf("row %d: under the one heading %q, this may be two columns or one number with a "+
+			"decimal comma; say %s or %s",
+			t.first, t.header[0], advice.Delimiter.With(','), advice.Decimal.With(','))
 	}
 	if len(t.header) < t.width && !t.picked {
 		t.header = nil

@@ -225,7 +225,8 @@ func writePNG(w io.Writer, a *dtype.Stream) error {
 	if len(shape) == 3 {
 		shape, channels = shape[:2], shape[2]
 	}
-	if !a.Type.Builtin() || a.Type.Kind == dtype.KindComplex || len(a.Shape) < 2 || len(shape) != 2 || flat.Shape.Len() == 0 || channels > 4 {
+	isReal := a.Type.Builtin() && a.Type.Kind != dtype.KindComplex
+	if !isReal || len(a.Shape) < 2 || len(shape) != 2 || flat.Shape.Len() == 0 || channels > 4 {
 		return fmt.Errorf("a picture needs the shape (height width) with 1 to 4 channels, as vector lanes or as a third dimension; this is %s %v", a.Type, a.Shape)
 	}
 	if shape.Len() > maxPixels {

@@ -356,7 +356,8 @@ func writeNpy(w io.Writer, a *dtype.Stream) error {
 	return err
 }
 
-// npyDescr describes a scalar, a complex type or a struct. It spells out padding, so that the device's bytes need no change.
+// npyDescr describes a scalar, a complex type or a struct. It spells out padding, so that the device's bytes need no
+// change.
 func npyDescr(t *dtype.Type) string {
 	switch {
 	case t == dtype.Bool.Type():

@@ -147,7 +147,8 @@ func (t *table) checkNotJoined(line int, cell string) error {
 	}
 	if strings.Contains(cell, " ") {
 		return advice.Errorf("row %d: %q may be several columns or one number with a thousands separator; "+
-			"say %s for columns, or %s for one number", line, cell, advice.Delimiter.With(' '), advice.Delimiter.With(';'))
+			"say %s for columns, or %s for one number",
+			line, cell, advice.Delimiter.With(' '), advice.Delimiter.With(';'))
 	}
 	if len(t.header) == 1 && strings.Contains(t.header[0], ",") {
 		return advice.Errorf("row %d: under the heading %q, %q may be several columns or one number; "+
@@ -184,7 +185,8 @@ func (t *table) findDecimalMark(given rune) (mark marks, rows int, err error) {
 		case allowed == 0:
 			return t.notNumber(line, column, cell)
 		case allowed&possible == 0:
-			return advice.Errorf("%s: the decimal mark of %q does not fit, since %w", t.place(line, column), cell, because)
+			return advice.Errorf("%s: the decimal mark of %q does not fit, since %w",
+				t.place(line, column), cell, because)
 		case allowed&possible != possible:
 			possible, because = allowed, fmt.Errorf("row %d has %q", line, cell)
 		case ambiguous && doubt == nil && (t.delimiter == ';' || strings.Contains(cell, ",")):
@@ -208,7 +210,8 @@ func (t *table) notNumber(line, column int, cell string) error {
 	}
 	remedy := advice.Errorf("%s leaves the row out", advice.LeaveOut.With(line))
 	if line == t.first && t.header != nil {
-		remedy = advice.Errorf("leave out the column with %s, or the row with %s", advice.Columns, advice.LeaveOut.With(line))
+		remedy = advice.Errorf("leave out the column with %s, or the row with %s",
+			advice.Columns, advice.LeaveOut.With(line))
 	} else if line == t.first {
 		remedy = advice.Errorf("leave out the column with %s, or if the row is a heading, say %s",
 			advice.Columns, advice.SkipRows.With(line))

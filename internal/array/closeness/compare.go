@@ -75,7 +75,9 @@ func Compare(actual, expected *dtype.Stream, tolerance Tolerance) (Comparison, e
 				got := number{leaf.Scalar, element[leaf.Offset:]}
 				want := number{expectedLeaves[i].Scalar, pending[expectedLeaves[i].Offset:]}
 				if distance, within := tolerance.judge(got, want); !within {
-					note(distance, func() (string, string, string) { return actual.Type.LeafPath(i), got.text(), want.text() })
+					note(distance, func() (string, string, string) {
+						return actual.Type.LeafPath(i), got.text(), want.text()
+					})
 				}
 			}
 		}

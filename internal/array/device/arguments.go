@@ -58,7 +58,8 @@ func DefaultGlobal(r Range, args []Arg) (int, error) {
 	for i := range args {
 		switch a := args[i].Array; {
 		case a == nil && args[i].Object != nil && args[i].Object.Kind() != opencl.KindSampler:
-			return 0, advice.Errorf("give %s, since a buffer or image of the raw API comes before any array", advice.Global)
+			return 0, advice.Errorf("give %s, since a buffer or image of the raw API comes before any array",
+				advice.Global)
 		case a == nil:
 		case r.Offset != nil:
 			return 0, advice.Errorf("give %s with %s", advice.Global, advice.Offset)

@@ -76,7 +76,9 @@ func (a *Array) Fill(element []byte) error {
 	trusted := a.Session().Quirks.FillsRightUpTo(a.offset + a.Size())
 	if n := len(pattern); trusted && a.Contiguous() && n&(n-1) == 0 && n <= maxPattern && a.offset%n == 0 {
 		s, buffer, pattern := a.Session(), a.memory.buffer, slices.Clone(pattern)
-		return s.Host.Enqueue(func() error { return queued(s.Queue.EnqueueFill(buffer, pattern, a.offset, a.Size())) }, a)
+		return s.Host.Enqueue(func() error {
+			return queued(s.Queue.EnqueueFill(buffer, pattern, a.offset, a.Size()))
+		}, a)
 	}
 	one, err := a.Session().Temp(a.Type, nil)
 	if err != nil {

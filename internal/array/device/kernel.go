@@ -87,7 +87,7 @@ func (k *Kernel) Launch(r Range, args []Arg) error {
 	if len(r.Local) == 0 && k.requiredGroup != nil {
 		r.Local = k.requiredGroup[:min(len(r.Global), len(k.requiredGroup))]
 	}
-	if h := s.Host; len(h.observers)+len(h.snapshots) > 0 && h.recording == nil {
+	if h := s.Host; h.isWatched() && h.recording == nil {
 		if err := h.announce(newCall(k, r, args)); err != nil {
 			return err
 		}

@@ -40,6 +40,9 @@ func (h *Host) announceBuild(request BuildRequest, isBuilt bool) error {
 	return nil
 }
 
+// isWatched reports whether a launch must be announced.
+func (h *Host) isWatched() bool { return len(h.observers)+len(h.snapshots) > 0 }
+
 func (h *Host) announce(call *Call) error {
 	for _, o := range slices.Backward(h.observers) {
 		if o.Launch != nil {
@@ -67,7 +70,7 @@ type prebuilt struct {
 }
 
 // BuildAll builds sources at the same time, as far as their drivers let it, and returns when all have ended.
-// [Session.Build] then finds each outcome. A build that ends for another cause than its source is left for it to repeat.
+// [Session.Build] then finds each outcome, and repeats a build that ended for another cause than its source.
 func (h *Host) BuildAll(ctx context.Context, requests []BuildRequest) {
 	outcomes := make([]prebuilt, len(requests))
 	var builds sync.WaitGroup

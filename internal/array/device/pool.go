@@ -12,7 +12,7 @@ import (
 // When a pool that lacks a buffer runs Go's collector, which does not see device memory, before it makes one.
 const (
 	leastHeadroom = 64 << 20 // bytes taken since the last time; or as many as were in use then
-	headroomShare = 16       // or this share of a GPU's memory, since a collection takes as long as several of its kernels
+	headroomShare = 16       // or this share of a GPU's memory, as a collection lasts several of its kernels
 	leastTaken    = 1024     // or buffers, as long as that keeps the collector to a small share of the time
 	collectShare  = 8
 	maxIdleOnCPU  = 2 << 30

@@ -1,6 +1,7 @@
 package device
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"slices"
@@ -43,12 +44,12 @@ func (h *Host) Record(work func() error) (*Recording, error) {
 	h.recording = r
 	stop := h.Runtime.Timeline()
 	err := work()
-	queued := stop()
+	commands := stop()
 	h.recording = nil
 	if err != nil {
 		return nil, err
 	}
-	if len(queued) > r.ranNow {
+	if len(commands) > r.ranNow {
 		return nil, misuse("a command of the raw API cannot be recorded, and has run at once; use kernels and arrays")
 	}
 	maps.DeleteFunc(r.uses, func(m *memory, _ bool) bool { return m.freed && m.born > r.bornAfter })
@@ -137,9 +138,11 @@ func (r *Recording) Replay(times int) error {
 			return misuse("an array that the recorded launches use was freed; record them again")
 		}
 	}
-	for i := 0; i < len(r.calls) && times > 0 && len(h.observers)+len(h.snapshots) > 0; i++ {
-		if err := h.announce(r.calls[i]); err != nil {
-			return err
+	if times > 0 && h.isWatched() {
+		for _, call := range r.calls {
+			if err := h.announce(call); err != nil {
+				return err
+			}
 		}
 	}
 	err := r.queue(times)
@@ -156,18 +159,22 @@ func (r *Recording) queue(times int) error {
 	}
 	for round := 0; round < times && len(r.steps) > 0; round++ {
 		for _, s := range r.steps {
-			err := ctx.Err()
-			if err == nil && s.other != nil {
-				err = s.other()
-			} else if err == nil {
-				err = s.session.Queue.Repeat(ctx, s.launches, 1)
-			}
-			if err != nil {
+			if err := s.queue(ctx); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func (s step) queue(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if s.other != nil {
+		return s.other()
+	}
+	return s.session.Queue.Repeat(ctx, s.launches, 1)
 }
 
 // newCall copies what the caller of a launch may use again.

@@ -1,4 +1,4 @@
-// Package device is the device side of opencl/lab: sessions, arrays and kernels. It knows no Lisp.
+// Package device has the sessions, arrays and kernels under opencl/lab and package array. It knows no Lisp.
 //
 // A Host has one Session for each device in use, with a context, a queue that runs in order, and a pool of buffers.
 // Launches and copies only queue work, so one goroutine keeps several devices busy by calling on each in turn.
@@ -103,7 +103,8 @@ func (h *Host) Session(d *opencl.Device) (*Session, error) {
 
 // Sessions lists the devices that are in use, by name.
 func (h *Host) Sessions() []*Session {
-	return slices.SortedFunc(maps.Values(h.sessions), func(a, b *Session) int { return strings.Compare(a.Name, b.Name) })
+	byName := func(a, b *Session) int { return strings.Compare(a.Name, b.Name) }
+	return slices.SortedFunc(maps.Values(h.sessions), byName)
 }
 
 func (s *Session) newQueue() error {

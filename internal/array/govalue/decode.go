@@ -16,7 +16,8 @@ func Decode(target any, t *dtype.Type, shape dtype.Shape, read func(data []byte)
 	v := reflect.ValueOf(target)
 	grow := v.Kind() == reflect.Pointer && !v.IsNil()
 	if !grow && v.Kind() != reflect.Slice {
-		return fmt.Errorf("elements are read into a slice, or through a pointer that is not nil, and this is a %T", target)
+		return fmt.Errorf("elements are read into a slice, or through a pointer that is not nil, and this is a %T",
+			target)
 	}
 	v = reflect.Indirect(v)
 	item, levels := itemOf(v.Type())
@@ -77,8 +78,8 @@ func (p pairing) decode(v reflect.Value, units dtype.Shape, grow bool, data []by
 }
 
 func decodeScalar(dst []byte, to dtype.Scalar, src []byte, from dtype.Scalar) error {
-	if from == dtype.Bool { // A kernel may have stored any byte, and Go's bools must be 0 or 1.
-		return to.PutInt(dst, int64(min(src[0], 1)))
+	if from == dtype.Bool { // Convert would copy whatever byte a kernel has stored, and Go's bools must be 0 or 1.
+		return to.PutUint(dst, from.Uint(src))
 	}
 	if err := to.Convert(dst, from, src); err != nil {
 		return err

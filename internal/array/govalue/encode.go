@@ -1,6 +1,7 @@
 package govalue
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 
@@ -33,11 +34,11 @@ func ItemOf(x any) reflect.Type {
 	return item
 }
 
-// Encode lays out x as elements of t. A float type rounds, and an integer type
-// takes only what it can hold. A vector takes up the last level, or in a flat slice as many items as it has lanes.
+// Encode lays out x as elements of t. A float type rounds, and an integer type takes only what it can hold.
+// A vector takes up the last level, or in a flat slice as many items as it has lanes.
 func Encode(x any, t *dtype.Type) (Elements, error) {
 	if x == nil {
-		return Elements{}, errNil
+		return Elements{}, errors.New("the Go value is nil")
 	}
 	v := reflect.New(reflect.TypeOf(x)).Elem()
 	v.Set(reflect.ValueOf(x))

@@ -7,7 +7,6 @@
 package govalue
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -167,5 +166,3 @@ func (p pairing) eachItem(v reflect.Value, shape dtype.Shape, grow bool, visit f
 		return nil
 	})
 }
-
-var errNil = errors.New("the Go value is nil")

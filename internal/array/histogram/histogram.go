@@ -159,10 +159,6 @@ func (p program) WriteSource(s *cltemplate.Source) {
 	s.DefineReal("precise", p.precise)
 	s.DefineLoad("in", p.in, p.real.Type())
 	s.Define("LOCAL_BINS", p.localBins)
-	hostEdges := 0
-	if p.precise != dtype.Double {
-		hostEdges = 1
-	}
-	s.Define("HOST_EDGES", hostEdges)
+	s.Define("HOST_EDGES", p.precise != dtype.Double)
 	s.WriteString(kernelSource)
 }

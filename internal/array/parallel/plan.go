@@ -140,7 +140,8 @@ func (e *Engine) build(j job) (*plan, error) {
 	// How large a kernel's groups can be is known only once it is built.
 	for ; ; p.group /= 2 {
 		text, params := j.source(p.shape)
-		program, err := j.session.Build(device.Source{Name: tasks[j.task].name, Text: text, Options: "-w", Trusted: isTrusted})
+		source := device.Source{Name: tasks[j.task].name, Text: text, Options: "-w", Trusted: isTrusted}
+		program, err := j.session.Build(source)
 		if err != nil {
 			return nil, err
 		}
