@@ -16,13 +16,18 @@ import (
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/stdlib"
 	"github.com/clrepl/clrepl/stdlib/cl"
+	"github.com/clrepl/clrepl/stdlib/foreign"
+	"github.com/clrepl/clrepl/stdlib/golang"
 	"github.com/clrepl/clrepl/stdlib/lab"
 )
 
 //go:embed steps.clscript
 var stepsSource string
 
-// A step is a procedure of steps.clscript.
+//go:embed arrays.clscript
+var arraysSource string
+
+// A step is a procedure of those scripts, unless it has a function in Go.
 type step struct {
 	name        string
 	weight      int
@@ -30,6 +35,7 @@ type step struct {
 	endsWorker  bool // if there is one
 	isolated    bool // the process would not survive it
 	ownInterp   bool // it runs in a new interpreter, which is then closed
+	inGo        func(ctx context.Context, in *interp.Interp, serial int) error
 }
 
 var steps = []step{
@@ -38,15 +44,35 @@ var steps = []step{
 	{name: "raw-api", weight: 200},
 	{name: "mistakes", weight: 200},
 	{name: "language", weight: 100},
+	{name: "axes", weight: 50},
+	{name: "indexing", weight: 50},
+	{name: "algorithms", weight: 30},
+	{name: "array-files", weight: 30},
+	{name: "lisp-kernel", weight: 50},
+	{name: "replay", weight: 50},
+	{name: "measure", weight: 5},
+	{name: "tuning", weight: 3},
+	{name: "macros", weight: 100},
+	{name: "generators", weight: 100},
+	{name: "c-call", weight: 100},
+	{name: "go-arrays", weight: 50, inGo: goArrays},
+	{name: "prompt", weight: 50, inGo: prompt},
+	{name: "go-script", weight: 3, inGo: goScript, ownInterp: true},
+	{name: "pool", weight: 1, inGo: pool},
 	{name: "build", weight: 3},
 	{name: "failed-build", weight: 3},
 	{name: "launch", weight: 3, ownInterp: true},
 	{name: "endless-loop", weight: 10, interrupted: true},
+	{name: "endless-generator", weight: 5, interrupted: true},
+	{name: "endless-macro", weight: 5, interrupted: true},
+	{name: "endless-arrays", weight: 2, interrupted: true, endsWorker: true},
+	{name: "endless-tuning", weight: 2, interrupted: true, endsWorker: true},
 	{name: "endless-wait", weight: 10, interrupted: true},
 	{name: "endless-builds", weight: 2, interrupted: true},
 	{name: "long-kernels", weight: 3, interrupted: true, endsWorker: true},
 	{name: "endless-kernel", weight: 3, interrupted: true, endsWorker: true, isolated: true},
 	{name: "crash", weight: 3, endsWorker: true, isolated: true},
+	{name: "tuning-crash", weight: 1, endsWorker: true, isolated: true},
 }
 
 // The run has ten periods. A worker that ends takes its leaks with it, so the last periods spare it.
@@ -79,12 +105,16 @@ func main() {
 }
 
 func (s *soak) open() (*interp.Interp, error) {
-	in, err := interp.New(interp.Config{System: true, Modules: slices.Concat(stdlib.Modules(), cl.Modules(), lab.Modules())})
+	modules := slices.Concat(stdlib.Modules(), cl.Modules(), lab.Modules(), foreign.Modules(), golang.Modules())
+	in, err := interp.New(interp.Config{System: true, Modules: modules})
 	if err == nil {
 		err = cl.Configure(in, opencl.Options{Device: "cpu", Isolate: s.isolate})
 	}
 	if err == nil {
 		_, err = in.Eval(context.Background(), "steps.clscript", stepsSource)
+	}
+	if err == nil {
+		_, err = in.Eval(context.Background(), "arrays.clscript", arraysSource)
 	}
 	return in, err
 }
@@ -137,6 +167,9 @@ func (s *soak) take(next step) (err error) {
 	s.counts[next.name]++
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
+	if next.inGo != nil {
+		return next.inGo(ctx, in, s.serial)
+	}
 	_, err = in.Eval(ctx, "soak", fmt.Sprintf("(%s %d)", next.name, s.serial))
 	if !next.interrupted {
 		return err
