@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // A Module is the functions of one PTX text.
@@ -97,13 +98,15 @@ func upToClosingBrace(text string) string {
 	return text
 }
 
+func isSpaceOrBrace(r rune) bool { return unicode.IsSpace(r) || r == '{' || r == '}' }
+
 func (f *function) parseBody(body string) {
 	labels := map[string]int{}
 	for statement := range strings.SplitSeq(body, ";") {
-		statement = strings.TrimLeft(statement, " \t\r\n{}")
+		statement = strings.TrimLeftFunc(statement, isSpaceOrBrace)
 		for m := label.FindStringSubmatch(statement); m != nil; m = label.FindStringSubmatch(statement) {
 			labels[m[1]] = len(f.code)
-			statement = strings.TrimLeft(statement[len(m[0]):], " \t\r\n{}")
+			statement = strings.TrimLeftFunc(statement[len(m[0]):], isSpaceOrBrace)
 		}
 		if statement != "" && statement[0] != '.' {
 			f.code = append(f.code, f.parseInstruction(strings.Join(strings.Fields(statement), " ")))

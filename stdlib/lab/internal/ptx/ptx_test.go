@@ -92,6 +92,7 @@ func TestALoopOverDataIsSaidToBePartial(t *testing.T) {
 
 func FuzzCount(f *testing.F) {
 	f.Add(loopOverData)
+	f.Add(".entry k {\f;\u00a0; ret; }")
 	f.Add(`.func (.param .b32 r) f(.param .b32 a) { ld.param.b32 %r1, [a]; st.param.b32 [r+0], %r1; ret; }
 	.entry k(.param .u64 p) { st.param.b32 [x+0], 0; call.uni (y), _Z13get_global_idj, (x); call (y), f, (y);
 	ld.param.v2.s32 {%r1, %r2}, [y]; bfe.s32 %r3, %r1, 1, 2; selp.b32 %r4, 1, 0f3F800000, !%p1; cvt.rzi.s32.f32 %r5, %r4; }`)
