@@ -5,6 +5,7 @@ import (
 
 	"github.com/clrepl/clrepl/internal/array/cltemplate"
 	"github.com/clrepl/clrepl/internal/array/device"
+	"github.com/clrepl/clrepl/internal/array/parallel"
 	"github.com/clrepl/clrepl/internal/dtype"
 )
 
@@ -53,6 +54,12 @@ func (j *job) sortRows(out, in *device.Array, n int) error {
 	if err != nil {
 		return err
 	}
+	if j.carry && in.Type == dtype.Bool.Type() {
+		in, err = j.zerosAndOnes(in)
+		if err != nil {
+			return err
+		}
+	}
 	in, inAt, err := j.scratch.Dense(in)
 	if err != nil {
 		return err
@@ -67,6 +74,15 @@ func (j *job) sortRows(out, in *device.Array, n int) error {
 		return j.sortShort(result)
 	}
 	return j.sortByDigits(result)
+}
+
+// zerosAndOnes copies booleans so that all true ones tie. A view or a kernel may have left any byte in them.
+func (j *job) zerosAndOnes(mask *device.Array) (*device.Array, error) {
+	copied, err := j.scratch.Array(j.session, mask.Type, mask.Shape...)
+	if err != nil {
+		return nil, err
+	}
+	return copied, device.Local[parallel.Engine](j.session.Host).Map(copied, parallel.Of(mask), nil)
 }
 
 // flipFor gives the bits that key_of flips.

@@ -95,6 +95,17 @@ func TestRandomSortsAgreeWithNumPy(t *testing.T) {
 	check(r, awkward(r, dtype.Float), Whole, true)
 }
 
+func TestTrueBooleansTieWhateverTheirBytes(t *testing.T) {
+	r := arraytest.New(t)
+	mask, err := r.Session.Upload(dtype.Bool.Type(), dtype.Shape{5}, []byte{3, 1, 0, 2, 200})
+	r.OK(err)
+	got, err := Argsort(r.Engine, mask, Whole, false)
+	r.OK(err)
+	if got.String() != "[2 0 1 3 4]" {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestEveryType(t *testing.T) {
 	arraytest.EveryType(t, func(r *arraytest.Rig, kind *dtype.Type) {
 		if kind.Kind == dtype.KindScalar {
