@@ -6,6 +6,7 @@ import (
 	"github.com/clrepl/clrepl/internal/array/closeness"
 	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/array/govalue"
+	"github.com/clrepl/clrepl/internal/dtype"
 )
 
 // AllClose reports whether each number of a is close to the expected one. expected is an *Array or a Go value of the
@@ -48,14 +49,8 @@ func (c *call) sideOf(expected any, actual *device.Array) (closeness.Side, error
 		}
 		return closeness.OnDevice(a), nil
 	}
-	elements, err := govalue.Encode(expected, actual.Type)
-	for _, wider := range closeness.WiderTypes(actual.Type) {
-		if err == nil {
-			break
-		}
-		if widened, widerErr := govalue.Encode(expected, wider); widerErr == nil {
-			elements, err = widened, nil
-		}
-	}
-	return closeness.OnHost(elements.Type, elements.ShapeFor(actual.Shape), elements.Data, actual.Shape), err
+	return closeness.Encoded(actual.Type, func(t *dtype.Type) (closeness.Side, error) {
+		elements, err := govalue.Encode(expected, t)
+		return closeness.OnHost(t, elements.ShapeFor(actual.Shape), elements.Data, actual.Shape), err
+	})
 }

@@ -98,8 +98,8 @@ func (a *Array) Convert(ctx context.Context, t Type) (*Array, error) {
 func (c *call) converted(a *device.Array, to *dtype.Type) (in parallel.Elements, err error) {
 	in, from, text := parallel.Of(a), a.Type, "x"
 	switch {
-	case from.Equal(to), from.Kind == dtype.KindScalar && to.Kind == dtype.KindScalar && to.Scalar != dtype.Bool:
-		return in, nil // The engine converts these.
+	case from.Equal(to), parallel.Converts(from, to):
+		return in, nil
 	case from.Kind == dtype.KindScalar && to.Kind != dtype.KindVector && to.Builtin():
 	case from.Kind != to.Kind || from.Len != to.Len || !to.Builtin():
 		return in, fmt.Errorf("%s cannot be converted to %s", from, to)

@@ -60,9 +60,9 @@ func Broadcast(a, b Shape) (Shape, error) {
 	}
 	both := make(Shape, max(len(a), len(b)))
 	for axis := range both {
-		both[axis] = a.lengthFromEnd(len(both) - axis)
+		both[axis] = a.LengthFromEnd(len(both) - axis)
 		if both[axis] == 1 {
-			both[axis] = b.lengthFromEnd(len(both) - axis)
+			both[axis] = b.LengthFromEnd(len(both) - axis)
 		}
 	}
 	if !b.StretchesTo(both) {
@@ -75,15 +75,15 @@ func Broadcast(a, b Shape) (Shape, error) {
 // StretchesTo reports whether an array of the shape s can be broadcast to the shape whole.
 func (s Shape) StretchesTo(whole Shape) bool {
 	for axis, length := range s {
-		if length != 1 && length != whole.lengthFromEnd(len(s)-axis) {
+		if length != 1 && length != whole.LengthFromEnd(len(s)-axis) {
 			return false
 		}
 	}
 	return len(s) <= len(whole)
 }
 
-// lengthFromEnd is the length of the dimension that is so many from the end, where 1 is the last. A missing one has 1.
-func (s Shape) lengthFromEnd(n int) int {
+// LengthFromEnd is the length of the dimension that is so many from the end, where 1 is the last. A missing one has 1.
+func (s Shape) LengthFromEnd(n int) int {
 	if n > len(s) {
 		return 1
 	}

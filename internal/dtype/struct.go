@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/internal/cname"
+	"github.com/clrepl/clrepl/internal/ints"
 )
 
 // MaxSize is the most bytes in one struct.
@@ -42,7 +43,7 @@ func Struct(name string, fields []Field) (*Type, error) {
 			return nil, fmt.Errorf("struct %s: the fields %s and %s are both %s in C", name, other, f.Name, id)
 		}
 		taken[id] = f.Name
-		f.Offset = roundUp(t.Size, f.Type.Align)
+		f.Offset = ints.RoundUp(t.Size, f.Type.Align)
 		t.Size, t.Align = f.Offset+f.Type.Size, max(t.Align, f.Type.Align)
 		if t.Size > MaxSize {
 			return nil, fmt.Errorf("struct %s is larger than the limit of %d bytes", name, MaxSize)
@@ -50,11 +51,9 @@ func Struct(name string, fields []Field) (*Type, error) {
 		t.Fields = append(t.Fields, f)
 		t.leaves = appendLeaves(t.leaves, f.Type, f.Offset)
 	}
-	t.Size = roundUp(t.Size, t.Align)
+	t.Size = ints.RoundUp(t.Size, t.Align)
 	return t, nil
 }
-
-func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
 
 // splitDims takes uint[2][3] apart into uint and "[2][3]".
 func (t *Type) splitDims() (*Type, string) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/internal/ints"
 )
 
 // Shuffles says how the work-items of a group can pass values without local memory.
@@ -74,7 +75,6 @@ func number(n int) *Expr         { return Int(dtype.Int, int64(n)) }
 func plus(a, b *Expr) *Expr      { return Binary(OpAdd, a, b).AsSafe() }
 func minus(a, b *Expr) *Expr     { return Binary(OpSub, a, b).AsSafe() }
 func times(a, b *Expr) *Expr     { return Binary(OpMul, a, b).AsSafe() }
-func ceilDiv(a, b int) int       { return (a + b - 1) / b }
 func local(q Query, d int) *Expr { return WorkItem(q, dtype.Int, number(d)) }
 
 func (p *Program) newGroupOp(types []*dtype.Type, combine *Func) *groupOp {
@@ -146,7 +146,7 @@ func (g *groupOp) combineRuns(scanning bool) runs {
 	}
 	// With runs of this length, the work within a run and across the runs is about equal.
 	length := int(math.Ceil(math.Sqrt(float64(g.GroupSize))))
-	count := ceilDiv(g.GroupSize, length)
+	count := ints.CeilDiv(g.GroupSize, length)
 	start := func(run *Expr) *Expr { return times(run, number(length)) }
 	end := func(run *Expr) *Expr { return Binary(OpMin, plus(start(run), number(length)), number(g.GroupSize)) }
 	lastSlot := func(run *Expr) *Expr { return minus(end(run), number(1)) }

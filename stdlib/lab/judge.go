@@ -102,14 +102,8 @@ func sideOf(in *interp.Interp, v interp.Value, like *dtype.Type, shape dtype.Sha
 		}
 		return closeness.OnHost(t, shape, memory.Bytes, nil), nil
 	}
-	data, found, err := encodeNested(in, like, v)
-	for _, wider := range closeness.WiderTypes(like) {
-		if err == nil {
-			break
-		}
-		if widerData, widerShape, widerErr := encodeNested(in, wider, v); widerErr == nil {
-			like, data, found, err = wider, widerData, widerShape, nil
-		}
-	}
-	return closeness.OnHost(like, found, data, shape), err
+	return closeness.Encoded(like, func(t *dtype.Type) (closeness.Side, error) {
+		data, found, err := encodeNested(in, t, v)
+		return closeness.OnHost(t, found, data, shape), err
+	})
 }

@@ -129,10 +129,9 @@ func (c *wholeCall) compileScan(f interp.Value, t *dtype.Type) (*dtype.Type, err
 	return acc, err
 }
 
-// mustConvert reports whether elements need a mapper to become totals. The engine converts only scalars.
+// mustConvert reports whether elements need a mapper to become totals.
 func mustConvert(element, acc *dtype.Type) bool {
-	return element != acc &&
-		(element.Kind != dtype.KindScalar || acc.Kind != dtype.KindScalar || acc.Scalar == dtype.Bool)
+	return element != acc && !parallel.Converts(element, acc)
 }
 
 // firstTotalType is the type of the elements, with booleans counted, and with floats for integers where init has them.

@@ -34,8 +34,22 @@ func OnHost(t *dtype.Type, shape dtype.Shape, data []byte, other dtype.Shape) Si
 	return Side{Stream: &dtype.Stream{Type: t, Shape: shape, Data: bytes.NewReader(data)}}
 }
 
-// WiderTypes are what host data may be read as, in this order, if the type t of the other side cannot hold it.
-func WiderTypes(t *dtype.Type) []*dtype.Type {
+// Encoded gives the side that encode makes of host data, as the type t of the other side or else as the first wider
+// type that holds it. If none does, the error is that for t.
+func Encoded(t *dtype.Type, encode func(*dtype.Type) (Side, error)) (Side, error) {
+	side, err := encode(t)
+	if err == nil {
+		return side, nil
+	}
+	for _, wider := range widerTypes(t) {
+		if side, widerErr := encode(wider); widerErr == nil {
+			return side, nil
+		}
+	}
+	return Side{}, err
+}
+
+func widerTypes(t *dtype.Type) []*dtype.Type {
 	switch t.Kind {
 	case dtype.KindScalar, dtype.KindComplex:
 		return []*dtype.Type{dtype.Double.Type(), dtype.Complex128, dtype.Bool.Type()}

@@ -109,6 +109,3 @@ func (l Launch) params() []device.Param {
 	}
 	return params
 }
-
-// CeilDiv is a over b, rounded up.
-func CeilDiv(a, b int) int { return (a + b - 1) / b }

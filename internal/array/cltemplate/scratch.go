@@ -66,9 +66,6 @@ func (w *Scratch) View(s *device.Session, a *device.Array) (View, error) {
 	return ViewOf(a), nil
 }
 
-// Abs is the length of a stride, which may go backwards.
-func Abs(stride int) int { return max(stride, -stride) }
-
 // Dense gives a or else a copy of it, such that the elements lie in row-major order from the offset.
 func (w *Scratch) Dense(a *device.Array) (dense *device.Array, offset int, err error) {
 	if offset, ok := a.Offset(); ok {

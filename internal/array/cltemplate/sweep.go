@@ -1,5 +1,7 @@
 package cltemplate
 
+import "github.com/clrepl/clrepl/internal/ints"
+
 import _ "embed"
 
 //go:embed sweep.cl
@@ -20,8 +22,8 @@ func (t Target) Sweep(n int) (groups, size int) {
 	if t.Serial {
 		size = 1
 	}
-	groups = min(CeilDiv(n, size*sweepBatch), sweepGroupsPerUnit*t.Units)
-	return max(groups, CeilDiv(n, maxSweepSpan)), size
+	groups = min(ints.CeilDiv(n, size*sweepBatch), sweepGroupsPerUnit*t.Units)
+	return max(groups, ints.CeilDiv(n, maxSweepSpan)), size
 }
 
 // IncludeSweep adds the macros of sweep.cl, for work-groups of a size.

@@ -20,9 +20,6 @@ func (a *Array) CastOnHost(to dtype.Scalar) (*Array, error) {
 			}
 			for i := range count { // No type is larger than double, so each result can overwrite what has been read.
 				x := dtype.Double.Float(room[i*dtype.Double.Size():])
-				if to == dtype.Bool && x != 0 {
-					x = 1
-				}
 				to.Cast(room[i*to.Size():], x)
 			}
 			if err := out.Write(start, room[:count*to.Size()]); err != nil {

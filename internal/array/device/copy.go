@@ -9,6 +9,7 @@ import (
 
 	"github.com/clrepl/clrepl/internal/array/advice"
 	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/internal/ints"
 )
 
 // maxPattern is the most bytes that a driver repeats by itself.
@@ -148,7 +149,7 @@ func move(dst, src *Array, first, count int) error {
 	group := min(groupSize, k.MaxGroupSize)
 	for done := 0; done < count && err == nil; done += mostAtOnce {
 		args[4], args[5] = Long(first+done), Long(first+min(count, done+mostAtOnce))
-		groups := (min(count-done, mostAtOnce) + group - 1) / group
+		groups := ints.CeilDiv(min(count-done, mostAtOnce), group)
 		err = k.launch(Range{Global: []int{groups * group}, Local: []int{group}}, args)
 	}
 	return err

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
+	"github.com/clrepl/clrepl/internal/ints"
 )
 
 // rootOf gives the buffer that holds the bytes of b, and where they start in it. That is b itself unless b is a
@@ -58,7 +59,7 @@ func (a *Array) Overlaps(b *Array) bool {
 	}
 	// Columns of a matrix, and fields of structs, interleave: within each period they keep to their own bytes.
 	for _, stride := range a.strides {
-		period := abs(stride)
+		period := ints.Abs(stride)
 		if period == 0 {
 			continue
 		}
@@ -88,10 +89,7 @@ func (a *Array) within(period int) (from, to int) {
 	from = lowest % period
 	to = from + a.Type.Size
 	for axis, step := range a.steps() {
-		to += (a.Shape[axis] - 1) * (abs(step) % period)
+		to += (a.Shape[axis] - 1) * (ints.Abs(step) % period)
 	}
 	return from, to
 }
-
-// abs is the length of a stride, which may go backwards.
-func abs(stride int) int { return max(stride, -stride) }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/internal/ints"
 )
 
 // A Spec says what [Array.Section] does with one dimension. The zero Spec is [All].
@@ -58,7 +59,7 @@ func (s Spec) positions(length int) (first, count int) {
 	if distance == 0 || (distance < 0) != (s.step < 0) {
 		return first, 0
 	}
-	return first, abs((abs(distance)-1)/s.step) + 1
+	return first, ints.Abs((ints.Abs(distance)-1)/s.step) + 1
 }
 
 // Section is the view that NumPy's indexing by numbers and slices gives. Dimensions with no spec are kept whole.

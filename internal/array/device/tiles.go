@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+
+	"github.com/clrepl/clrepl/internal/ints"
 )
 
 //go:embed tiles.cl
@@ -79,7 +81,7 @@ func planTiles(dst, src *Array, serial bool) (c tiledCopy, ok bool) {
 	return tiledCopy{t, to, from, axes}, true
 }
 
-func compareSteps(a, b int) int { return cmp.Compare(abs(a), abs(b)) }
+func compareSteps(a, b int) int { return cmp.Compare(ints.Abs(a), ints.Abs(b)) }
 
 // mergeAxes orders dimensions by their steps in the destination, and merges those that follow on in both views.
 func mergeAxes(shape, to, from []int) []copyAxis {
@@ -141,7 +143,7 @@ func (c tiledCopy) run(dst, src *Array, trusted bool) error {
 		if i < 2 {
 			side = []int{c.width, c.height}[i]
 		}
-		tiles *= (axis.length + side - 1) / side
+		tiles *= ints.CeilDiv(axis.length, side)
 	}
 	args := []Arg{Longs(numbers...), {Array: dst, Whole: true}, {Array: src, Whole: true}}
 	return k.launch(Range{Global: []int{tiles * c.group}, Local: []int{c.group}}, args)

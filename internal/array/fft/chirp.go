@@ -6,6 +6,7 @@ import (
 	"github.com/clrepl/clrepl/internal/array/cltemplate"
 	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/internal/ints"
 )
 
 const (
@@ -54,7 +55,7 @@ func (c *convolution) makeTables(tables *cltemplate.Scratch) error {
 	l := layout{length: c.step.length, period: 2 * c.step.length, dimensions: []dimension{{length: c.padded}}}
 	p := chirpProgram{c.precisionFor(l, c.complex), min(cltemplate.GroupSize, c.session.MaxGroupSize)}
 	err = c.engine.Run(c.session, cltemplate.Launch{
-		Program: p, Kernel: "make_chirp", Groups: cltemplate.CeilDiv(c.padded, p.group), GroupSize: p.group,
+		Program: p, Kernel: "make_chirp", Groups: ints.CeilDiv(c.padded, p.group), GroupSize: p.group,
 		Numbers: l.numbers(p.precision), Outputs: []*device.Array{c.chirp, wrapped.Array},
 	})
 	if err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/clrepl/clrepl/internal/array/cltemplate"
 	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/internal/ints"
 )
 
 // Transform gives the transform of a along each of the axes, which are in range and differ. As in NumPy, the forward
@@ -170,7 +171,7 @@ func (j *job) runStep(s step, out, in cltemplate.View) error {
 // liesAlong reports whether no dimension of v has a shorter stride than the axis.
 func liesAlong(v cltemplate.View, axis int) bool {
 	for other, stride := range v.Strides {
-		if v.Shape[other] > 1 && cltemplate.Abs(stride) < cltemplate.Abs(v.Strides[axis]) {
+		if v.Shape[other] > 1 && ints.Abs(stride) < ints.Abs(v.Strides[axis]) {
 			return false
 		}
 	}

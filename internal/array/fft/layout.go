@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/clrepl/clrepl/internal/array/cltemplate"
+	"github.com/clrepl/clrepl/internal/ints"
 )
 
 // A dimension is one of those that number a kernel's lines, with its steps as in common.cl.
@@ -35,8 +36,8 @@ func dimensionsOf(out, in cltemplate.View, axis int) []dimension {
 	return dimensions
 }
 
-func inStride(d dimension) int  { return cltemplate.Abs(d.in) }
-func outStride(d dimension) int { return cltemplate.Abs(d.out) }
+func inStride(d dimension) int  { return ints.Abs(d.in) }
+func outStride(d dimension) int { return ints.Abs(d.out) }
 
 // arrange puts the dimensions in the order of their strides, and merges those that then follow on from each other.
 // It leaves at least one.

@@ -7,6 +7,7 @@ import (
 	"github.com/clrepl/clrepl/internal/array/cltemplate"
 	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/internal/ints"
 )
 
 const (
@@ -78,11 +79,11 @@ func layoutOf(s step, out, in cltemplate.View) layout {
 
 // readsAcross reports whether neighbouring lines lie closer together in the input than a line's own elements do.
 func (l layout) readsAcross() bool {
-	return l.lines() > 1 && inStride(l.dimensions[0]) < cltemplate.Abs(l.inStep)
+	return l.lines() > 1 && inStride(l.dimensions[0]) < ints.Abs(l.inStep)
 }
 
 func (l layout) writesAcross() bool {
-	return l.lines() > 1 && outStride(l.dimensions[0]) < cltemplate.Abs(l.outStep)
+	return l.lines() > 1 && outStride(l.dimensions[0]) < ints.Abs(l.outStep)
 }
 
 func (j *job) pass(s step, out, in cltemplate.View) error {
@@ -93,7 +94,7 @@ func (j *job) pass(s step, out, in cltemplate.View) error {
 	}
 	p := j.programFor(l, in.Type)
 	return j.engine.Run(j.session, cltemplate.Launch{
-		Program: p, Kernel: "fft_pass", Groups: cltemplate.CeilDiv(l.lines(), p.lines), GroupSize: p.group,
+		Program: p, Kernel: "fft_pass", Groups: ints.CeilDiv(l.lines(), p.lines), GroupSize: p.group,
 		Numbers: l.numbers(p.precision), Outputs: []*device.Array{out.Array}, Inputs: inputs,
 	})
 }
@@ -115,7 +116,7 @@ func (j *job) programFor(l layout, in *dtype.Type) passProgram {
 		p.lines /= 2
 	}
 	each := max(pointsPerItem, split(l.length, p.maxRadix)[0])
-	p.group = min(cltemplate.CeilDiv(p.lines*l.length, each*warp)*warp, cltemplate.GroupSize)
+	p.group = min(ints.CeilDiv(p.lines*l.length, each*warp)*warp, cltemplate.GroupSize)
 	return p
 }
 
@@ -130,7 +131,7 @@ func (j *job) serialPass(l layout, out *device.Array, inputs []*device.Array) er
 	}
 	return j.engine.Run(j.session, cltemplate.Launch{
 		Program: p, Kernel: "fft_pass",
-		Groups: min(j.target.Units, cltemplate.CeilDiv(l.lines(), p.lanes)), GroupSize: 1,
+		Groups: min(j.target.Units, ints.CeilDiv(l.lines(), p.lanes)), GroupSize: 1,
 		Numbers: l.numbers(p.precision), Outputs: []*device.Array{out, j.workspaces}, Inputs: inputs,
 	})
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/clrepl/clrepl/internal/array/cltemplate"
 	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/internal/ints"
 )
 
 var (
@@ -85,7 +86,7 @@ func (p passProgram) pitch() int {
 		return pitch | 1
 	}
 	apart := max(bankPairs/p.lines, 1)
-	return cltemplate.CeilDiv(pitch, apart)*apart | apart
+	return ints.RoundUp(pitch, apart) | apart
 }
 
 func (p passProgram) WriteSource(s *cltemplate.Source) {

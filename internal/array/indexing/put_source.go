@@ -10,6 +10,7 @@ import (
 	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/array/parallel"
 	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/internal/ints"
 	"github.com/clrepl/clrepl/internal/kernelir"
 )
 
@@ -56,10 +57,10 @@ func (l putLayout) chunk() int {
 	if l.entries <= mostAlone || l.onCPU && l.width == 1 {
 		return l.entries
 	}
-	return max(leastChunk, cltemplate.CeilDiv(l.entries*l.width, plentyOfItems))
+	return max(leastChunk, ints.CeilDiv(l.entries*l.width, plentyOfItems))
 }
 
-func (l putLayout) chunks() int { return cltemplate.CeilDiv(l.entries, l.chunk()) }
+func (l putLayout) chunks() int { return ints.CeilDiv(l.entries, l.chunk()) }
 
 func (l putLayout) room() int {
 	return max(usualRoom, len(l.to.rows), len(l.to.columns), len(l.from.rows), len(l.from.columns))

@@ -4,6 +4,7 @@ import (
 	"github.com/clrepl/clrepl/internal/array/cltemplate"
 	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/internal/ints"
 )
 
 const (
@@ -69,6 +70,6 @@ func (j *job) blocked() error {
 // evenly is the length of the fewest equal pieces of at most limit that cover length. Like limit, it is a multiple
 // of unit.
 func evenly(length, limit, unit int) int {
-	pieces := cltemplate.CeilDiv(length, limit)
-	return cltemplate.CeilDiv(length, pieces*unit) * unit
+	pieces := ints.CeilDiv(length, limit)
+	return ints.CeilDiv(length, pieces*unit) * unit
 }

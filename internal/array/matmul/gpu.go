@@ -3,6 +3,7 @@ package matmul
 import (
 	"github.com/clrepl/clrepl/internal/array/cltemplate"
 	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/internal/ints"
 )
 
 const (
@@ -16,7 +17,7 @@ const (
 
 func (j *job) thin() error {
 	rows, wanted := j.count()*j.m, thinGroupsPerUnit*j.target.Units
-	groups := func() int { return cltemplate.CeilDiv(rows*j.lanes, cltemplate.GroupSize) }
+	groups := func() int { return ints.CeilDiv(rows*j.lanes, cltemplate.GroupSize) }
 	// Neighbouring work-items must read neighbouring elements. Beyond that, rows are shared only to fill the device.
 	least, most := warp, cltemplate.GroupSize
 	if !j.a.alongK() {
@@ -69,7 +70,7 @@ func (j *job) chooseTiling(choices []tiling) tiling {
 		}
 		halfTile := t.tile / 2
 		wasteful := 3*j.tiles(halfTile, halfTile) <= 2*4*j.tiles(t.tile, t.tile) // a third of it is padding
-		mostGroups := j.tiles(t.tile, t.tile) * cltemplate.CeilDiv(j.k, 2*leastTiledSpan)
+		mostGroups := j.tiles(t.tile, t.tile) * ints.CeilDiv(j.k, 2*leastTiledSpan)
 		if !wasteful && mostGroups >= j.target.Units/2 {
 			return t
 		}
@@ -104,8 +105,8 @@ func (j *job) trimFringes(tile int) error {
 		return length
 	}
 	a, b, m, n := j.a.array, j.b.array, trimmed(j.m), trimmed(j.n)
-	tiles, atOnce := cltemplate.CeilDiv(m, tile)*cltemplate.CeilDiv(n, tile), j.tilesAtOnce(tile)
-	savesRound := cltemplate.CeilDiv(tiles, atOnce) < cltemplate.CeilDiv(j.tiles(tile, tile), atOnce)
+	tiles, atOnce := ints.CeilDiv(m, tile)*ints.CeilDiv(n, tile), j.tilesAtOnce(tile)
+	savesRound := ints.CeilDiv(tiles, atOnce) < ints.CeilDiv(j.tiles(tile, tile), atOnce)
 	if len(a.Shape) != 2 || len(b.Shape) != 2 || tiles < atOnce || !savesRound || j.k > maxSpan {
 		return nil
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/clrepl/clrepl/internal/array/cltemplate"
 	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/internal/ints"
 )
 
 var (
@@ -92,7 +93,7 @@ func (j *job) alignHalves() error {
 		if !f.inPacks(halfPack) {
 			last := len(array.Shape) - 1
 			shape := slices.Clone(array.Shape)
-			shape[last] = cltemplate.CeilDiv(shape[last], halfPack) * halfPack
+			shape[last] = ints.RoundUp(shape[last], halfPack)
 			padded, err := j.scratch.Array(s, array.Type, shape...)
 			if err != nil {
 				return err

@@ -76,14 +76,6 @@ func resultShape(a, b dtype.Shape) (dtype.Shape, error) {
 
 func batchOf(shape dtype.Shape) dtype.Shape { return shape[:max(len(shape)-2, 0)] }
 
-// lengthAt is the length of the dimension that is so many from the end, where 1 is the last. A missing one has 1.
-func lengthAt(shape dtype.Shape, fromEnd int) int {
-	if fromEnd > len(shape) {
-		return 1
-	}
-	return shape[len(shape)-fromEnd]
-}
-
 // sumType is the type in which the sums for a result of t are kept. Integers have no sign there, so that they wrap.
 func sumType(t *dtype.Type) *dtype.Type {
 	switch {

@@ -4,6 +4,7 @@ import (
 	"github.com/clrepl/clrepl/internal/array/cltemplate"
 	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/internal/ints"
 )
 
 // A job is one product on one device, while its kernel is chosen and queued.
@@ -96,7 +97,7 @@ func (j *job) run(l cltemplate.Launch) error {
 	group := min(cltemplate.GroupSize, s.MaxGroupSize)
 	return j.engine.Run(s, cltemplate.Launch{
 		Program: splitsProgram{j.c.Type, j.sum, group}, Kernel: "add_splits",
-		Groups: cltemplate.CeilDiv(j.c.Len(), group), GroupSize: group,
+		Groups: ints.CeilDiv(j.c.Len(), group), GroupSize: group,
 		Numbers: []int{j.c.Len(), j.splits()}, Outputs: []*device.Array{j.c}, Inputs: []*device.Array{out},
 	})
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/clrepl/clrepl/internal/array/cltemplate"
 	"github.com/clrepl/clrepl/internal/array/device"
+	"github.com/clrepl/clrepl/internal/ints"
 )
 
 // A factor is one operand. Its lines are the rows of a, or the columns of b, so that both are treated alike.
@@ -17,7 +18,7 @@ type factor struct {
 
 // alongK reports whether neighbours along k lie closer together than neighbouring lines.
 func (f factor) alongK() bool {
-	return f.line == 0 || f.k != 0 && cltemplate.Abs(f.k) <= cltemplate.Abs(f.line)
+	return f.line == 0 || f.k != 0 && ints.Abs(f.k) <= ints.Abs(f.line)
 }
 
 // inPacks reports whether f is runs of neighbouring elements, each of which starts at a multiple of width.
@@ -54,7 +55,7 @@ func newProblem(a, b cltemplate.View) problem {
 		p.n, p.b.line = b.Shape[bRank-1], b.Step(1)
 	}
 	for fromEnd := max(aRank, bRank); fromEnd > 2; fromEnd-- {
-		length := max(lengthAt(a.Shape, fromEnd), lengthAt(b.Shape, fromEnd))
+		length := max(a.Shape.LengthFromEnd(fromEnd), b.Shape.LengthFromEnd(fromEnd))
 		p.addBatchAxis(length, a.Step(fromEnd), b.Step(fromEnd))
 	}
 	p.mergeBatchIntoRows()
@@ -116,10 +117,10 @@ func (p *problem) count() int {
 
 // tiles is the number of rectangles of this size that cover the results.
 func (p *problem) tiles(height, width int) int {
-	return p.count() * cltemplate.CeilDiv(p.m, height) * cltemplate.CeilDiv(p.n, width)
+	return p.count() * ints.CeilDiv(p.m, height) * ints.CeilDiv(p.n, width)
 }
 
-func (p *problem) splits() int { return cltemplate.CeilDiv(p.k, p.span) }
+func (p *problem) splits() int { return ints.CeilDiv(p.k, p.span) }
 
 const (
 	// spanUnit is a multiple of every kernel's slice of k, and keeps each part as well aligned as the first.
@@ -130,8 +131,8 @@ const (
 
 // split cuts k into up to so many parts, of which none is much shorter than leastSpan.
 func (p *problem) split(parts, leastSpan int) {
-	span := max(cltemplate.CeilDiv(p.k, max(parts, 1)), leastSpan)
-	p.span = min(cltemplate.CeilDiv(span, spanUnit)*spanUnit, maxSpan)
+	span := max(ints.CeilDiv(p.k, max(parts, 1)), leastSpan)
+	p.span = min(ints.RoundUp(span, spanUnit), maxSpan)
 }
 
 // numbers lists the fields of the struct in common.cl.

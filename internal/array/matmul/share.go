@@ -3,6 +3,7 @@ package matmul
 import (
 	"github.com/clrepl/clrepl/internal/array/cltemplate"
 	"github.com/clrepl/clrepl/internal/array/device"
+	"github.com/clrepl/clrepl/internal/ints"
 )
 
 // A part is one device's share of a product, with its arrays on that device.
@@ -19,8 +20,8 @@ func share(e *cltemplate.Engine, c, a, b *device.Array, devices []*device.Sessio
 	cut := cutFor(c, a, b)
 	var parts []part
 	for i, s := range devices {
-		start := cltemplate.CeilDiv(cut.length*i, len(devices))
-		end := cltemplate.CeilDiv(cut.length*(i+1), len(devices))
+		start := ints.CeilDiv(cut.length*i, len(devices))
+		end := ints.CeilDiv(cut.length*(i+1), len(devices))
 		if start == end {
 			continue
 		}
@@ -65,10 +66,10 @@ func cutFor(c, a, b *device.Array) cut {
 	switch fromEnd := batchRank - longest.c; {
 	case longest.c < 0:
 	case fromEnd > 0:
-		if lengthAt(aBatch, fromEnd) > 1 {
+		if aBatch.LengthFromEnd(fromEnd) > 1 {
 			longest.a = len(aBatch) - fromEnd
 		}
-		if lengthAt(bBatch, fromEnd) > 1 {
+		if bBatch.LengthFromEnd(fromEnd) > 1 {
 			longest.b = len(bBatch) - fromEnd
 		}
 	case fromEnd == 0 && len(a.Shape) > 1:

@@ -3,6 +3,8 @@ package parallel
 import (
 	"cmp"
 	"slices"
+
+	"github.com/clrepl/clrepl/internal/ints"
 )
 
 // A fold sees its elements as lines, each of which gives one total or is scanned by itself.
@@ -66,7 +68,7 @@ func (l lines) traffic(d dimension, tracks []int) (cost float64) {
 				}
 			}
 		}
-		cost += covered * float64(min(abs(d.steps[track]), farStep))
+		cost += covered * float64(min(ints.Abs(d.steps[track]), farStep))
 	}
 	return cost
 }
@@ -85,7 +87,7 @@ func (l lines) keptOrder() []int {
 	slices.SortStableFunc(order, func(i, j int) int {
 		a, b := l.kept[i], l.kept[j]
 		// Among those that are far apart, this order lets the most dimensions merge.
-		return cmp.Or(cmp.Compare(l.traffic(a, all), l.traffic(b, all)), cmp.Compare(abs(a.steps[0]), abs(b.steps[0])))
+		return cmp.Or(cmp.Compare(l.traffic(a, all), l.traffic(b, all)), byFirstStep(a, b))
 	})
 	return order
 }

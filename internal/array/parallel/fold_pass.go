@@ -6,6 +6,7 @@ import (
 
 	"github.com/clrepl/clrepl/internal/array/cltemplate"
 	"github.com/clrepl/clrepl/internal/array/device"
+	"github.com/clrepl/clrepl/internal/ints"
 )
 
 // The kernels of a plan that reduces, scans or filters, and the settings that cl/fold.cl describes.
@@ -187,7 +188,7 @@ func (f *fold) plan(l lines) (_ *pass, err error) {
 	} else {
 		p.cutAlong(limits, f.task)
 	}
-	p.parts = ceilDiv(p.length, p.stretch)
+	p.parts = ints.CeilDiv(p.length, p.stretch)
 	return p, nil
 }
 
@@ -201,10 +202,10 @@ func (p *pass) goesAcross(limits foldLimits, isCostly bool) bool {
 		return false
 	case p.length <= limits.shortLine:
 		return true
-	case !isCostly && abs(across.steps[0]) == 1 && abs(along.steps[0]) >= farStep:
+	case !isCostly && ints.Abs(across.steps[0]) == 1 && ints.Abs(along.steps[0]) >= farStep:
 		return true // A scan's result lies across, and stores that are far apart cost more than such loads.
 	case isCostly && !limits.isSerial: // Memory matters little, so long as every work-item has work.
-		return p.count*ceilDiv(p.length, limits.leastStretch) >= limits.busyItems/8
+		return p.count*ints.CeilDiv(p.length, limits.leastStretch) >= limits.busyItems/8
 	}
 	operands := p.lines.arrayTracks()
 	return p.lines.traffic(across, operands) < p.lines.traffic(along, operands)
@@ -248,13 +249,13 @@ func (p *pass) cutAlong(limits foldLimits, task task) {
 	case p.single:
 		p.bundle = 1
 	default:
-		span := max(ceilDiv(min(p.length, p.tile()), p.lanes), 2)
+		span := max(ints.CeilDiv(min(p.length, p.tile()), p.lanes), 2)
 		if task != reducing {
 			span = max(span, p.rounds)
 		}
 		p.bundle = p.group * p.rounds >> bits.Len(uint(span-1))
 	}
-	p.items = ceilDiv(p.count, p.bundle)
+	p.items = ints.CeilDiv(p.count, p.bundle)
 }
 
 // Where lines lie pageStep or more apart, as in a transpose, they may compete for a few sets of a CPU's cache.
@@ -268,7 +269,7 @@ func (p *pass) cutAcross(limits foldLimits) {
 	case p.serial:
 		across := p.walk.dims[p.folded]
 		p.bundle, extent = p.rounds, across.length
-		if slices.ContainsFunc(across.steps, func(step int) bool { return abs(step) >= pageStep }) {
+		if slices.ContainsFunc(across.steps, func(step int) bool { return ints.Abs(step) >= pageStep }) {
 			p.bundle = min(p.bundle, crossingLines)
 		}
 	case p.rows > 1:
@@ -276,14 +277,14 @@ func (p *pass) cutAcross(limits foldLimits) {
 	default:
 		p.bundle, extent = 1, p.count
 	}
-	p.items = p.count / extent * ceilDiv(extent, p.bundle)
+	p.items = p.count / extent * ints.CeilDiv(extent, p.bundle)
 
 	// A further pass costs more than a few idle work-items do.
 	p.stretch = p.length
 	if p.items < limits.busyItems/4 && p.length > 2*limits.leastStretch {
-		p.stretch = max(p.length/ceilDiv(limits.busyItems, p.items), limits.leastStretch)
+		p.stretch = max(p.length/ints.CeilDiv(limits.busyItems, p.items), limits.leastStretch)
 	}
-	p.stretch = ceilDiv(min(p.stretch, limits.mostStretch), wholeBlocks) * wholeBlocks
+	p.stretch = ints.RoundUp(min(p.stretch, limits.mostStretch), wholeBlocks)
 }
 
 // wholeBlocks is a multiple of the elements that any kernel takes at once when it goes across.
@@ -294,7 +295,7 @@ func (f *fold) launch(p *pass, kernel int, out *device.Array) error {
 	l := launch{kernel: kernel, walk: &p.walk, out: out, totals: p.totals, in: p.lines.in, op: f.Op,
 		finish: f.finish, init: f.Init, groups: p.items * p.parts}
 	if p.across {
-		l.groups = ceilDiv(l.groups, p.group)
+		l.groups = ints.CeilDiv(l.groups, p.group)
 	}
 	return f.run(p.plan, l,
 		p.length, p.count, p.stretch, p.parts, p.bundle, p.items, setting(p.packed), setting(out != nil))

@@ -1,11 +1,11 @@
 package parallel
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/clrepl/clrepl/internal/array/cltemplate"
 	"github.com/clrepl/clrepl/internal/array/device"
+	"github.com/clrepl/clrepl/internal/ints"
 )
 
 // Map sets out, which has their shape, to the elements, as if all were computed before any is stored.
@@ -55,7 +55,7 @@ func (e *Engine) planMap(out *device.Array, in Elements) (*plan, error) {
 	w := &e.mapWalk
 	w.visit(out, in)
 	if !in.isSlow() { // any order will do, so it is that in which the result lies
-		slices.SortStableFunc(w.dims, func(a, b dimension) int { return cmp.Compare(abs(a.steps[0]), abs(b.steps[0])) })
+		slices.SortStableFunc(w.dims, byFirstStep)
 	}
 	w.dims = merged(w.dims)
 	return e.planFor(job{session: out.Session(), task: mapping, acc: out.Type, out: out.Type}, in, w)
@@ -69,13 +69,13 @@ func (e *Engine) mapHere(out *device.Array, in Elements) error {
 	w := &e.mapWalk
 	rows := size(w.dims[1:])
 	if in.isSlow() {
-		return e.run(p, launch{walk: w, out: out, in: in, groups: ceilDiv(in.Len(), p.group)}, rows, 0, 0, 0, 0)
+		return e.run(p, launch{walk: w, out: out, in: in, groups: ints.CeilDiv(in.Len(), p.group)}, rows, 0, 0, 0, 0)
 	}
 	t := tileFor(p.shape, w, in, out.Session().ActsAsCPU())
 	if e.retile != nil {
 		e.retile(&t)
 	}
-	across, down := ceilDiv(w.dims[0].length, t.columns()), ceilDiv(rows, t.rows())
+	across, down := ints.CeilDiv(w.dims[0].length, t.columns()), ints.CeilDiv(rows, t.rows())
 	turnX, turnY := t.turn()
 	l := launch{walk: w, out: out, in: in, groups: across * down, width: t.width}
 	return e.run(p, l, rows, across, setting(t.lanesAre == neighbours), turnX, turnY)

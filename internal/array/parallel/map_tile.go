@@ -1,5 +1,7 @@
 package parallel
 
+import "github.com/clrepl/clrepl/internal/ints"
+
 // A mapTile is how one work-group of map.cl covers its part of the rows. Its work-items form a matrix of that width.
 type mapTile struct {
 	shape
@@ -41,7 +43,7 @@ func tileFor(s shape, w *walk, in Elements, onCPU bool) mapTile {
 	if t.lanesAre == alongRow && !crosses && size(w.dims[1:]) >= 2*s.lanes {
 		t.lanesAre = alongColumn
 	} else {
-		columns = ceilDiv(columns, s.lanes)
+		columns = ints.CeilDiv(columns, s.lanes)
 	}
 	ratio := 2
 	if onCPU { // its driver compiles a kernel again for each width, so there are only a few
@@ -61,13 +63,13 @@ func (w *walk) access(in Elements) (hasGaps, crosses bool) {
 		if o.hasTrack() {
 			track++
 		}
-		step := abs(w.dims[0].steps[track])
+		step := ints.Abs(w.dims[0].steps[track])
 		if o.Array == nil || step <= 1 {
 			continue
 		}
 		hasGaps = true
 		if len(w.dims) > 1 {
-			next := abs(w.dims[1].steps[track])
+			next := ints.Abs(w.dims[1].steps[track])
 			crosses = crosses || next != 0 && next < step
 		}
 	}

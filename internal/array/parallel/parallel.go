@@ -81,6 +81,11 @@ func Of(a *device.Array) Elements {
 	return Elements{Shape: a.Shape, Operands: []Operand{{Type: a.Type, Array: a}}}
 }
 
+// Converts reports whether the engine converts elements from one type to another by itself. Others need a mapper.
+func Converts(from, to *dtype.Type) bool {
+	return from.Kind == dtype.KindScalar && to.Kind == dtype.KindScalar && to.Scalar != dtype.Bool
+}
+
 // Len is the number of elements.
 func (in Elements) Len() int { return in.Shape.Len() }
 
@@ -128,5 +133,3 @@ func (in Elements) indexable(temps *cltemplate.Scratch) (Elements, error) {
 	}
 	return in, nil
 }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }

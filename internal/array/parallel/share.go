@@ -6,6 +6,7 @@ import (
 	"github.com/clrepl/clrepl/internal/array/cltemplate"
 	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/internal/ints"
 )
 
 // A share is one device's stretch of the elements, with all that it needs on that device.
@@ -67,7 +68,7 @@ func (in Elements) share(temps *cltemplate.Scratch, op Closure, axis int, device
 	var shares []share
 	n := in.Shape[axis]
 	for i, session := range devices {
-		s := share{session: session, start: ceilDiv(n*i, len(devices)), end: ceilDiv(n*(i+1), len(devices))}
+		s := share{session: session, start: ints.CeilDiv(n*i, len(devices)), end: ints.CeilDiv(n*(i+1), len(devices))}
 		if s.start == s.end {
 			continue
 		}

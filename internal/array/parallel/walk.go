@@ -1,9 +1,11 @@
 package parallel
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/clrepl/clrepl/internal/array/device"
+	"github.com/clrepl/clrepl/internal/ints"
 )
 
 // A walk is the index expression of each track of a kernel. Track 0 is the result, and the others are the operands
@@ -101,6 +103,9 @@ func (d dimension) follows(inner dimension) bool {
 	return true
 }
 
+// byFirstStep orders dimensions by the length of their step on the first track, which is the result's.
+func byFirstStep(a, b dimension) int { return cmp.Compare(ints.Abs(a.steps[0]), ints.Abs(b.steps[0])) }
+
 // size is the number of turns of some nested loops.
 func size(dims []dimension) int {
 	n := 1
@@ -117,9 +122,9 @@ const mostNarrow = 1 << 30
 // isWide reports whether the walk needs indices of 64 bits, which are slow on a GPU.
 func (w *walk) isWide() bool {
 	for track, start := range w.starts {
-		reach := abs(start)
+		reach := ints.Abs(start)
 		for _, d := range w.dims {
-			reach += (d.length - 1) * abs(d.steps[track])
+			reach += (d.length - 1) * ints.Abs(d.steps[track])
 		}
 		if reach > mostNarrow {
 			return true
@@ -142,8 +147,6 @@ func (w *walk) isAligned(lanes int) bool {
 	}
 	return true
 }
-
-func abs(n int) int { return max(n, -n) }
 
 // A stepKind is what a program knows of a step. Any other step is an argument, so a new length needs no new build.
 type stepKind uint8

@@ -7,6 +7,7 @@ import (
 
 	"github.com/clrepl/clrepl/internal/array/cltemplate"
 	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/internal/ints"
 )
 
 var (
@@ -83,8 +84,8 @@ func (p program) roundsFor(target cltemplate.Target, n int) int {
 		most /= 2
 	}
 	most = min((target.LocalMemory-tables)/cltemplate.GroupSize/keyBytes, most)
-	tiles := cltemplate.CeilDiv(n, most*cltemplate.GroupSize)
-	return min(cltemplate.CeilDiv(n, tiles*cltemplate.GroupSize*roundsStep)*roundsStep, most)
+	tiles := ints.CeilDiv(n, most*cltemplate.GroupSize)
+	return min(ints.CeilDiv(n, tiles*cltemplate.GroupSize*roundsStep)*roundsStep, most)
 }
 
 func (p program) group() int {

@@ -7,6 +7,7 @@ import (
 	"github.com/clrepl/clrepl/internal/array/device"
 	"github.com/clrepl/clrepl/internal/array/parallel"
 	"github.com/clrepl/clrepl/internal/dtype"
+	"github.com/clrepl/clrepl/internal/ints"
 )
 
 // A job is one sort, while its kernels are chosen and queued.
@@ -107,7 +108,7 @@ func (j *job) sortShort(b buffers) error {
 		return j.launch("sort_short", min(l.rows, serialGroupsPerUnit*j.target.Units), b)
 	}
 	l.span = 1 << bits.Len(uint(l.n-1))
-	return j.launch("sort_short", cltemplate.CeilDiv(l.rows, shortRow/l.span), b)
+	return j.launch("sort_short", ints.CeilDiv(l.rows, shortRow/l.span), b)
 }
 
 const (
@@ -122,8 +123,8 @@ func (j *job) cutSpans() {
 	if j.target.Serial {
 		groups, tile = serialGroupsPerUnit*j.target.Units, shortRow
 	}
-	l.span = cltemplate.CeilDiv(l.n, cltemplate.CeilDiv(groups, l.rows)*tile) * tile
-	l.spans = cltemplate.CeilDiv(l.n, l.span)
+	l.span = ints.CeilDiv(l.n, ints.CeilDiv(groups, l.rows)*tile) * tile
+	l.spans = ints.CeilDiv(l.n, l.span)
 	l.lanes = 1
 	for 2*l.lanes <= min(l.spans/leastSpansAdded, digits/leastDigitsAdded) {
 		l.lanes *= 2

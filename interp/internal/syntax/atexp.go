@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/internal/ints"
 	"github.com/clrepl/clrepl/interp/internal/value"
 )
 
@@ -207,7 +208,7 @@ func width(text string) int {
 	for _, c := range text {
 		column++
 		if c == '\t' {
-			column = (column + tabStop - 1) / tabStop * tabStop
+			column = ints.RoundUp(column, tabStop)
 		}
 	}
 	return column

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clrepl/clrepl/internal/ints"
 	"github.com/clrepl/clrepl/interp/internal/exn"
 	"github.com/clrepl/clrepl/interp/internal/library"
 	"github.com/clrepl/clrepl/interp/internal/syntax"
@@ -23,7 +24,7 @@ type field struct {
 func Struct(name string, align int, fields []*CType) *CType {
 	t := layOut(name, fields, 0)
 	t.align = max(t.align, align)
-	t.size, t.showsFields = roundUp(t.size, t.align), true
+	t.size, t.showsFields = ints.RoundUp(t.size, t.align), true
 	return t
 }
 
@@ -32,15 +33,13 @@ func layOut(name string, fields []*CType, packing int) *CType {
 	t := &CType{kind: kindStruct, name: name, align: 1}
 	for _, f := range fields {
 		align := cmp.Or(packing, f.align)
-		offset := roundUp(t.size, align)
+		offset := ints.RoundUp(t.size, align)
 		t.fields = append(t.fields, field{f, offset})
 		t.size, t.align, t.depth = min(offset+f.size, maxOffset+1), max(t.align, align), max(t.depth, f.depth+1)
 	}
-	t.size = roundUp(t.size, t.align)
+	t.size = ints.RoundUp(t.size, t.align)
 	return t
 }
-
-func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
 
 // instance is the pointer in v, if it points to a t. A struct with no name takes any pointer.
 func (t *CType) instance(v value.Value) (*Pointer, error) {

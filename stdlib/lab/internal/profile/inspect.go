@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/clrepl/clrepl/bindings/opencl"
+	"github.com/clrepl/clrepl/internal/ints"
 )
 
 // A Build is a kernel as it was built for one device.
@@ -262,10 +263,9 @@ func (b Build) occupancy(r Resources, groupSize, localArgs int) float64 {
 // occupancy takes a group size of 0 for the driver's choice, which it takes to be the best.
 func (m multiprocessor) occupancy(registers, groupSize, localBytes int) float64 {
 	const warpSize, registersInAll, registerGranule = 32, 65536, 8
-	roundUp := func(n, granule int) int { return (n + granule - 1) / granule * granule }
-	resident := min(m.workItems, registersInAll/roundUp(registers, registerGranule)/warpSize*warpSize)
+	resident := min(m.workItems, registersInAll/ints.RoundUp(registers, registerGranule)/warpSize*warpSize)
 	if groupSize > 0 {
-		padded := roundUp(groupSize, warpSize)
+		padded := ints.RoundUp(groupSize, warpSize)
 		resident = padded * min(resident/padded, m.groups, m.localKiB<<10/max(localBytes, 1))
 	}
 	return float64(resident) / float64(m.workItems)
