@@ -105,6 +105,8 @@ func TestJSONPassesThroughWhole(t *testing.T) {
 	}
 	must(t, in.Define("doc", interp.JSON{Data: []any{json.Number("12345678901234567890"), []int{1}}}))
 	expect(t, in, `doc`, "'(12345678901234567890 (1))")
+	must(t, in.Define("doc", interp.JSON{Data: json.Number("-1e999")}))
+	expect(t, in, `doc`, "-inf.0")
 	mentions(t, in.Define("doc", interp.JSON{Data: map[int]int{1: 1}}), "only strings for keys")
 }
 

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"errors"
 	"math"
 	"math/big"
 	"reflect"
@@ -37,7 +38,7 @@ func jsonScalar(x reflect.Value) (v value.Value, differs bool) {
 			return value.BigInt(n), true
 		}
 		f, err := strconv.ParseFloat(x.String(), 64)
-		return value.Float(f), err == nil
+		return value.Float(f), !errors.Is(err, strconv.ErrSyntax) // One that is too large is infinite, as in Racket.
 	}
 	return value.Void, false
 }

@@ -15,6 +15,10 @@ func ComplexExp(z complex128) complex128 {
 		return cmplx.Exp(z)
 	}
 	size := Exp(real(z))
+	if math.IsInf(size, 0) && imag(z) != 0 { // A part may still be finite, so the size is applied in two steps.
+		root := Exp(real(z) / 2)
+		return complex(root*Cos(imag(z))*root, root*Sin(imag(z))*root)
+	}
 	return complex(size*Cos(imag(z)), scaleNonzero(Sin(imag(z)), size))
 }
 
