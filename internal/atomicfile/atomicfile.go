@@ -19,8 +19,12 @@ import (
 func Write(name string, perm fs.FileMode, write func(io.Writer) error) error {
 	old, err := os.Stat(name)
 	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		if target, isLink := linkTarget(name); isLink {
+			return Write(target, perm, write)
+		}
 	case err != nil:
-		// There is no old file, or creating the new one will say what is wrong.
+		return withoutPath(err, name)
 	case old.IsDir():
 		return errors.New("it is a folder")
 	case !old.Mode().IsRegular():
@@ -41,6 +45,16 @@ func Write(name string, perm fs.FileMode, write func(io.Writer) error) error {
 		// The umask may have taken some of the old permissions away.
 		return os.Chmod(temporary, perm)
 	})
+}
+
+// linkTarget is the path that a link leads to. Unlike filepath.EvalSymlinks it needs no file to be there.
+func linkTarget(name string) (target string, isLink bool) {
+	target, err := os.Readlink(name)
+	if err != nil || filepath.IsAbs(target) {
+		return target, err == nil
+	}
+	folder, _ := filepath.Split(name)
+	return folder + target, true
 }
 
 // WriteBytes is Write for content that is already in memory.
@@ -94,9 +108,10 @@ func create(name string, perm fs.FileMode, write func(io.Writer) error) error {
 	return withoutPath(cmp.Or(err, file.Close()), name)
 }
 
-// withoutPath takes the name of the temporary file out of an error, since the user has never heard of it.
-func withoutPath(err error, temporary string) error {
-	if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Path == temporary {
+// withoutPath takes a file's name out of an error. The caller names its own file, and the user has never heard of the
+// temporary one.
+func withoutPath(err error, name string) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Path == name {
 		return failure.Err
 	}
 	return err

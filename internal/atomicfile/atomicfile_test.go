@@ -57,6 +57,20 @@ func TestLinksAndPermissionsAreKept(t *testing.T) {
 	expectFile(t, target, "new", 0o662)
 }
 
+func TestALinkIsFollowedToAFileThatIsNotThereYet(t *testing.T) {
+	t.Chdir(t.TempDir())
+	check(t, os.Mkdir("links", 0o700))
+	check(t, os.Symlink("second", "links/first"))
+	check(t, os.Symlink("../target", "links/second"))
+	check(t, WriteBytes("links/first", 0o600, []byte("new")))
+	expectFile(t, "target", "new", 0o600)
+
+	check(t, os.Symlink("loop", "loop"))
+	if WriteBytes("loop", 0o600, nil) == nil {
+		t.Error("a link to itself was replaced")
+	}
+}
+
 func TestRefusalsNameTheCauseAndNoTemporaryFile(t *testing.T) {
 	folder := t.TempDir()
 	check(t, WriteBytes(filepath.Join(folder, "locked"), 0o400, nil))
