@@ -56,7 +56,7 @@ func (a *app) bench(ctx context.Context) error {
 		}
 	}
 	// A regression must not become its own baseline.
-	if a.save != "" && (regressions == 0 || a.save != a.compare) {
+	if a.save != "" && (regressions == 0 || !isSameFile(a.save, a.compare)) {
 		if err := saveBaseline(a.save, run.Timings); err != nil {
 			return fmt.Errorf("cannot save %s: %w", a.save, err)
 		}
@@ -66,6 +66,13 @@ func (a *app) bench(ctx context.Context) error {
 		return errFailed
 	}
 	return nil
+}
+
+// isSameFile reports whether two paths lead to one file that exists.
+func isSameFile(path, other string) bool {
+	info, err := os.Stat(path)
+	otherInfo, otherErr := os.Stat(other)
+	return err == nil && otherErr == nil && os.SameFile(info, otherInfo)
 }
 
 func readBaseline(path string) ([]baseline.Timing, error) {
@@ -120,15 +127,16 @@ func comparison(run *baseline.Run) (table repl.Table, regressions int) {
 
 // difference says how two timings were made differently, or is "".
 func difference(then, now baseline.Timing) string {
+	const differs = "The %s differs: the baseline is from %s, and this run from %s."
 	switch {
 	case then.Device != now.Device:
-		return fmt.Sprintf("The device differs: the baseline is from %s, and this run from %s.", then.Device, now.Device)
+		return fmt.Sprintf(differs, "device", then.Device, now.Device)
 	case then.Clock != now.Clock:
 		return fmt.Sprintf("%s has %s time in the baseline, and %s time now.", now.Name, then.Clock, now.Clock)
 	case then.Cold != now.Cold:
 		return fmt.Sprintf("%s has #:cold? in only one of the two.", now.Name)
 	case then.Driver != now.Driver:
-		return fmt.Sprintf("The driver differs: the baseline is from %s, and this run from %s.", then.Driver, now.Driver)
+		return fmt.Sprintf(differs, "driver", then.Driver, now.Driver)
 	}
 	return ""
 }

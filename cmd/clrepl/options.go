@@ -138,7 +138,7 @@ func (o *options) validate() error {
 		return usageErrorf("--junit goes with clrepl test")
 	case o.timeoutEach != 0 && !o.runs("test"):
 		return usageErrorf("--timeout-each goes with clrepl test")
-	case o.save+o.compare != "" && (sub == nil || sub.name != "bench"):
+	case o.save+o.compare != "" && !o.runs("bench"):
 		return usageErrorf("--save and --compare go with clrepl bench")
 	case o.prefix != "" && !o.runs("jupyter"):
 		return usageErrorf("--prefix goes with clrepl jupyter install")
