@@ -19,9 +19,12 @@ const pipeSource = "stdin"
 // Pipe runs standard input until the first error. Each form runs when it has arrived, and can read the lines after it.
 func Pipe(ctx context.Context, s *repl.Session, in *console.Input) error {
 	if isWide(ctx, in) {
-		data, err := io.ReadAll(io.LimitReader(in, console.MaxText))
+		data, err := io.ReadAll(io.LimitReader(in, console.MaxText+1))
 		if err != nil {
 			return err
+		}
+		if len(data) > console.MaxText {
+			return console.ErrTooLong
 		}
 		return s.Eval(ctx, repl.Entry{Text: text.Decode(data), Source: pipeSource})
 	}
