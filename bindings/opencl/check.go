@@ -21,7 +21,7 @@ type checker struct {
 	simulating sync.Mutex // guards the fields below, and the twins of programs and kernels
 	simulators [simulatorCount]*simulator
 	warnings   []*Finding
-	warned     map[warnedPlace]bool
+	warned     map[warningSubject]bool
 }
 
 // Finding is a fault that checked mode found in a kernel. It is the cause of the launch's error, unless it is

@@ -51,10 +51,10 @@ func (rt *Runtime) try(t *trial, wait []*Event) (findings []error, err error) {
 			return nil, err
 		}
 	}
-	var warnings []*Finding
+	var said audit
 	if !t.kernel.audited {
-		var clean bool
-		if warnings, clean = t.audit(); clean {
+		said = t.audit()
+		if said.isClean {
 			return nil, nil
 		}
 		if err := t.ctx.Err(); err != nil {
@@ -64,9 +64,7 @@ func (rt *Runtime) try(t *trial, wait []*Event) (findings []error, err error) {
 	launch, log, runErr := t.runIn(judge)
 	if log == "" && runErr == nil {
 		t.kernel.audited = true
-		for _, warning := range warnings {
-			rt.warn(t.kernel.program, warning)
-		}
+		t.warnOf(said)
 	}
 	if log == "" {
 		return nil, runErr
@@ -81,27 +79,38 @@ func (rt *Runtime) try(t *trial, wait []*Event) (findings []error, err error) {
 	return nil, errors.Join(err, runErr)
 }
 
-// audit runs the trial in the auditor. The warnings hold only if the judge finds no fault.
-func (t *trial) audit() (warnings []*Finding, clean bool) {
-	launch, log, runErr := t.runIn(auditor)
-	if log == "" && runErr == nil {
-		return nil, true
+// An audit is what the auditor has said of a launch. Unless that is clean, it holds only if the judge finds no fault.
+type audit struct {
+	isClean bool
+	uses    []oclgrind.Finding // These are the uses of values that were never written.
+	gaveUp  error              // It says why there may be more of them.
+}
+
+// audit runs the trial in the auditor.
+func (t *trial) audit() audit {
+	launch, log, err := t.runIn(auditor)
+	if log == "" {
+		return audit{isClean: err == nil, gaveUp: err}
 	}
-	found, err := launch.Unwritten(log)
-	for _, f := range found {
-		warnings = append(warnings, t.finding(f))
+	// A run that has something to say is stopped on purpose, so its own error does not count.
+	uses, err := launch.Unwritten(log)
+	return audit{uses: uses, gaveUp: err}
+}
+
+// warnOf makes warnings of an audit.
+func (t *trial) warnOf(said audit) {
+	k, rt := t.kernel, t.real.rt
+	for _, use := range said.uses {
+		warning := t.finding(use)
+		rt.warn(warningSubject{source: k.program.source, line: warning.Position.line()}, warning)
 	}
-	if log == "" { // Otherwise the run was stopped on purpose.
-		err = runErr
-	}
-	if err != nil {
-		reason, _, _ := strings.Cut(err.Error(), "\n")
-		warnings = append(warnings, &Finding{
-			Position: t.kernel.program.origin, Kernel: t.kernel.name,
+	if said.gaveUp != nil {
+		reason, _, _ := strings.Cut(said.gaveUp.Error(), "\n")
+		rt.warn(warningSubject{source: k.program.source, line: k.program.origin.line(), kernel: k.name}, &Finding{
+			Position: k.program.origin, Kernel: k.name,
 			Message: "it was not checked for reads of memory that was never written; " + reason,
 		})
 	}
-	return warnings, false
 }
 
 func (t *trial) finding(f oclgrind.Finding) *Finding {
@@ -319,8 +328,8 @@ func (t *trial) copyOf(a argument) (Object, error) {
 func (t *trial) forgetUnwritten() error {
 	for original, spans := range t.unwritten {
 		for _, s := range spans {
-			err := t.queue.Launch(t.ctx, t.forget, Range{Global: []int{1}}, t.copies[original], uint64(s.start), uint64(s.end))
-			if err != nil {
+			args := []any{t.copies[original], uint64(s.start), uint64(s.end)}
+			if err := t.queue.Launch(t.ctx, t.forget, Range{Global: []int{1}}, args...); err != nil {
 				return err
 			}
 		}

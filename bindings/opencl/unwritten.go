@@ -3,8 +3,8 @@ package opencl
 // This file has checked mode's warnings about memory that was never written.
 //
 // Oclgrind sees only copies of a launch's buffers, so the runtime notes which bytes of a buffer nothing has written,
-// and has those count as unwritten in the copy too. Wherever it cannot know, it takes the bytes as written, so that it may
-// miss a read but raises no false alarm.
+// and has those count as unwritten in the copy too. Wherever it cannot know, it takes the bytes as written, so that it
+// may miss a read but raises no false alarm.
 
 // unwrittenBytes are the bytes of a buffer that are sure to have no value yet.
 type unwrittenBytes struct {
@@ -51,7 +51,7 @@ func noteKernelWrites(k *Kernel) {
 
 // TakeWarnings returns what checked mode has warned of since the last call: uses of values from memory that was never
 // written, and kernels in which it could not look for those or for races in local memory. A warning fails no
-// launch, is not counted in [Runtime.Findings], and is given once for each line of a source.
+// launch, is not counted in [Runtime.Findings], and is given once for each line or kernel that it is about.
 func (rt *Runtime) TakeWarnings() []*Finding {
 	if !rt.hasWarnings.Load() {
 		return nil
@@ -64,22 +64,22 @@ func (rt *Runtime) TakeWarnings() []*Finding {
 	return warnings
 }
 
-// A warnedPlace is a line of a source that has had its warning.
-type warnedPlace struct {
+// A warningSubject is what gets one warning at most: a line of a source, or one of its kernels as a whole.
+type warningSubject struct {
 	source string
 	line   Position
+	kernel string // It is empty for a line, which several kernels may run.
 }
 
-// warn keeps a warning about a kernel of p, unless its line has had one. The caller holds rt.simulating.
-func (rt *Runtime) warn(p *Program, warning *Finding) {
-	place := warnedPlace{p.source, warning.Position.line()}
-	if rt.warned[place] {
+// warn keeps a warning, unless its subject has had one. The caller holds rt.simulating.
+func (rt *Runtime) warn(subject warningSubject, warning *Finding) {
+	if rt.warned[subject] {
 		return
 	}
 	if rt.warned == nil {
-		rt.warned = map[warnedPlace]bool{}
+		rt.warned = map[warningSubject]bool{}
 	}
-	rt.warned[place] = true
+	rt.warned[subject] = true
 	rt.keepWarning(warning)
 }
 

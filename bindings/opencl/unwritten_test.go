@@ -15,6 +15,7 @@ typedef struct { char tag; float3 at; } padded;
 kernel void copy(global padded *out) { padded p; p.tag = 1; p.at = (float3)(1, 2, 3); *out = p; }
 kernel void turn(global float *out) { float c; out[0] = sincos(1.0f, &c) + c; }
 kernel void both(global int *out) { int unset; out[0] = unset; out[2] = 1; }
+kernel void spin(global float *out) { float c; out[0] = sincos(2.0f, &c) + c; }
 `
 
 func TestWarningsOfUnwrittenMemory(t *testing.T) {
@@ -47,9 +48,11 @@ func TestWarningsOfUnwrittenMemory(t *testing.T) {
 		"[k.cl:4: tile: "+value+"decides a branch, by work-item (0) k.cl:5: tile: "+value+"is used as an index, by work-item (0)]")
 
 	// Whether Oclgrind can follow this call depends on its version. It must not fail the launch.
-	if got := warnings("turn", fresh(4)); got != "[]" && !strings.Contains(got, "turn: it was not checked for reads") {
+	got := warnings("turn", fresh(4))
+	if got != "[]" && !strings.Contains(got, "turn: it was not checked for reads") {
 		t.Errorf("got %s", got)
 	}
+	r.equal(warnings("spin", fresh(4)), strings.Replace(got, "turn:", "spin:", 1)) // Each such kernel is named.
 	r.equal(r.rt.Findings()+r.rt.Unchecked(), 0)
 	if err := r.launch(get(p.NewKernel("both")), 1, r.ints(0, 0)); err == nil || !strings.Contains(err.Error(), "write to out[2]") {
 		t.Errorf("a warning hides a fault: %v", err)
