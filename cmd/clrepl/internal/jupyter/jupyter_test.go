@@ -8,6 +8,7 @@ import (
 	"net"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -94,6 +95,28 @@ func TestAClientThatDoesNotReadIsDropped(t *testing.T) {
 		synctest.Wait()
 		if len(s.connected()) != 0 || time.Since(start) != stallPatience {
 			t.Errorf("%d clients are left after %v", len(s.connected()), time.Since(start))
+		}
+	})
+}
+
+func TestHeartbeatsDoNotPileUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		near, far := net.Pipe()
+		defer far.Close()
+		s := &socket{kind: zmq4.Rep, peers: map[*peer]bool{}, receive: (*peer).echo}
+		go s.serve(near)
+		go func() { _, _ = io.Copy(io.Discard, io.LimitReader(far, 200)) }()
+		var taken atomic.Int32
+		go func() {
+			_, err := far.Write(handshake())
+			for err == nil {
+				_, err = far.Write(append(longFrame(0, 1000), make([]byte, 1000)...))
+				taken.Add(1)
+			}
+		}()
+		synctest.Wait()
+		if n := taken.Load(); n != 1 {
+			t.Errorf("%d heartbeats were taken from a client that reads no answer", n)
 		}
 	})
 }

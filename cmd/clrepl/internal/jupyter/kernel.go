@@ -53,7 +53,7 @@ func Listen(c Connection, config repl.Config, version string) (*Kernel, error) {
 	k.control, errs[1] = listen(c, c.ControlPort, zmq4.Router, k.deliverTo(k.controls))
 	k.stdin, errs[2] = listen(c, c.StdinPort, zmq4.Router, k.deliverTo(k.answers))
 	k.iopub, errs[3] = listen(c, c.IOPubPort, zmq4.Pub, func(*peer, [][]byte) {}) // Subscribers filter for themselves.
-	k.heartbeat, errs[4] = listen(c, c.HeartbeatPort, zmq4.Rep, (*peer).send)
+	k.heartbeat, errs[4] = listen(c, c.HeartbeatPort, zmq4.Rep, (*peer).echo)
 	if err := errors.Join(errs[:]...); err != nil {
 		k.Close()
 		return nil, err

@@ -185,6 +185,14 @@ func (p *peer) send(frames [][]byte) {
 	}
 }
 
+// echo answers a heartbeat. It uses no queue, where the messages of a client that does not read would pile up, each as
+// large as that client likes.
+func (p *peer) echo(frames [][]byte) {
+	if p.conn.SendMsg(zmq4.NewMsgFrom(frames...)) != nil {
+		p.close()
+	}
+}
+
 func (p *peer) write() {
 	defer p.close()
 	for {
