@@ -10,6 +10,7 @@ import (
 
 	"github.com/clrepl/clrepl/internal/atomicfile"
 	"github.com/clrepl/clrepl/internal/baseline"
+	"github.com/clrepl/clrepl/internal/console"
 	"github.com/clrepl/clrepl/internal/text"
 	"github.com/clrepl/clrepl/internal/wording"
 	"github.com/clrepl/clrepl/interp"
@@ -42,7 +43,7 @@ func (a *app) bench(ctx context.Context) error {
 			interp.Local(s.Interp, func(*interp.Interp) *baseline.Slot { return &baseline.Slot{Run: run} })
 			return settle(ctx, s, s.Load(ctx, path, "main"))
 		})
-		if status, exited := exitStatus(err); err != nil && (!exited || status != 0) {
+		if status, exited := console.ExitStatus(err); err != nil && (!exited || status != 0) {
 			return err
 		}
 	}

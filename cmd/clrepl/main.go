@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/clrepl/clrepl/internal/console"
-	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/interp/repl"
 )
 
@@ -81,7 +80,7 @@ func (a *app) dispatch(ctx context.Context) error {
 
 // conclude shows err if need be, and gives the exit status.
 func (a *app) conclude(err error) int {
-	if status, exited := exitStatus(err); exited || err == nil {
+	if status, exited := console.ExitStatus(err); exited || err == nil {
 		return status
 	} else if errors.Is(err, errFailed) {
 		return failureStatus(err)
@@ -96,14 +95,6 @@ func (a *app) conclude(err error) int {
 // report shows an error: one of a script with its source line and trace, any other in a line.
 func (a *app) report(err error) {
 	_ = repl.Show(a.console.Err, repl.Failure{Err: err}) // There is nowhere else to tell of it.
-}
-
-// exitStatus reports whether err is a script's request to leave, and with what status.
-func exitStatus(err error) (status int, exited bool) {
-	if e, ok := errors.AsType[*interp.Error](err); ok {
-		return e.ExitStatus()
-	}
-	return 0, false
 }
 
 func failureStatus(err error) int {

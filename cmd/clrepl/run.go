@@ -118,7 +118,7 @@ func refuseToOverwriteSource(flag, path string) error {
 
 // firstFailure is err, unless that is no failure and later is one.
 func firstFailure(err, later error) error {
-	if status, exited := exitStatus(err); later != nil && (err == nil || exited && status == 0) {
+	if status, exited := console.ExitStatus(err); later != nil && (err == nil || exited && status == 0) {
 		return later
 	}
 	return err
@@ -256,7 +256,7 @@ func loadStartUpFile(ctx context.Context, s session) error {
 
 // onlyExit drops an error that the session has shown. What is left is a request to leave.
 func onlyExit(err error) error {
-	if _, exited := exitStatus(err); exited {
+	if _, exited := console.ExitStatus(err); exited {
 		return err
 	}
 	return nil

@@ -41,7 +41,7 @@ func (a *app) testFile(ctx context.Context, path string, out io.Writer) (testrep
 	if file.Failed > 0 {
 		file.Status = testreport.Failed
 	}
-	if status, exited := exitStatus(err); status != 0 {
+	if status, exited := console.ExitStatus(err); status != 0 {
 		err = fmt.Errorf("%s exited with status %d", path, status)
 	} else if exited || err == nil {
 		return file, nil

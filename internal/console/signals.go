@@ -25,6 +25,19 @@ func WithCause(ctx context.Context, err error) error {
 	return err
 }
 
+// ExitStatus reports whether err is a script's request to leave, and with what status.
+func ExitStatus(err error) (status int, exited bool) {
+	// This is an *interp.Error, which the package does not import.
+	type scriptError interface {
+		error
+		ExitStatus() (int, bool)
+	}
+	if e, ok := errors.AsType[scriptError](err); ok {
+		return e.ExitStatus()
+	}
+	return 0, false
+}
+
 // Terminated is the cause of a context that SIGTERM or SIGHUP cancelled.
 type Terminated struct{ Signal syscall.Signal }
 

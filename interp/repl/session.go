@@ -141,7 +141,7 @@ func (s *Session) supervise(ctx context.Context, work func(context.Context) erro
 	if err == nil && ctx.Err() == nil { // Time in an editor can outlast ctx, and that is no failure.
 		err = s.settle(ctx)
 	}
-	if isExit(err) {
+	if _, exited := console.ExitStatus(err); exited {
 		return err
 	}
 	err = console.WithCause(ctx, err)
@@ -177,15 +177,6 @@ func (s *Session) Interrupt() {
 	} else {
 		s.device.stop()
 	}
-}
-
-func isExit(err error) bool {
-	e, ok := errors.AsType[*interp.Error](err)
-	if !ok {
-		return false
-	}
-	_, exited := e.ExitStatus()
-	return exited
 }
 
 // report shows err, if there is one, and keeps it for ,trace unless it is only a slip in a command.

@@ -18,7 +18,6 @@ import (
 	"time"
 
 	"github.com/clrepl/clrepl/internal/console"
-	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/interp/repl"
 	"github.com/clrepl/clrepl/interp/repl/terminal/internal/editor"
 )
@@ -116,7 +115,7 @@ func (t *Terminal) Run(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	if status, exited := exitStatus(err); exited && status == 0 || t.open.Err() != nil {
+	if status, exited := console.ExitStatus(err); exited && status == 0 || t.open.Err() != nil {
 		return nil
 	}
 	return err
@@ -164,17 +163,10 @@ func (t *Terminal) Close() error {
 	return err
 }
 
-func exitStatus(err error) (status int, exited bool) {
-	if e, ok := errors.AsType[*interp.Error](err); ok {
-		return e.ExitStatus()
-	}
-	return 0, false
-}
-
 // enter runs an entry. Its error is a request to leave, since the session has shown any other.
 func (t *Terminal) enter(ctx context.Context, text string) error {
 	err := t.session.Eval(ctx, repl.Entry{Text: text})
-	if _, exited := exitStatus(err); exited {
+	if _, exited := console.ExitStatus(err); exited {
 		return err
 	}
 	return ctx.Err()

@@ -17,6 +17,7 @@ import (
 	"github.com/creack/pty"
 	"golang.org/x/term"
 
+	"github.com/clrepl/clrepl/internal/console"
 	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/interp/repl"
 )
@@ -111,7 +112,7 @@ func TestARawConnectionIsAFullPrompt(t *testing.T) {
 	u.await("> ")
 	u.press("\x1a,save x\r", "is not a command") // Ctrl-Z stops nothing, and this interpreter may not write files.
 	u.press("(exit kept)\r", "")
-	if status, exited := exitStatus(<-u.ended); !exited || status != 7 {
+	if status, exited := console.ExitStatus(<-u.ended); !exited || status != 7 {
 		t.Errorf("the status is %d", status)
 	}
 }

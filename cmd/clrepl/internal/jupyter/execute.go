@@ -7,8 +7,8 @@ import (
 	"io"
 	"strings"
 
+	"github.com/clrepl/clrepl/internal/console"
 	"github.com/clrepl/clrepl/internal/lisptext"
-	"github.com/clrepl/clrepl/interp"
 	"github.com/clrepl/clrepl/interp/repl"
 )
 
@@ -92,10 +92,8 @@ func (k *Kernel) runCell(ctx context.Context, m *message, request executeRequest
 	defer k.output.end()
 	k.input.begin(m, request.AllowStdin)
 	err := k.eval(ctx, repl.Entry{Text: request.Code, Source: source})
-	if e, isScripts := errors.AsType[*interp.Error](err); isScripts {
-		if status, exited := e.ExitStatus(); exited {
-			err = k.exit(status, reply)
-		}
+	if status, exited := console.ExitStatus(err); exited {
+		err = k.exit(status, reply)
 	}
 	if err != nil {
 		reply.outcome = failed(err)
