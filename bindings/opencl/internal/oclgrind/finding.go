@@ -40,9 +40,9 @@ const maxFindings = 5
 // Findings returns the first fault of each sort on each line. An error means that the launch has not been checked.
 // With neither, the log is empty and the launch is clean.
 func (l Launch) Findings(log string) ([]Finding, error) {
-	reports, stray := parseReports(log)
-	if len(reports) == 0 && stray != "" {
-		return nil, fmt.Errorf("the log of Oclgrind has %.200q, which is no report", stray)
+	reports, err := parseReports(log)
+	if err != nil {
+		return nil, err
 	}
 	var all []Finding
 	seen := map[[2]buildlog.Place]bool{}

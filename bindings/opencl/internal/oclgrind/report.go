@@ -1,7 +1,9 @@
 package oclgrind
 
 import (
+	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -30,7 +32,9 @@ type report struct {
 	headline string
 	detail   string // the line after the headline
 
-	access  string // "read" or "write"; in a race "Read-write" or "Write-write"; of an unwritten value "write", "branch" or ""
+	// access is "read" or "write", and in a race "Read-write" or "Write-write". For an unwritten value it is "write",
+	// "branch" or empty.
+	access  string
 	size    int    // of an invalid access, in bytes
 	space   string // "global", "constant", "local" or "private"
 	address uint64
@@ -58,8 +62,8 @@ var patterns = sync.OnceValue(func() reportPatterns {
 	}
 })
 
-// parseReports splits a log into reports. Stray is the first line that is part of none.
-func parseReports(log string) (reports []report, stray string) {
+// parseReports splits a log into reports. It fails if the log has text and no report.
+func parseReports(log string) ([]report, error) {
 	var all []report
 	for line := range strings.Lines(log) {
 		text := strings.TrimSpace(line)
@@ -78,14 +82,12 @@ func parseReports(log string) (reports []report, stray string) {
 			last.addLine(text)
 		}
 	}
-	for _, r := range all {
-		if r.detail != "" {
-			reports = append(reports, r)
-		} else if stray == "" {
-			stray = r.headline
-		}
+	// A line with nothing beneath it is no report.
+	reports := slices.DeleteFunc(slices.Clone(all), func(r report) bool { return r.detail == "" })
+	if len(reports) == 0 && len(all) > 0 {
+		return nil, fmt.Errorf("the log of Oclgrind has %.200q, which is no report", all[0].headline)
 	}
-	return reports, stray
+	return reports, nil
 }
 
 // newReport reads a headline. The patterns admit only numbers that can be parsed.

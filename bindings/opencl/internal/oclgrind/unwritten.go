@@ -40,15 +40,16 @@ func CheckCanaryUnwritten(log string) error {
 // Unwritten returns the first use of an unwritten value on each line. An error means that Oclgrind gave up, so that
 // there may be more.
 func (l Launch) Unwritten(log string) ([]Finding, error) {
-	reports, stray := parseReports(log)
-	if len(reports) == 0 && stray != "" {
-		return nil, fmt.Errorf("the log of Oclgrind has %.200q, which is no report", stray)
+	reports, err := parseReports(log)
+	if err != nil {
+		return nil, err
 	}
 	var all []Finding
 	seen := map[buildlog.Place]bool{}
 	for _, r := range reports {
 		if r.kind == fatal {
-			return all, fmt.Errorf("Oclgrind cannot follow its values: %s", r.detail) //nolint:staticcheck // It is a name.
+			//nolint:staticcheck // It is a name.
+			return all, fmt.Errorf("Oclgrind cannot follow its values: %s", r.detail)
 		}
 		// A struct is copied with its padding, which Oclgrind does not always tell from its fields.
 		if r.kind != unwritten || r.copiesBlock {
