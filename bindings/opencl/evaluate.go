@@ -11,9 +11,10 @@ import (
 )
 
 // Evaluate returns the values of integer expressions of OpenCL C, such as "sizeof(real)" or "TILE", as they are at
-// the end of the program's source with the options of its build. New expressions take one more build, and a launch
-// in a queue of its own. The error has [errors.ErrUnsupported] if the compiler refuses an expression, or if the
-// program was not made by [Program.Build] from source.
+// the end of the program's source with the options of its build. Each is converted to OpenCL C's int, so only its
+// low 32 bits are kept. New expressions take one more build, and a launch in a queue of its own. The error has
+// [errors.ErrUnsupported] if the compiler refuses an expression, or if the program was not made by [Program.Build]
+// from source.
 func (p *Program) Evaluate(ctx context.Context, expressions ...string) ([]int, error) {
 	c := p.rt.begin(driver.BuildProgram)
 	defer c.end()
