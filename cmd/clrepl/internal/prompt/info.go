@@ -74,10 +74,11 @@ func withUnit(name string, n uint64) string {
 		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(name, part) })
 	}
 	switch {
-	case has("work-", "array-size", "vector-width", "warp-", "wavefront-", "simd-", "sub-group-", "bank-", "command-buffer-"):
+	case has("work-", "array-size", "vector-width", "warp-", "wavefront-", "simd-", "sub-group-", "bank-",
+		"command-buffer-"):
 	case has("clock-frequency"):
 		return fmt.Sprint(n, " MHz")
-	case has("timer-resolution", "command-"):
+	case has("timer-", "command-"):
 		return fmt.Sprint(n, " ns")
 	case has("base-addr-align", "address-bits"):
 		return fmt.Sprint(n, " bits")
