@@ -66,8 +66,9 @@ func (p driverProcess) Call(ctx context.Context, request *cabi.Call, objects []a
 }
 
 var handleKinds = map[string]Kind{
-	"cl_platform_id": KindPlatform, "cl_device_id": KindDevice, "cl_context": KindContext, "cl_command_queue": KindQueue,
-	"cl_mem": KindBuffer, "cl_sampler": KindSampler, "cl_program": KindProgram, "cl_kernel": KindKernel, "cl_event": KindEvent,
+	"cl_platform_id": KindPlatform, "cl_device_id": KindDevice, "cl_context": KindContext,
+	"cl_command_queue": KindQueue, "cl_mem": KindBuffer, "cl_sampler": KindSampler,
+	"cl_program": KindProgram, "cl_kernel": KindKernel, "cl_event": KindEvent,
 }
 
 func (p driverProcess) Adopt(typeName string, handle uint64) (any, error) {

@@ -10,7 +10,8 @@ import (
 )
 
 // flusher sees to it that queued commands start. OpenCL lets a driver hold them back until their queue is flushed,
-// and some drivers do. A flush amid a loop of launches slows them by a third on NVIDIA's driver, so it waits for a pause.
+// and some drivers do. A flush amid a loop of launches slows them by a third on NVIDIA's driver, so it waits for a
+// pause.
 type flusher struct {
 	unflushed  []*Queue
 	flushTimer *time.Timer

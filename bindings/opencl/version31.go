@@ -28,7 +28,8 @@ func (q *Queue) SuggestedLocalSize(k *Kernel, r Range) ([]int, error) {
 	}
 	extensions := strings.Fields(c.query(driver.GetDeviceInfo, DEVICE_EXTENSIONS, q.device.arg()).Text())
 	if c.platform.version < 31 && !slices.Contains(extensions, extension) {
-		c.failWith(INVALID_OPERATION, errors.ErrUnsupported, "%s has neither OpenCL 3.1 nor %s", q.device.name, extension)
+		c.failWith(INVALID_OPERATION, errors.ErrUnsupported,
+			"%s has neither OpenCL 3.1 nor %s", q.device.name, extension)
 	}
 	c.ready(q, k)
 	if c.err != nil {
@@ -37,7 +38,8 @@ func (q *Queue) SuggestedLocalSize(k *Kernel, r Range) ([]int, error) {
 	// A launch without a queue only hands the kernel's arguments to the driver.
 	c.accept(c.send(k, &driver.Shape{Kernel: k.id}, nil, false))
 	local := make([]int, len(r.Global))
-	c.do(q.arg(), kernel, driver.Word(len(local)), driver.In(shape.Offset[:]), driver.In(shape.Global[:]), driver.Out(local))
+	offset, global := driver.In(shape.Offset[:]), driver.In(shape.Global[:])
+	c.do(q.arg(), kernel, driver.Word(len(local)), offset, global, driver.Out(local))
 	if c.err != nil {
 		return nil, c.err
 	}

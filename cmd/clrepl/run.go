@@ -190,7 +190,8 @@ func settle(ctx context.Context, s session, outcome error) error {
 		}
 	}
 	if n := rt.Unchecked(); n > 0 && rt.Findings() == 0 {
-		outcome = firstFailure(outcome, fmt.Errorf("%w %s that it could not check", errFindings, wording.Count(n, "launch")))
+		launches := wording.Count(n, "launch")
+		outcome = firstFailure(outcome, fmt.Errorf("%w %s that it could not check", errFindings, launches))
 	}
 	if n := rt.Findings(); n > 0 {
 		outcome = firstFailure(outcome, fmt.Errorf("%w %s", errFindings, wording.Count(n, "fault")))

@@ -1,4 +1,5 @@
-// Package extinfo describes the info queries that extensions of OpenCL add, some of which OpenCL 3.1 took into its core.
+// Package extinfo describes the info queries that extensions of OpenCL add, some of which OpenCL 3.1 took into
+// its core.
 //
 // They stand apart from the binding's table of constants for two reasons. A driver need not answer one unless it has
 // the extension. And programs rely on a key of an extension, given as a number, getting the driver's raw bytes, so

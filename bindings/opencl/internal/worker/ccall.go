@@ -19,6 +19,12 @@ type cReply struct {
 	Blocks [][]byte // nil for one that is read-only
 }
 
+// fits reports whether r has the parts that an answer to call must have.
+func (r cReply) fits(call *cabi.Call) bool {
+	count := len(call.Blocks)
+	return len(r.Blocks) == count && len(r.Reply.Addresses) == count && len(r.Reply.Result) == call.Result.Size
+}
+
 func encodeGob[T any](value T) []byte {
 	var data bytes.Buffer
 	_ = gob.NewEncoder(&data).Encode(value) // Both types are plain data.
@@ -32,7 +38,8 @@ func (d *Driver) CallC(call *cabi.Call) (cabi.Reply, error) {
 		size += len(block.Data)
 	}
 	if size > maxCallBytes {
-		return cabi.Reply{Refusal: "a call in the isolated driver's process may reach at most 1 GiB of host memory"}, nil
+		const refusal = "a call in the isolated driver's process may reach at most 1 GiB of host memory"
+		return cabi.Reply{Refusal: refusal}, nil
 	}
 	body, err := d.request(message{}.word(opCallC).bytes(encodeGob(call)))
 	if err != nil {
@@ -43,8 +50,7 @@ func (d *Driver) CallC(call *cabi.Call) (cabi.Reply, error) {
 	if err == nil && answer.Reply.Refusal != "" {
 		return answer.Reply, nil
 	}
-	count := len(call.Blocks)
-	if err != nil || len(answer.Blocks) != count || len(answer.Reply.Addresses) != count || len(answer.Reply.Result) != call.Result.Size {
+	if err != nil || !answer.fits(call) {
 		d.Kill(errCorrupt)
 		return cabi.Reply{}, errCorrupt
 	}
