@@ -93,7 +93,7 @@ func (t *Terminal) Session() *repl.Session { return t.session }
 
 // Run reads and runs entries. Their errors are shown, and do not end it. It gives nil when the user leaves, the input
 // ends or the terminal is closed, and the cause if ctx ends. After (exit n) with any n but 0, it gives an
-// [*interp.Error] with that ExitStatus. The terminal's modes are then as Run found them.
+// *interp.Error with that ExitStatus. The terminal's modes are then as Run found them.
 func (t *Terminal) Run(ctx context.Context) error {
 	t.running.Lock()
 	defer t.running.Unlock()
