@@ -173,7 +173,7 @@ func (l listing) declare(all []builtin) []builtin {
 	example := "(= (" + l.name + ":count" + l.sampleArgs + ") (cvector-length (" + l.name + ":vector" + l.sampleArgs + "))) => #t"
 	return append(all,
 		procedure("("+l.name+l.parameters+" capacity) -> (values cvector integer)",
-			"Gives a cvector of length capacity that starts with "+l.what+", and the number that there are.",
+			"Gives a cvector of length capacity, and the number of items, which may be more. The items are "+l.what+".",
 			"(let-values ([(some count) ("+l.name+l.sampleArgs+" 1)]) (cvector-length some)) => 1",
 			func(c *call) value {
 				capacity := c.size(len(c.args) - 1)
