@@ -2,6 +2,7 @@ package kernelir
 
 import (
 	"encoding/binary"
+	"errors"
 	"strings"
 	"testing"
 
@@ -76,6 +77,30 @@ func TestAReadDoesNotMovePastAWrite(t *testing.T) {
 }
 
 // A kernel that writes out of range may leave anything in the report.
+func TestAnOverwrittenReportIsAnError(t *testing.T) {
+	layout := ReportLayout{sites: 3, output: warningWords + 1, words: warningWords + 41}
+	start := uint64(layout.output)
+	for name, changes := range map[string]map[int]uint64{
+		"a negative cursor":      {cursorWord: 1 << 63},
+		"a cursor past the end":  {cursorWord: start + 41},
+		"half a record":          {cursorWord: start + 3},
+		"output from no site":    {cursorWord: start + recordHead, layout.output: 3},
+		"a fault without a site": {faultWord: 1, faultRecord: 3},
+	} {
+		memory := append(layout.Blank(), make([]byte, 40*wordSize)...)
+		for word, value := range changes {
+			binary.LittleEndian.PutUint64(memory[word*wordSize:], value)
+		}
+		_, err := layout.Read(func(start int, into []byte) error {
+			copy(into, memory[start*wordSize:])
+			return nil
+		})
+		if !errors.Is(err, errOverwritten) {
+			t.Errorf("%s gave %v", name, err)
+		}
+	}
+}
+
 func FuzzReadReport(f *testing.F) {
 	layout := ReportLayout{sites: 3, output: warningWords + 1, words: warningWords + 41}
 	seed := append(layout.Blank(), make([]byte, 40*wordSize)...)

@@ -3,6 +3,7 @@ package kernelir
 import (
 	"cmp"
 	"encoding/binary"
+	"errors"
 	"slices"
 
 	"github.com/clrepl/clrepl/internal/dtype"
@@ -148,14 +149,22 @@ type Report struct {
 	Dropped bool
 }
 
-// Read fetches the used part of a report. read fills its buffer from the start-th word on.
+var errOverwritten = errors.New("a kernel wrote out of range, and destroyed the record of its errors and output; " +
+	"checked mode finds the write")
+
+// Read fetches the used part of a report. read fills its buffer from the start-th word on. It trusts nothing, since a
+// kernel that writes out of range may have hit the report.
 func (l ReportLayout) Read(read func(start int, into []byte) error) (Report, error) {
 	var r Report
 	head := make(words, l.output*wordSize)
 	if err := read(0, head); err != nil {
 		return r, err
 	}
-	if fault, _, ok := l.parseRecord(head[faultRecord*wordSize:]); ok && head.at(faultWord) != 0 {
+	if head.at(faultWord) != 0 {
+		fault, _, ok := l.parseRecord(head[faultRecord*wordSize:])
+		if !ok {
+			return r, errOverwritten
+		}
 		r.Fault = &fault
 	}
 	for site := range l.sites {
@@ -164,16 +173,24 @@ func (l ReportLayout) Read(read func(start int, into []byte) error) (Report, err
 		}
 	}
 	r.Dropped = head.at(droppedWord) != 0
-	used := min(head.at(cursorWord), l.words) - l.output
-	if used <= 0 {
+	end := head.at(cursorWord)
+	if end < l.output || end > l.words {
+		return r, errOverwritten
+	}
+	if end == l.output {
 		return r, nil
 	}
-	output := make(words, used*wordSize)
+	output := make(words, (end-l.output)*wordSize)
 	if err := read(l.output, output); err != nil {
 		return r, err
 	}
-	for record, rest, ok := l.parseRecord(output); ok; record, rest, ok = l.parseRecord(rest) {
+	for len(output) > 0 {
+		record, rest, ok := l.parseRecord(output)
+		if !ok {
+			return r, errOverwritten
+		}
 		r.Output = append(r.Output, record)
+		output = rest
 	}
 	slices.SortStableFunc(r.Output, compareWorkItems)
 	return r, nil
@@ -183,7 +200,7 @@ type words []byte
 
 func (w words) at(i int) int { return int(binary.LittleEndian.Uint64(w[i*wordSize:])) }
 
-// parseRecord trusts nothing, since a kernel that writes out of range may have hit the report.
+// parseRecord reads the record at the start of w, if a whole one is there.
 func (l ReportLayout) parseRecord(w words) (r Record, rest words, ok bool) {
 	room := len(w)/wordSize - recordHead
 	if room < 0 {
