@@ -50,10 +50,13 @@ func goCommand(t *testing.T, dir string, env []string, args ...string) string {
 	return string(out)
 }
 
-// hostModule is the go.mod of a user's module that depends on this checkout.
-func hostModule() string {
+// hostModule is the go.mod of a user's module that depends on this checkout. It lists our requirements, as go mod tidy
+// would. Otherwise Go would look them up in modules that no build of ours has downloaded.
+func hostModule(t *testing.T) string {
 	const module = "github.com/clrepl/clrepl"
-	return fmt.Sprintf("module host\n\ngo 1.26.0\n\nrequire %s v0.0.0\n\nreplace %[1]s => %q\n", module, root)
+	ours := readFile(t, filepath.Join(root, "go.mod"))
+	host := strings.Replace(ours, "module "+module, "module host", 1)
+	return host + fmt.Sprintf("\nrequire %s v0.0.0\n\nreplace %[1]s => %q\n", module, root)
 }
 
 func TestEmbeddingFromAnotherModule(t *testing.T) {
@@ -61,7 +64,7 @@ func TestEmbeddingFromAnotherModule(t *testing.T) {
 	for name, text := range map[string]string{
 		"main.go": readFile(t, filepath.Join(root, "examples/embed/main.go")),
 		"go.sum":  readFile(t, filepath.Join(root, "go.sum")),
-		"go.mod":  hostModule(),
+		"go.mod":  hostModule(t),
 	} {
 		sure(0, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}

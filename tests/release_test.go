@@ -80,7 +80,7 @@ func (r release) testExamples(t *testing.T) {
 func (r release) testGoExamples(t *testing.T) {
 	module := filepath.Join(r.folder, "examples")
 	writeFile(t, filepath.Join(module, "go.sum"), readFile(t, filepath.Join(root, "go.sum")))
-	writeFile(t, filepath.Join(module, "go.mod"), hostModule())
+	writeFile(t, filepath.Join(module, "go.mod"), hostModule(t))
 	offline := []string{"GOPROXY=off", "GOWORK=off"}
 	wantText(t, goCommand(t, module, offline, "run", "-mod=mod", "./embed"), "[2 4 6]\n")
 	goCommand(t, module, offline, "run", "-mod=mod", "./go-script")
