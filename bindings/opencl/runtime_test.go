@@ -46,8 +46,11 @@ func TestUnreachableObjectsAreReleased(t *testing.T) {
 	r := newRig(t, Options{})
 	destroyed, most := make(chan bool, 1), 0
 	r.ok(r.ints(1).OnDestroy(func() { destroyed <- true }))
-	runtime.GC()
-	receive(t, destroyed)
+	// One collection may not do: if the sweep after the last one is still looking at the buffer, that keeps it alive.
+	eventually(t, "a collection released the buffer", func() bool {
+		runtime.GC()
+		return len(destroyed) == 1
+	})
 	for range 100 {
 		get(r.q.EnqueueFill(get(r.cl.NewBuffer(0, 16<<20, nil)), make([]byte, 128), 0, 16<<20))
 		r.rt.mu.Lock()
