@@ -75,6 +75,9 @@ func (e *Event) SetStatus(status ExecStatus) error {
 	if _, unset := c.rt.unsetEvents[e.record]; !unset && !e.adopted {
 		c.fail(INVALID_OPERATION, "%s", meaning(c.fn.String(), INVALID_OPERATION))
 	}
+	if c.err == nil && status < COMPLETE {
+		c.rt.letMarkersEnd(e.record)
+	}
 	if c.err == nil {
 		c.accept(driver.Result{}, c.driver.Resend())
 	}
@@ -87,6 +90,7 @@ func (e *Event) SetStatus(status ExecStatus) error {
 
 func (rt *Runtime) failUserEvent(r *record) {
 	if _, unset := rt.unsetEvents[r]; unset {
+		rt.letMarkersEnd(r)
 		rt.removeGate(r)
 		rt.tell(driver.SetUserEventStatus, driver.Object(r.id), driver.Word(-1))
 	}

@@ -2,6 +2,7 @@ package opencl
 
 import (
 	"slices"
+	"time"
 
 	"github.com/clrepl/clrepl/bindings/opencl/internal/driver"
 )
@@ -59,6 +60,38 @@ func (rt *Runtime) unmarkGates(markers []*Event) {
 			}
 		}
 	}
+}
+
+// letMarkersEnd comes before a user event fails. Some drivers cannot cope if the command before a gate completes at
+// that same moment, which is likely if the marker has just been queued. A marker that takes long is no such risk.
+func (rt *Runtime) letMarkersEnd(userEvent *record) {
+	const (
+		patience = 100 * time.Millisecond
+		// The driver tells the next command of a completion a moment after the host can see it.
+		moment = 2 * time.Millisecond
+	)
+	for q, marker := range rt.unsetEvents[userEvent] {
+		if !q.platform.quirks().EndsFailedCommandsTwice || rt.isHeldBack(marker) {
+			continue
+		}
+		deadline := time.Now().Add(patience)
+		for marker.poll() > COMPLETE && time.Now().Before(deadline) {
+			time.Sleep(moment)
+		}
+		if marker.poll() == COMPLETE {
+			time.Sleep(moment)
+		}
+	}
+}
+
+// isHeldBack reports whether e comes behind any user event that has not been set.
+func (rt *Runtime) isHeldBack(e *Event) bool {
+	for userEvent, g := range rt.unsetEvents {
+		if g.holdsBack(userEvent, e) {
+			return true
+		}
+	}
+	return false
 }
 
 // removeGate follows the setting of a user event.

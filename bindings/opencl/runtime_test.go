@@ -93,6 +93,18 @@ func TestEventsAndCallbacks(t *testing.T) {
 	r.equal(seen <= COMPLETE, true)
 }
 
+func TestAUserEventCanFailAsSoonAsACommandWaitsForIt(t *testing.T) {
+	r := newRig(t, Options{})
+	for range 200 {
+		q, gate := get(r.cl.NewQueue(r.device, 0)), get(r.cl.NewUserEvent())
+		ended := make(chan ExecStatus, 1)
+		r.ok(get(q.EnqueueBarrier(gate)).OnStatus(COMPLETE, func(status ExecStatus) { ended <- status }))
+		r.ok(gate.SetStatus(-1))
+		r.equal(receive(t, ended) <= COMPLETE, true)
+		r.ok(q.Release())
+	}
+}
+
 func TestContexts(t *testing.T) {
 	r := newRig(t, Options{})
 	messages, destroyed := make(chan string, 4), make(chan bool, 1)

@@ -29,6 +29,9 @@ type Driver struct {
 	// WakesForEachCommand is set if a CPU's workers are woken for each command that finds the queue empty. They then
 	// contend with the thread that queues, so small launches are faster if they are held back until all are queued.
 	WakesForEachCommand bool
+	// EndsFailedCommandsTwice is set if a command ends twice, and the driver crashes, when one event that it waits for
+	// fails just as another completes.
+	EndsFailedCommandsTwice bool
 	// FillLimit, unless it is 0, is the offset from which clEnqueueFillBuffer fills the wrong bytes, or faults.
 	FillLimit int
 	// CrashesFillingBufferImages is set if clEnqueueFillImage crashes on an image that lies in a buffer.
@@ -67,6 +70,7 @@ var drivers = map[string]Driver{
 	PoCL: {
 		StartsUnflushed:                 true,
 		WakesForEachCommand:             true,
+		EndsFailedCommandsTwice:         true,
 		CrashesFillingBufferImages:      true,
 		NeedsArgInfoAtLink:              true,
 		TakesSamplerTypedefsForPointers: true,
